@@ -1,0 +1,1 @@
+"""Steps that read views, call the numerical methods and write result tables."""

@@ -1,0 +1,1 @@
+CodeSpec = str | list[str] | dict[str, list[str]]

@@ -1,0 +1,7 @@
+"""A section of the study file."""
+
+from comorbase.study.base import Section
+
+
+class Risk(Section):
+    pass
