@@ -1,0 +1,31 @@
+"""A node of the graph: a piece of SQL, or a Python function that declares what it reads and writes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from comorbase.warehouse.catalog import Relation
+
+
+class Skip(Exception):
+    """The data cannot support this step. Its tables stay empty, and the message tells the user why."""
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    run: str = ""
+    """The function, as "module:function". It is called with a Context and then args."""
+    reads: Sequence[str] = ()
+    writes: Sequence[str] = ()
+    settings: Any = None
+    files: Sequence[Path] = ()
+    models: Sequence[str] = ()
+    args: Sequence[Any] = ()
+    relation: Relation | None = None
+    """What a SQL step creates."""
+
+    @classmethod
+    def of(cls, relation: Relation) -> "Step":
+        return cls(relation.name, reads=relation.reads, writes=[relation.name], relation=relation)

@@ -1,0 +1,13 @@
+-- meta.runs: table, version 1, compiled from models/meta.py
+-- Each refresh that published this warehouse.
+--   run_id [INTEGER] The refresh, counted from 1.
+--   started [TIMESTAMP] When it began, in UTC.
+--   finished [TIMESTAMP] When it ended, in UTC.
+--   seconds [DOUBLE] How long it took.
+--   study [VARCHAR] The text of the study file.
+--   settings [JSON] Every setting, defaults included.
+--   inputs [JSON] SHA-256 of each input file, by path.
+--   libraries [JSON] Versions of comorbase, Python and the libraries.
+--   timings [JSON] Seconds taken by each step that ran.
+
+-- A Python step fills this table.

@@ -1,0 +1,12 @@
+-- meta.views: table, version 1, compiled from models/meta.py
+-- Every view, table and macro that a refresh makes.
+--   name [VARCHAR] Its name, with the schema.
+--   kind [VARCHAR] view, table or macro.
+--   version [INTEGER] Goes up when its SQL or columns change.
+--   description [VARCHAR] What it holds.
+--   sql [VARCHAR] The SQL that made it; null for a table that Python computed.
+--   upstream [VARCHAR[]] The views and tables that it is made from.
+--   step [VARCHAR] The step that made it.
+--   rows [BIGINT] Number of rows, for a table.
+
+-- A Python step fills this table.

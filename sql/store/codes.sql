@@ -1,0 +1,11 @@
+-- store.codes: table, version 1, compiled from models/core.py
+-- One row per distinct diagnosis code in the data.
+--   code_key [INTEGER] The code's number in this build. Not stable.
+--   system [VARCHAR] Code system: icd9 or icd10.
+--   code [VARCHAR] Diagnosis code in upper case with no dot.
+--   category [VARCHAR] The code's first three characters; four for an ICD-9 E code.
+--   analysis_category [VARCHAR] The category that phenotypes and subgroups use: after the crosswalk, if there is one.
+--   known [BOOLEAN] Whether the code system has this code.
+--   title [VARCHAR] What the code means.
+
+-- A Python step fills this table.

@@ -1,0 +1,8 @@
+-- store.drugs: table, version 1, compiled from models/core.py
+-- One row per prescription or purchase.
+--   person_key [INTEGER] The person's number in this build, from 0 in the order of person_id. Not stable.
+--   date [DATE] Day of the prescription or purchase.
+--   atc [VARCHAR] ATC code in upper case.
+--   name [VARCHAR] Name of the drug.
+
+-- A Python step fills this table.

@@ -1,0 +1,16 @@
+-- store.persons: table, version 1, compiled from models/core.py
+-- One row per person. The dates are null where the calendar is order or none.
+--   person_key [INTEGER] The person's number in this build, from 0 in the order of person_id. Not stable.
+--   person_id [VARCHAR] The person's id, exactly as given.
+--   sex [VARCHAR] F, M, or null where unknown.
+--   birth_date [DATE] Day of birth; 1 July where only the year is known.
+--   birth_year [INTEGER] Year of birth.
+--   death_date [DATE] Day of death.
+--   died [BOOLEAN] Whether the person is known to have died, by a date or in a stay.
+--   age [INTEGER] Age in completed years at the first stay.
+--   region [VARCHAR] Region of residence.
+--   observed_from [DATE] First day on which the person's events would be recorded.
+--   observed_to [DATE] Last day on which the person's events would be recorded; at most the day of death.
+--   followed_to [DATE] Last day on which it is known whether the person lives; at most the day of death.
+
+-- A Python step fills this table.

@@ -1,0 +1,13 @@
+-- store.stays: table, version 1, compiled from models/core.py
+-- One row per hospital stay or contact. A stay counts on its last day.
+--   stay_key [INTEGER] The stay's number in this build. Not stable.
+--   person_key [INTEGER] The person's number in this build, from 0 in the order of person_id. Not stable.
+--   stay_id [VARCHAR] The stay's id, exactly as given; null for a stay inferred from diagnoses.
+--   start_date [DATE] First day of the stay.
+--   end_date [DATE] Last day of the stay; never null where the calendar has dates.
+--   sequence [INTEGER] The stay's place among the person's stays, from 1.
+--   kind [VARCHAR] Kind of stay, as the source names it.
+--   age [INTEGER] Age in completed years at the stay, where the source gives it.
+--   died [BOOLEAN] Whether the stay ended in death.
+
+-- A Python step fills this table.
