@@ -1,0 +1,147 @@
+"""Inference from many 2x2 tables at once: matched sets, risk sets, or strata of age and sex.
+
+A table is `exposed` and `unexposed` persons, of whom `cases` have the outcome. Its margins are taken as given.
+"""
+
+import math
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+from scipy import special
+
+Integers = NDArray[np.int64]
+Floats = NDArray[np.float64]
+
+EXACT_UP_TO_VARIANCE = 100.0
+"""The chi-square tail is too thin for sparse tables: one case in a 1:10 set has p = 0.002 by it, and is 1 in 11."""
+
+Z_95 = 1.959963984540054
+_NEGLIGIBLE = 1e-40
+
+
+def matched_p_values(
+    chi_square: Floats, variance: Floats, observed: Integers, starts: Integers, tables: Integers
+) -> Floats:
+    """Two-sided p-values, for tests whose tables are the rows `starts[i]` to `starts[i + 1]`.
+
+    The columns of `tables` are exposed, unexposed, cases, and how many such tables there are.
+    `observed` is each test's count of exposed cases.
+    """
+    p, sparse = _chi_square_tail(chi_square, variance)
+    for test in sparse:
+        p[test] = _mid_p(observed[test], np.ascontiguousarray(tables[starts[test] : starts[test + 1]]))
+    return p
+
+
+def pair_p_values(
+    chi_square: Floats, variance: Floats, observed: Integers, pairs: Integers, holders: Integers, persons: Integers
+) -> Floats:
+    """Two-sided p-values for pairs of rows of `holders`, which counts each disease's persons in each stratum."""
+    p, sparse = _chi_square_tail(chi_square, variance)
+    p[sparse] = _pair_mid_p(observed[sparse], pairs[sparse], holders, persons)
+    return p
+
+
+def _chi_square_tail(chi_square: Floats, variance: Floats) -> tuple[Floats, NDArray[np.intp]]:
+    """The large-sample p-values (NaN where the tables say nothing), and which of them need the exact test."""
+    p = np.where(variance > 0, special.erfc(np.sqrt(chi_square / 2)), np.nan)
+    return p, np.flatnonzero((variance > 0) & (variance <= EXACT_UP_TO_VARIANCE))
+
+
+@njit(cache=True)
+def _pair_mid_p(observed: Integers, pairs: Integers, holders: Integers, persons: Integers) -> Floats:
+    p = np.empty(observed.size)
+    tables = np.ones((persons.size, 4), dtype=np.int64)
+    for pair in range(observed.size):
+        for stratum in range(persons.size):
+            tables[stratum, 0] = holders[pairs[pair, 0], stratum]
+            tables[stratum, 1] = persons[stratum] - tables[stratum, 0]
+            tables[stratum, 2] = holders[pairs[pair, 1], stratum]
+        p[pair] = _mid_p(observed[pair], tables)
+    return p
+
+
+@njit(cache=True)
+def _mid_p(observed: int, tables: Integers) -> float:
+    """Twice the smaller mid-p tail of a sum of hypergeometric counts.
+
+    Sums beyond the observed one are pooled as they arise, which keeps the convolution short and far tails precise.
+    """
+    widest = 0
+    for exposed, unexposed, cases, repeats in tables:
+        observed -= repeats * max(0, cases - unexposed)
+        widest = max(widest, min(exposed, unexposed, cases, exposed + unexposed - cases))
+    mass, after, single = np.zeros(observed + 1), np.zeros(observed + 1), np.empty(widest + 1)
+    mass[0], beyond = 1.0, 0.0
+    for exposed, unexposed, cases, repeats in tables:
+        width = _hypergeometric(exposed, unexposed, cases, single)
+        for _ in range(repeats if width > 1 else 0):
+            after[:] = 0.0
+            spilled = 0.0
+            for step in range(width):
+                if step <= observed:
+                    for count in range(observed + 1 - step):
+                        after[count + step] += mass[count] * single[step]
+                if 0 < step <= observed + 1:
+                    spilled += mass[observed + 1 - step]
+                beyond += spilled * single[step]
+            mass, after = after, mass
+    return float(min(1.0, 2 * min(mass[:observed].sum(), beyond) + mass[observed]))
+
+
+@njit(cache=True)
+def _hypergeometric(exposed: int, unexposed: int, cases: int, out: Floats) -> int:
+    """Fill `out` with the chances of the least possible count of exposed cases and those above; return how many."""
+    least, most = max(0, cases - unexposed), min(exposed, cases)
+    mode = min(max((cases + 1) * (exposed + 1) // (exposed + unexposed + 2), least), most)
+    out[mode - least] = 1.0
+    for k in range(mode, least, -1):
+        out[k - 1 - least] = out[k - least] * k * (unexposed - cases + k) / ((exposed - k + 1) * (cases - k + 1))
+    k = mode
+    while k < most and out[k - least] > _NEGLIGIBLE:
+        out[k + 1 - least] = out[k - least] * (exposed - k) * (cases - k) / ((k + 1) * (unexposed - cases + k + 1))
+        k += 1
+    width = k - least + 1
+    out[:width] /= out[:width].sum()
+    return width
+
+
+def hazard_ratios(observed: Integers, starts: Integers, tables: Integers, exposed_cases: Integers) -> Floats:
+    """Per test, the ratio of a stratified Cox model with Efron's ties and its 95% limits; NaN where none is finite.
+
+    The tables are risk sets, laid out as for `matched_p_values`; `exposed_cases` splits the cases of each.
+    """
+    out = np.full((observed.size, 3), np.nan)
+    for test in range(observed.size):
+        rows = slice(starts[test], starts[test + 1])
+        exposed, unexposed, cases, repeats = tables[rows].T
+        # Efron: the j-th of d tied cases meets a risk set from which j/d of each of them has gone.
+        table = np.repeat(np.arange(cases.size), cases)
+        gone = (np.arange(table.size) - (np.cumsum(cases) - cases)[table]) / cases[table]
+        left = exposed[table] - gone * exposed_cases[rows][table]
+        right = unexposed[table] - gone * (cases - exposed_cases[rows])[table]
+        if 0 < observed[test] < repeats @ cases:
+            out[test] = _solve(observed[test], np.log(left / right), repeats[table])
+    return out
+
+
+def _solve(observed: int, offset: Floats, weight: Integers) -> tuple[float, float, float]:
+    """Newton's method on the log ratio, in steps of at most 1 so that it cannot overshoot."""
+    log_ratio = 0.0
+    for _ in range(100):
+        share = special.expit(log_ratio + offset)
+        information = weight @ (share * (1 - share))
+        step = (observed - weight @ share) / information
+        log_ratio += min(max(step, -1.0), 1.0)
+        if abs(step) < 1e-11:
+            break
+    margin = Z_95 / math.sqrt(information)
+    return math.exp(log_ratio), math.exp(log_ratio - margin), math.exp(log_ratio + margin)
+
+
+def sign_test(first: Integers, second: Integers) -> Floats:
+    """The exact two-sided p-value that both orders are equally likely; NaN where nobody has an order."""
+    total = first + second
+    tail = special.bdtr(np.minimum(first, second), np.maximum(total, 1), 0.5)
+    return np.where(total > 0, np.minimum(2 * tail, 1.0), np.nan)
