@@ -1,0 +1,28 @@
+"""Who is in each cohort, and who was left out."""
+
+from comorbase.warehouse.models import declare
+
+COHORT = "VARCHAR The cohort's name in the study file."
+ENTRY_KEY = "INTEGER The entry's number in this build, unique over all cohorts. Not stable."
+
+declare(
+    "cohorts.members",
+    "One row per entry into a cohort. A person has several where the cohort takes every occurrence.",
+    cohort=COHORT,
+    entry_key=ENTRY_KEY,
+    person_key="INTEGER The person's number in this build. Not stable.",
+    person_id="VARCHAR The person's id, exactly as given.",
+    entry="INTEGER The entry's place among the person's entries into this cohort, from 1.",
+    index_date="DATE Day of the entry event; null where the calendar is order or none.",
+    stay_key="INTEGER The index stay's number in store.stays: the last stay of a merged episode, null outside a stay.",
+    index_sequence="INTEGER The index stay's place among the person's stays.",
+    sex="VARCHAR F, M, or null where unknown.",
+    age="INTEGER Age in completed years at entry.",
+)
+
+declare(
+    "cohorts.index_stays",
+    "The stays in which each entry event was recorded: one, or all those of a merged episode.",
+    entry_key=ENTRY_KEY,
+    stay_key="INTEGER The stay's number in store.stays.",
+)
