@@ -3,7 +3,7 @@
 from comorbase.warehouse.models import declare
 
 PERSON_KEY = "INTEGER The person's number in this build, from 0 in the order of person_id. Not stable."
-STAY_KEY = "INTEGER The stay's number in this build. Not stable."
+STAY_KEY = "BIGINT The stay's number in this build: unique, but with gaps. Not stable."
 
 declare(
     "store.source",

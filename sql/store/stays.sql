@@ -1,6 +1,6 @@
--- store.stays: table, version 1, compiled from models/core.py
+-- store.stays: table, version 2, compiled from models/core.py
 -- One row per hospital stay or contact. A stay counts on its last day.
---   stay_key [INTEGER] The stay's number in this build. Not stable.
+--   stay_key [BIGINT] The stay's number in this build: unique, but with gaps. Not stable.
 --   person_key [INTEGER] The person's number in this build, from 0 in the order of person_id. Not stable.
 --   stay_id [VARCHAR] The stay's id, exactly as given; null for a stay inferred from diagnoses.
 --   start_date [DATE] First day of the stay.
