@@ -20,32 +20,52 @@ Z_95 = 1.959963984540054
 _NEGLIGIBLE = 1e-40
 
 
-def matched_p_values(
-    chi_square: Floats, variance: Floats, observed: Integers, starts: Integers, tables: Integers
-) -> Floats:
-    """Two-sided p-values, for tests whose tables are the rows `starts[i]` to `starts[i + 1]`.
+def _sum_per_test(starts: Integers, tables: Integers, terms: Floats | Integers) -> Floats:
+    test = np.repeat(np.arange(starts.size - 1), np.diff(starts))
+    return np.bincount(test, terms * tables[:, 3], starts.size - 1).astype(np.float64)
+
+
+def matched_p_values(starts: Integers, tables: Integers, exposed_cases: Integers) -> Floats:
+    """Two-sided Mantel-Haenszel p-values, for tests whose tables are the rows `starts[i]` to `starts[i + 1]`.
 
     The columns of `tables` are exposed, unexposed, cases, and how many such tables there are.
-    `observed` is each test's count of exposed cases.
+    On risk sets this is the stratified log-rank test.
     """
-    p, sparse = _chi_square_tail(chi_square, variance)
+    exposed, unexposed, cases, _ = tables.T
+    n = exposed + unexposed
+    observed = _sum_per_test(starts, tables, exposed_cases)
+    expected = _sum_per_test(starts, tables, exposed * cases / n)
+    variance = _sum_per_test(starts, tables, exposed * unexposed * cases * (n - cases) / (n * n * (n - 1)))
+    p, sparse = _chi_square_tail(observed - expected, variance)
     for test in sparse:
-        p[test] = _mid_p(observed[test], np.ascontiguousarray(tables[starts[test] : starts[test + 1]]))
+        p[test] = _mid_p(int(observed[test]), np.ascontiguousarray(tables[starts[test] : starts[test + 1]]))
     return p
 
 
+def risk_ratios(starts: Integers, tables: Integers, exposed_cases: Integers) -> Floats:
+    """Per test, the Mantel-Haenszel risk ratio and Greenland and Robins' 95% limits; NaN where it is 0 or infinite."""
+    exposed, unexposed, cases, _ = tables.T
+    n, unexposed_cases = exposed + unexposed, cases - exposed_cases
+    above = _sum_per_test(starts, tables, exposed_cases * unexposed / n)
+    below = _sum_per_test(starts, tables, unexposed_cases * exposed / n)
+    spread = _sum_per_test(starts, tables, (exposed * unexposed * cases - exposed_cases * unexposed_cases * n) / n**2)
+    below[above * below == 0] = np.nan
+    margin = Z_95 * np.sqrt(spread / (above * below))
+    return np.asarray((above / below)[:, None] * np.exp(margin[:, None] * [0, -1, 1]))
+
+
 def pair_p_values(
-    chi_square: Floats, variance: Floats, observed: Integers, pairs: Integers, holders: Integers, persons: Integers
+    observed: Integers, expected: Floats, variance: Floats, pairs: Integers, holders: Integers, persons: Integers
 ) -> Floats:
     """Two-sided p-values for pairs of rows of `holders`, which counts each disease's persons in each stratum."""
-    p, sparse = _chi_square_tail(chi_square, variance)
+    p, sparse = _chi_square_tail(observed - expected, variance)
     p[sparse] = _pair_mid_p(observed[sparse], pairs[sparse], holders, persons)
     return p
 
 
-def _chi_square_tail(chi_square: Floats, variance: Floats) -> tuple[Floats, NDArray[np.intp]]:
+def _chi_square_tail(excess: Floats, variance: Floats) -> tuple[Floats, NDArray[np.intp]]:
     """The large-sample p-values (NaN where the tables say nothing), and which of them need the exact test."""
-    p = np.where(variance > 0, special.erfc(np.sqrt(chi_square / 2)), np.nan)
+    p = special.erfc(np.abs(excess) / np.sqrt(2 * np.where(variance > 0, variance, np.nan)))
     return p, np.flatnonzero((variance > 0) & (variance <= EXACT_UP_TO_VARIANCE))
 
 
@@ -107,11 +127,12 @@ def _hypergeometric(exposed: int, unexposed: int, cases: int, out: Floats) -> in
     return width
 
 
-def hazard_ratios(observed: Integers, starts: Integers, tables: Integers, exposed_cases: Integers) -> Floats:
+def hazard_ratios(starts: Integers, tables: Integers, exposed_cases: Integers) -> Floats:
     """Per test, the ratio of a stratified Cox model with Efron's ties and its 95% limits; NaN where none is finite.
 
     The tables are risk sets, laid out as for `matched_p_values`; `exposed_cases` splits the cases of each.
     """
+    observed = _sum_per_test(starts, tables, exposed_cases)
     out = np.full((observed.size, 3), np.nan)
     for test in range(observed.size):
         rows = slice(starts[test], starts[test + 1])
@@ -126,7 +147,7 @@ def hazard_ratios(observed: Integers, starts: Integers, tables: Integers, expose
     return out
 
 
-def _solve(observed: int, offset: Floats, weight: Integers) -> tuple[float, float, float]:
+def _solve(observed: float, offset: Floats, weight: Integers) -> tuple[float, float, float]:
     """Newton's method on the log ratio, in steps of at most 1 so that it cannot overshoot."""
     log_ratio = 0.0
     for _ in range(100):
