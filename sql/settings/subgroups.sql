@@ -1,0 +1,12 @@
+-- settings.subgroups: table, version 1, compiled from models/subgroup_cohorts.py
+-- One row with the settings of the subgroups' cohorts and profiles.
+--   dated [BOOLEAN] Whether the source has dates. Without them, all of a person's diagnoses count.
+--   index_start [DATE] First day of the index period; null for no limit.
+--   index_end [DATE] The day after the index period; null for no limit.
+--   last_day [DATE] Last day that the registry covers; null where the calendar is not shared.
+--   washout_months [INTEGER] Coverage that a person needs before the index date.
+--   window_months [INTEGER] Length of the diagnosis window.
+--   min_prevalence [DOUBLE] The least share of an index disease's persons that a feature needs.
+--   age_band_years [INTEGER] Width of the age bands.
+
+-- A Python step fills this table.

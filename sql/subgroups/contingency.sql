@@ -1,0 +1,22 @@
+-- subgroups.contingency: table, version 1, compiled from models/subgroup_traits.py
+-- Each cluster against the rest of its index disease, for every diagnosis, sex and age band.
+--   index_code [VARCHAR] The index disease: a code, or the name of a code list or cohort.
+--   method [VARCHAR] vae (autoencoder with HDBSCAN, as published) or lca (latent class analysis).
+--   cluster [INTEGER] The cluster's number, which it keeps from one refresh to the next; -1 for outliers.
+--   kind [VARCHAR] diagnosis, sex or age. Diagnoses made the clusters, so their differences are descriptive.
+--   variable [VARCHAR] A feature such as I50, or sex F, or an age band such as age 60-69.
+--   title [VARCHAR] What the variable means.
+--   cluster_with [BIGINT] Persons in the cluster who have it.
+--   cluster_without [BIGINT] Persons in the cluster who lack it. Unknown age or sex counts in no cell.
+--   rest_with [BIGINT] Other persons of the index disease, outliers included, who have it.
+--   rest_without [BIGINT] Other persons who lack it.
+--   prevalence [DOUBLE] Share of the cluster that has it.
+--   rest_prevalence [DOUBLE] Share of the rest that has it.
+--   log10_odds_ratio [DOUBLE] Log10 of the odds ratio. An empty cell counts as 0.5.
+--   lower [DOUBLE] Lower 95% limit of log10_odds_ratio.
+--   upper [DOUBLE] Upper 95% limit of log10_odds_ratio.
+--   p_value [DOUBLE] Two-sided Wald test of the odds ratio.
+--   q_value [DOUBLE] Benjamini-Hochberg q-value over every row of this method, across all index diseases.
+--   significant [BOOLEAN] Whether q_value is under the study's fdr.
+
+-- A Python step fills this table.

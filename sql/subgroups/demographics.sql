@@ -1,0 +1,18 @@
+-- subgroups.demographics: view, version 1, compiled from models/subgroup_cohorts.py
+-- The age and sex distribution of each index disease.
+-- Reads: subgroups.cohort
+--   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
+--   age_band [TEXT] Age band at the index date, such as 60-69.
+--   sex [TEXT] F, M, or null where unknown.
+--   persons [BIGINT] Persons of this age band and sex.
+
+SELECT
+  cohort.index_code,
+  cohort.age_band,
+  cohort.sex,
+  COUNT(*) AS persons
+FROM subgroups.cohort AS cohort
+GROUP BY
+  1,
+  2,
+  3

@@ -1,0 +1,16 @@
+-- subgroups.hazards: table, version 1, compiled from models/subgroup_outcomes.py
+-- Cox ratios of death for each cluster against a reference cluster. Compare clusters at origin = 'landmark'.
+--   index_code [VARCHAR] The index disease: a code, or the name of a code list or cohort.
+--   method [VARCHAR] vae (autoencoder with HDBSCAN, as published) or lca (latent class analysis).
+--   cluster [INTEGER] The cluster's number, which it keeps from one refresh to the next; -1 for outliers.
+--   origin [VARCHAR] landmark: from the end of the diagnosis window, among those still followed. index: from the index date, as published; descriptive only, since it rewards living long enough to be diagnosed.
+--   persons [BIGINT] Persons of the cluster who are followed from the origin.
+--   deaths [BIGINT] Deaths among them.
+--   reference [INTEGER] The cluster compared with: the largest that has a death.
+--   hazard_ratio [DOUBLE] 1 for the reference; null for a cluster with no death, or if the model has no solution.
+--   lower [DOUBLE] Lower 95% limit of the ratio.
+--   upper [DOUBLE] Upper 95% limit of the ratio.
+--   p_value [DOUBLE] Two-sided Wald test of the ratio.
+--   adjusted_for [VARCHAR] Those of age and sex that the data have.
+
+-- A Python step fills this table.

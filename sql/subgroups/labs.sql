@@ -1,0 +1,20 @@
+-- subgroups.labs: table, version 1, compiled from models/subgroup_traits.py
+-- Each cluster's lab values near the index date against those of the rest of its index disease.
+--   index_code [VARCHAR] The index disease: a code, or the name of a code list or cohort.
+--   method [VARCHAR] vae (autoencoder with HDBSCAN, as published) or lca (latent class analysis).
+--   cluster [INTEGER] The cluster's number, which it keeps from one refresh to the next; -1 for outliers.
+--   test [VARCHAR] Name of the test, with its specimen where the source gives one.
+--   unit [VARCHAR] Unit of the values. Each unit of a test is compared on its own.
+--   cluster_persons [BIGINT] Persons in the cluster who have a value.
+--   rest_persons [BIGINT] Other persons of the index disease, outliers included, who have a value.
+--   lower_quartile [DOUBLE] First quartile in the cluster.
+--   median [DOUBLE] Median in the cluster.
+--   upper_quartile [DOUBLE] Third quartile in the cluster.
+--   overall_median [DOUBLE] Median of all persons of the index disease.
+--   u_statistic [DOUBLE] Mann-Whitney U: pairs in which the cluster's value is the larger, with ties as half.
+--   effect_size [DOUBLE] Chance that a value of the cluster exceeds one of the rest; 0.5 is no difference.
+--   p_value [DOUBLE] Two-sided Mann-Whitney test, corrected for ties and continuity.
+--   q_value [DOUBLE] Benjamini-Hochberg q-value over every row of this method, across all index diseases.
+--   significant [BOOLEAN] Whether q_value is under the study's fdr.
+
+-- A Python step fills this table.

@@ -1,0 +1,12 @@
+-- subgroups.stability: table, version 1, compiled from models/subgroup_clusters.py
+-- The consensus test of every cluster that was found, also of those that failed it and became outliers.
+--   index_code [VARCHAR] The index disease: a code, or the name of a code list or cohort.
+--   method [VARCHAR] vae (autoencoder with HDBSCAN, as published) or lca (latent class analysis).
+--   cluster [INTEGER] The cluster's number, which it keeps from one refresh to the next; -1 for outliers.
+--   persons [BIGINT] Persons in the cluster as it was found.
+--   consensus [DOUBLE] Mean share of the subsamples that put a pair of its members in one cluster, of those with both.
+--   expected_consensus [DOUBLE] The consensus of a random set of persons.
+--   p_value [DOUBLE] Permutation p-value of the consensus; null for a cluster that holds everyone.
+--   p_value_kind [VARCHAR] permutations, or upper bound or lower bound where a bound settled the test.
+
+-- A Python step fills this table.

@@ -1,0 +1,13 @@
+-- subgroups.structure: table, version 1, compiled from models/subgroup_clusters.py
+-- Whether an index disease has more structure than uneven coding explains. Where it has not, its clusters are no findings.
+--   index_code [VARCHAR] The index disease: a code, or the name of a code list or cohort.
+--   supported [BOOLEAN] Whether bic_gain is over threshold.
+--   classes [INTEGER] Number of latent classes with the best BIC.
+--   bic_gain [DOUBLE] How much lower the BIC is with that many classes than with one.
+--   shuffled_mean [DOUBLE] Mean gain on shuffles that keep each person's code count and each code's prevalence.
+--   shuffled_min [DOUBLE] Least gain on a shuffle.
+--   shuffled_max [DOUBLE] Greatest gain on a shuffle.
+--   threshold [DOUBLE] The gain that is clearly beyond the shuffles'.
+--   agreement [DOUBLE] Adjusted Rand index of vae against lca, among persons who are an outlier in neither.
+
+-- A Python step fills this table.

@@ -1,0 +1,15 @@
+-- subgroups.survival: table, version 1, compiled from models/subgroup_outcomes.py
+-- Kaplan-Meier curves of each cluster. Compare clusters at origin = 'landmark'.
+--   index_code [VARCHAR] The index disease: a code, or the name of a code list or cohort.
+--   method [VARCHAR] vae (autoencoder with HDBSCAN, as published) or lca (latent class analysis).
+--   cluster [INTEGER] The cluster's number, which it keeps from one refresh to the next; -1 for outliers.
+--   origin [VARCHAR] landmark: from the end of the diagnosis window, among those still followed. index: from the index date, as published; descriptive only, since it rewards living long enough to be diagnosed.
+--   days [INTEGER] Days from the origin.
+--   at_risk [BIGINT] Persons alive and followed at the start of this day.
+--   events [BIGINT] Deaths on this day.
+--   censored [BIGINT] Persons whose follow-up ends alive on this day.
+--   survival [DOUBLE] Share alive at the end of this day.
+--   lower [DOUBLE] Lower 95% limit of survival.
+--   upper [DOUBLE] Upper 95% limit of survival.
+
+-- A Python step fills this table.

@@ -1,0 +1,72 @@
+-- work.subgroup_candidates: view, version 2, compiled from models/subgroup_cohorts.py
+-- Everyone with an index disease, and the first rule that leaves them out.
+-- Reads: settings.subgroups, store.persons, work.subgroup_onsets
+--   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
+--   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
+--   person_id [TEXT] The person's id, exactly as given.
+--   index_date [DATE] Day of the person's first-ever index code or cohort entry; null where the source has no dates.
+--   sex [TEXT] F, M, or null where unknown.
+--   window_end [DATE] The day after the diagnosis window, which is also the landmark; null with no dates.
+--   age [BIGINT] Age in completed years at the index date.
+--   failed_step [TINYINT] The first step of subgroups.attrition that the person fails; null if there is none.
+
+SELECT
+  subgroup_onsets.index_code,
+  subgroup_onsets.person_key,
+  persons.person_id,
+  subgroup_onsets.index_date,
+  persons.sex,
+  CAST(CAST(subgroup_onsets.index_date AS TIMESTAMP) + TO_MONTHS(subgroups.window_months) AS DATE) AS window_end,
+  COALESCE(
+    (
+      EXTRACT(year FROM subgroup_onsets.index_date) - EXTRACT(year FROM persons.birth_date)
+    ) - CAST((
+      (
+        EXTRACT(month FROM subgroup_onsets.index_date) * 100
+      ) + EXTRACT(day FROM subgroup_onsets.index_date)
+    ) < (
+      (
+        EXTRACT(month FROM persons.birth_date) * 100
+      ) + EXTRACT(day FROM persons.birth_date)
+    ) AS INT),
+    subgroup_onsets.stay_age,
+    CASE WHEN NOT (
+      subgroups.dated
+    ) THEN persons.age ELSE NULL END
+  ) AS age,
+  CASE
+    WHEN NOT (
+      subgroups.dated
+    )
+    THEN NULL
+    WHEN (
+      subgroup_onsets.index_date IS NULL
+    )
+    OR (
+      subgroup_onsets.index_date < subgroups.index_start
+    )
+    OR (
+      subgroup_onsets.index_date >= subgroups.index_end
+    )
+    THEN 2
+    WHEN (
+      persons.observed_from IS NULL
+    )
+    OR (
+      CAST(CAST(subgroup_onsets.index_date AS TIMESTAMP) + TO_MONTHS(-(
+        subgroups.washout_months
+      )) AS DATE) < persons.observed_from
+    )
+    THEN 3
+    WHEN DATE_DIFF(
+      'DAY',
+      subgroups.last_day,
+      CAST(CAST(subgroup_onsets.index_date AS TIMESTAMP) + TO_MONTHS(subgroups.window_months) AS DATE)
+    ) > 1
+    THEN 4
+    ELSE NULL
+  END AS failed_step
+FROM work.subgroup_onsets AS subgroup_onsets
+INNER JOIN store.persons AS persons
+  ON subgroup_onsets.person_key = persons.person_key
+CROSS JOIN settings.subgroups AS subgroups
