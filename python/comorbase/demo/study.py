@@ -1,0 +1,83 @@
+"""The study file of the synthetic registry."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+_TOP = """\
+# A study of a synthetic registry. No person in data/ is real, and truth/ says what was planted.
+# Edit this file and run `comorbase refresh`: only what you changed is computed again.
+seed = 1
+
+[source]
+path = "data"
+system = "icd10"
+data_start = 1997-01-01
+data_end = 2020-12-31
+"""
+
+# Each section has the settings that both forms share, and those that only the quick form has.
+_SECTIONS = {
+    "cohorts": (
+        """
+[cohorts.heart_failure]
+entry = { diagnosis = "heart_failure", occurrence = "first" }
+""",
+        "",
+    ),
+    "phenotypes": (
+        """
+# Which diseases go together? Obesity (E66) is planted in three phenotypes.
+[phenotypes]
+washout_start = 1997-01-01
+feature_start = 2003-01-01
+target_start = 2006-01-01
+target_end = 2009-01-01
+index_codes = ["E66"]
+""",
+        """\
+trials = 6
+stability_seeds = 3
+stability_resamples = 3
+""",
+    ),
+    "subgroups": (
+        """
+# Which kinds of patient hide behind one diagnosis? Asthma and atrial fibrillation have four planted classes each.
+[subgroups]
+index_codes = ["J45", "I48"]
+index_start = 2005-01-01
+index_end = 2016-01-01
+""",
+        """\
+resamples = 20
+""",
+    ),
+    "risk": (
+        """
+# Who is heading for a complication of type 2 diabetes?
+[risk]
+start = 2014-01-01
+""",
+        """\
+trials = 4
+restarts = 2
+resamples = 200
+""",
+    ),
+}
+_QUICK = "# For speed. Delete the rest of this section to get the defaults.\n"
+
+
+def write_study(folder: str | Path, quick: bool = True, *, sections: Sequence[str] = tuple(_SECTIONS)) -> Path:
+    """Write folder/study.toml for the registry in folder/data, and return its path.
+
+    `quick` shortens the searches and the resampling. `sections` chooses among cohorts, phenotypes, subgroups and risk.
+    """
+    text = _TOP
+    for section in sections:
+        shared, shortcuts = _SECTIONS[section]
+        text += shared + (_QUICK + shortcuts if quick and shortcuts else "")
+    path = Path(folder) / "study.toml"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+    return path
