@@ -1,7 +1,193 @@
-"""A section of the study file."""
+"""The [source] section: where the registry's files are and how to read them."""
 
-from comorbase.study.base import Section
+import datetime
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from comorbase.errors import UserError, did_you_mean
+from comorbase.ingest.presets import load_preset
+from comorbase.ingest.tables import TABLES, WORD_COLUMNS
+from comorbase.study.base import Section, StudyPath
 
 
-class Source(Section):
-    pass
+class Reading(Section):
+    """How files are read. A key in [source] holds for every table that does not set its own."""
+
+    encoding: str | None = Field(None, description='Encoding of text files, such as "cp1252". Default: UTF-8.')
+    delimiter: str | None = Field(
+        None,
+        min_length=1,
+        max_length=1,
+        description="What separates values. Default: the comma, semicolon, tab or bar that the header uses.",
+    )
+    date_format: str | None = Field(
+        None,
+        description='How to read dates that could mean several days: "day-first", "month-first", "excel" or "sas" '
+        '(day numbers), or a pattern such as "%d/%m/%y".',
+    )
+    decimal: Literal[".", ","] | None = Field(None, description="The decimal mark, where 1,234 could mean either.")
+    missing: list[str] | None = Field(
+        None, description="Texts that mean no value, in place of the usual ones (?, ., NA, N/A, NULL, NaN)."
+    )
+    deliveries: Literal["parts", "snapshot", "append", "replace"] | None = Field(
+        None,
+        description="What a table's files are, in order of name. parts: pieces of one table. snapshot: only the last "
+        "counts. append: rows that were delivered before are dropped. replace: a later file replaces all rows with "
+        "the same key. Default: parts, but files that mostly repeat each other are refused.",
+    )
+
+    @field_validator("date_format")
+    @classmethod
+    def _date_format_is_known(cls, text: str | None) -> str | None:
+        if text is None or text in ("day-first", "month-first", "excel", "sas"):
+            return text
+        day = datetime.datetime(2019, 12, 31)
+        try:
+            if datetime.datetime.strptime(day.strftime(text), text) == day:
+                return text
+        except ValueError:
+            pass
+        raise ValueError('write "day-first", "month-first", "excel", "sas", or a pattern such as "%d/%m/%Y"')
+
+
+class TableSource(Reading):
+    """[source.persons], .stays, .diagnoses, .procedures, .labs or .drugs. Needed only where the names differ."""
+
+    path: str | None = Field(
+        None,
+        description="A file, a folder or a pattern, in the source folder or else beside the study file. "
+        "Default: the file or folder named like the table.",
+    )
+    query: str | None = Field(
+        None,
+        description="SQL that gives the table. It reads the source's files by name, with text columns. "
+        "A row with text in a column named dropped is left out and counted under that text.",
+    )
+    columns: dict[str, str | list[str]] = Field(
+        {},
+        description='The file\'s name for each column, such as { person_id = "pnr" }. For a wide file, code takes a '
+        'list or a pattern such as "dx[0-9]*". "" leaves a column unread.',
+    )
+    values: dict[str, dict[str, str | bool]] = Field(
+        {},
+        description='What the values of sex, role, died or system mean, such as { sex = { 1 = "M", 2 = "F" } }. '
+        '"*" stands for any other value, and the meaning "" for unknown.',
+    )
+    primary: str | None = Field(None, description="The code column of a wide file that holds the primary diagnosis.")
+    keep: list[str] | None = Field(
+        None,
+        description="Further columns of persons or stays to keep in core, as names or patterns. "
+        "Default: all, unless the file is also another table's.",
+    )
+    key: list[str] | None = Field(
+        None,
+        min_length=1,
+        description="The columns that identify a row from one delivery to the next. Default: person_id for persons, "
+        "stay_id for stays and for a replacement, and otherwise the whole row.",
+    )
+    sheet: str | None = Field(None, description="The sheet of a workbook. Default: the one with the table's columns.")
+    ignore: bool = Field(False, description="Leave this table out, although the folder or the preset has it.")
+
+    @field_validator("key", "keep", mode="before")
+    @classmethod
+    def _one_name_is_a_list(cls, names: Any) -> Any:
+        return [names] if isinstance(names, str) else names
+
+
+class Source(Reading):
+    """Where the registry's files are and how to read them."""
+
+    path: StudyPath = Field(
+        Path(), validate_default=True, description="The folder of the registry's files, or its only file."
+    )
+    preset: str | None = Field(None, description="A known layout: mimic-iv, omop, meds or danish-lpr.")
+    system: Literal["icd10", "icd9", "icd10-dk"] = Field(
+        "icd10", description="The code system of diagnoses. A system column overrides it."
+    )
+    calendar: Literal["shared", "shifted", "order", "none"] = Field(
+        "shared",
+        description="shared: real dates. shifted: dates moved by a secret amount for each person. "
+        "order: only a sequence of stays. none: not even that.",
+    )
+    data_start: datetime.date | None = Field(None, description="First day that the registry covers.")
+    data_end: datetime.date | None = Field(None, description="Last day that the registry covers.")
+    deaths_end: datetime.date | None = Field(
+        None, description="Last day on which a death would be known, if that is later than data_end."
+    )
+    death_follow_up_days: int | None = Field(
+        None, ge=0, le=36525, description="For how many days after a person's last stay a death would be known."
+    )
+    crosswalk: StudyPath | None = Field(
+        None, description="The CMS GEM file from ICD-9 to ICD-10, for analyses that need one code system."
+    )
+    titles: StudyPath | None = Field(None, description="A table of code, title and optionally system, for local codes.")
+    opt_out: StudyPath | None = Field(None, description="A file of the ids of persons who must appear nowhere.")
+    max_rejects: float | None = Field(
+        None,
+        ge=0,
+        le=1,
+        description="A refresh stops if it rejects more than this share of a table's rows. "
+        "Default: 0.05, though up to 10 rows may be rejected while they are no more than half.",
+    )
+    files: dict[str, str] = Field(
+        {}, description='Files for a query or a preset, where the name is not enough: { visits = "v_*.csv" }.'
+    )
+    persons: TableSource | None = Field(None, description="One row per person.")
+    stays: TableSource | None = Field(None, description="One row per hospital stay or contact.")
+    diagnoses: TableSource | None = Field(None, description="One row per diagnosis, or per stay in a wide file.")
+    procedures: TableSource | None = Field(None, description="One row per procedure, or per stay in a wide file.")
+    labs: TableSource | None = Field(None, description="One row per lab result.")
+    drugs: TableSource | None = Field(None, description="One row per prescription or purchase.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _preset_gives_defaults(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or not isinstance(given.get("preset"), str):
+            return given
+        try:
+            return load_preset(given["preset"]).source | given
+        except UserError as error:
+            raise ValueError(str(error)) from None
+
+    @model_validator(mode="after")
+    def _dates_fit(self) -> Self:
+        dates = [(key, day) for key in ("data_start", "data_end", "deaths_end") if (day := getattr(self, key))]
+        if dates and self.calendar != "shared":
+            raise ValueError(f'{dates[0][0]} is a calendar date, which calendar = "{self.calendar}" has not. Remove it')
+        for (key, day), (next_key, next_day) in pairwise(dates):
+            if next_day < day:
+                raise ValueError(f"{next_key} ({next_day}) is before {key} ({day})")
+        return self
+
+    @field_validator(*TABLES)
+    @classmethod
+    def _columns_are_known(cls, table: TableSource | None, info: Any) -> TableSource | None:
+        if table is None:
+            return None
+        known = TABLES[info.field_name]
+        for column, given in table.columns.items():
+            if column not in known:
+                turned = f' Write {given} = "{column}".' if isinstance(given, str) and given in known else ""
+                advice = turned or did_you_mean(column, known) or f" It has: {', '.join(known)}."
+                raise ValueError(f'columns maps "{column}", which is not a column of {info.field_name}.{advice}')
+            if isinstance(given, list) and column != "code":
+                raise ValueError(f"columns gives a list for {column}, but only code can have several columns")
+        for column in table.values:
+            if column not in WORD_COLUMNS or column not in known:
+                allowed = ", ".join(name for name in WORD_COLUMNS if name in known) or "nothing in this table"
+                raise ValueError(f'values maps "{column}", but it can map only: {allowed}')
+        if table.keep and info.field_name not in ("persons", "stays"):
+            raise ValueError("only persons and stays can keep further columns")
+        if table.ignore and info.field_name == "diagnoses":
+            raise ValueError("diagnoses cannot be ignored")
+        return table
+
+    def table(self, name: str) -> TableSource:
+        """A table's section, with the keys that it takes from [source]."""
+        own: TableSource = getattr(self, name, None) or TableSource()
+        return own.model_copy(
+            update={key: getattr(self, key) for key in Reading.model_fields if getattr(own, key) is None}
+        )

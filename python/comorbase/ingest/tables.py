@@ -1,0 +1,52 @@
+"""The input tables, and how each of their columns is read."""
+
+TABLES: dict[str, dict[str, str]] = {
+    "persons": {
+        "person_id": "text",
+        "sex": "word",
+        "birth_date": "date",
+        "birth_year": "number",
+        "death_date": "date",
+        "age": "number",
+        "region": "text",
+        "observed_from": "date",
+        "observed_to": "date",
+    },
+    "stays": {
+        "stay_id": "text",
+        "person_id": "text",
+        "start_date": "date",
+        "end_date": "date",
+        "sequence": "number",
+        "kind": "text",
+        "age": "number",
+        "died": "word",
+    },
+    "diagnoses": {
+        "person_id": "text",
+        "stay_id": "text",
+        "code": "code",
+        "date": "date",
+        "sequence": "number",
+        "role": "word",
+        "system": "word",
+    },
+    "procedures": {"person_id": "text", "stay_id": "text", "code": "code", "date": "date"},
+    "labs": {"person_id": "text", "date": "date", "test": "code", "value": "number", "unit": "code"},
+    "drugs": {"person_id": "text", "date": "date", "atc": "code", "name": "code"},
+}
+"""Text is trimmed row by row. Codes and words repeat, so each distinct value is cleaned once."""
+
+REQUIRED: dict[str, list[tuple[str, ...]]] = {
+    "persons": [("person_id",)],
+    "stays": [("stay_id",), ("person_id",)],
+    "diagnoses": [("person_id", "stay_id"), ("code",)],
+    "procedures": [("person_id", "stay_id"), ("code",)],
+    "labs": [("person_id",), ("test",), ("value",)],
+    "drugs": [("person_id",), ("atc", "name")],
+}
+"""A table needs at least one column of each group, whatever the calendar."""
+
+WORD_COLUMNS = ("sex", "died", "role", "system")
+EVENTS = ("diagnoses", "procedures", "labs", "drugs")
+IDS = {"persons": "person_id", "stays": "stay_id"}
