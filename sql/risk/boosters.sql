@@ -1,0 +1,8 @@
+-- risk.boosters: table, version 1, compiled from models/risk_results.py
+-- The trees of each restart, in XGBoost's own format.
+--   outcome [VARCHAR] The outcome's name.
+--   model [VARCHAR] The stage (demographics, comorbidity, administrative, clinical or full), or logistic for the baseline.
+--   restart [INTEGER] The restart, from 1. Each has its own sample of the training instances without the outcome.
+--   booster [BLOB] The model as UBJSON: xgboost.Booster(model_file=bytearray(booster)) reads it.
+
+-- A Python step fills this table.

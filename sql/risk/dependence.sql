@@ -1,0 +1,14 @@
+-- risk.dependence: table, version 1, compiled from models/risk_results.py
+-- How the SHAP value of each model's 20 leading features goes with the feature's value, in bins.
+--   outcome [VARCHAR] The outcome's name.
+--   model [VARCHAR] The stage (demographics, comorbidity, administrative, clinical or full), or logistic for the baseline.
+--   feature [VARCHAR] The feature, as in risk.feature_list.
+--   rank [INTEGER] The feature's place in risk.importance.
+--   bin [INTEGER] The bin, from 1 for the lowest values; 0 holds the missing ones.
+--   value [DOUBLE] Mean value of the feature in the bin; null for bin 0.
+--   mean_shap [DOUBLE] Mean SHAP value in the bin, in log-odds of the calibrated risk.
+--   sd_shap [DOUBLE] Standard deviation of the SHAP values in the bin.
+--   instances [BIGINT] Test instances in the bin.
+--   persons [BIGINT] Test persons in the bin.
+
+-- A Python step fills this table.

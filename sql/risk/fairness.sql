@@ -1,0 +1,33 @@
+-- risk.fairness: view, version 1, compiled from models/risk_fairness.py
+-- Each group's metrics against the reference group's, on the test instances, at the study's threshold.
+-- Reads: risk.fairness_by_threshold
+--   outcome [TEXT] The outcome's name.
+--   model [TEXT] The stage (demographics, comorbidity, administrative, clinical or full), or logistic for the baseline.
+--   attribute [TEXT] What the groups are formed by: sex, age, region or a column of persons.
+--   group_name [TEXT] The group: a value of the attribute.
+--   threshold [DOUBLE] Instances with at least this risk count as positive.
+--   metric [TEXT] true_positive_rate, false_positive_rate, positive_predictive_value, statistical_parity or accuracy.
+--   numerator [BIGINT] The group's test instances that the metric counts.
+--   denominator [BIGINT] The group's test instances that the metric divides by.
+--   value [DOUBLE] The metric in the group; null if there is nothing to divide by.
+--   reference_group [TEXT] The group that this one is compared with: men for sex, else the largest group.
+--   reference_numerator [BIGINT] The reference group's test instances that the metric counts.
+--   reference_denominator [BIGINT] The reference group's test instances that the metric divides by.
+--   reference_value [DOUBLE] The metric in the reference group.
+--   ratio [DOUBLE] The group's metric over the reference group's; null if that is 0.
+--   lower [DOUBLE] Lower 95% limit, from resampling persons.
+--   upper [DOUBLE] Upper 95% limit, from resampling persons.
+--   epsilon [DOUBLE] A ratio should lie between this and its reciprocal.
+--   verdict [TEXT] flagged if the ratio's limits lie wholly outside epsilon to 1 / epsilon, within if they lie wholly inside, and otherwise inconclusive.
+--   flagged [BOOLEAN] Whether the verdict is flagged.
+
+SELECT
+  t1.*
+  EXCLUDE (step, stated)
+FROM (
+  SELECT
+    *
+  FROM risk.fairness_by_threshold AS fairness_by_threshold
+  WHERE
+    fairness_by_threshold.stated
+) AS t1

@@ -1,0 +1,13 @@
+-- risk.importance: table, version 1, compiled from models/risk_results.py
+-- Mean absolute SHAP value of each feature on test instances, in log-odds of the calibrated risk.
+--   outcome [VARCHAR] The outcome's name.
+--   model [VARCHAR] The stage (demographics, comorbidity, administrative, clinical or full), or logistic for the baseline.
+--   feature [VARCHAR] The feature, as in risk.feature_list.
+--   family [VARCHAR] demographics, conditions, drugs, contacts, columns or labs.
+--   rank [INTEGER] The feature's place in the model, from 1 for the most important.
+--   mean_abs_shap [DOUBLE] Mean absolute SHAP value, averaged over the restarts.
+--   lowest [DOUBLE] The least of the restarts' means.
+--   highest [DOUBLE] The greatest of the restarts' means.
+--   persons [BIGINT] Test persons behind the means.
+
+-- A Python step fills this table.

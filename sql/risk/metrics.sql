@@ -1,0 +1,31 @@
+-- risk.metrics: table, version 1, compiled from models/risk_results.py
+-- How well each model does on the test instances.
+--   outcome [VARCHAR] The outcome's name.
+--   model [VARCHAR] The stage (demographics, comorbidity, administrative, clinical or full), or logistic for the baseline.
+--   stage [INTEGER] The model's place in tables and charts: 0 for the baseline, 1 to 5 for the stages.
+--   persons [BIGINT] Test persons.
+--   event_persons [BIGINT] Test persons with the outcome in a target window.
+--   instances [BIGINT] Test instances.
+--   events [BIGINT] Test instances with the outcome.
+--   expected [DOUBLE] Sum of the test instances' risks.
+--   auc [DOUBLE] Area under the ROC curve.
+--   auc_lower [DOUBLE] Lower 95% limit of auc, from resampling persons.
+--   auc_upper [DOUBLE] Upper 95% limit of auc, from resampling persons.
+--   auc_gain [DOUBLE] AUC minus the logistic baseline's.
+--   auc_gain_lower [DOUBLE] Lower 95% limit of auc_gain, from resampling persons.
+--   auc_gain_upper [DOUBLE] Upper 95% limit of auc_gain, from resampling persons.
+--   pr_auc [DOUBLE] Average precision. Guessing gives the event rate.
+--   pr_auc_lower [DOUBLE] Lower 95% limit of pr_auc, from resampling persons.
+--   pr_auc_upper [DOUBLE] Upper 95% limit of pr_auc, from resampling persons.
+--   brier [DOUBLE] Mean squared difference between risk and label.
+--   brier_lower [DOUBLE] Lower 95% limit of brier, from resampling persons.
+--   brier_upper [DOUBLE] Upper 95% limit of brier, from resampling persons.
+--   observed_expected [DOUBLE] Events over the sum of risks; 1 is ideal.
+--   observed_expected_lower [DOUBLE] Lower 95% limit of observed_expected, from resampling persons.
+--   observed_expected_upper [DOUBLE] Upper 95% limit of observed_expected, from resampling persons.
+--   calibration_slope [DOUBLE] Slope of the label on the risk's log-odds; below 1, risks are too extreme.
+--   calibration_slope_lower [DOUBLE] Lower 95% limit of calibration_slope, from resampling persons.
+--   calibration_slope_upper [DOUBLE] Upper 95% limit of calibration_slope, from resampling persons.
+--   auc_outcome_free [DOUBLE] AUC among the instances with no earlier record of the outcome.
+
+-- A Python step fills this table.

@@ -1,0 +1,12 @@
+-- settings.risk_windows: table, version 1, compiled from models/risk_cohort.py
+-- One row for each of a person's rolling windows. Months count from the origin that the anchor gives.
+--   number [INTEGER] The window's place among the rolling windows, from 1.
+--   anchor [VARCHAR] The origin: start (calendar), the person's first stay (first_stay) or the day after entry (index).
+--   start [DATE] The origin, where it is the same day for everyone.
+--   observation_from [INTEGER] Months to the observation's start.
+--   observation_to [INTEGER] Months to the observation's end.
+--   target_from [INTEGER] Months to the target window's start.
+--   target_to [INTEGER] Months to the target window's end, before target_days are added.
+--   target_days [INTEGER] Length of the target window where it is given in days; otherwise 0.
+
+-- A Python step fills this table.

@@ -1,0 +1,12 @@
+-- work.risk_limits: table, version 1, compiled from models/risk_fairness.py
+-- Limits from resampling persons: of each group's fairness ratios, and of everyone's net benefit.
+--   outcome [VARCHAR] The outcome's name.
+--   model [VARCHAR] The stage (demographics, comorbidity, administrative, clinical or full), or logistic for the baseline.
+--   attribute [VARCHAR] What the groups are formed by: sex, age, region or a column of persons.
+--   group_name [VARCHAR] The group: a value of the attribute.
+--   step [INTEGER] The threshold's place among the outcome's thresholds, from 1 for the lowest.
+--   metric [VARCHAR] A fairness metric, or net_benefit.
+--   lower [DOUBLE] Lower 95% limit, from resampling persons.
+--   upper [DOUBLE] Upper 95% limit, from resampling persons.
+
+-- A Python step fills this table.

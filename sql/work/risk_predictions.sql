@@ -1,0 +1,24 @@
+-- work.risk_predictions: view, version 1, compiled from models/risk_results.py
+-- Each risk beside its label, on integer keys.
+-- Reads: work.risk_labels, work.risk_scores
+--   outcome [TEXT] The outcome's name.
+--   model [TEXT] The stage (demographics, comorbidity, administrative, clinical or full), or logistic for the baseline.
+--   instance_key [INT] The instance's number in work.risk_instances.
+--   risk [REAL] Calibrated probability that the outcome is recorded in the target window, if alive at its start.
+--   person_key [INT] The person's number in this build.
+--   split [TEXT] train, validation or test. A person is in one only.
+--   label [TINYINT] 1 if the outcome is recorded in the target window, else 0, also after a death without it.
+--   prior_outcome [BOOLEAN] Whether the outcome was recorded before the observation's end. Never so for stays and death.
+
+SELECT
+  risk_scores.outcome,
+  risk_scores.model,
+  risk_scores.instance_key,
+  risk_scores.risk,
+  risk_labels.person_key,
+  risk_labels.split,
+  risk_labels.label,
+  risk_labels.prior_outcome
+FROM work.risk_scores AS risk_scores
+INNER JOIN work.risk_labels AS risk_labels
+  ON risk_scores.outcome = risk_labels.outcome AND risk_scores.instance_key = risk_labels.instance_key

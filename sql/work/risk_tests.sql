@@ -1,0 +1,37 @@
+-- work.risk_tests: table, version 1, compiled from models/risk_results.py
+-- The predictions for the test instances, ranked.
+-- Reads: work.risk_predictions
+--   outcome [TEXT] The outcome's name.
+--   model [TEXT] The stage (demographics, comorbidity, administrative, clinical or full), or logistic for the baseline.
+--   instance_key [INT] The instance's number in work.risk_instances.
+--   person_key [INT] The person's number in this build.
+--   label [TINYINT] 1 if the outcome is recorded in the target window, else 0, also after a death without it.
+--   prior_outcome [BOOLEAN] Whether the outcome was recorded before the observation's end. Never so for stays and death.
+--   risk [REAL] Calibrated probability that the outcome is recorded in the target window, if alive at its start.
+--   below [REAL] Share of the model's test instances that have a lower risk.
+
+SELECT
+  t1.outcome,
+  t1.model,
+  t1.instance_key,
+  t1.person_key,
+  t1.label,
+  t1.prior_outcome,
+  t1.risk,
+  CAST((
+    RANK() OVER (
+      PARTITION BY t1.outcome, t1.model
+      ORDER BY t1.risk ASC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
+    ) - 1
+  ) / COUNT(t1.risk) OVER (
+    PARTITION BY t1.outcome, t1.model
+    ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
+  ) AS REAL) AS below
+FROM (
+  SELECT
+    *
+  FROM work.risk_predictions AS risk_predictions
+  WHERE
+    risk_predictions.split = 'test'
+) AS t1
