@@ -1,7 +1,7 @@
 """A node of the graph: a piece of SQL, or a Python function that declares what it reads and writes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,8 +23,15 @@ class Step:
     files: Sequence[Path] = ()
     models: Sequence[str] = ()
     args: Sequence[Any] = ()
+    portable: bool = False
+    """Whether the Ibis expressions that it stores may run on Spark."""
     relation: Relation | None = None
     """What a SQL step creates."""
+    section: str = ""
+    """The section of the study that it belongs to."""
+
+    def within(self, section: str) -> "Step":
+        return replace(self, section=section)
 
     @classmethod
     def of(cls, relation: Relation) -> "Step":

@@ -1,0 +1,46 @@
+"""The comorbase command. Each subcommand is one thin function in a module of its name."""
+
+import importlib
+import importlib.util
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+import comorbase
+from comorbase.errors import UserError
+
+COMMANDS = ("demo", "init", "refresh", "status", "sql", "dashboard", "export", "score", "predict", "freeze")
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        print(f"comorbase {comorbase.__version__}")
+        raise typer.Exit
+
+
+def _top(
+    version: Annotated[bool, typer.Option("--version", callback=_version, help="Show the version and exit.")] = False,
+) -> None:
+    """SQL-first comorbidity analytics for health registries. Start with `comorbase demo`."""
+
+
+def application(commands: tuple[str, ...] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(rich_markup_mode=None, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+    app.callback()(_top)
+    for name in commands:
+        if importlib.util.find_spec(f"{__name__}.{name}"):
+            app.command(name)(getattr(importlib.import_module(f"{__name__}.{name}"), name))
+    return app
+
+
+def main() -> None:
+    asked = tuple(name for name in sys.argv[1:2] if name in COMMANDS)
+    try:
+        application(asked or COMMANDS)(prog_name="comorbase")
+    except UserError as error:
+        print(error, file=sys.stderr)
+        sys.exit(error.exit_code)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,198 @@
+"""Run each step into a new file, or copy its result from an earlier one."""
+
+import importlib
+import shutil
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import duckdb
+
+from comorbase.errors import UserError
+from comorbase.sqltext import qualified, quote
+from comorbase.warehouse import database, records
+from comorbase.warehouse.catalog import Relation, catalog
+from comorbase.warehouse.context import Context, commented
+from comorbase.warehouse.database import Connection
+from comorbase.warehouse.fingerprints import Fingerprint, digest
+from comorbase.warehouse.progress import Progress
+from comorbase.warehouse.records import SKIPPED, Output, Record
+from comorbase.warehouse.steps import Skip, Step
+from comorbase.warehouse.survey import LEFT_OUT, Survey, digests_of
+from comorbase.warehouse.workspace import Workspace
+
+if TYPE_CHECKING:
+    from comorbase.warehouse.spark import SparkEngine
+
+WORTH_KEEPING = 0.5
+"""Seconds of finished work after which it is recorded, so that a killed refresh resumes from there."""
+
+UPSTREAM_SKIPPED = "A step that it depends on was skipped."
+NOT_SELECTED = "It was not selected."
+
+
+class Build:
+    def __init__(self, con: Connection, survey: Survey, workspace: Workspace, progress: Progress, run_id: int) -> None:
+        self.con = con
+        self.survey = survey
+        self.study = survey.study
+        self.workspace = workspace
+        self.progress = progress
+        self.run_id = run_id
+        self.spark: SparkEngine | None = None
+        self.relations: dict[str, Relation] = {}
+        self.digests: dict[str, str] = {}
+        self.records: list[Record] = []
+        self.ran: dict[str, float] = {}
+        """Seconds taken by each step that computed something."""
+        self._saved = 0
+        self._saved_at = time.monotonic()
+
+    def seen_through(self, names: Iterable[str]) -> set[str]:
+        """These relations and, for the views among them, what they read."""
+        seen, todo = set(), list(names)
+        while todo:
+            if (name := todo.pop()) not in seen:
+                seen.add(name)
+                if name in self.relations and self.relations[name].kind == "view":
+                    todo += self.relations[name].reads
+        return seen
+
+    def make(self, step: Step) -> None:
+        self.progress.begin(step.name, len(self.records), len(self.survey.steps))
+        if self.survey.left_out(step):
+            record = self._skipped(step, LEFT_OUT, NOT_SELECTED)
+        else:
+            now = self.survey.fingerprint(step, self.digests, self.con)
+            found = self.survey.finished(step, now)
+            record = (found and self._reused(*found)) or self._timed(step, now)
+        self.records.append(record)
+        self.digests |= digests_of(step, record)
+        self.relations |= {output.relation.name: output.relation for output in record.outputs}
+        if time.monotonic() - self._saved_at > WORTH_KEEPING:
+            self.save()
+
+    def save(self) -> None:
+        records.save(self.con, self.records[self._saved :])
+        self._saved, self._saved_at = len(self.records), time.monotonic()
+
+    def _reused(self, source: str, record: Record) -> Record | None:
+        """Copy a step's result. If someone has edited its tables by hand, the step runs again instead."""
+        made = []
+        try:
+            for output in sorted(record.outputs, key=lambda output: output.relation.kind != "table"):
+                relation = output.relation
+                stored = relation.kind == "table"
+                copy = f"SELECT * FROM {quote(source)}.{qualified(relation.name)}" if stored else ""
+                database.create(self.con, relation, copy)
+                made.append(relation)
+                if stored and self._content(relation)[1] != output.digest.removeprefix(SKIPPED):
+                    break
+            else:
+                return record
+        except (duckdb.CatalogException, duckdb.BinderException):
+            pass
+        for relation in made:
+            database.drop(self.con, relation)
+        self.survey.held.pop(record.step, None)
+        return None
+
+    def _timed(self, step: Step, now: Fingerprint) -> Record:
+        started = time.monotonic()
+        record = self._sql(step, step.relation, now) if step.relation else self._python(step, now)
+        seconds = round(time.monotonic() - started, 3)
+        if step.section or (step.relation and step.relation.kind == "table" and record.outputs[0].rows):
+            self.ran[step.name] = seconds
+        if record.skipped and record.skipped != UPSTREAM_SKIPPED:
+            self.progress.say(f"Skipped {step.name}: {record.skipped}")
+        elif seconds >= WORTH_KEEPING:
+            self.progress.say(f"Built {step.name} in {seconds:.1f} s")
+        return replace(record, seconds=seconds, run_id=self.run_id)
+
+    def _sql(self, step: Step, relation: Relation, now: Fingerprint) -> Record:
+        if not step.section:
+            on_spark = self.spark.compute_model(relation) if self.spark and relation.portable else ""
+            database.create(self.con, relation, on_spark)
+        else:
+            try:
+                upstream = [self.relations[name] for name in relation.reads if name in self.relations]
+                relation = replace(relation, columns=commented(self.con, relation.sql, upstream, {}))
+                database.create(self.con, relation)
+            except (duckdb.ProgrammingError, duckdb.DataError, duckdb.IOException) as error:
+                raise UserError(f"{relation.origin}: {error}") from error
+        return Record(step.name, now, self._outputs([relation], now.inputs))
+
+    def _python(self, step: Step, now: Fingerprint) -> Record:
+        if any(value.startswith(SKIPPED) for value in now.inputs.values()):
+            return self._skipped(step, now, UPSTREAM_SKIPPED)
+        declared = _declared(step)
+        for relation in declared:
+            database.create(self.con, relation)
+        self.relations |= {relation.name: relation for relation in declared}
+        folder = self.workspace.checkpoints / digest(step.name)
+        for other in folder.glob("*"):
+            if other.name != now.key:
+                shutil.rmtree(other)
+        context = Context(self, step, folder / now.key)
+        module, _, function = step.run.partition(":")
+        run = getattr(importlib.import_module(module), function)
+        try:
+            with _limited(self.study.threads):
+                run(context, *step.args)
+        except Skip as skip:
+            context.close()
+            for relation in declared + context.defined:
+                database.drop(self.con, relation)
+            return replace(self._skipped(step, now, str(skip)), notes=context.notes)
+        context.close()
+        return Record(step.name, now, self._outputs(declared + context.defined, self.digests), context.notes)
+
+    def _skipped(self, step: Step, now: Fingerprint, reason: str) -> Record:
+        for relation in _declared(step):
+            database.create(self.con, relation)
+        outputs = [Output(relation, SKIPPED + "0:0", 0) for relation in _declared(step)]
+        return Record(step.name, now, outputs, skipped=reason, run_id=self.run_id)
+
+    def _content(self, relation: Relation) -> tuple[int, str]:
+        return database.content_digest(self.con, qualified(relation.name))
+
+    def _outputs(self, relations: list[Relation], known: dict[str, str]) -> list[Output]:
+        """A table is known by its rows, so a step that gives the same rows again disturbs nothing after it."""
+        outputs: list[Output] = []
+        known = dict(known)
+        for relation in relations:
+            inputs = [known.get(name, "") for name in relation.reads]
+            mark = SKIPPED if any(value.startswith(SKIPPED) for value in inputs) else ""
+            rows, content = (
+                self._content(relation) if relation.kind == "table" else (None, digest(relation.sql, *inputs))
+            )
+            known[relation.name] = mark + content
+            outputs.append(Output(relation, mark + content, rows))
+        return outputs
+
+
+def _declared(step: Step) -> list[Relation]:
+    return [catalog()[name] for name in step.writes if name in catalog()]
+
+
+@contextmanager
+def _limited(threads: int | None) -> Iterator[None]:
+    """Hold the numerical libraries to the study's threads."""
+    if threads is None:
+        yield
+        return
+    from threadpoolctl import threadpool_limits
+
+    numba = sys.modules.get("numba")
+    if numba:
+        before = numba.get_num_threads()
+        numba.set_num_threads(min(threads, numba.config.NUMBA_NUM_THREADS))
+    try:
+        with threadpool_limits(threads):
+            yield
+    finally:
+        if numba:
+            numba.set_num_threads(before)

@@ -1,0 +1,182 @@
+"""What a step's result depends on: its code, settings, files and inputs."""
+
+import dataclasses
+import hashlib
+import json
+import re
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from comorbase.assets import MODELS, PACKAGE
+from comorbase.errors import UserError
+from comorbase.warehouse.catalog import catalog
+from comorbase.warehouse.steps import Step
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    code: str
+    settings: Any
+    files: dict[str, str]
+    inputs: dict[str, str]
+
+    @property
+    def key(self) -> str:
+        return digest(self.code, json.dumps([self.settings, self.files, self.inputs], sort_keys=True))
+
+    def own_changes(self, old: "Fingerprint") -> list[str]:
+        """How the step itself differs from what it was, in words."""
+        changes = ["its definition changed"] if self.code != old.code else []
+        if self.settings != old.settings:
+            keys = _changed(dict(_flat(self.settings)), dict(_flat(old.settings)))
+            changes.append(f"settings changed: {_some(keys)}" if any(keys) else "settings changed")
+        if self.files != old.files:
+            changes.append(f"files changed: {_some(_changed(self.files, old.files))}")
+        return changes
+
+
+def _flat(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
+    if isinstance(value, dict):
+        for name, inner in value.items():
+            yield from _flat(inner, f"{key}.{name}" if key else name)
+    else:
+        yield key, value
+
+
+def _changed(new: Mapping[str, Any], old: Mapping[str, Any]) -> list[str]:
+    return sorted(key for key in new.keys() | old.keys() if new.get(key) != old.get(key))
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:4]) + (f" and {len(names) - 4} more" if len(names) > 4 else "")
+
+
+def digest(*parts: str | bytes) -> str:
+    total = hashlib.sha256()
+    for part in parts:
+        total.update((part.encode() if isinstance(part, str) else part) + b"\0")
+    return total.hexdigest()[:24]
+
+
+def relative(path: Path, folder: Path) -> str:
+    """A path as the study gives it, so that moving the study's folder changes nothing."""
+    return (path.relative_to(folder) if path.is_relative_to(folder) else path).as_posix()
+
+
+def plain(value: Any, folder: Path) -> Any:
+    """Settings as they would come back from JSON."""
+    if isinstance(value, BaseModel):
+        value = dict(iter(value))
+    elif dataclasses.is_dataclass(value):
+        value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if isinstance(value, Mapping):
+        return {str(key): plain(inner, folder) for key, inner in value.items()}
+    if isinstance(value, set | frozenset):
+        value = sorted(value, key=str)
+    if isinstance(value, list | tuple):
+        return [plain(inner, folder) for inner in value]
+    if isinstance(value, Path):
+        return relative(value, folder)
+    finite = isinstance(value, float) and abs(value) < float("inf")
+    return value if value is None or finite or isinstance(value, str | int) else str(value)
+
+
+class FileHashes:
+    """SHA-256 of files. A file is read again only when its size or times have changed."""
+
+    def __init__(self, store: Path) -> None:
+        self.store = store
+        self.used: dict[str, list[Any]] = {}
+        try:
+            self.known: dict[str, list[Any]] = json.loads(store.read_text(encoding="utf-8"))
+        except (OSError, ValueError):
+            self.known = {}
+
+    def of(self, path: Path) -> str:
+        try:
+            stat = path.stat()
+            stamp = [stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns]
+            entry = self.known.get(str(path))
+            if entry is None or entry[:3] != stamp:
+                # A second write within the clock's tick would leave the same stamp. Some disks tick every 2 s.
+                tick = 2 * 10**9 if stat.st_mtime_ns % 10**9 == 0 else 2 * 10**7
+                if 0 <= (age := time.time_ns() - stat.st_mtime_ns) < tick:
+                    time.sleep((tick - age) / 1e9)
+                with path.open("rb") as file:
+                    entry = [*stamp, hashlib.file_digest(file, "sha256").hexdigest()]
+        except (FileNotFoundError, IsADirectoryError):
+            return "missing"
+        except OSError as error:
+            raise UserError(f"{path} cannot be read: {error.strerror}. Check its permissions.") from None
+        self.known[str(path)] = self.used[str(path)] = entry
+        return str(entry[3])
+
+    def save(self) -> None:
+        self.store.write_text(json.dumps(self.used), encoding="utf-8")
+
+
+_IMPORT = re.compile(r"^\s*(?:from (comorbase[\w.]*) import (\([^)]*\)|.*)|import (comorbase[\w.]*))", re.MULTILINE)
+_LIBRARY = re.compile(r'library\("(\w+)"\)')
+# Every step imports these, and they import the rest of the engine and of the study file.
+_FRAME = ("comorbase", "comorbase.study", "comorbase.study.file", "comorbase.warehouse.context")
+
+
+def _module_files(module: str) -> list[Path]:
+    base = PACKAGE.joinpath(*module.split(".")[1:])
+    candidates = (base.with_suffix(".py"), base / "__init__.py")
+    return [] if module in _FRAME else [path for path in candidates if path.is_file()]
+
+
+@cache
+def _content(path: Path) -> str:
+    return digest(path.read_bytes())
+
+
+@cache
+def _used_by(path: Path) -> list[Path]:
+    """The modules that a file imports, the models that it loads, and the data files beside it."""
+    if path.suffix != ".py":
+        return []
+    text = path.read_text(encoding="utf-8")
+    used = [MODELS / f"{name}.py" for name in _LIBRARY.findall(text)]
+    for package, names, module in _IMPORT.findall(text):
+        used += _module_files(package or module)
+        used += [file for name in re.findall(r"\w+", names) for file in _module_files(f"{package}.{name}")]
+    return used + (_data_files(path.parent) if path.parent not in (PACKAGE, MODELS) else [])
+
+
+@cache
+def _data_files(folder: Path) -> list[Path]:
+    files = (path for path in folder.rglob("*") if path.suffix != ".py" and "__pycache__" not in path.parts)
+    return [path for path in files if path.is_file()]
+
+
+def _code(step: Step) -> str:
+    if step.relation is not None:
+        return digest(repr(step.relation))
+    todo = _module_files(step.run.partition(":")[0]) + [MODELS / f"{name}.py" for name in step.models]
+    files: set[Path] = set()
+    while todo:
+        if (file := todo.pop()) not in files:
+            files.add(file)
+            todo += _used_by(file)
+    tables = [repr(catalog().get(name, name)) for name in step.writes]
+    return digest(step.run, *tables, *sorted(map(_content, files)))
+
+
+def fingerprint(step: Step, inputs: dict[str, str], folder: Path, hashes: FileHashes) -> Fingerprint:
+    settings = {"settings": step.settings, "arguments": step.args} if step.args else step.settings
+    files = {
+        f"comorbase:{path.name}" if _is_ours(path) else relative(path, folder): hashes.of(path) for path in step.files
+    }
+    return Fingerprint(_code(step), plain(settings, folder), files, inputs)
+
+
+def _is_ours(path: Path) -> bool:
+    return path.is_relative_to(PACKAGE) or path.is_relative_to(MODELS.parent / "sql")

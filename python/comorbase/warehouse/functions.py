@@ -1,0 +1,7 @@
+"""The Python methods as SQL functions."""
+
+from comorbase.warehouse.database import Connection
+
+
+def register(con: Connection) -> None:
+    pass

@@ -1,0 +1,109 @@
+"""Fill the meta schema: the warehouse's record of its views and runs."""
+
+import json
+import platform
+from datetime import UTC, datetime
+from importlib import metadata
+from typing import TYPE_CHECKING, Any
+
+import duckdb
+
+import comorbase
+from comorbase.sqltext import literal
+from comorbase.warehouse import database
+from comorbase.warehouse.catalog import Relation, catalog
+from comorbase.warehouse.context import PUBLISHED
+from comorbase.warehouse.database import Connection
+from comorbase.warehouse.fingerprints import plain
+from comorbase.warehouse.records import values
+
+if TYPE_CHECKING:
+    from comorbase.warehouse.build import Build
+
+HISTORY = ("meta.runs", "meta.view_history", "meta.size_history")
+LIBRARIES = (
+    "duckdb ibis-framework numpy pandas scipy numba scikit-learn hdbscan lifelines statsmodels networkx cdlib "
+    "xgboost xgboost-cpu optuna simple-icd-10 pyspark"
+)
+SIZES = {
+    "rows kept": "SELECT source, sum(rows_kept) FROM quality.tables GROUP BY ALL",
+    "rows rejected": "SELECT source, count(*) FROM quality.rejects GROUP BY ALL",
+    "persons in cohort": "SELECT cohort, count(DISTINCT person_id) FROM cohorts.members GROUP BY ALL",
+    "features in cluster": "SELECT 'phenotype ' || cluster, count(*) FROM phenotypes.clusters GROUP BY ALL",
+    "persons in subgroup": "SELECT concat_ws(' ', index_code, method, cluster), count(*) FROM subgroups.members "
+    "GROUP BY ALL",
+}
+
+
+def _meta() -> list[Relation]:
+    return [relation for relation in catalog().values() if relation.schema == "meta"]
+
+
+def begin(con: Connection, has_published: bool) -> int:
+    """Create the meta tables with the history so far, and give this run's number."""
+    for relation in _meta():
+        database.create(con, relation)
+    con.execute(f"INSERT INTO meta.format VALUES ({database.FORMAT_VERSION})")
+    for name in HISTORY if has_published else ():
+        con.execute(f"INSERT INTO {name} BY NAME SELECT * FROM {PUBLISHED}.{name}")
+    [(run_id,)] = con.execute("SELECT coalesce(max(run_id), 0) + 1 FROM meta.runs").fetchall()
+    return int(run_id)
+
+
+def finish(build: "Build", started: datetime) -> None:
+    build.save()
+    _views(build)
+    notes = [(record.step, *note) for record in build.records for note in record.notes]
+    _insert(build.con, "meta.notes", notes)
+    for measure, query in SIZES.items():
+        try:
+            build.con.execute(f"INSERT INTO meta.size_history SELECT {build.run_id}, {literal(measure)}, * FROM ({query})")
+        except duckdb.CatalogException:
+            continue
+    finished = datetime.now(UTC)
+    files = {path: sha for record in build.records for path, sha in record.fingerprint.files.items()}
+    details = (_settings(build), files, _versions(), build.ran)
+    times = [f"{moment:%Y-%m-%d %H:%M:%S}" for moment in (started, finished)]
+    seconds = round((finished - started).total_seconds(), 2)
+    _insert(build.con, "meta.runs", [(build.run_id, *times, seconds, build.study.text, *map(json.dumps, details))])
+
+
+def _insert(con: Connection, table: str, rows: list[Any]) -> None:
+    if rows:
+        con.execute(f"INSERT INTO {table} {values(rows)}")
+
+
+def _settings(build: "Build") -> dict[str, Any]:
+    """The settings behind the tables: a section that --select held back keeps those that it last ran with."""
+    settings: dict[str, Any] = plain(build.study, build.study.folder)
+    settings["spark"].pop("config")  # it may hold credentials
+    for (text,) in build.con.execute("SELECT settings FROM meta.runs ORDER BY run_id DESC LIMIT 1").fetchall():
+        last = json.loads(text)
+        settings |= {step.section: last[step.section] for step in build.survey.held.values() if step.section in last}
+    return settings
+
+
+def _versions() -> dict[str, str]:
+    found = {"comorbase": comorbase.__version__, "python": platform.python_version()}
+    for name in LIBRARIES.split():
+        found |= {name: distribution.version for distribution in metadata.distributions(name=name)}
+    return found
+
+
+def _views(build: "Build") -> None:
+    """A fixed view has the version of its file. One made for this study counts its own changes."""
+    query = "SELECT name, version, sql FROM meta.view_history ORDER BY run_id"
+    last = {name: (version, sql) for name, version, sql in build.con.execute(query).fetchall()}
+    reads = {step.name: step.reads for step in build.survey.steps}
+    made = [(relation, None, None) for relation in _meta()]
+    views, history = [], []
+    for relation, step, rows in made + [(o.relation, r.step, o.rows) for r in build.records for o in r.outputs]:
+        sql = relation.sql or None
+        old_version, old_sql = last.get(relation.name, (0, ""))
+        version = relation.version or old_version + (sql != old_sql)
+        if (version, sql) != (old_version, old_sql):
+            history.append((relation.name, version, build.run_id, sql))
+        upstream = json.dumps(list(relation.reads or reads.get(step or "", ())), ensure_ascii=False)
+        views.append((relation.name, relation.kind, version, relation.description, sql, upstream, step, rows))
+    _insert(build.con, "meta.views", sorted(views))
+    _insert(build.con, "meta.view_history", history)

@@ -1,0 +1,71 @@
+"""What is kept about each finished step, in meta.steps."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import duckdb
+
+from comorbase.sqltext import literal, quote
+from comorbase.warehouse.catalog import Column, Relation
+from comorbase.warehouse.database import Connection
+from comorbase.warehouse.fingerprints import Fingerprint
+
+SKIPPED = "!"
+"""Starts the digest of what a skipped step left empty, and of everything made from that."""
+
+
+@dataclass(frozen=True)
+class Output:
+    relation: Relation
+    digest: str
+    rows: int | None = None
+
+
+@dataclass(frozen=True)
+class Record:
+    step: str
+    fingerprint: Fingerprint
+    outputs: list[Output]
+    notes: list[tuple[str, str]] = field(default_factory=list)
+    skipped: str | None = None
+    seconds: float = 0.0
+    run_id: int = 0
+
+
+def values(rows: Iterable[Iterable[object]]) -> str:
+    """Rows as a VALUES list of text, which an INSERT casts to the table's types."""
+    return "VALUES " + ", ".join(f"({', '.join(map(literal, row))})" for row in rows)
+
+
+def save(con: Connection, records: list[Record]) -> None:
+    rows = [(r.step, r.run_id, r.seconds, r.skipped, json.dumps(_as_json(r))) for r in records]
+    if rows:
+        con.execute(f"INSERT INTO meta.steps (step, run_id, seconds, skipped, record) {values(rows)}")
+
+
+def _as_json(record: Record) -> dict[str, Any]:
+    outputs = [vars(output) | {"relation": vars(output.relation)} for output in record.outputs]
+    return {"fingerprint": asdict(record.fingerprint), "outputs": outputs, "notes": record.notes}
+
+
+def _output(relation: dict[str, Any], digest: str, rows: int | None) -> Output:
+    shapes = {"columns": tuple(Column(*column) for column in relation["columns"]), "reads": tuple(relation["reads"])}
+    return Output(Relation(**relation | shapes), digest, rows)
+
+
+def load(con: Connection, database: str) -> dict[str, Record]:
+    """The records of an attached warehouse, by step. Without them every step runs again, and nothing else is lost."""
+    try:
+        query = f"SELECT step, run_id, seconds, skipped, record FROM {quote(database)}.meta.steps"
+        rows = con.execute(query).fetchall()
+    except duckdb.CatalogException:
+        return {}
+    records = {}
+    for step, run_id, seconds, skipped, text in rows:
+        kept = json.loads(text)
+        outputs = [_output(**output) for output in kept["outputs"]]
+        notes = [(subject, message) for subject, message in kept["notes"]]
+        records[step] = Record(step, Fingerprint(**kept["fingerprint"]), outputs, notes, skipped, seconds, run_id)
+    return records

@@ -1,0 +1,214 @@
+"""Bring a warehouse up to date: survey the steps, build a new file, and swap it in."""
+
+import errno
+import re
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+
+import duckdb
+
+from comorbase.errors import OutOfResources, SourceChanged, UserError
+from comorbase.sqltext import literal, quote
+from comorbase.study import Study, load_study
+from comorbase.study.file import STUDY_FILE
+from comorbase.warehouse import database, graph, ledger, publish, records, shrinkage, user_objects, user_views
+from comorbase.warehouse.build import NOT_SELECTED, UPSTREAM_SKIPPED, Build
+from comorbase.warehouse.context import PUBLISHED
+from comorbase.warehouse.database import Connection
+from comorbase.warehouse.fingerprints import FileHashes
+from comorbase.warehouse.frozen import is_frozen
+from comorbase.warehouse.progress import Progress, open_progress
+from comorbase.warehouse.survey import Stale, Survey, worth_telling
+from comorbase.warehouse.workspace import Workspace
+
+SQL_SHARE_OF_MEMORY = 0.5
+"""DuckDB's limit covers its buffers only, and the Python steps need room beside them."""
+
+SMALL_SOURCE = 50_000_000
+"""Bytes of source files below which the warehouse gets small blocks, which make it about ten times smaller."""
+
+
+@dataclass(frozen=True)
+class Refreshed:
+    """What a refresh did or, in a dry run, would do."""
+
+    warehouse: Path
+    published: bool
+    """Whether a new file was put in place."""
+    seconds: float
+    stale: list[Stale]
+    """What was out of date beforehand, and why."""
+    run_id: int | None = None
+    ran: dict[str, float] = field(default_factory=dict)
+    """Seconds taken by each step that ran."""
+    skipped: dict[str, str] = field(default_factory=dict)
+    """The steps that the data could not support, with their reasons."""
+
+
+def refresh(
+    study: str | Path = STUDY_FILE,
+    *,
+    select: str | Sequence[str] = (),
+    dry_run: bool = False,
+    allow_shrink: bool = False,
+    quiet: bool = False,
+) -> Refreshed:
+    """Build or update a study's warehouse. Until it succeeds, the old warehouse stays as it is."""
+    started = datetime.now(UTC)
+    loaded = load_study(study)
+    patterns = [select] if isinstance(select, str) else list(select)
+    workspace = Workspace(loaded.warehouse)
+    if is_frozen(loaded.folder):
+        raise UserError(f"{loaded.folder} is a frozen copy and is never refreshed. Refresh the study that it came from.")
+    publish.check_name(workspace.warehouse)
+    if dry_run:
+        with database.open_memory() as con:
+            survey = open_survey(con, loaded, workspace, patterns)
+            return Refreshed(workspace.warehouse, False, _since(started), worth_telling(survey.stale(con)[0], survey.steps))
+    progress = open_progress(quiet)
+    with _plain_failures(workspace), workspace.locked(), database.open_memory() as holder:
+        try:
+            return _refresh(holder, loaded, workspace, patterns, allow_shrink, progress, started)
+        except BaseException as error:
+            workspace.record_failure(str(error) or type(error).__name__)
+            raise
+        finally:
+            progress.close()
+
+
+def open_survey(con: Connection, study: Study, workspace: Workspace, select: Sequence[str] = ()) -> Survey:
+    """The study's steps beside the published warehouse, which this attaches to the connection."""
+    found = {}
+    if workspace.warehouse.exists():
+        database.attach(con, workspace.warehouse, PUBLISHED)
+        found[PUBLISHED] = records.load(con, PUBLISHED)
+    try:
+        steps = graph.build_graph(study)
+    except UserError as error:
+        if gone := shrinkage.vanished(study, found.get(PUBLISHED, {}).values()):
+            raise SourceChanged(f"{error}\nMissing since the last refresh: {', '.join(gone[:5])}.") from None
+        raise
+    return Survey(study, steps, FileHashes(workspace.hashes), found, select)
+
+
+def _since(started: datetime) -> float:
+    return round((datetime.now(UTC) - started).total_seconds(), 2)
+
+
+def _refresh(
+    holder: Connection,
+    study: Study,
+    workspace: Workspace,
+    select: Sequence[str],
+    allow_shrink: bool,
+    progress: Progress,
+    started: datetime,
+) -> Refreshed:
+    publish.settle(workspace.warehouse)
+    survey = open_survey(holder, study, workspace, select)
+    stale = worth_telling(survey.stale(holder)[0], survey.steps)
+    survey.hashes.save()
+    if not stale:
+        if not select:
+            workspace.clean()
+        progress.say(f"Nothing to do: {workspace.warehouse} is up to date.")
+        return Refreshed(workspace.warehouse, False, _since(started), [], skipped=_skipped(survey.published.values()))
+    sources = _resumable(holder, survey, workspace)
+    path = workspace.new_build()
+    with _open_build(path, survey, workspace) as con:
+        for alias, source in sources.items():
+            database.attach(con, source, alias)
+        build = Build(con, survey, workspace, progress, ledger.begin(con, PUBLISHED in sources))
+        _make_all(build, allow_shrink)
+        ledger.finish(build, started)
+        con.execute("CHECKPOINT")
+    publish.swap(path, workspace.warehouse, holder)
+    workspace.clean()
+    seconds = _since(started)
+    progress.say(f"Published {workspace.warehouse} in {seconds:.1f} s.")
+    return Refreshed(workspace.warehouse, True, seconds, stale, build.run_id, build.ran, _skipped(build.records))
+
+
+def _skipped(finished: Iterable[records.Record]) -> dict[str, str]:
+    return {r.step: r.skipped for r in finished if r.skipped and r.skipped not in (UPSTREAM_SKIPPED, NOT_SELECTED)}
+
+
+def _resumable(con: Connection, survey: Survey, workspace: Workspace) -> dict[str, Path]:
+    """The files to copy finished steps from. Those that unfinished refreshes made of other source files are deleted,
+    with their checkpoints, since they may hold persons who have opted out since."""
+    files = {step.name: survey.fingerprint(step, {}, con).files for step in survey.steps if step.files}
+    leftovers = {}
+    for path in workspace.builds():
+        alias = f"_{path.stem}"
+        with suppress(UserError, duckdb.Error):
+            database.attach(con, path, alias)
+            found = records.load(con, alias)
+            con.execute(f"DETACH {quote(alias)}")
+            if all(record.fingerprint.files == files.get(name, {}) for name, record in found.items()):
+                survey.records[alias] = found
+            else:
+                shutil.rmtree(workspace.checkpoints, ignore_errors=True)
+        leftovers[alias] = path
+    useful = survey.stale(con)[1] if leftovers else set()
+    for alias in leftovers.keys() - useful:
+        survey.records.pop(alias, None)
+        workspace.discard(leftovers.pop(alias))
+    return leftovers | ({PUBLISHED: workspace.warehouse} if PUBLISHED in survey.records else {})
+
+
+def _open_build(path: Path, survey: Survey, workspace: Workspace) -> Connection:
+    study = survey.study
+    config = database.OFFLINE | database.READABLE_BY_OLDER_CLIENTS | {"temp_directory": str(workspace.spill / "sql")}
+    if sum(entry[0] for entry in survey.hashes.used.values()) < SMALL_SOURCE:
+        config["default_block_size"] = 16384
+    if study.threads:
+        config["threads"] = study.threads
+    if study.memory_limit:
+        amount, unit = re.split(r"(?<=\d) ?(?=[A-Za-z])", study.memory_limit)
+        config["memory_limit"] = f"{float(amount) * SQL_SHARE_OF_MEMORY}{unit}"
+    con = duckdb.connect(path, config=config)
+    con.execute(f"SET enable_progress_bar = false; SET file_search_path = {literal(study.folder)}")
+    return con
+
+
+def _make_all(build: Build, allow_shrink: bool) -> None:
+    survey, con = build.survey, build.con
+    own_sql = [step for step in survey.steps if step.section == user_views.SECTION]
+    with ExitStack() as stack:
+        if build.study.engine == "spark":
+            from comorbase.warehouse.spark import SparkEngine
+
+            build.spark = stack.enter_context(SparkEngine(build))
+        try:
+            for step in survey.steps[: len(survey.steps) - len(own_sql)]:
+                build.make(step)
+                if graph.ROW_COUNTS in step.writes and PUBLISHED in survey.records and not allow_shrink:
+                    shrinkage.check_rows(con, build.study, shrinkage.vanished(build.study, survey.published.values()))
+            if PUBLISHED in survey.records:
+                user_objects.carry_over(con, [*build.relations, *(step.name for step in own_sql)])
+            for step in own_sql:
+                build.make(step)
+        except BaseException:
+            with suppress(duckdb.Error):
+                build.save()
+            raise
+
+
+@contextmanager
+def _plain_failures(workspace: Workspace) -> Iterator[None]:
+    """Say what to do about a full disk or too little memory."""
+    kept = "The warehouse is unchanged, and the next refresh resumes from the steps that finished."
+    try:
+        yield
+    except (MemoryError, OSError, duckdb.Error, UserError) as error:
+        full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        if full or re.search("No space left|not enough space|quota exceeded|File too large|max_temp_dir", str(error)):
+            folder = workspace.warehouse.parent
+            raise OutOfResources(f"The disk that holds {folder} is full. Free some space. {kept}") from error
+        if isinstance(error, MemoryError | duckdb.OutOfMemoryException):
+            raise OutOfResources(f"The memory ran out. Raise memory_limit or lower threads. {kept}") from error
+        raise

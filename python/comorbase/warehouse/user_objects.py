@@ -1,0 +1,60 @@
+"""Carry over what users made in the warehouse by hand: tables, views, macros, sequences and types."""
+
+from collections.abc import Collection
+from graphlib import TopologicalSorter
+
+from comorbase.errors import UserError
+from comorbase.sqltext import literal, qualified, quote
+from comorbase.warehouse.context import PUBLISHED
+from comorbase.warehouse.database import Connection
+
+_OBJECTS = f"""
+    SELECT DISTINCT kind, schema_name, name FROM (
+        SELECT 'TABLE' AS kind, database_name, schema_name, table_name AS name FROM duckdb_tables()
+        UNION ALL SELECT 'VIEW', database_name, schema_name, view_name FROM duckdb_views() WHERE NOT internal
+        UNION ALL SELECT 'SEQUENCE', database_name, schema_name, sequence_name FROM duckdb_sequences()
+        UNION ALL SELECT 'TYPE', database_name, schema_name, type_name FROM duckdb_types() WHERE NOT internal
+        UNION ALL SELECT if(function_type = 'macro', 'MACRO', 'MACRO TABLE'), database_name, schema_name, function_name
+        FROM duckdb_functions() WHERE NOT internal
+    ) WHERE database_name = {literal(PUBLISHED)}
+"""
+
+
+def carry_over(con: Connection, taken: Collection[str]) -> None:
+    """Copy everything that no refresh made from the published file into the new one."""
+    ours = {name.lower() for (name,) in con.execute(f"SELECT name FROM {PUBLISHED}.meta.views").fetchall()}
+    objects = [(kind, schema, name, f"{schema}.{name}".lower()) for kind, schema, name in con.execute(_OBJECTS).fetchall()]
+    theirs = [entry for entry in objects if entry[3] not in ours]
+    if not theirs:
+        return
+    for kind, _, _, full in theirs:
+        if kind in ("TABLE", "VIEW") and full in map(str.lower, taken):
+            raise UserError(
+                f"The warehouse has a {kind.lower()} {full} that was made by hand, and this refresh would make its "
+                f"own. Rename yours with ALTER {kind} ... RENAME TO, and refresh again."
+            )
+    [(target,)] = con.execute("SELECT current_database()").fetchall()
+    con.execute(f"ATTACH ':memory:' AS _hand_made; COPY FROM DATABASE {PUBLISHED} TO _hand_made (SCHEMA)")
+    for kind, schema, name, full in objects:
+        if full in ours:
+            con.execute(f"DROP {kind} IF EXISTS _hand_made.{quote(schema)}.{quote(name)}")
+    con.execute(f"COPY FROM DATABASE _hand_made TO {quote(target)} (SCHEMA); DETACH _hand_made")
+    for schema, name in _parents_first(con, [(schema, name) for kind, schema, name, _ in theirs if kind == "TABLE"]):
+        _copy_rows(con, schema, name)
+
+
+def _parents_first(con: Connection, tables: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    order: TopologicalSorter[tuple[str, str]] = TopologicalSorter({table: () for table in tables})
+    query = f"""SELECT schema_name, table_name, referenced_table FROM duckdb_constraints()
+        WHERE database_name = {literal(PUBLISHED)} AND constraint_type = 'FOREIGN KEY' AND table_name <> referenced_table"""
+    for schema, child, parent in con.execute(query).fetchall():
+        order.add((schema, child), (schema, parent))
+    return [table for table in order.static_order() if table in tables]
+
+
+def _copy_rows(con: Connection, schema: str, name: str) -> None:
+    query = f"""SELECT column_name FROM duckdb_columns() WHERE NOT is_generated
+        AND (database_name, schema_name, table_name) = ({", ".join(map(literal, (PUBLISHED, schema, name)))})"""
+    columns = ", ".join(quote(column) for (column,) in con.execute(query).fetchall())
+    table = f"{quote(schema)}.{quote(name)}"
+    con.execute(f"INSERT INTO {table} ({columns}) SELECT {columns} FROM {qualified(PUBLISHED)}.{table}")

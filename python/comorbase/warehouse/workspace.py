@@ -1,0 +1,76 @@
+"""The private folder beside a warehouse, in which a refresh builds and keeps its state."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+from comorbase.errors import AlreadyRunning, UserError
+
+
+class Workspace:
+    def __init__(self, warehouse: Path) -> None:
+        self.warehouse = warehouse.resolve()
+        self.folder = self.warehouse.with_name(f".{self.warehouse.name}.work")
+        self.hashes = self.folder / "file_hashes.json"
+        self.spill = self.folder / "spill"
+        self.checkpoints = self.folder / "checkpoints"
+        self._failure = self.folder / "last_failure.json"
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Be the only refresh of this warehouse. The system frees the lock if the process dies."""
+        from filelock import FileLock, Timeout
+
+        try:
+            self.folder.parent.mkdir(parents=True, exist_ok=True)
+            self.folder.mkdir(mode=0o700, exist_ok=True)
+            lock = FileLock(self.folder / "lock", mode=0o600)
+            lock.acquire(timeout=0)
+        except Timeout:
+            raise AlreadyRunning(f"Another refresh of {self.warehouse} is running. Wait for it to finish.") from None
+        except (PermissionError, FileExistsError, NotADirectoryError) as error:
+            raise UserError(
+                f"{self.folder} cannot be written: {error.strerror}. Refresh as the user who owns it, or set "
+                "`warehouse` to a folder that you may write in."
+            ) from None
+        try:
+            shutil.rmtree(self.spill, ignore_errors=True)
+            self.spill.mkdir(exist_ok=True)
+            yield
+        finally:
+            shutil.rmtree(self.spill, ignore_errors=True)
+            lock.release()
+
+    def builds(self) -> list[Path]:
+        """The files that unfinished refreshes left, newest first."""
+        return sorted(self.folder.glob("build_*.duckdb"), reverse=True)
+
+    def new_build(self) -> Path:
+        numbers = [int(path.stem.removeprefix("build_")) for path in self.builds()]
+        path = self.folder / f"build_{max(numbers, default=0) + 1:06}.duckdb"
+        self.discard(path)
+        return path
+
+    def discard(self, build: Path) -> None:
+        for path in self.folder.glob(f"{build.name}*"):
+            path.unlink()
+
+    def clean(self) -> None:
+        """Remove everything that only an unfinished refresh needs."""
+        for path in [*self.folder.glob("build_*"), self._failure]:
+            path.unlink(missing_ok=True)
+        shutil.rmtree(self.checkpoints, ignore_errors=True)
+
+    def record_failure(self, message: str) -> None:
+        with suppress(OSError):
+            failure = {"time": f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S}", "message": message}
+            self._failure.write_text(json.dumps(failure), encoding="utf-8")
+
+    def last_failure(self) -> dict[str, str] | None:
+        try:
+            return dict(json.loads(self._failure.read_text(encoding="utf-8")))
+        except (OSError, ValueError):
+            return None
