@@ -1,0 +1,1 @@
+"""Diagnosis codes: cleaning, titles, code lists and the definitions of the indices."""

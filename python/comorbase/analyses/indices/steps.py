@@ -1,0 +1,113 @@
+"""Fill the tables behind the indices' views: the definitions, and each cohort's settings."""
+
+from comorbase.analyses.indices.plan import index_diseases
+from comorbase.codes.index_sql import create_table, install
+from comorbase.codes.indices import BUILTIN, Index, builtin_index, definition_tables, read_index
+from comorbase.codes.members import describe_spec, members
+from comorbase.errors import UserError
+from comorbase.study import Study
+from comorbase.study.indices import IndexOptions
+from comorbase.warehouse.context import Context
+from comorbase.warehouse.database import open_memory
+
+
+def _indices(study: Study) -> list[Index]:
+    for name in sorted(set(study.indices) & set(BUILTIN)):
+        raise UserError(f"{study.path.name}: [indices.{name}] has the name of a built-in index. Choose another.")
+    own = [read_index(name, index.file, index.title) for name, index in study.indices.items()]
+    return [*map(builtin_index, BUILTIN), *own]
+
+
+def define(ctx: Context) -> None:
+    """Store every index, and match each of the data's codes to its conditions."""
+    indices = _indices(ctx.study)
+    keys = {(system, code): key for key, system, code in ctx.rows("SELECT code_key, system, code FROM store.codes")}
+    for index in indices:
+        index.check_systems(system for system, _ in keys)
+    for name, rows in definition_tables(indices).items():
+        ctx.write(name, rows)
+    # The warehouse gets its macros only after the steps have run.
+    with open_memory() as con:
+        install(con, indices)
+        codes = [{"system": system, "code": code} for system, code in keys]
+        create_table(con, "codes", {"system": "VARCHAR", "code": "VARCHAR"}, codes)
+        found = con.execute("FROM indices.code_conditions('codes') ORDER BY ALL").fetchall()
+    matches = [{"index_name": index, "condition": name, "code_key": keys[s, code]} for s, code, index, name in found]
+    ctx.write("work.indices_matches", matches)
+
+
+def _lookback(options: IndexOptions) -> tuple[int | str, str]:
+    return (options.lookback_years, "year") if options.lookback_days is None else (options.lookback_days, "day")
+
+
+def _window_words(options: IndexOptions, calendar: str) -> str:
+    amount, unit = _lookback(options)
+    if calendar == "none":
+        span = "all of a person's diagnoses"
+    elif calendar == "order":
+        span = "all earlier stays"
+    else:
+        span = "all earlier diagnoses" if amount == "all" else f"{amount} {unit}{'s' * (amount != 1)} of look-back"
+    return f"{span}; index stay {'included' if options.index_stay else 'left out'}"
+
+
+def _settings(index: Index, options: IndexOptions, window: str, left_out: list[str]) -> dict[str, object]:
+    chosen = {"charlson": options.charlson_weights, "elixhauser": options.elixhauser_weights}
+    weights = index.weights_named(chosen.get(index.name), "")
+    age_points = options.age_points and index.name == "charlson"
+    words = [
+        f"Weights: {index.weights[weights]}{' with age points' * age_points}",
+        *(["no hierarchy"] if not options.hierarchy else []),
+        window,
+        f"without {', '.join(left_out)}" if left_out else "no condition left out",
+    ]
+    return {
+        "index_name": index.name,
+        "index_title": index.title,
+        "weights": weights,
+        "hierarchy": options.hierarchy,
+        "age_points": age_points,
+        "description": "; ".join(words),
+    }
+
+
+def configure(ctx: Context) -> None:
+    """Write each cohort's window and weights, and the codes that count in it."""
+    if not ctx.study.cohorts:
+        return
+    indices = _indices(ctx.study)
+    [(calendar,)] = ctx.rows("SELECT any_value(calendar) FROM store.source")
+    matches = ctx.rows("SELECT index_name, condition, code_key FROM work.indices_matches ORDER BY ALL")
+    for name, cohort in ctx.study.cohorts.items():
+        options, where = cohort.indices, f"[cohorts.{name}.indices]"
+        if calendar in ("order", "none") and options.model_fields_set & {"lookback_years", "lookback_days"}:
+            _refuse_lookback(options, where, calendar)
+        amount, unit = _lookback(options)
+        limit = None if amount == "all" else int(amount)
+        lookback = {"lookback_months": limit and 12 * limit} if unit == "year" else {"lookback_days": limit}
+        ctx.write("settings.index_windows", [{"cohort": name, "index_stay": options.index_stay} | lookback])
+
+        entry = [members(ctx, spec, f"[cohorts.{name}] entry") for spec in index_diseases(cohort)]
+        entry_codes = {member.code_key for found in entry for member in found}
+        dropped = {(index, condition) for index, condition, key in matches if key in entry_codes}
+        ignored = (
+            {m.code_key for m in members(ctx, options.leave_out, f"{where} leave_out")} if options.leave_out else ()
+        )
+        counted = [
+            {"cohort": name, "index_name": index, "condition": condition, "code_key": key}
+            for index, condition, key in matches
+            if (index, condition) not in dropped and key not in ignored
+        ]
+        ctx.write("work.indices_counted", counted)
+
+        window = _window_words(options, calendar)
+        listed = [f"codes in {describe_spec(options.leave_out)}"] if options.leave_out else []
+        for index in indices:
+            left_out = [condition.name for condition in index.conditions if (index.name, condition.name) in dropped]
+            ctx.write("indices.settings", [{"cohort": name} | _settings(index, options, window, left_out + listed)])
+
+
+def _refuse_lookback(options: IndexOptions, where: str, calendar: str) -> None:
+    amount, unit = _lookback(options)
+    if amount != "all":
+        raise UserError(f'{where} lookback_{unit}s needs dates, but the calendar is "{calendar}". Remove the key.')

@@ -1,0 +1,142 @@
+"""Turn the distinct values of a code column into codes.
+
+The column is judged as a whole, since only the other values show whether 389 has lost a zero.
+"""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from comorbase.codes.reference import icd9_titles
+from comorbase.codes.systems import SYSTEMS, TITLES, well_formed
+from comorbase.errors import UserError
+
+Value = tuple[str | None, str, int]
+"""A cell's text, its declared system and the number of rows that have it."""
+
+MISSING = frozenset({"", "?", "NA", "N/A", "#N/A", "<NA>", "NULL", "NAN", "NONE", "\\N", "MISSING", "UNKNOWN"})
+
+_PLAIN = re.compile(r"[0-9A-Z]+(\.[0-9A-Z]+)?")
+_WRAPPING = re.compile(r"""["'=\[\]{}()\u200b\ufeff]""")
+_MARKS = re.compile(r"[†‡*+!]")
+_SEPARATORS = re.compile(r"[\s,;|/&]+")
+_OTHER_DOT = re.compile(r"([A-Z]{0,2}[0-9]{1,3})[, ]([0-9]{1,2})")
+_TITLED = re.compile(r"(\S+?)(?:\s*[-–:]\s+|\s+)([^\W\d_]{3}.*)")
+_FILLER = re.compile(r"(?<=[0-9AB])(\.?[-–_]+|\.|\.X+|(?<![0-9A-Z.]{4})X)$")
+_ICD9_FILLER = re.compile(r"(?<=[0-9])\.?[-–_X]*$")
+_SHORT_NUMBER = re.compile(r"([0-9]{1,2})(\.[0-9]{1,2})?")
+_LONG_FLOAT = re.compile(r"[0-9]{4,5}\.0")
+
+
+class Cell(NamedTuple):
+    """What one value holds. A missing or malformed value has no codes."""
+
+    system: str
+    codes: tuple[str, ...]
+    status: Literal["ok", "repaired", "missing", "malformed"]
+    repair: str | None = None
+
+
+def _text(raw: str | None) -> str:
+    text = (raw or "").strip().upper()
+    if not _PLAIN.fullmatch(text):
+        text = _WRAPPING.sub("", unicodedata.normalize("NFKC", text)).strip()
+    return "" if text in MISSING or not text.strip(".-–_") else text
+
+
+def _without_filler(token: str, system: str) -> str:
+    return (_ICD9_FILLER if system == "icd9" else _FILLER).sub("", token)
+
+
+def _read(text: str, system: str) -> tuple[tuple[str, ...], str | None]:
+    """The codes in a cell, with the repair that they needed. No codes if any part of the cell is not understood."""
+    bare = _without_filler(text, system)
+    if code := well_formed(bare, system):
+        return (code,), None if bare == text else "filler stripped"
+    if system == "icd9" and (short := _SHORT_NUMBER.fullmatch(bare)) and int(short[1]):
+        return (short[1].zfill(3) + (short[2] or "")[1:],), "leading zeros restored"
+    if parts := _OTHER_DOT.fullmatch(text):
+        return _read(f"{parts[1]}.{parts[2]}", system)[0], "comma or space read as the dot"
+    tokens = [token for token in _SEPARATORS.split(_MARKS.sub(" ", text)) if _text(token)]
+    found = [well_formed(_without_filler(token, system), system) for token in tokens]
+    codes = tuple(dict.fromkeys(filter(None, found)))
+    if all(found):
+        return codes, "several codes in one cell" if len(codes) > 1 else "marks stripped"
+    titled = _TITLED.fullmatch(text)
+    if titled and not any(found[1:]):
+        return _read(titled[1], system)[0], "title stripped"
+    return (), None
+
+
+def _cell(text: str, declared: str) -> Cell:
+    system = "icd9" if declared == "icd9" else "icd10"
+    if not text:
+        return Cell(system, (), "missing")
+    codes, repair = _read(text, declared)
+    if not codes:
+        return Cell(system, (), "malformed")
+    return Cell(system, codes, "repaired" if repair else "ok", repair)
+
+
+def _were_floats(texts: list[str]) -> bool:
+    """Whether undotted ICD-9 codes were saved as floating-point numbers, so that 4280 became 4280.0."""
+    numbers = [text for text in texts if text[:1].isdigit()]
+    return any(map(_LONG_FLOAT.fullmatch, numbers)) and all(text.endswith(".0") for text in numbers)
+
+
+def _check_zeros(texts: list[str], where: str) -> None:
+    """Refuse undotted full ICD-9 codes that were stored as numbers, since their zeros cannot be put back."""
+    numbers = sorted(text for text in texts if text.isascii() and text.isdigit() and int(text))
+    if not any(len(number) in (4, 5) for number in numbers):
+        return
+    full = icd9_titles()
+    signs = [number for number in numbers if len(number) < 3]
+    if not any(number.startswith("0") for number in numbers):
+        signs += [number for number in numbers if number not in full and f"0{number}" in full]
+    if signs:
+        raise UserError(
+            f'{where} holds undotted ICD-9 codes that have lost their leading zeros, such as "{signs[0]}". '
+            "They cannot be restored: 389 may be 038.9 or 389. Export the column again as text, or with dots."
+        )
+
+
+def _check_system(values: Sequence[Value], texts: list[str], cells: list[Cell], where: str) -> None:
+    """Refuse a column whose codes belong to another system: most of them, or several that cover over 1% of rows."""
+    filled: Counter[str] = Counter()
+    foreign: dict[tuple[str, str], Counter[str]] = {}
+    for (_, declared, rows), text, cell in zip(values, texts, cells, strict=True):
+        filled[declared] += rows * (cell.status != "missing")
+        if cell.status == "malformed":
+            likely = next((system for system in SYSTEMS if _read(text, system)[0]), None)
+            if likely:
+                foreign.setdefault((declared, likely), Counter())[text] += rows
+    for (declared, likely), found in sorted(foreign.items()):
+        share = found.total() / max(filled[declared], 1)
+        if share >= 0.5 or (sum(len(text) > 2 for text in found) > 1 and share > 0.01):
+            examples = ", ".join(sorted(found, key=lambda text: (-found[text], text))[:3])
+            raise UserError(
+                f"{where} is declared as {declared}, but {found.total():,} of its {filled[declared]:,} values look "
+                f"like {TITLES[likely]} codes ({examples}). "
+                f'Set the system to {likely} (system = "{likely}" under [source], or --system {likely}). '
+                "If the file mixes systems, name a column that gives each row's system."
+            )
+
+
+def clean(values: Sequence[Value], where: str) -> list[Cell]:
+    """One cell for each value. The values are those of a whole table, and where names it in errors."""
+    texts = [_text(raw) for raw, _, _ in values]
+    icd9 = [place for place, (_, declared, _) in enumerate(values) if declared == "icd9"]
+    if _were_floats([texts[place] for place in icd9]):
+        for place in icd9:
+            texts[place] = re.sub(r"^([0-9]+)\.0$", r"\1", texts[place])
+    cells = [_cell(text, declared) for text, (_, declared, _) in zip(texts, values, strict=True)]
+    _check_system(values, texts, cells, where)
+    _check_zeros([texts[place] for place in icd9], where)
+    return cells
+
+
+def clean_other(raw: str | None) -> str | None:
+    """A procedure or ATC code in upper case with no dot, space or filler; None where it is missing."""
+    return re.sub(r"[.\s]|-+$", "", _text(raw)) or None

@@ -1,0 +1,42 @@
+"""Which of the data's codes a list holds."""
+
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from comorbase.codes.lists import Resolver, describe_spec
+from comorbase.study.codes import CodeSpec
+
+if TYPE_CHECKING:
+    from comorbase.warehouse.context import Context
+
+__all__ = ["Member", "categories", "describe_spec", "members", "other_members"]
+
+_OTHER_CODES = {
+    "atc": "SELECT DISTINCT atc FROM store.drugs",
+    "procedure": "SELECT DISTINCT code FROM store.procedures",
+}
+
+
+class Member(NamedTuple):
+    code_key: int
+    system: str
+    code: str
+
+
+def members(ctx: "Context", spec: CodeSpec, where: str) -> list[Member]:
+    """The rows of store.codes that the list holds. It must cover every system in the data."""
+    codes = [Member(*row) for row in ctx.rows("SELECT code_key, system, code FROM store.codes ORDER BY code_key")]
+    systems = sorted({code.system for code in codes})
+    sets = {system: Resolver(system, ctx.study.codes, len(systems) > 1).resolve(spec, where) for system in systems}
+    return [code for code in codes if sets[code.system].holds(code.code)]
+
+
+def categories(ctx: "Context", spec: CodeSpec, where: str) -> list[str]:
+    """The analysis categories of the codes that the list holds."""
+    category = dict(ctx.rows("SELECT code_key, analysis_category FROM store.codes"))
+    return sorted({category[member.code_key] for member in members(ctx, spec, where)} - {None})
+
+
+def other_members(ctx: "Context", spec: CodeSpec, where: str, kind: Literal["atc", "procedure"]) -> list[str]:
+    """The ATC codes of store.drugs, or the codes of store.procedures, that the list holds."""
+    held = Resolver(kind, ctx.study.codes).resolve(spec, where)
+    return sorted(code for (code,) in ctx.rows(_OTHER_CODES[kind]) if code and held.holds(code))

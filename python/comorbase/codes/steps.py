@@ -1,0 +1,57 @@
+"""Fill the tables that describe the data's codes."""
+
+from pathlib import Path
+
+from comorbase.codes.categories import dagger_pairs, place
+from comorbase.codes.crosswalk import read_crosswalk
+from comorbase.codes.lists import Resolver
+from comorbase.codes.systems import TITLES
+from comorbase.codes.tables import read_titles
+from comorbase.errors import UserError
+from comorbase.warehouse.context import Context
+
+
+def write_categories(ctx: Context, titles: Path | None) -> None:
+    own = read_titles(titles) if titles else {}
+    pairs = ctx.rows(
+        "SELECT DISTINCT coalesce((SELECT any_value(analysis_system) FROM store.source), system), analysis_category "
+        "FROM store.codes WHERE analysis_category IS NOT NULL ORDER BY ALL"
+    )
+    categories = [place(system, category) for system, category in pairs]
+    ctx.write("codes.categories", [row._asdict() | {"title": own.get(row[:2], row.title)} for row in categories])
+    if {system for system, _ in pairs} == {"icd10"}:
+        ctx.write("codes.dagger_pairs", [{"dagger": dagger, "asterisk": star} for dagger, star in dagger_pairs()])
+
+
+def write_translations(ctx: Context, crosswalk: Path | None) -> None:
+    if crosswalk is None:
+        return
+    gem = read_crosswalk(crosswalk)
+    codes = ctx.rows("SELECT code_key, code FROM store.codes WHERE system = 'icd9' ORDER BY code_key")
+    found = {key: gem.translate(code) for key, code in codes}
+    rows = [{"code_key": key, "status": to.status, "candidates": " ".join(to.candidates)} for key, to in found.items()]
+    ctx.write("work.codes_translations", rows)
+    ambiguous, unmapped = (sum(to.status == status for to in found.values()) for status in ("ambiguous", "unmapped"))
+    if ambiguous or unmapped:
+        ctx.note(
+            "codes",
+            f"Of {len(codes):,} ICD-9 codes, {ambiguous:,} could go to several ICD-10 categories and {unmapped:,} go "
+            "to none. Phenotypes and subgroups leave out the latter. See codes.crosswalk.",
+        )
+
+
+def write_lists(ctx: Context) -> None:
+    """Check every named list, used or not, and record which of the data's diagnoses it holds."""
+    codes = ctx.rows("SELECT code_key, system, code FROM store.codes ORDER BY code_key")
+    systems = sorted({system for _, system, _ in codes})
+    for name in ctx.study.codes:
+        sets, faults = {}, []
+        for system in (*systems, *(other for other in TITLES if other not in (*systems, "icd10-dk"))):
+            try:
+                sets[system] = Resolver(system, ctx.study.codes, len(systems) > 1).resolve(name, "[codes]")
+            except UserError as fault:
+                faults.append(fault)
+        if not sets:
+            raise faults[0]
+        held = [key for key, system, code in codes if system in sets and sets[system].holds(code)]
+        ctx.write("work.codes_members", [{"list": name, "code_key": key} for key in held])

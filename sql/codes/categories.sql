@@ -1,0 +1,12 @@
+-- codes.categories: table, version 1, compiled from models/codes.py
+-- One row per category that the analyses use. Where systems are mixed with no crosswalk, one per system and category.
+--   system [VARCHAR] Code system: icd9 or icd10.
+--   category [VARCHAR] The first three characters of a code; four for an ICD-9 E code.
+--   title [VARCHAR] What the category means; null where the classification lacks it.
+--   block [VARCHAR] The range of categories that it belongs to, such as I30-I52; its chapter where there is no block.
+--   block_title [VARCHAR] What the block holds.
+--   chapter [VARCHAR] The range of its chapter, such as I00-I99.
+--   chapter_title [VARCHAR] What the chapter holds.
+--   o_to_z [BOOLEAN] Whether it lies in ICD-10's chapters O to Z, or in their ICD-9 counterparts.
+
+-- A Python step fills this table.

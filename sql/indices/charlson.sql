@@ -1,0 +1,92 @@
+-- indices.charlson: view, version 1, compiled from models/indices.py
+-- Charlson comorbidity index: one row per cohort entry. The hierarchy changes the score, never the flags.
+-- Reads: indices.scores, work.indices_masks
+--   cohort [TEXT] The cohort's name in the study file.
+--   entry_key [INT] The entry's number in this build, unique over all cohorts. Not stable.
+--   person_id [TEXT] The person's id, exactly as given.
+--   index_date [DATE] Day of the entry event; null where the calendar is order or none.
+--   myocardial_infarction [INT] Myocardial infarction: 1 if in the window, else 0.
+--   congestive_heart_failure [INT] Congestive heart failure: 1 if in the window, else 0.
+--   peripheral_vascular_disease [INT] Peripheral vascular disease: 1 if in the window, else 0.
+--   cerebrovascular_disease [INT] Cerebrovascular disease: 1 if in the window, else 0.
+--   dementia [INT] Dementia: 1 if in the window, else 0.
+--   chronic_pulmonary_disease [INT] Chronic pulmonary disease: 1 if in the window, else 0.
+--   rheumatic_disease [INT] Rheumatic disease: 1 if in the window, else 0.
+--   peptic_ulcer_disease [INT] Peptic ulcer disease: 1 if in the window, else 0.
+--   mild_liver_disease [INT] Mild liver disease: 1 if in the window, else 0.
+--   diabetes_uncomplicated [INT] Diabetes without chronic complication: 1 if in the window, else 0.
+--   diabetes_complicated [INT] Diabetes with chronic complication: 1 if in the window, else 0.
+--   hemiplegia_or_paraplegia [INT] Hemiplegia or paraplegia: 1 if in the window, else 0.
+--   renal_disease [INT] Renal disease: 1 if in the window, else 0.
+--   malignancy [INT] Any malignancy, including lymphoma and leukaemia, except of the skin: 1 if in the window, else 0.
+--   severe_liver_disease [INT] Moderate or severe liver disease: 1 if in the window, else 0.
+--   metastatic_solid_tumour [INT] Metastatic solid tumour: 1 if in the window, else 0.
+--   aids [INT] AIDS or HIV: 1 if in the window, else 0.
+--   score [INT] Sum of the conditions' points, with any age points; null if these need an age that is unknown.
+
+SELECT
+  t4.cohort,
+  t4.entry_key,
+  t4.person_id,
+  t4.index_date,
+  CAST((
+    COALESCE(indices_masks.mask, 0) >> 0
+  ) & 1 AS INT) AS myocardial_infarction,
+  CAST((
+    COALESCE(indices_masks.mask, 0) >> 1
+  ) & 1 AS INT) AS congestive_heart_failure,
+  CAST((
+    COALESCE(indices_masks.mask, 0) >> 2
+  ) & 1 AS INT) AS peripheral_vascular_disease,
+  CAST((
+    COALESCE(indices_masks.mask, 0) >> 3
+  ) & 1 AS INT) AS cerebrovascular_disease,
+  CAST((
+    COALESCE(indices_masks.mask, 0) >> 4
+  ) & 1 AS INT) AS dementia,
+  CAST((
+    COALESCE(indices_masks.mask, 0) >> 5
+  ) & 1 AS INT) AS chronic_pulmonary_disease,
+  CAST((
+    COALESCE(indices_masks.mask, 0) >> 6
+  ) & 1 AS INT) AS rheumatic_disease,
+  CAST((
+    COALESCE(indices_masks.mask, 0) >> 7
+  ) & 1 AS INT) AS peptic_ulcer_disease,
+  CAST((
+    COALESCE(indices_masks.mask, 0) >> 8
+  ) & 1 AS INT) AS mild_liver_disease,
+  CAST((
+    COALESCE(indices_masks.mask, 0) >> 9
+  ) & 1 AS INT) AS diabetes_uncomplicated,
+  CAST((
+    COALESCE(indices_masks.mask, 0) >> 10
+  ) & 1 AS INT) AS diabetes_complicated,
+  CAST((
+    COALESCE(indices_masks.mask, 0) >> 11
+  ) & 1 AS INT) AS hemiplegia_or_paraplegia,
+  CAST((
+    COALESCE(indices_masks.mask, 0) >> 12
+  ) & 1 AS INT) AS renal_disease,
+  CAST((
+    COALESCE(indices_masks.mask, 0) >> 13
+  ) & 1 AS INT) AS malignancy,
+  CAST((
+    COALESCE(indices_masks.mask, 0) >> 14
+  ) & 1 AS INT) AS severe_liver_disease,
+  CAST((
+    COALESCE(indices_masks.mask, 0) >> 15
+  ) & 1 AS INT) AS metastatic_solid_tumour,
+  CAST((
+    COALESCE(indices_masks.mask, 0) >> 16
+  ) & 1 AS INT) AS aids,
+  CAST(t4.score AS INT) AS score
+FROM (
+  SELECT
+    *
+  FROM indices.scores AS scores
+  WHERE
+    scores.index_name = 'charlson'
+) AS t4
+LEFT OUTER JOIN work.indices_masks AS indices_masks
+  ON t4.entry_key = indices_masks.entry_key AND t4.index_name = indices_masks.index_name

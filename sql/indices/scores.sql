@@ -1,0 +1,38 @@
+-- indices.scores: view, version 1, compiled from models/indices.py
+-- One row per cohort entry and index, also for an entry with no condition.
+-- Reads: cohorts.members, indices.settings, work.indices_points
+--   cohort [TEXT] The cohort's name in the study file.
+--   entry_key [INT] The entry's number in this build, unique over all cohorts. Not stable.
+--   person_id [TEXT] The person's id, exactly as given.
+--   index_date [DATE] Day of the entry event; null where the calendar is order or none.
+--   index_name [TEXT] Name of the index: charlson, elixhauser, or one under [indices].
+--   score [DOUBLE] Sum of the conditions' points, with any age points; null if these need an age that is unknown.
+
+SELECT
+  members.cohort,
+  members.entry_key,
+  members.person_id,
+  members.index_date,
+  settings.index_name,
+  COALESCE(indices_points.points, 0) + CASE
+    WHEN settings.age_points
+    THEN CASE
+      WHEN members.age < 50
+      THEN 0
+      WHEN members.age < 60
+      THEN 1
+      WHEN members.age < 70
+      THEN 2
+      WHEN members.age < 80
+      THEN 3
+      WHEN members.age >= 80
+      THEN 4
+      ELSE NULL
+    END
+    ELSE 0
+  END AS score
+FROM cohorts.members AS members
+INNER JOIN indices.settings AS settings
+  ON members.cohort = settings.cohort
+LEFT OUTER JOIN work.indices_points AS indices_points
+  ON members.entry_key = indices_points.entry_key AND settings.index_name = indices_points.index_name

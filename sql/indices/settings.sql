@@ -1,0 +1,11 @@
+-- indices.settings: table, version 1, compiled from models/indices.py
+-- How each cohort is scored on each index.
+--   cohort [VARCHAR] The cohort's name in the study file.
+--   index_name [VARCHAR] Name of the index: charlson, elixhauser, or one under [indices].
+--   index_title [VARCHAR] The index in words.
+--   weights [VARCHAR] Name of the set of weights.
+--   hierarchy [BOOLEAN] Whether a mild condition gives no points beside its graver form.
+--   age_points [BOOLEAN] Whether the score includes points for age.
+--   description [VARCHAR] The weights, the window and what is left out, in words.
+
+-- A Python step fills this table.

@@ -1,0 +1,9 @@
+-- indices.weights: table, version 1, compiled from models/indices.py
+-- The points of each condition, in each set of weights.
+--   index_name [VARCHAR] Name of the index: charlson, elixhauser, or one under [indices].
+--   weights [VARCHAR] Name of the set of weights.
+--   is_default [BOOLEAN] Whether this set is the index's default.
+--   condition [VARCHAR] Name of the condition.
+--   weight [DECIMAL(18,6)] The condition's points.
+
+-- A Python step fills this table.
