@@ -50,7 +50,14 @@ class Bench:
         return self.process([sys.executable, "-m", "comorbase", *arguments], repeat)
 
     def report(
-        self, feature: str, size: str, ours: Timing, *, via: str = "Python", peer: str = "", theirs: Timing | None = None
+        self,
+        feature: str,
+        size: str,
+        ours: Timing,
+        *,
+        via: str = "Python",
+        peer: str = "",
+        theirs: Timing | None = None,
     ) -> None:
         """Record one comparison. via is command, Python, SQL or page."""
         row = {"feature": feature, "via": via, "size": size, "seconds": ours.seconds, "megabytes": ours.megabytes}

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 from hypothesis import settings
+
 from support import command
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

@@ -174,6 +174,11 @@ class Build:
         return outputs
 
 
+def own_skips(finished: Iterable[Record]) -> dict[str, str]:
+    """The steps that the data could not support, with their reasons."""
+    return {r.step: r.skipped for r in finished if r.skipped and r.skipped not in (UPSTREAM_SKIPPED, NOT_SELECTED)}
+
+
 def _declared(step: Step) -> list[Relation]:
     return [catalog()[name] for name in step.writes if name in catalog()]
 

@@ -28,8 +28,7 @@ def connect(path: str | Path = ".", *, functions: bool = True) -> Connection:
     warehouse = warehouse_path(path)
     con = open_memory()
     attach(con, warehouse, ALIAS)
-    # Left to itself, DuckDB would spill patients' rows into the working directory.
-    con.execute(f"USE {ALIAS}; SET enable_progress_bar = false")
+    con.execute(f"USE {ALIAS}")
     if functions:
         from comorbase.warehouse.functions import register
 

@@ -1,7 +1,11 @@
 """Opening warehouse files, and creating commented views and tables in them."""
 
+import atexit
+import tempfile
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +24,18 @@ READABLE_BY_OLDER_CLIENTS = {"storage_compatibility_version": "v1.4.0"}
 
 def open_memory() -> Connection:
     """A connection to attach files to. Unlike duckdb.connect(path), it never serves a file that has been replaced."""
-    return duckdb.connect(":memory:", config=OFFLINE)
+    spill = Path(_private_folder().name, uuid.uuid4().hex)
+    con = duckdb.connect(":memory:", config=OFFLINE | {"temp_directory": str(spill)})
+    con.execute("SET enable_progress_bar = false")
+    return con
+
+
+@cache
+def _private_folder() -> tempfile.TemporaryDirectory[str]:
+    """Left to itself, DuckDB would spill patients' rows into the working directory, for anyone to read."""
+    folder = tempfile.TemporaryDirectory(prefix="comorbase-", ignore_cleanup_errors=True)
+    atexit.register(folder.cleanup)
+    return folder
 
 
 def attach(con: Connection, path: Path, alias: str, *, read_only: bool = True) -> None:

@@ -5,3 +5,7 @@ from comorbase.warehouse.database import Connection
 
 def register(con: Connection) -> None:
     pass
+
+
+def mentions_function(text: str) -> bool:
+    return False

@@ -2,6 +2,7 @@
 
 import json
 import platform
+from contextlib import suppress
 from datetime import UTC, datetime
 from importlib import metadata
 from typing import TYPE_CHECKING, Any
@@ -57,7 +58,9 @@ def finish(build: "Build", started: datetime) -> None:
     _insert(build.con, "meta.notes", notes)
     for measure, query in SIZES.items():
         try:
-            build.con.execute(f"INSERT INTO meta.size_history SELECT {build.run_id}, {literal(measure)}, * FROM ({query})")
+            build.con.execute(
+                f"INSERT INTO meta.size_history SELECT {build.run_id}, {literal(measure)}, * FROM ({query})"
+            )
         except duckdb.CatalogException:
             continue
     finished = datetime.now(UTC)
@@ -86,7 +89,8 @@ def _settings(build: "Build") -> dict[str, Any]:
 def _versions() -> dict[str, str]:
     found = {"comorbase": comorbase.__version__, "python": platform.python_version()}
     for name in LIBRARIES.split():
-        found |= {name: distribution.version for distribution in metadata.distributions(name=name)}
+        with suppress(metadata.PackageNotFoundError):
+            found[name] = metadata.version(name)
     return found
 
 

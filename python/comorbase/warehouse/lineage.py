@@ -20,7 +20,9 @@ def tables_read(sql: str) -> tuple[str, ...]:
     names = {
         f"{table.db}.{table.name}" if table.db else table.name
         for table in tables
-        if isinstance(table.this, exp.Identifier) and not _is_path(table) and (table.db or table.name.lower() not in own)
+        if isinstance(table.this, exp.Identifier)
+        and not _is_path(table)
+        and (table.db or table.name.lower() not in own)
     }
     return tuple(sorted(names))
 

@@ -3,7 +3,7 @@
 import errno
 import re
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -16,7 +16,7 @@ from comorbase.sqltext import literal, quote
 from comorbase.study import Study, load_study
 from comorbase.study.file import STUDY_FILE
 from comorbase.warehouse import database, graph, ledger, publish, records, shrinkage, user_objects, user_views
-from comorbase.warehouse.build import NOT_SELECTED, UPSTREAM_SKIPPED, Build
+from comorbase.warehouse.build import Build, own_skips
 from comorbase.warehouse.context import PUBLISHED
 from comorbase.warehouse.database import Connection
 from comorbase.warehouse.fingerprints import FileHashes
@@ -63,12 +63,16 @@ def refresh(
     patterns = [select] if isinstance(select, str) else list(select)
     workspace = Workspace(loaded.warehouse)
     if is_frozen(loaded.folder):
-        raise UserError(f"{loaded.folder} is a frozen copy and is never refreshed. Refresh the study that it came from.")
+        raise UserError(
+            f"{loaded.folder} is a frozen copy and is never refreshed. Refresh the study that it came from."
+        )
     publish.check_name(workspace.warehouse)
     if dry_run:
         with database.open_memory() as con:
             survey = open_survey(con, loaded, workspace, patterns)
-            return Refreshed(workspace.warehouse, False, _since(started), worth_telling(survey.stale(con)[0], survey.steps))
+            return Refreshed(
+                workspace.warehouse, False, _since(started), worth_telling(survey.stale(con)[0], survey.steps)
+            )
     progress = open_progress(quiet)
     with _plain_failures(workspace), workspace.locked(), database.open_memory() as holder:
         try:
@@ -116,7 +120,7 @@ def _refresh(
         if not select:
             workspace.clean()
         progress.say(f"Nothing to do: {workspace.warehouse} is up to date.")
-        return Refreshed(workspace.warehouse, False, _since(started), [], skipped=_skipped(survey.published.values()))
+        return Refreshed(workspace.warehouse, False, _since(started), [], skipped=own_skips(survey.published.values()))
     sources = _resumable(holder, survey, workspace)
     path = workspace.new_build()
     with _open_build(path, survey, workspace) as con:
@@ -130,11 +134,7 @@ def _refresh(
     workspace.clean()
     seconds = _since(started)
     progress.say(f"Published {workspace.warehouse} in {seconds:.1f} s.")
-    return Refreshed(workspace.warehouse, True, seconds, stale, build.run_id, build.ran, _skipped(build.records))
-
-
-def _skipped(finished: Iterable[records.Record]) -> dict[str, str]:
-    return {r.step: r.skipped for r in finished if r.skipped and r.skipped not in (UPSTREAM_SKIPPED, NOT_SELECTED)}
+    return Refreshed(workspace.warehouse, True, seconds, stale, build.run_id, build.ran, own_skips(build.records))
 
 
 def _resumable(con: Connection, survey: Survey, workspace: Workspace) -> dict[str, Path]:

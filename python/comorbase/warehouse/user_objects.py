@@ -23,7 +23,9 @@ _OBJECTS = f"""
 def carry_over(con: Connection, taken: Collection[str]) -> None:
     """Copy everything that no refresh made from the published file into the new one."""
     ours = {name.lower() for (name,) in con.execute(f"SELECT name FROM {PUBLISHED}.meta.views").fetchall()}
-    objects = [(kind, schema, name, f"{schema}.{name}".lower()) for kind, schema, name in con.execute(_OBJECTS).fetchall()]
+    objects = [
+        (kind, schema, name, f"{schema}.{name}".lower()) for kind, schema, name in con.execute(_OBJECTS).fetchall()
+    ]
     theirs = [entry for entry in objects if entry[3] not in ours]
     if not theirs:
         return
@@ -44,9 +46,10 @@ def carry_over(con: Connection, taken: Collection[str]) -> None:
 
 
 def _parents_first(con: Connection, tables: list[tuple[str, str]]) -> list[tuple[str, str]]:
-    order: TopologicalSorter[tuple[str, str]] = TopologicalSorter({table: () for table in tables})
+    order: TopologicalSorter[tuple[str, str]] = TopologicalSorter(dict.fromkeys(tables, ()))
     query = f"""SELECT schema_name, table_name, referenced_table FROM duckdb_constraints()
-        WHERE database_name = {literal(PUBLISHED)} AND constraint_type = 'FOREIGN KEY' AND table_name <> referenced_table"""
+        WHERE database_name = {literal(PUBLISHED)} AND constraint_type = 'FOREIGN KEY'
+        AND table_name <> referenced_table"""
     for schema, child, parent in con.execute(query).fetchall():
         order.add((schema, child), (schema, parent))
     return [table for table in order.static_order() if table in tables]

@@ -62,6 +62,6 @@ def _query(file: Path, place: str) -> str:
         raise UserError(f"{place}: {error}") from None
     if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
         raise UserError(f"{place} must hold one SELECT and nothing else. The view takes its name from the file.")
-    last, _ = duckdb.tokenize(text)[-1]
     raw = text.encode()
-    return (raw[:last].decode() if raw[last : last + 1] == b";" else text).strip()
+    ends = [at for at, kind in duckdb.tokenize(text) if kind == duckdb.token_type.operator and raw[at : at + 1] == b";"]
+    return raw[: min(ends, default=len(raw))].decode().strip()

@@ -1,0 +1,57 @@
+"""Set up .venv in this checkout if need be, then run a comorbase command or the tests.
+
+python run.py demo          any comorbase command
+python run.py test [ARGS]   pytest
+python run.py lint          ruff and mypy
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+ENVIRONMENT = ROOT / ".venv"
+PYTHON = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin") / "python"
+
+
+def install(extras: str) -> None:
+    """Install again only when the dependencies have changed."""
+    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + (ROOT / "constraints.txt").read_bytes())
+    stamp = ENVIRONMENT / f"installed{extras}"
+    if stamp.exists() and stamp.read_text() == wanted.hexdigest():
+        return
+    print(f"Installing into {ENVIRONMENT}. This takes a few minutes, once.", file=sys.stderr)
+    if not (ENVIRONMENT / "pyvenv.cfg").exists():
+        venv.create(ENVIRONMENT, with_pip=True)
+    pip = ["pip", "install", "--quiet", "--disable-pip-version-check", "-c", "constraints.txt", "-e", f".{extras}"]
+    module(*pip, cwd=ROOT)
+    stamp.write_text(wanted.hexdigest())
+
+
+def module(*arguments: str, cwd: Path | None = None) -> None:
+    if code := subprocess.call([str(PYTHON), "-m", *arguments], cwd=cwd):
+        sys.exit(code)
+
+
+def main(arguments: list[str]) -> None:
+    install("[test,spark]" if arguments[:1] in (["test"], ["lint"]) else "")
+    if arguments[:1] == ["test"]:
+        module("pytest", "-n", "auto", "--maxprocesses", "4", "--dist", "loadfile", *arguments[1:], cwd=ROOT)
+    elif arguments[:1] == ["lint"]:
+        module("ruff", "check", ".", cwd=ROOT)
+        module("ruff", "format", "--check", ".", cwd=ROOT)
+        module("mypy", cwd=ROOT)
+    else:
+        module("comorbase", *arguments)
+
+
+if __name__ == "__main__":
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("comorbase needs Python 3.11 or later.")
+    try:
+        main(sys.argv[1:])
+    except KeyboardInterrupt:
+        sys.exit(130)
