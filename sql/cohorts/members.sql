@@ -1,4 +1,4 @@
--- cohorts.members: table, version 1, compiled from models/cohorts.py
+-- cohorts.members: table, version 2, compiled from models/cohorts.py
 -- One row per entry into a cohort. A person has several where the cohort takes every occurrence.
 --   cohort [VARCHAR] The cohort's name in the study file.
 --   entry_key [INTEGER] The entry's number in this build, unique over all cohorts. Not stable.
@@ -6,7 +6,7 @@
 --   person_id [VARCHAR] The person's id, exactly as given.
 --   entry [INTEGER] The entry's place among the person's entries into this cohort, from 1.
 --   index_date [DATE] Day of the entry event; null where the calendar is order or none.
---   stay_key [INTEGER] The index stay's number in store.stays: the last stay of a merged episode, null outside a stay.
+--   stay_key [BIGINT] The index stay's number in store.stays: the last stay of a merged episode, null outside a stay.
 --   index_sequence [INTEGER] The index stay's place among the person's stays.
 --   sex [VARCHAR] F, M, or null where unknown.
 --   age [INTEGER] Age in completed years at entry.

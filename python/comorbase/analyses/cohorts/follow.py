@@ -1,0 +1,76 @@
+"""Follow each cohort's entries to each of its outcomes."""
+
+from comorbase.analyses.cohorts.checks import DATED, outside_stays
+from comorbase.analyses.cohorts.events import distinct, events
+from comorbase.analyses.cohorts.names import place, working
+from comorbase.study.cohorts import Cohort, Outcome
+from comorbase.warehouse.catalog import catalog
+from comorbase.warehouse.context import Context
+from comorbase.warehouse.models import library
+
+_FOUND = {
+    "event_date": "Day of the first event after follow-up starts.",
+    "later_event": "Whether there is an event after follow-up starts.",
+    "prior_event": "Whether there is one before.",
+}
+
+
+def run(ctx: Context) -> None:
+    [(calendar,)] = ctx.rows("SELECT calendar FROM store.source")
+    [(deaths, dated_deaths)] = ctx.rows("SELECT count(*) FILTER (died), count(death_date) FROM store.persons")
+    has_deaths = bool(dated_deaths if calendar in DATED else deaths)
+    for name, cohort in ctx.study.cohorts.items():
+        if cohort.outcomes and calendar not in DATED:
+            ctx.note("cohorts", f'{name}: days, rates and curves are left out, since the calendar is "{calendar}".')
+        for outcome_name, outcome in cohort.outcomes.items():
+            where = place(name, f"outcomes.{outcome_name}")
+            if reason := _unsupported(outcome, calendar, has_deaths):
+                ctx.note("cohorts", f"{where} is left out: {reason}.")
+                continue
+            _follow(ctx, name, cohort, outcome_name, where, calendar in DATED)
+            _warn(ctx, cohort, outcome, where)
+
+
+def _unsupported(outcome: Outcome, calendar: str, has_deaths: bool) -> str | None:
+    if outcome.death and not has_deaths:
+        return "the source records no death" + (" with a date" if calendar in DATED else "")
+    if calendar not in DATED and (outcome.max_days or outcome.landmark_days or outside_stays(outcome)):
+        return f'it needs dates, and the calendar is "{calendar}"'
+    if calendar == "none" and outcome.kinds != ["death"]:
+        return 'it needs the order of stays, and the calendar is "none"'
+    return None
+
+
+def _follow(ctx: Context, name: str, cohort: Cohort, outcome_name: str, where: str, dated: bool) -> None:
+    build, outcome, found = library("outcomes"), cohort.outcomes[outcome_name], None
+    if outcome.kinds != ["death"]:
+        episodes = ctx.table(working(name, "episodes")) if cohort.merge_transfers else None
+        records = events(ctx, outcome.model_copy(update={"death": False}), where)
+        records = library("cohort_rules").in_episodes(records, episodes, move_dates=not outcome.readmission)
+        query, doc = build.first_events(name, outcome, records, dated), f"Each entry's first {outcome_name}."
+        found = ctx.define(working(name, f"first_{outcome_name}"), query, doc, _FOUND, stored=True)
+    query = build.times(name, outcome_name, outcome, found, cohort.follow_up_end, dated)
+    comments = {column.name: column.comment for column in catalog()["cohorts.outcomes"].columns}
+    doc = f"Time and status of {outcome_name} in {name}."
+    ctx.write("cohorts.outcomes", ctx.define(working(name, f"time_to_{outcome_name}"), query, doc, comments))
+    [(unfollowed,)] = ctx.rows(
+        "SELECT (SELECT count(*) FROM cohorts.members WHERE cohort = $1)"
+        " - (SELECT count(*) FROM cohorts.outcomes WHERE cohort = $1 AND outcome = $2)",
+        [name, outcome_name],
+    )
+    if unfollowed:
+        why = "follow-up ends before it would start" + (", or that had the event before" if outcome.first_ever else "")
+        ctx.note("cohorts", f"{where} has no row for the entries whose {why} ({unfollowed:,}).")
+
+
+def _warn(ctx: Context, cohort: Cohort, outcome: Outcome, where: str) -> None:
+    ahead = [rule for rule in (*cohort.include, *cohort.exclude) if rule.window[1] > 1]
+    reaches_past_start = any(rule.by_stay or rule.window[1] - 1 > outcome.landmark_days for rule in ahead)
+    if reaches_past_start or "last" in (cohort.entry.occurrence, cohort.keep):
+        ctx.note(
+            "cohorts",
+            f"{where}: membership depends on what happens during follow-up, which biases rates and curves "
+            "(immortal time). End the cohort's rules by the index day, or set landmark_days to their last day.",
+        )
+    if outcome.readmission is True and len(kinds := distinct(ctx, "store.stays", "kind")) > 1:
+        ctx.note("cohorts", f"{where} counts stays of every kind: {', '.join(kinds[:12])}. List kinds to narrow it.")

@@ -1,0 +1,102 @@
+"""Select each cohort: its view, its members and its attrition."""
+
+import ibis
+import ibis.expr.types as ir
+
+from comorbase.analyses.cohorts import wording
+from comorbase.analyses.cohorts.checks import DATED, check_calendar
+from comorbase.analyses.cohorts.events import events, stay_kinds
+from comorbase.analyses.cohorts.names import place, public, working
+from comorbase.study.cohorts import Cohort
+from comorbase.warehouse.context import Context
+from comorbase.warehouse.models import library
+
+_COMMENTS = {
+    "episode_key": "The number in store.stays of the episode's last stay.",
+    "episode_end": "Last day of the episode.",
+    "place": "The episode's place among the person's episodes, from 1.",
+    "occurrence": "Which of the person's occurrences of the entry event this is, from 1.",
+    "index_date": "Day of the entry event; null where the calendar is order or none.",
+    "stay_key": "The stay's number in store.stays. For an entry: the last stay of its episode, null outside a stay.",
+    "index_sequence": "The index stay's place among the person's stays.",
+    "age": "Age in completed years at entry.",
+    "days_covered_before": "Days from the start of the person's coverage to the index date.",
+    "days_covered_after": "Days from the index date to the end of the person's coverage.",
+    "died_in_stay": "Whether the person died by the end of the index stay, or on the index day if there is no stay.",
+}
+
+
+def run(ctx: Context) -> None:
+    [(calendar,)] = ctx.rows("SELECT calendar FROM store.source")
+    check_calendar(ctx.study, calendar)
+    for done, (name, cohort) in enumerate(ctx.study.cohorts.items()):
+        ctx.progress(done, len(ctx.study.cohorts), name)
+        _select(ctx, name, cohort, calendar)
+
+
+def _define(ctx: Context, name: str, query: ir.Table, doc: str, stored: bool = True, **comments: str) -> ir.Table:
+    columns = {column: text for column, text in (_COMMENTS | comments).items() if column in query.columns}
+    return ctx.define(name, query, doc, columns, stored=stored)
+
+
+def _select(ctx: Context, name: str, cohort: Cohort, calendar: str) -> None:
+    build, dated = library("cohort_rules"), calendar in DATED
+    entry_events, episodes = events(ctx, cohort.entry, place(name, "entry")), None
+    if cohort.merge_transfers:
+        kinds = stay_kinds(ctx, cohort.merge_transfers, place(name, "merge_transfers"))
+        query = build.episodes(entry_events, kinds, cohort.transfer_gap_days)
+        episodes = _define(ctx, working(name, "episodes"), query, "The episode of each stay, with transfers merged.")
+
+    query = build.entries(build.in_episodes(entry_events, episodes), cohort.entry.occurrence, dated)
+    entries = _define(ctx, working(name, "entries"), query, f"{wording.entry(cohort.entry, calendar)}.")
+    counts, comments = {}, {}
+    for column, rule in cohort.rules.items():
+        query = build.counts(entries, events(ctx, rule, place(name, column)), rule, episodes, calendar)
+        text = comments[column] = wording.counted(rule, calendar)
+        counts[column] = _define(ctx, working(name, column), query, text, found=text)
+
+    doc = f"Every entry event of {name}, kept or not, with all that the criteria ask about it."
+    candidates = _define(ctx, public(name, "candidates"), build.candidates(entries, counts, dated), doc, **comments)
+    criteria = build.criteria(candidates, cohort, dated)
+    query = build.chosen(candidates, list(criteria.values()), cohort.keep)
+    chosen = _define(ctx, public(name), query, f"The cohort {name}: one row per entry.", stored=False, **comments)
+    _write_members(ctx, name, cohort, chosen, episodes)
+    _write_attrition(ctx, name, cohort, calendar, candidates, criteria)
+
+
+def _write_members(ctx: Context, name: str, cohort: Cohort, chosen: ir.Table, episodes: ir.Table | None) -> None:
+    build = library("cohort_rules")
+    [(first_key,)] = ctx.rows("SELECT count(*) FROM cohorts.members")
+    members = ctx.scratch(
+        f"cohort_members_{list(ctx.study.cohorts).index(name)}", build.members(chosen, name, first_key)
+    )
+    ctx.write("cohorts.members", members.select(*ctx.table("cohorts.members").columns))
+    ctx.write("cohorts.index_stays", build.index_stays(members, episodes))
+    for number, (covariate, rule) in enumerate(cohort.covariates.items(), 1):
+        present = members[f"covariate_{number}"] >= rule.min_count
+        rows = members.select("cohort", "entry_key", "person_id", covariate=ibis.literal(covariate), present=present)
+        ctx.write("cohorts.covariates", rows)
+
+
+def _write_attrition(
+    ctx: Context, name: str, cohort: Cohort, calendar: str, candidates: ir.Table, criteria: dict[str, ir.BooleanValue]
+) -> None:
+    [(everyone,)] = ctx.rows("SELECT count(*) FROM store.persons")
+    [left] = ctx.rows(library("cohort_rules").attrition(candidates, list(criteria.values())))
+    words = wording.criteria(cohort, calendar)
+    rules = [wording.entry(cohort.entry, calendar), *(words[key] for key in criteria)]
+    steps = [("All persons", everyone, None), *zip(rules, left[::2], left[1::2], strict=True)]
+    if cohort.keep != "all":
+        steps.append((f"Each person's {cohort.keep} such entry", steps[-1][1], steps[-1][1]))
+    rows = [
+        {"cohort": name, "step": step, "rule": rule, "persons": persons, "entries": entries}
+        for step, (rule, persons, entries) in enumerate(steps)
+    ]
+    ctx.write("cohorts.attrition", rows)
+    if emptied := [rule for rule, persons, _ in steps if not persons]:
+        ctx.note("cohorts", f'The cohort {name} is empty: nobody is left after "{emptied[0]}". See cohorts.attrition.')
+    for column, keys in {"age": {"min_age", "max_age"}, "sex": {"sex"}}.items():
+        if keys & criteria.keys():
+            [(unknown,)] = ctx.rows(candidates.aggregate(n=candidates.count(where=candidates[column].isnull())))
+            if unknown:
+                ctx.note("cohorts", f"{name}: entries of unknown {column} fail the criterion on it ({unknown:,}).")

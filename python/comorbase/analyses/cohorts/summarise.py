@@ -1,0 +1,44 @@
+"""Rates and curves of every outcome, from counts of entries by day and status."""
+
+import numpy as np
+import pandas as pd
+
+from comorbase.udf.survival import (
+    CENSORED,
+    COMPETING,
+    EVENT,
+    Curves,
+    cumulative_incidence,
+    kaplan_meier,
+    poisson_limits,
+)
+from comorbase.warehouse.context import Context
+from comorbase.warehouse.models import library
+
+_GROUP = ["cohort", "outcome", "stratum"]
+
+
+def run(ctx: Context) -> None:
+    build = library("outcomes")
+    rows = build.by_stratum({name: cohort.strata for name, cohort in ctx.study.cohorts.items()})
+    exits = ctx.frame(build.exits(rows))
+    if exits.empty:
+        return
+    rates = ctx.frame(build.totals(rows).order_by(*_GROUP))
+    years = rates.person_years.where(rates.person_years > 0)
+    lower, upper = poisson_limits(rates.events)
+    ctx.write("cohorts.rates", rates.assign(rate=rates.events / years, lower=lower / years, upper=upper / years))
+
+    groups = rates[_GROUP]
+    exits = exits.merge(groups.assign(group=np.arange(len(groups))))
+    exits["status"] = exits.status.map({"censored": CENSORED, "event": EVENT, "death": COMPETING})
+
+    def write(table: str, curves: Curves) -> None:
+        frame = pd.DataFrame(curves).rename(columns={"competing": "deaths"})
+        ctx.write(table, frame.join(groups, on="group").drop(columns="group"))
+
+    write("cohorts.survival", kaplan_meier(exits.days, exits.status == EVENT, exits.group, count=exits.entries))
+    write("cohorts.incidence", cumulative_incidence(exits.days, exits.status, exits.group, count=exits.entries))
+    for name, own in exits.groupby("cohort"):
+        at = ctx.study.cohorts[str(name)].report_days
+        write("cohorts.risks", cumulative_incidence(own.days, own.status, own.group, count=own.entries, at=at))

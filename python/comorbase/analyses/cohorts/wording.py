@@ -1,0 +1,69 @@
+"""A cohort's rules in words, for attrition tables and column comments."""
+
+from comorbase.codes.members import describe_spec
+from comorbase.study.cohorts import Cohort, Entry, Event, Record, Rule
+
+_SIGNS = {"at_least": ">=", "above": ">", "at_most": "<=", "below": "<"}
+
+
+def _record(record: Record) -> str:
+    if record.diagnosis is not None:
+        return f"{record.role or ''} diagnosis {describe_spec(record.diagnosis)}".lstrip()
+    if record.procedure is not None:
+        return f"procedure {describe_spec(record.procedure)}"
+    if record.drug is not None:
+        return f"drug {describe_spec(record.drug)}"
+    if record.drug_name:
+        return f"drug named {' or '.join(record.drug_name)}"
+    if record.lab:
+        limits = " and ".join(f"{_SIGNS[key]} {value:g}" for key, value in record.thresholds.items())
+        return " ".join(filter(None, ["result of", " or ".join(record.lab), limits, record.unit]))
+    return f"{' or '.join(record.stay)} stay" if isinstance(record.stay, list) else "stay"
+
+
+def _event(event: Event) -> str:
+    return " or ".join(_record(record) for record in event.records)
+
+
+def entry(event: Entry, calendar: str) -> str:
+    if isinstance(event.occurrence, int):
+        return f"Occurrence {event.occurrence} of {_event(event)}"
+    which = "One" if calendar == "none" and event.occurrence != "every" else event.occurrence.capitalize()
+    return f"{which} {_event(event)}"
+
+
+def window(rule: Rule, calendar: str) -> str:
+    if calendar == "none" and not rule.by_stay:
+        return "at any time"
+    unit, preposition = ("stay", "in") if rule.by_stay or calendar == "order" else ("day", "on")
+    start, end = rule.window
+    if start is None:
+        named = {0: f"before the index {unit}", 1: f"{preposition} or before the index {unit}"}
+        return named.get(end, f"up to {unit} {end - 1}")
+    return f"{preposition} the index {unit}" if (start, end) == (0, 1) else f"from {unit} {start} to {unit} {end - 1}"
+
+
+def counted(rule: Rule, calendar: str) -> str:
+    return f"{rule.count.capitalize()} with {_event(rule)}, {window(rule, calendar)}."
+
+
+def _rule(rule: Rule, calendar: str) -> str:
+    times = f"{rule.min_count} or more {rule.count} of " if rule.min_count > 1 else ""
+    return f"{times}{_event(rule)}, {window(rule, calendar)}"
+
+
+def criteria(cohort: Cohort, calendar: str) -> dict[str, str]:
+    """The words for each condition that cohort_rules.criteria can give, by the same keys."""
+    words = {
+        "covered": "Alive and covered on the index day",
+        "index_start": f"Index date on or after {cohort.index_start}",
+        "index_end": f"Index date before {cohort.index_end}",
+        "min_age": f"Aged {cohort.min_age} or over",
+        "max_age": f"Aged {cohort.max_age} or under",
+        "sex": "Female" if cohort.sex == "F" else "Male",
+        "prior_coverage_days": f"Covered for {cohort.prior_coverage_days} days before the index day",
+        "discharged_alive": "Discharged alive",
+    }
+    for key, rule in cohort.rules.items():
+        words[key] = rule.label or f"{'Without' if key.startswith('exclude') else 'With'} {_rule(rule, calendar)}"
+    return words

@@ -1,0 +1,15 @@
+-- cohorts.incidence: table, version 1, compiled from models/outcomes.py
+-- Cumulative incidence curves, with death as a competing risk.
+--   cohort [VARCHAR] The cohort's name in the study file.
+--   outcome [VARCHAR] The outcome's name in the study file.
+--   stratum [VARCHAR] all, or one level of the cohort's strata, such as sex F or age 65-74.
+--   days [INTEGER] Days since follow-up started.
+--   at_risk [BIGINT] Entries still followed and free of the outcome at the start of this day.
+--   events [BIGINT] Entries with the outcome after the row before, up to and including this day.
+--   deaths [BIGINT] Entries that ended in death without the outcome, over the same days.
+--   censored [BIGINT] Entries whose follow-up ended with neither, over the same days.
+--   incidence [DOUBLE] Probability of the outcome by the end of this day, with death competing (Aalen-Johansen).
+--   lower [DOUBLE] Lower 95% limit of incidence.
+--   upper [DOUBLE] Upper 95% limit of incidence.
+
+-- A Python step fills this table.

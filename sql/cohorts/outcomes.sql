@@ -1,0 +1,13 @@
+-- cohorts.outcomes: table, version 1, compiled from models/outcomes.py
+-- Time and status of each outcome, for each entry that is followed for it.
+--   cohort [VARCHAR] The cohort's name in the study file.
+--   outcome [VARCHAR] The outcome's name in the study file.
+--   entry_key [INTEGER] The entry's number in cohorts.members.
+--   person_id [VARCHAR] The person's id, exactly as given.
+--   index_date [DATE] Day of the entry event; null where the calendar is order or none.
+--   start_date [DATE] Day 0 of follow-up: the index date, or discharge for a readmission, plus any landmark.
+--   days [INTEGER] Days from start_date to the event, death or censoring; null where the calendar has no dates.
+--   status [VARCHAR] event, death (without the event) or censored. Where death is the outcome, it is the event.
+--   prior_event [BOOLEAN] Whether the event was recorded by start_date or in the index stay.
+
+-- A Python step fills this table.

@@ -1,0 +1,15 @@
+-- cohorts.rates: table, version 1, compiled from models/outcomes.py
+-- Events per person-year. Each entry counts until its first event.
+--   cohort [VARCHAR] The cohort's name in the study file.
+--   outcome [VARCHAR] The outcome's name in the study file.
+--   stratum [VARCHAR] all, or one level of the cohort's strata, such as sex F or age 65-74.
+--   persons [BIGINT] Persons followed.
+--   entries [BIGINT] Entries followed.
+--   events [BIGINT] Entries that ended in the outcome.
+--   deaths [BIGINT] Entries that ended in death without the outcome.
+--   person_years [DOUBLE] Time at risk, in years of 365.25 days.
+--   rate [DOUBLE] Events per person-year; null with no time at risk.
+--   lower [DOUBLE] Lower exact Poisson 95% limit of rate.
+--   upper [DOUBLE] Upper exact Poisson 95% limit of rate.
+
+-- A Python step fills this table.

@@ -1,0 +1,14 @@
+-- cohorts.survival: table, version 1, compiled from models/outcomes.py
+-- Kaplan-Meier curves. Death censors any other outcome here, so read that outcome's risk from cohorts.incidence.
+--   cohort [VARCHAR] The cohort's name in the study file.
+--   outcome [VARCHAR] The outcome's name in the study file.
+--   stratum [VARCHAR] all, or one level of the cohort's strata, such as sex F or age 65-74.
+--   days [INTEGER] Days since follow-up started.
+--   at_risk [BIGINT] Entries still followed and free of the outcome at the start of this day.
+--   events [BIGINT] Entries with the outcome after the row before, up to and including this day.
+--   censored [BIGINT] Entries whose follow-up ended without the outcome, by death too, over the same days.
+--   survival [DOUBLE] Probability of being free of the outcome at the end of this day.
+--   lower [DOUBLE] Lower 95% limit of survival.
+--   upper [DOUBLE] Upper 95% limit of survival.
+
+-- A Python step fills this table.
