@@ -19,8 +19,30 @@ data_end = 2020-12-31
 _SECTIONS = {
     "cohorts": (
         """
+# What happens after a first diagnosis of heart failure?
 [cohorts.heart_failure]
 entry = { diagnosis = "heart_failure", occurrence = "first" }
+index_start = 2005-01-01
+min_age = 18
+prior_coverage_days = 1826
+discharged_alive = true
+strata = ["sex"]
+covariates.atrial_fibrillation = { diagnosis = "I48" }
+outcomes.death = true
+outcomes.readmission = { readmission = ["inpatient"], max_days = 30 }
+
+# New users of metformin who have no kidney disease yet.
+[cohorts.metformin]
+entry = { drug = "A10BA02", occurrence = "first" }
+index_start = 2005-01-01
+prior_coverage_days = 730
+exclude = [
+    { diagnosis = "nephropathy", label = "No kidney disease" },
+    { diagnosis = "E28.2", label = "No polycystic ovary syndrome" },
+]
+covariates.obesity = { diagnosis = "E66" }
+outcomes.nephropathy = { diagnosis = "nephropathy" }
+outcomes.infarction_or_stroke = { diagnosis = ["I21", "I63"], first_ever = true }
 """,
         "",
     ),
@@ -57,6 +79,7 @@ resamples = 20
 # Who is heading for a complication of type 2 diabetes?
 [risk]
 start = 2014-01-01
+fairness = ["sex", "education"]
 """,
         """\
 trials = 4
