@@ -1,0 +1,73 @@
+"""The network of the selected model's features: its backbone, clusters and layout."""
+
+import numpy as np
+from scipy import sparse
+
+from comorbase.analyses.phenotypes import persons
+from comorbase.analyses.phenotypes.settings import section_of
+from comorbase.udf import backbone, communities, mnb
+from comorbase.udf.layout import force_layout
+from comorbase.udf.relabel import keep_numbers
+from comorbase.warehouse.context import Context
+from comorbase.warehouse.steps import Skip
+
+FEWEST_FEATURES = 4
+"""The strengths of three nodes fix their three weights, so the backbone can find nothing."""
+MORE_DATA = "Lengthen the periods in [phenotypes], or lower min_support."
+
+
+class SelectedModel:
+    """What the network is made from."""
+
+    def __init__(self, ctx: Context) -> None:
+        self.section, self.threads = section_of(ctx), ctx.threads
+        [(self.alpha, self.size)] = ctx.rows("SELECT alpha, features FROM phenotypes.trials WHERE selected")
+        cohort = persons.load(ctx)
+        assigned = ctx.arrays("SELECT person_key, feature_key FROM work.phenotype_person_features")
+        self.features = cohort.matrix(assigned["person_key"], assigned["feature_key"], self.size)
+        self.targets = cohort.targets
+
+    def edges(self, rows: np.ndarray | None = None) -> backbone.Edges:
+        """The backbone of the model fitted to these rows, or to everybody."""
+        data = (self.features, self.targets) if rows is None else (self.features[rows], self.targets[rows])
+        coefficients = mnb.fit(*data, self.alpha, np.float32).coefficients
+        weights = backbone.similarity(coefficients, self.section.bins, self.section.max_correlation, self.threads)
+        return backbone.backbone(weights, self.section.backbone_level)
+
+
+def find_edges(ctx: Context) -> None:
+    model = SelectedModel(ctx)
+    if model.size < FEWEST_FEATURES:
+        raise Skip(
+            f"too little data for a network: the model has {model.size} features, and {FEWEST_FEATURES} are needed. "
+            + MORE_DATA
+        )
+    edges = model.edges()
+    if not len(edges.a):
+        raise Skip(
+            f"too little data for a network: no two of the {model.size:,} features are more alike than chance allows "
+            f"at backbone_level = {model.section.backbone_level}. {MORE_DATA}"
+        )
+    ctx.write("work.phenotype_edges", dict(zip(("key_a", "key_b", "weight", "p_value"), edges, strict=True)))
+
+
+def stored_graph(ctx: Context, nodes: int) -> sparse.csr_array:
+    edges = ctx.arrays("SELECT key_a, key_b, weight FROM work.phenotype_edges")
+    return communities.adjacency(nodes, edges["key_a"], edges["key_b"], edges["weight"])
+
+
+def find_clusters(ctx: Context) -> None:
+    section, seed = section_of(ctx), ctx.study.seed
+    features = ctx.arrays("SELECT feature_key, feature FROM phenotypes.features ORDER BY feature_key")
+    graph = stored_graph(ctx, len(features["feature"]))
+    labels = communities.clusters(graph, seed, section.clustering, section.resolution)
+    x, y = force_layout(graph, labels, seed).T
+    before = dict(ctx.previous("SELECT feature, cluster FROM phenotypes.clusters"))
+    nodes = {
+        "cluster": keep_numbers(features["feature"], labels, before.keys(), before.values()),
+        "x": x,
+        "y": y,
+        "degree": np.diff(graph.indptr),
+        "component": communities.components(graph),
+    }
+    ctx.write("phenotypes.clusters", features | nodes)

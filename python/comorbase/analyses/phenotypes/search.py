@@ -1,0 +1,162 @@
+"""Search the smoothing and the minIDP threshold of each model order, and store the best models."""
+
+import json
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+import optuna
+
+from comorbase.analyses.phenotypes import persons
+from comorbase.analyses.phenotypes.settings import SUBJECT, section_of
+from comorbase.errors import UserError
+from comorbase.udf import mnb
+from comorbase.udf.assignment import Assignment
+from comorbase.warehouse.context import Context
+from comorbase.warehouse.steps import Skip
+
+FEWEST_TARGETS = 3
+"""Over two targets, every correlation of coefficients is 1 or -1."""
+
+CANDIDATES = """
+    SELECT itemset, size, support, min_idp FROM phenotypes.itemsets WHERE size = 1 OR min_idp >= ?
+    ORDER BY size DESC, min_idp DESC, support DESC, itemset
+"""
+
+
+@dataclass(frozen=True)
+class Trial:
+    model_order: int
+    trial: int
+    alpha: float
+    min_idp: float
+    candidates: int
+    features: int
+    f1: float
+    f1_new: float
+
+
+class Search:
+    """What the trials share."""
+
+    def __init__(self, ctx: Context) -> None:
+        self.ctx, self.section = ctx, section_of(ctx)
+        self.persons = cohort = persons.load(ctx)
+        self.itemsets = ctx.arrays(CANDIDATES, [self.section.min_idp_range[0]])
+        self.candidates = cohort.candidates(self.itemsets["itemset"])
+        self.validation = mnb.CrossValidation(cohort.targets, cohort.folds, cohort.known, ctx.threads)
+        self._last: tuple[int, int, Assignment] | None = None
+
+    def assign(self, order: int, min_idp: float) -> tuple[int, Assignment]:
+        """The number of candidates of this order and threshold, and their assignment."""
+        size = self.itemsets["size"]
+        chosen = (size == 1) | ((size <= order) & (self.itemsets["min_idp"] >= min_idp))
+        offered = int(chosen.sum())
+        if self._last is None or self._last[:2] != (order, offered):
+            self._last = order, offered, self.candidates.assign(self.section.min_support, chosen)
+        features = len(self._last[2].kept)
+        if features > self.section.max_features:
+            raise UserError(
+                f"{self.ctx.study.path.name}: [phenotypes] gives {features:,} features at order {order} and min_idp "
+                f"{min_idp:g}, more than max_features = {self.section.max_features:,}. Raise min_support (now "
+                f"{self.section.min_support}) or the start of min_idp_range; or raise max_features, knowing that the "
+                "network's time and memory grow with its square."
+            )
+        return self._last[1:]
+
+    def trials(self, order: int) -> list[Trial]:
+        """Run one order's trials. Those that a killed run finished are replayed from their files."""
+        section = self.section
+        ranges = {"alpha": section.alpha_range} | ({"min_idp": section.min_idp_range} if order > 1 else {})
+        count = section.trials if any(low < high for low, high in ranges.values()) else 1
+        sampler = optuna.samplers.TPESampler(
+            seed=self.ctx.study.seed + order, n_startup_trials=max(3, min(10, count // 3))
+        )
+        study = optuna.create_study(direction="maximize", sampler=sampler)
+        done = []
+        for number in range(1, count + 1):
+            self.ctx.progress((order - 1) * count + number - 1, section.max_order * count, f"order {order}")
+            asked = study.ask()
+            values = {name: asked.suggest_float(name, *limits, log=True) for name, limits in ranges.items()}
+            file = self.ctx.checkpoints / f"trial_{order}_{number}.json"
+            if not file.exists():
+                trial = self._trial(order, number, **values)
+                file.with_suffix(".part").write_text(json.dumps(asdict(trial)), encoding="utf-8")
+                file.with_suffix(".part").replace(file)
+            done.append(Trial(**json.loads(file.read_text(encoding="utf-8"))))
+            study.tell(asked, done[-1].f1)
+        return done
+
+    def _trial(self, order: int, number: int, alpha: float, min_idp: float = 0.0) -> Trial:
+        offered, assignment = self.assign(order, min_idp)
+        confusion = self.validation.confusion(assignment.features, alpha)
+        return Trial(order, number, alpha, min_idp, offered, len(assignment.kept), confusion.f1, confusion.f1_new)
+
+    def store(self, best: Trial, selected: bool) -> None:
+        """Write an order's best model; for the selected one also who has each feature, and with which targets."""
+        ctx, (kept, features) = self.ctx, self.assign(best.model_order, best.min_idp)[1]
+        confusion = self.validation.confusion(features, best.alpha)
+        ctx.write("work.phenotype_confusion", _numbered(best, "target_key", confusion._asdict()))
+        described = {name: column[kept] for name, column in self.itemsets.items()}
+        described |= {"feature": described["itemset"], "persons": np.diff(features.indptr)}
+        del described["itemset"]
+        ctx.write("work.phenotype_model_features", _numbered(best, "feature_key", described))
+        if selected:
+            rows, keys = features.tocoo().coords
+            ctx.write("work.phenotype_person_features", {"person_key": self.persons.keys[rows], "feature_key": keys})
+            both = mnb.joint_counts(features, self.persons.targets)
+            keys, targets = both.nonzero()
+            ctx.write("work.phenotype_counts", {"feature_key": keys, "target_key": targets, "persons": both[both > 0]})
+
+
+def _numbered(trial: Trial, key: str, columns: dict[str, Any]) -> dict[str, Any]:
+    rows = len(columns["persons"])
+    return {"model_order": np.full(rows, trial.model_order), key: np.arange(rows), **columns}
+
+
+def run(ctx: Context) -> None:
+    section = section_of(ctx)
+    _check_targets(ctx)
+    optuna.logging.set_verbosity(optuna.logging.WARNING)
+    search = Search(ctx)
+    orders = range(1, section.max_order + 1)
+    # The lowest threshold gives the most features, so a model that is too large is refused before any trial.
+    for order in reversed(orders):
+        search.assign(order, section.min_idp_range[0])
+    trials = [search.trials(order) for order in orders]
+    best = [max(of_order, key=lambda trial: trial.f1) for of_order in trials]
+    selected = best[section.model_order - 1] if section.model_order else max(best, key=lambda trial: trial.f1)
+    rows = [trial for of_order in trials for trial in of_order]
+    ctx.write("phenotypes.trials", [asdict(row) | {"best": row in best, "selected": row is selected} for row in rows])
+    for trial in best:
+        search.store(trial, trial is selected)
+    if section.max_order > 1 and selected.model_order == 1 and not section.model_order:
+        ctx.note(
+            SUBJECT,
+            "sets of diagnoses predict no better than single ones, so the network is of single items. Set model_order "
+            "to see a network of sets all the same.",
+        )
+
+
+def _check_targets(ctx: Context) -> None:
+    limits = ctx.rows("SELECT usual_floor, fold_floor, folds FROM settings.phenotype_targets, work.phenotype_floor")
+    if not limits:
+        raise Skip(
+            "the data have no dates and no order of stays, so there is nothing to predict and no network. "
+            "phenotypes.itemsets counts all of each person's diagnoses."
+        )
+    [(usual, floor, folds)] = limits
+    [(targets,)] = ctx.rows("SELECT count(*) FROM phenotypes.targets")
+    if targets < FEWEST_TARGETS:
+        [(cohort,)] = ctx.rows("SELECT count(*) FROM phenotypes.cohort")
+        raise Skip(
+            f"too little data for a network: among the cohort's {cohort:,} persons, {targets} diagnoses have at least "
+            f"{floor} persons in each of the {folds} folds, and {FEWEST_TARGETS} are needed. Lengthen the periods in "
+            "[phenotypes], or lower min_target_persons."
+        )
+    if floor < usual:
+        ctx.note(
+            SUBJECT,
+            f"too few diagnoses have {usual} persons in every fold, so that floor is lowered to {floor}, which gives "
+            f"{targets:,} targets. Set min_target_persons to fix the floor.",
+        )

@@ -1,0 +1,154 @@
+"""Clusters of a weighted network, and how far two clusterings agree."""
+
+import contextlib
+import io
+from types import ModuleType
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+Labels = NDArray[np.int64]
+Floats = NDArray[np.float64]
+
+UNCLUSTERED = -1
+
+
+def adjacency(
+    nodes: int, a: NDArray[np.integer], b: NDArray[np.integer], weight: NDArray[np.number]
+) -> sparse.csr_array:
+    """The symmetric matrix of an undirected network whose edges are each listed once."""
+    upper = sparse.csr_array((weight.astype(np.float32), (a, b)), shape=(nodes, nodes))
+    return sparse.csr_array(upper + upper.T)
+
+
+def clusters(graph: sparse.csr_array, seed: int, method: str = "louvain", resolution: float = 1.0) -> Labels:
+    """Each node's cluster, numbered from 1 by falling size; UNCLUSTERED for a node with no edge."""
+    linked = np.diff(graph.indptr) > 0
+    labels = np.full(len(linked), UNCLUSTERED)
+    if linked.any():
+        found = louvain(graph, seed, resolution) if method == "louvain" else _by_cdlib(graph, method)
+        labels[linked] = _by_size(found[linked])
+    return labels
+
+
+def components(graph: sparse.csr_array) -> Labels:
+    """Each node's connected component, numbered from 1 by falling size."""
+    return _by_size(connected_components(graph, directed=False)[1])
+
+
+def _by_size(labels: Labels) -> Labels:
+    _, first, inverse, sizes = np.unique(labels, return_index=True, return_inverse=True, return_counts=True)
+    return np.lexsort((first, -sizes)).argsort()[inverse] + 1
+
+
+def louvain(graph: sparse.csr_array, seed: int, resolution: float = 1.0) -> Labels:
+    """Blondel et al.'s modularity clustering, on the sparse matrix itself: a network here has millions of edges."""
+    random = np.random.default_rng(seed)
+    labels = np.arange(graph.shape[0])
+    while True:
+        nodes = graph.shape[0]
+        moved = _move_nodes(graph.indptr, graph.indices, graph.data, random.permutation(nodes), resolution)
+        kept, merged = np.unique(moved, return_inverse=True)
+        if len(kept) == nodes:
+            return labels
+        labels = merged[labels]
+        index = np.arange(nodes + 1, dtype=graph.indices.dtype)
+        membership = sparse.csr_array((np.ones(nodes, graph.dtype), merged.astype(index.dtype), index))
+        graph = sparse.csr_array(membership.T @ (graph @ membership))
+
+
+@njit(cache=True, nogil=True)
+def _move_nodes(
+    starts: NDArray[np.int32],
+    neighbours: NDArray[np.int32],
+    weights: NDArray[np.float32],
+    order: Labels,
+    resolution: float,
+) -> Labels:
+    """Move each node to the neighbouring cluster that gains the most modularity, until none moves."""
+    strength = np.zeros(len(order))
+    for node in order:
+        for place in range(starts[node], starts[node + 1]):
+            strength[node] += weights[place]
+    scale = resolution / strength.sum()
+    cluster, cluster_strength = np.arange(len(order)), strength.copy()
+    link, touched = np.zeros(len(order)), np.empty(len(order) + 1, dtype=np.int64)
+    moved = True
+    while moved:
+        moved = False
+        for node in order:
+            count = 0
+            for place in range(starts[node], starts[node + 1]):
+                if neighbours[place] != node:
+                    other = cluster[neighbours[place]]
+                    touched[count] = other
+                    count += link[other] == 0
+                    link[other] += weights[place]
+            best = cluster[node]
+            cluster_strength[best] -= strength[node]
+            best_gain = link[best] - scale * strength[node] * cluster_strength[best]
+            for other in touched[:count]:
+                gain = link[other] - scale * strength[node] * cluster_strength[other]
+                if gain > best_gain + 1e-9 * strength[node]:
+                    best, best_gain = other, gain
+                link[other] = 0
+            moved |= best != cluster[node]
+            cluster[node] = best
+            cluster_strength[best] += strength[node]
+    return cluster
+
+
+def _cdlib() -> ModuleType:
+    # On import it lists, on stdout, the optional packages that it did not find.
+    with contextlib.redirect_stdout(io.StringIO()):
+        import cdlib
+        import cdlib.algorithms
+        import cdlib.evaluation
+    return cdlib
+
+
+def _by_cdlib(graph: sparse.csr_array, method: str) -> Labels:
+    """One of cdlib's methods that draw no random numbers, on each component by itself."""
+    import networkx
+
+    algorithm = getattr(_cdlib().algorithms, method)
+    options = {"weight": "weight"} if method == "greedy_modularity" else {}
+    network = networkx.from_scipy_sparse_array(graph)
+    labels = np.arange(graph.shape[0])
+    for component in networkx.connected_components(network):
+        nodes = np.array(sorted(component))
+        part = networkx.from_scipy_sparse_array(graph[nodes][:, nodes])
+        for members in algorithm(part, **options).communities if len(nodes) > 2 else [range(len(nodes))]:
+            found = nodes[[int(member) for member in members]]
+            labels[found] = found.min()
+    return labels
+
+
+def agreement(labels: Labels, other: Labels) -> tuple[float, float]:
+    """cdlib's adjusted Rand index and normalised mutual information, over the nodes that labels puts in a cluster."""
+    cdlib = _cdlib()
+    first, second = (
+        cdlib.NodeClustering([np.flatnonzero(side == label).tolist() for label in np.unique(side)], None)
+        for side in _comparable(labels, other)
+    )
+    measures = cdlib.evaluation.adjusted_rand_index, cdlib.evaluation.normalized_mutual_information
+    rand, information = (float(measure(first, second).score) for measure in measures)
+    return rand, information
+
+
+def recovery(labels: Labels, other: Labels) -> dict[int, float]:
+    """For each cluster of labels, its Jaccard index with the closest cluster of other (Hennig 2007)."""
+    first, second = _comparable(labels, other)
+    (rows, columns), shared = np.unique([first, second], axis=1, return_counts=True)
+    jaccard = shared / (np.bincount(first)[rows] + np.bincount(second)[columns] - shared)
+    return {int(label): float(jaccard[rows == label].max()) for label in np.unique(first)}
+
+
+def _comparable(labels: Labels, other: Labels) -> tuple[Labels, Labels]:
+    """Both labels of the nodes that have a cluster. One that other leaves unclustered is a cluster of its own."""
+    alone = other.max() + 1 + np.arange(len(other))
+    kept = labels != UNCLUSTERED
+    return labels[kept], np.where(other == UNCLUSTERED, alone, other)[kept]

@@ -1,0 +1,28 @@
+-- phenotypes.chapter_scores: view, version 1, compiled from models/phenotype_models.py
+-- How well each order's best model predicts the targets of each ICD chapter.
+-- Reads: phenotypes.target_scores
+--   model_order [INT] The most items that one of the model's features may have.
+--   chapter [TEXT] The range of its chapter, such as I00-I99.
+--   chapter_title [TEXT] What the chapter holds.
+--   targets [BIGINT] Number of targets.
+--   precision [DOUBLE] Share of the predicted who have the target; 0 if nobody is predicted. Mean of the targets, weighted by their persons.
+--   recall [DOUBLE] Share of those with the target who are predicted. Mean of the targets, weighted by their persons.
+--   f1 [DOUBLE] Harmonic mean of precision and recall. Mean of the targets, weighted by their persons.
+--   f1_new [DOUBLE] F1 among the persons who lacked the target's category in the feature period. Mean of the targets, weighted by their persons.
+--   f1_carry_forward [DOUBLE] F1 of predicting that each person keeps the items of the feature period and gets no more. Mean of the targets, weighted by their persons.
+
+SELECT
+  target_scores.model_order,
+  target_scores.chapter,
+  target_scores.chapter_title,
+  COUNT(*) AS targets,
+  SUM(target_scores."precision" * target_scores.persons) / NULLIF(SUM(target_scores.persons), 0) AS "precision",
+  SUM(target_scores.recall * target_scores.persons) / NULLIF(SUM(target_scores.persons), 0) AS recall,
+  SUM(target_scores.f1 * target_scores.persons) / NULLIF(SUM(target_scores.persons), 0) AS f1,
+  SUM(target_scores.f1_new * target_scores.new_persons) / NULLIF(SUM(target_scores.new_persons), 0) AS f1_new,
+  SUM(target_scores.f1_carry_forward * target_scores.persons) / NULLIF(SUM(target_scores.persons), 0) AS f1_carry_forward
+FROM phenotypes.target_scores AS target_scores
+GROUP BY
+  1,
+  2,
+  3

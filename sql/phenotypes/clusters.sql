@@ -1,0 +1,11 @@
+-- phenotypes.clusters: table, version 1, compiled from models/phenotype_network.py
+-- The nodes of the network: each feature of the selected model, with its cluster and its place in the drawing.
+--   feature_key [INTEGER] The feature's place in the order of assignment, from 0. Not stable.
+--   feature [VARCHAR] A set of items, sorted and joined by spaces.
+--   cluster [INTEGER] The cluster's number, which it keeps while it persists across refreshes; -1 for a feature with no edge.
+--   x [DOUBLE] Horizontal place in the force-directed layout, from -1 to 1.
+--   y [DOUBLE] Vertical place in the force-directed layout, from -1 to 1.
+--   degree [INTEGER] Number of edges.
+--   component [INTEGER] The connected part of the network that it lies in; 1 is the largest.
+
+-- A Python step fills this table.

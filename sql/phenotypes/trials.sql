@@ -1,0 +1,14 @@
+-- phenotypes.trials: table, version 1, compiled from models/phenotype_models.py
+-- Every trial of the search, scored by cross-validation.
+--   model_order [INTEGER] The most items that one of the model's features may have.
+--   trial [INTEGER] The trial's number within its order, from 1.
+--   alpha [DOUBLE] The smoothing of naive Bayes.
+--   min_idp [DOUBLE] The least minIDP, in bits, of a candidate with several items; 0 for order 1.
+--   candidates [INTEGER] Itemsets offered to the assignment.
+--   features [INTEGER] Candidates that enough persons took.
+--   f1 [DOUBLE] The mean F1 of the targets, each weighted by the persons who have it.
+--   f1_new [DOUBLE] The same among persons who lacked the target's category in the feature period.
+--   best [BOOLEAN] Whether this is the best trial of its order.
+--   selected [BOOLEAN] Whether the network is built from this model.
+
+-- A Python step fills this table.

@@ -1,0 +1,15 @@
+-- settings.phenotype_periods: table, version 1, compiled from models/phenotype_cohort.py
+-- How the phenotype analysis chooses its cohort and periods. One row, or none if the analysis is off.
+--   periods [VARCHAR] calendar, first_stay or order; none where the data have no order, so all is the feature period.
+--   washout_start [DATE] First day of the washout.
+--   feature_start [DATE] First day of the feature period.
+--   target_start [DATE] First day of the target period, and the day after the feature period.
+--   target_end [DATE] The day after the target period.
+--   feature_months [INTEGER] Months from the end of a person's first stay to their target period.
+--   target_months [INTEGER] Length of the target period in months.
+--   feature_stays [INTEGER] How many of a person's first stays give the features.
+--   has_roles [BOOLEAN] Whether items carry a p or s for their role.
+--   folds [INTEGER] Folds of the cross-validation.
+--   seed [INTEGER] The study's seed.
+
+-- A Python step fills this table.

@@ -1,0 +1,12 @@
+-- work.phenotype_confusion: table, version 1, compiled from models/phenotype_models.py
+-- The held-out predictions of each order's best model, counted per target.
+--   model_order [INTEGER] The most items that one of the model's features may have.
+--   target_key [INTEGER] The target's number in phenotypes.targets.
+--   persons [BIGINT] Persons who have the target by the end of the target period.
+--   predicted [BIGINT] Persons predicted to have it.
+--   true_positives [BIGINT] Persons rightly predicted to have it.
+--   new_persons [BIGINT] Persons who have the target and lacked its category in the feature period.
+--   new_predicted [BIGINT] Persons who lacked its category in the feature period and were predicted to have it.
+--   new_true_positives [BIGINT] Those of them who got it.
+
+-- A Python step fills this table.

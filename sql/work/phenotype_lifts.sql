@@ -1,0 +1,13 @@
+-- work.phenotype_lifts: table, version 1, compiled from models/phenotype_models.py
+-- The evidence of features with several items, against the sum for their parts.
+--   feature [VARCHAR] A set of items, sorted and joined by spaces.
+--   size [INTEGER] Number of items.
+--   parts [VARCHAR] The smaller features that it is compared with, joined by plus signs.
+--   target_key [INTEGER] The target's number in phenotypes.targets.
+--   support [INTEGER] Persons who have all of the feature's items in the feature period.
+--   persons [INTEGER] Those of them who have the target.
+--   decibans [DOUBLE] 10 log10 of P(all the items | target) / P(all the items | no target).
+--   lift [DOUBLE] The decibans less the sum of those of the parts. Above 0 is synergy, below 0 redundancy.
+--   assigned_lift [DOUBLE] The lift among the persons to whom each feature is assigned, as published. It is biased.
+
+-- A Python step fills this table.

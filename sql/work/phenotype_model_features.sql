@@ -1,0 +1,11 @@
+-- work.phenotype_model_features: table, version 1, compiled from models/phenotype_models.py
+-- The features of each order's best model.
+--   model_order [INTEGER] The most items that one of the model's features may have.
+--   feature_key [INTEGER] The feature's place in the order of assignment, from 0. Not stable.
+--   feature [VARCHAR] A set of items, sorted and joined by spaces.
+--   size [INTEGER] Number of items.
+--   support [INTEGER] Persons who have all of its items in the feature period.
+--   min_idp [DOUBLE] The set's minIDP in bits; 0 for a single item.
+--   persons [INTEGER] Persons to whom the feature is assigned.
+
+-- A Python step fills this table.
