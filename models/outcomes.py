@@ -86,7 +86,9 @@ def _starts(cohort: str, outcome: Outcome) -> ir.Table:
         start = ibis.greatest(start, stays.end_date.coalesce(start))
     carried = ("entry_key", "person_key", "person_id", "index_date", "stay_key", "index_sequence")
     start = add_days(start, outcome.landmark_days) if outcome.landmark_days else start
-    return joined.select(*(members[column] for column in carried), start_date=start)
+    entries = joined.select(*(members[column] for column in carried), start_date=start)
+    # Ibis would add later joins to this one's chain, where these columns are no longer found.
+    return entries.view() if outcome.readmission else entries
 
 
 def first_events(cohort: str, outcome: Outcome, events: ir.Table, dated: bool) -> ir.Table:
@@ -124,11 +126,11 @@ def times(
         limits.append(days_between(entries.start_date, ibis.literal(follow_up_end - timedelta(days=1))))
     if outcome.max_days:
         limits.append(ibis.literal(outcome.max_days))
-    nothing = {"event_date": ibis.null().cast("date"), "later_event": False, "prior_event": False}
-    seen = {column: ibis.literal(value) if value is False else value for column, value in nothing.items()}
+    never = ibis.literal(False)
+    seen = {"event_date": ibis.null().cast("date"), "later_event": never, "prior_event": never}
     if found is not None:
         joined = joined.left_join(found, entries.entry_key == found.entry_key)
-        seen = {column: found[column] for column in nothing}
+        seen = {column: found[column] for column in seen}
     rows = joined.select(
         *(entries[column] for column in ("entry_key", "person_id", "index_date", "start_date")),
         persons.died,

@@ -25,7 +25,7 @@ cancer_ever = "cancer"
 two_purchases = { drug = "C03", min_count = 2, count = "records" }
 two_drug_days = { drug = "C03", min_count = 2 }
 by_name = { drug_name = "FUROSE" }
-raised = { any_of = [{ lab = "hba1c", unit = "%", at_least = 6.5 }, { lab = "HbA1c", unit = "mmol/mol", at_least = 48 }] }
+raised.any_of = [{ lab = "hba1c", unit = "%", at_least = 6.5 }, { lab = "HbA1c", unit = "mmol/mol", at_least = 48 }]
 over_90 = { lab = "egfr", above = 90 }
 under_100 = { lab = "egfr", below = 100 }
 [cohorts.all.outcomes]

@@ -1,4 +1,4 @@
-"""Mistakes in [cohorts.*] that the study file alone does not show: names that clash, and what the calendar cannot give."""
+"""Mistakes in [cohorts.*] that no single key shows: names that clash, and what the calendar cannot give."""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -1,0 +1,115 @@
+"""A cohort with its outcomes against a pandas script, and the curves against lifelines and statsmodels."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+from lifelines import KaplanMeierFitter
+from statsmodels.duration.survfunc import CumIncidenceRight
+
+import comorbase
+from benchmarks.harness import Bench, Timing
+from comorbase.demo import write_registry, write_study
+from comorbase.udf.survival import cumulative_incidence, kaplan_meier
+
+COHORT = """
+[cohorts.heart_failure]
+entry = { diagnosis = ["I50"] }
+min_age = 18
+prior_coverage_days = 365
+include = [{ diagnosis = ["I10"], start_day = -1826 }]
+exclude = [{ diagnosis = ["C00-C99"], start_day = -1826 }]
+[cohorts.heart_failure.outcomes]
+death = true
+stroke = ["I63"]
+readmission = { readmission = true, max_days = 30 }
+"""
+
+
+def with_pandas(data: Path) -> dict[str, tuple[int, int]]:
+    """The same study as a careful script has it, with filters pushed into the reader: events and days by outcome."""
+    persons = pd.read_parquet(data / "persons.parquet", to_pandas_kwargs={"date_as_object": False})
+    stays = pd.read_parquet(
+        data / "stays.parquet",
+        columns=["stay_id", "person_id", "start_date", "end_date"],
+        to_pandas_kwargs={"date_as_object": False},
+    )
+    wanted = pc.match_substring_regex(pc.field("code"), "^(I50|I10|I63|C)")
+    codes = pd.read_parquet(data / "diagnoses.parquet", columns=["stay_id", "code"], filters=wanted).merge(stays)
+
+    first = codes[codes.code.str.startswith("I50")].sort_values(["end_date", "start_date"], ascending=[True, False])
+    first = first.drop_duplicates("person_id")[["person_id", "stay_id", "end_date"]]
+    cohort = first.rename(columns={"stay_id": "index_stay", "end_date": "day"}).merge(persons)
+    adult = cohort.birth_date + pd.DateOffset(years=18) <= cohort.day
+    cohort = cohort[adult & ((cohort.day - cohort.observed_from).dt.days >= 365)].set_index("person_id")
+
+    def around(records: pd.DataFrame, column: str) -> pd.DataFrame:
+        joined = records.join(cohort[["day", "index_stay"]], on="person_id", how="inner")
+        return joined.assign(offset=(joined[column] - joined.day).dt.days)
+
+    near = around(codes, "end_date")
+    before = near[near.offset.between(-1826, 0)]
+    cohort = cohort[cohort.index.isin(before.person_id[before.code.str.startswith("I10")])]
+    cohort = cohort[~cohort.index.isin(before.person_id[before.code.str.startswith("C")])]
+
+    admitted, last = around(stays, "start_date"), (cohort.observed_to - cohort.day).dt.days
+    strokes = near[(near.offset > 0) & near.code.str.startswith("I63")]
+    returns = admitted[(admitted.offset >= 0) & (admitted.stay_id != admitted.index_stay)]
+    outcomes = {
+        "death": ((cohort.death_date - cohort.day).dt.days, last),
+        "readmission": (returns.groupby("person_id").offset.min().reindex(cohort.index), last.clip(upper=30)),
+        "stroke": (strokes.groupby("person_id").offset.min().reindex(cohort.index), last),
+    }
+    totals = {}
+    for name, (offset, end) in outcomes.items():
+        event = offset <= end
+        days = offset.where(event, end)
+        KaplanMeierFitter().fit(days, event)
+        totals[name] = int(event.sum()), int(days.sum())
+    return totals
+
+
+def cohort_study(bench: Bench) -> None:
+    persons = 9_000_000 if bench.large else 200_000
+    folder = bench.folder / f"cohorts_{persons}"
+    if not (folder / "study.toml").exists():
+        write_registry(folder, persons, labs=False, drugs=False)
+    study = write_study(folder, sections=[])
+    comorbase.refresh(study, quiet=True)
+    study.write_text(study.read_text(encoding="utf-8") + COHORT, encoding="utf-8")
+    whole = bench.call(lambda: comorbase.refresh(study, quiet=True))
+    steps = Timing(sum(whole.result.ran[f"cohorts.{step}"] for step in ("select", "follow", "summarise")))
+    with comorbase.connect(study) as con:
+        [(diagnoses,)] = con.execute("SELECT count(*) FROM store.diagnoses").fetchall()
+        query = "SELECT outcome, count_if(status = 'event'), sum(days) FROM cohorts.outcomes GROUP BY ALL"
+        ours = {outcome: (events, days) for outcome, events, days in con.execute(query).fetchall()}
+    theirs = bench.call(lambda: with_pandas(folder / "data"))
+    size = f"{persons:,} synthetic persons, {diagnoses:,} diagnoses"
+    peer = "pandas and lifelines, from Parquet"
+    bench.report("Cohort, three outcomes and curves, once ingested", size, steps, peer=peer, theirs=theirs)
+    bench.report("The whole refresh that adds that cohort, with indices and Table 1", size, whole)
+    if ours != theirs.result:
+        raise AssertionError(f"events and days by outcome differ: {ours} against {theirs.result}")
+
+
+def curves(bench: Bench) -> None:
+    size, groups = (5_000_000, 500) if bench.large else (500_000, 100)
+    rng = np.random.default_rng(1)
+    frame = pd.DataFrame({name: rng.integers(0, end, size) for name, end in {"t": 3650, "s": 3, "g": groups}.items()})
+
+    def each(fit: Any) -> Timing:
+        return bench.call(lambda: [fit(rows.t.to_numpy(), rows.s.to_numpy()) for _, rows in frame.groupby("g")], 2)
+
+    label = f"{size:,} subjects in {groups} groups"
+    ours = bench.call(lambda: kaplan_meier(frame.t, frame.s == 1, frame.g), 2)
+    theirs = each(lambda days, status: KaplanMeierFitter().fit(days, status == 1))
+    bench.report("Kaplan-Meier", label, ours, peer="lifelines", theirs=theirs)
+    ours = bench.call(lambda: cumulative_incidence(frame.t, frame.s, frame.g), 2)
+    bench.report("Cumulative incidence", label, ours, peer="statsmodels", theirs=each(CumIncidenceRight))
+
+
+def run(bench: Bench) -> None:
+    curves(bench)
+    cohort_study(bench)
