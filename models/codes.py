@@ -9,7 +9,7 @@ CODE_KEY = "INTEGER The code's number in store.codes."
 
 declare(
     "codes.categories",
-    "One row per category that the analyses use. Where systems are mixed with no crosswalk, one per system and category.",
+    "One row per category that the analyses use; per system and category where systems mix with no crosswalk.",
     system="VARCHAR Code system: icd9 or icd10.",
     category="VARCHAR The first three characters of a code; four for an ICD-9 E code.",
     title="VARCHAR What the category means; null where the classification lacks it.",

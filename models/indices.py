@@ -11,7 +11,7 @@ import ibis
 import ibis.expr.types as ir
 from ibis import _
 
-from comorbase.codes.indices import BUILTIN, WORD, builtin_index
+from comorbase.codes.indices import AGE_POINTS_FROM, BUILTIN, WORD, builtin_index
 from comorbase.warehouse.expressions import add_days, add_months
 from comorbase.warehouse.models import declare, model, ref
 
@@ -230,7 +230,7 @@ def scores() -> ir.Table:
     """One row per cohort entry and index, also for an entry with no condition."""
     entries = ref("cohorts.members").join(ref("indices.settings"), "cohort")
     entries = entries.left_join(ref("work.indices_points"), ["entry_key", "index_name"])
-    for_age = ibis.cases(*((entries.age < 50 + 10 * n, n) for n in range(4)), (entries.age >= 80, 4))
+    for_age = reduce(add, ((entries.age >= age).cast("int32") for age in AGE_POINTS_FROM))
     return entries.select(*ENTRY, "index_name", score=_.points.fill_null(0) + _.age_points.ifelse(for_age, 0))
 
 

@@ -1,5 +1,5 @@
 -- codes.categories: table, version 1, compiled from models/codes.py
--- One row per category that the analyses use. Where systems are mixed with no crosswalk, one per system and category.
+-- One row per category that the analyses use; per system and category where systems mix with no crosswalk.
 --   system [VARCHAR] Code system: icd9 or icd10.
 --   category [VARCHAR] The first three characters of a code; four for an ICD-9 E code.
 --   title [VARCHAR] What the category means; null where the classification lacks it.

@@ -1,4 +1,4 @@
--- indices.scores: view, version 1, compiled from models/indices.py
+-- indices.scores: view, version 2, compiled from models/indices.py
 -- One row per cohort entry and index, also for an entry with no condition.
 -- Reads: cohorts.members, indices.settings, work.indices_points
 --   cohort [TEXT] The cohort's name in the study file.
@@ -16,19 +16,7 @@ SELECT
   settings.index_name,
   COALESCE(indices_points.points, 0) + CASE
     WHEN settings.age_points
-    THEN CASE
-      WHEN members.age < 50
-      THEN 0
-      WHEN members.age < 60
-      THEN 1
-      WHEN members.age < 70
-      THEN 2
-      WHEN members.age < 80
-      THEN 3
-      WHEN members.age >= 80
-      THEN 4
-      ELSE NULL
-    END
+    THEN CAST(members.age >= 50 AS INT) + CAST(members.age >= 60 AS INT) + CAST(members.age >= 70 AS INT) + CAST(members.age >= 80 AS INT)
     ELSE 0
   END AS score
 FROM cohorts.members AS members

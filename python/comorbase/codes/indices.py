@@ -18,10 +18,13 @@ from comorbase.errors import UserError, did_you_mean
 BUILTIN = ("charlson", "elixhauser")
 MAX_CONDITIONS = 2000
 OWN_WEIGHTS = "weight"
+AGE_POINTS_FROM = (50, 60, 70, 80)
+"""The ages that each add a point to Charlson's score."""
 
 WORD = 31
 """Conditions in one 64-bit mask. Bit i says that condition i is present, and bit 31 + i that it is superseded."""
 
+DEFINITION_TABLES = ("indices.definitions", "indices.weights", "indices.code_ranges", "work.indices_bits")
 _WEIGHT_NAMES = {"vw": "van_walraven", "1987": "charlson", "original": "charlson", "2011": "quan", "sharma": "swiss"}
 
 
@@ -188,6 +191,3 @@ def definition_tables(indices: Iterable[Index]) -> dict[str, list[dict[str, Any]
         for name, word, mask in index.bits():
             bits.append({"index_name": index.name, "condition": name, "word": word, "mask": mask})
     return tables
-
-
-DEFINITION_TABLES = ("indices.definitions", "indices.weights", "indices.code_ranges", "work.indices_bits")

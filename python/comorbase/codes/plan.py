@@ -57,7 +57,7 @@ def list_files(study: Study, *specs: CodeSpec | None) -> list[Path]:
 
 
 def plan(study: Study) -> list[Step]:
-    crosswalk, titles = getattr(study.source, "crosswalk", None), getattr(study.source, "titles", None)
+    crosswalk, titles = study.source.crosswalk, study.source.titles
     return [
         Step(
             "codes.outline",

@@ -1,0 +1,59 @@
+"""comorbase score"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def score(
+    file: Annotated[Path, typer.Argument(help="A CSV, Parquet, Excel, SAS, Stata or SPSS file, or a folder of them.")],
+    id: Annotated[str, typer.Option("--id", metavar="COL", help="The column of ids.")] = "person_id",
+    code: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COL", help="The column of codes. For a wide file, repeat it or give 'dx[0-9]*'."),
+    ] = None,
+    system: Annotated[str | None, typer.Option(help="icd10 (the default), icd9 or icd10-dk.")] = None,
+    system_column: Annotated[
+        str | None, typer.Option(metavar="COL", help="A column that gives each row's system: 9, 10 or those names.")
+    ] = None,
+    index: Annotated[
+        str, typer.Option(help="charlson, elixhauser, or a file with the columns condition, code and weight.")
+    ] = "charlson",
+    weights: Annotated[
+        str | None,
+        typer.Option(help="charlson (the default) or quan; van_walraven (the default) or swiss; or count."),
+    ] = None,
+    hierarchy: Annotated[
+        bool, typer.Option(help="Give no points for a mild condition beside its graver form. The flags never change.")
+    ] = True,
+    age: Annotated[
+        str | None, typer.Option(metavar="COL", help="A column of ages in years, to add Charlson's age points.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A .csv or .parquet file. Default: CSV on stdout.")
+    ] = None,
+    encoding: Annotated[str | None, typer.Option(help="The file's encoding, such as cp1252. Default: UTF-8.")] = None,
+    delimiter: Annotated[str | None, typer.Option(help="The separator. Default: the one in the header.")] = None,
+    sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook.")] = None,
+    quiet: Annotated[bool, typer.Option("--quiet", help="Show errors only.")] = False,
+) -> None:
+    """Comorbidity flags and a score for each id in one file, with no study or warehouse."""
+    from comorbase.scoring import score as run
+
+    run(
+        file,
+        id,
+        code or "code",
+        system=system,
+        system_column=system_column,
+        index=index,
+        weights=weights,
+        hierarchy=hierarchy,
+        age=age,
+        output="-" if output is None or str(output) == "-" else output,
+        encoding=encoding,
+        delimiter=delimiter,
+        sheet=sheet,
+        quiet=quiet,
+    )
