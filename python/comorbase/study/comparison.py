@@ -31,8 +31,10 @@ class ComparisonSettings(Section):
     match_on: list[Literal["sex", "region"]] = Field(
         ["sex", "region"], description="What the persons of a matched set must share."
     )
-    mortality_end: date | None = Field(
-        None, description="Deaths count up to the day before this. Default: for as long as each person is followed."
+    follow_up_end: date | None = Field(
+        None,
+        description="Deaths and later diagnoses of the matched persons count up to the day before this. "
+        "Default: for as long as each person is followed.",
     )
     pair_categories: int = Field(
         1000,

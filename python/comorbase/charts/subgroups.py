@@ -1,0 +1,113 @@
+"""The clusters of one index disease by one method. `summary` is their rows of subgroups.summary, which name them."""
+
+import numpy as np
+import pandas as pd
+
+from comorbase.charts import basic, theme
+from comorbase.charts.curves import curves
+from comorbase.charts.theme import Figure, hover, number, safe, titled, values
+
+MOST_POINTS = 6000
+
+
+def _names(summary: pd.DataFrame) -> dict[int, str]:
+    ordered = summary.sort_values("cluster", key=lambda cluster: cluster.where(cluster >= 0, np.inf))
+    return {int(row.cluster): theme.cluster_name(row.cluster, row.label) for row in ordered.itertuples()}
+
+
+def _named(rows: pd.DataFrame, summary: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
+    names = _names(summary)
+    rows = rows.assign(name=rows["cluster"].map(names))
+    return rows, {name: theme.cluster_colour(cluster) for cluster, name in names.items()}
+
+
+def structure(rows: pd.DataFrame) -> Figure:
+    """subgroups.structure: each disease's gain in BIC, beside what it would take to be clearly beyond the shuffles."""
+    names = {"bic_gain": "The data", "threshold": "Needed to be beyond uneven coding"}
+    long = rows.rename(columns=names).melt("index_code", list(names.values()))
+    colours = dict(zip(names.values(), (theme.COLOURS[0], theme.GREY), strict=True))
+    return basic.bars(long, "index_code", "value", "Gain in BIC over one class", "variable", colours=colours)
+
+
+def latent_map(rows: pd.DataFrame, summary: pd.DataFrame) -> Figure:
+    """Columns x, y and cluster: one row per person, or per cell with a column persons. Many persons are sampled."""
+    if rows.empty:
+        return theme.nothing()
+    binned = "persons" in rows
+    rows, colours = _named(
+        rows if binned or len(rows) <= MOST_POINTS else rows.sample(MOST_POINTS, random_state=1), summary
+    )
+    chart = theme.figure(460, "Latent dimension 1", "Latent dimension 2")
+    for place, name, colour, part in basic.series(rows, "name", colours):
+        chart.add_scatter(
+            x=values(part["x"]),
+            y=values(part["y"]),
+            mode="markers",
+            name=safe(name, 40),
+            marker={
+                "color": colour,
+                "symbol": theme.SYMBOLS[place // len(theme.COLOURS) % 4],
+                "size": values((34 * np.sqrt(part["persons"] / rows["persons"].max())).clip(lower=4).round(1))
+                if binned
+                else 5,
+                "opacity": 0.65,
+            },
+            hovertext=[hover(name, f"{number(count)} persons") for count in part["persons"]] if binned else hover(name),
+            hoverinfo="text",
+        )
+    return chart.update_layout(legend={"orientation": "v", "x": 1, "y": 1, "yanchor": "top", "itemsizing": "constant"})
+
+
+def _by_cluster(rows: pd.DataFrame, labels: list[str], strength: pd.Series, most: int) -> pd.DataFrame:
+    """The strongest rows of a heat map, those that mark the same cluster together."""
+    rows = rows.assign(label=labels, strength=strength.astype(float)).query("cluster >= 0")
+    best = rows.dropna(subset="strength").sort_values("strength", ascending=False).drop_duplicates("label").head(most)
+    order = {label: place for place, label in enumerate(best.sort_values("cluster", kind="stable")["label"])}
+    rows = rows[rows["label"].isin(order)].assign(place=lambda found: found["label"].map(order))
+    return rows.sort_values(["place", "cluster"]).assign(name=lambda found: found["cluster"].astype(str))
+
+
+def diagnoses(rows: pd.DataFrame, value: str = "log10_odds_ratio", fdr: float = 0.001, most: int = 25) -> Figure:
+    """subgroups.contingency: a heat map of log10_odds_ratio or prevalence, with a star where q is under fdr."""
+    rows = rows[rows["kind"] == "diagnosis"]
+    labels = [titled(*pair) for pair in zip(rows["variable"], rows["title"], strict=True)]
+    rows = _by_cluster(
+        rows.assign(star=rows["q_value"] < fdr), labels, rows["prevalence"] - rows["rest_prevalence"], most
+    )
+    if value == "prevalence":
+        chart = basic.heatmap(rows, "label", "name", value, "Prevalence", ".0%")
+    else:
+        chart = basic.heatmap(rows, "label", "name", value, "log10 odds ratio", ".1f", centre=0, mark="star")
+    return chart.update_xaxes(title="Cluster")
+
+
+def labs(rows: pd.DataFrame, most: int = 25) -> Figure:
+    """subgroups.labs: effect sizes, with a star where significant."""
+    labels = [
+        f"{test} ({unit})" if unit else str(test)
+        for test, unit in zip(rows["test"], rows["unit"].fillna(""), strict=True)
+    ]
+    rows = _by_cluster(rows, labels, (rows["effect_size"] - 0.5).abs(), most)
+    chart = basic.heatmap(rows, "label", "name", "effect_size", "Effect size", centre=0.5, mark="significant")
+    return chart.update_xaxes(title="Cluster")
+
+
+def age_and_sex(rows: pd.DataFrame) -> Figure:
+    """subgroups.demographics, or one cluster's rows of subgroups.cluster_demographics."""
+    start = rows["age_band"].astype("string").str.extract(r"(\d+)")[0].astype(float)
+    rows = rows.assign(start=start, sex=rows["sex"].map({"F": "Women", "M": "Men"})).sort_values(["start", "sex"])
+    return basic.columns(rows, "age_band", "persons", "Age at the index date", "Persons", "sex")
+
+
+def survival(rows: pd.DataFrame, summary: pd.DataFrame, origin: str = "landmark", coarse: bool = False) -> Figure:
+    """subgroups.survival."""
+    rows, colours = _named(rows[rows["origin"] == origin], summary)
+    since = "the end of the diagnosis window" if origin == "landmark" else "the index date (descriptive)"
+    return curves(rows, "name", since=since, colours=colours, coarse=coarse)
+
+
+def hazards(rows: pd.DataFrame, summary: pd.DataFrame, origin: str = "landmark") -> Figure:
+    """subgroups.hazards."""
+    rows, _ = _named(rows[rows["origin"] == origin].sort_values("cluster"), summary)
+    names = rows["name"].mask(rows["cluster"] == rows["reference"], "Reference, " + rows["name"].astype("string"))
+    return basic.forest(rows.assign(name=names), "name", "hazard_ratio", "Hazard ratio of death")

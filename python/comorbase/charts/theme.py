@@ -1,0 +1,109 @@
+"""Colours, layout and text that all charts share."""
+
+import html
+import textwrap
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+
+Figure = go.Figure
+
+# Okabe and Ito's palette, then Paul Tol's muted one.
+COLOURS = (
+    *("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"),
+    *("#332288", "#882255", "#999933", "#117733", "#AA4499", "#44AA99"),
+)
+GREY, LIGHT, INK = "#8A9199", "#E3E7EB", "#1F2933"
+DASHES = ("solid", "dash", "dot", "dashdot")
+SYMBOLS = ("circle", "diamond", "square", "triangle-up")
+SEQUENTIAL = ((0.0, "#F4F8FB"), (0.5, "#56B4E9"), (1.0, "#08306B"))
+DIVERGING = ((0.0, "#2166AC"), (0.5, "#F7F7F7"), (1.0, "#B2182B"))
+CONFIG = {"displaylogo": False, "responsive": True, "modeBarButtonsToRemove": ["toImage", "select2d", "lasso2d"]}
+"""Plotly's own download button would bypass the disclosure filter."""
+
+_AXIS = {"gridcolor": LIGHT, "zeroline": False, "automargin": True, "title": {"standoff": 8}}
+_LAYOUT = {
+    "font": {"family": "system-ui, Segoe UI, Helvetica, Arial, sans-serif", "size": 13, "color": INK},
+    "paper_bgcolor": "white",
+    "plot_bgcolor": "white",
+    "colorway": COLOURS,
+    "margin": {"l": 10, "r": 20, "t": 16, "b": 10},
+    "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"},
+    "hoverlabel": {"align": "left"},
+    "hovermode": "closest",
+    "xaxis": _AXIS,
+    "yaxis": _AXIS,
+}
+
+
+def figure(height: int = 380, x: str = "", y: str = "") -> Figure:
+    return go.Figure(layout={"template": {"layout": _LAYOUT}, "height": height, "xaxis_title": x, "yaxis_title": y})
+
+
+def rows_figure(labels: Iterable[Any], x: str = "", row_height: int = 26, width: int = 52) -> Figure:
+    """A figure with one labelled row for each of y = 0, 1, ..., from the top. Labels may repeat."""
+    ticks = [safe(label, width) for label in labels]
+    chart = figure(100 + row_height * max(len(ticks), 2), x)
+    return chart.update_yaxes(
+        tickvals=list(range(len(ticks))), ticktext=ticks, range=[len(ticks) - 0.4, -0.6], showgrid=False, ticksuffix=" "
+    )
+
+
+def nothing(message: str = "Nothing to show") -> Figure:
+    chart = figure(110).update_xaxes(visible=False).update_yaxes(visible=False)
+    return chart.add_annotation(text=safe(message), showarrow=False, font={"color": GREY})
+
+
+def safe(value: Any, width: int = 0) -> str:
+    """Text that Plotly shows as it is, cut to a width. Plotly reads a subset of HTML."""
+    text = "" if pd.isna(value) else str(value)
+    if width and len(text) > width:
+        text = text[: width - 1].rstrip() + "…"
+    return html.escape(text, quote=False)
+
+
+def hover(*lines: Any) -> str:
+    return "<br>".join(safe(part) for line in lines if pd.notna(line) for part in textwrap.wrap(str(line), 70))
+
+
+def values(column: Iterable[Any]) -> list[Any]:
+    """A plain list, so that a reviewer can read the data in a saved page."""
+    series = pd.Series(column)
+    return list(series.astype(object).where(series.notna(), None).tolist())
+
+
+def number(value: Any, form: str = ",.0f") -> str:
+    return "hidden" if pd.isna(value) else format(value, form)
+
+
+def titled(code: Any, title: Any) -> str:
+    return str(code) if pd.isna(title) or title == code else f"{code} {title}"
+
+
+def colour(place: int) -> str:
+    return COLOURS[place % len(COLOURS)]
+
+
+def cluster_colour(cluster: int) -> str:
+    """Clusters count from 1; those in none are grey."""
+    return GREY if cluster < 0 else colour(int(cluster) - 1)
+
+
+def cluster_name(cluster: int, label: Any = None) -> str:
+    name = "Outliers" if cluster < 0 else f"Cluster {int(cluster)}"
+    return name if cluster < 0 or pd.isna(label) or not label else f"{name}: {label}"
+
+
+def faint(hex_colour: str, opacity: float = 0.14) -> str:
+    red, green, blue = bytes.fromhex(hex_colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def guide(chart: Figure, **at: float) -> Figure:
+    """A reference line, at x or at y."""
+    ((axis, value),) = at.items()
+    other = "y" if axis == "x" else "x"
+    ends = {f"{axis}0": value, f"{axis}1": value, f"{other}0": 0, f"{other}1": 1, f"{other}ref": "paper"}
+    return chart.add_shape(type="line", line={"color": GREY, "width": 1, "dash": "dot"}, layer="below", **ends)

@@ -1,0 +1,127 @@
+"""Apply a view's declared protection to its rows."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from comorbase.disclosure.rules import Protection, names
+from comorbase.sqltext import spreadsheet_text
+from comorbase.study.export import Export
+from comorbase.warehouse.database import open_memory
+
+HIDDEN = "[REDACTED]"
+
+
+@dataclass(frozen=True)
+class Protected:
+    """Rows that may leave. A hidden cell is missing in `frame` and true in `hidden`."""
+
+    frame: pd.DataFrame
+    hidden: pd.DataFrame
+
+    def where(self, **values: Any) -> "Protected":
+        """The rows that have these values, or one of a list of them."""
+        rows = pd.Series(True, self.frame.index)
+        for column, value in values.items():
+            rows &= self.frame[column].isin(choices(value))
+        return Protected(self.frame[rows], self.hidden[rows])
+
+    def text(self) -> pd.DataFrame:
+        """Every cell as it is written: marked if hidden, empty if it has no value."""
+        cells = {}
+        for name, column in self.frame.items():
+            if pd.api.types.is_float_dtype(column):
+                codes, distinct = pd.factorize(column)
+                written = pd.Series(np.array([f"{value:.12g}" for value in distinct] + [""])[codes], column.index)
+            else:
+                written = column.astype("string").fillna("")
+            if pd.api.types.is_bool_dtype(column):
+                written = written.str.lower()
+            cells[name] = written.astype("string").mask(self.hidden[name], HIDDEN)
+        return pd.DataFrame(cells)
+
+    def csv(self) -> bytes:
+        """UTF-8. Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+        cells = self.text()
+        words = [str(name) for name, column in self.frame.items() if not pd.api.types.is_numeric_dtype(column)]
+        with open_memory() as con:
+            inert = f"SELECT {spreadsheet_text('cell')} FROM (SELECT unnest(?::VARCHAR[]) AS cell)"
+
+            def guarded(texts: Any) -> np.ndarray:
+                codes, distinct = pd.factorize(texts)
+                return np.array([text for (text,) in con.execute(inert, [list(distinct)]).fetchall()], object)[codes]
+
+            cells = cells.assign(**{name: guarded(cells[name]) for name in words})
+            return str(cells.to_csv(index=False, header=list(guarded(cells.columns)), lineterminator="\n")).encode()
+
+
+def unprotected(frame: pd.DataFrame) -> Protected:
+    """A table that says nothing about persons, such as the list of an export's columns."""
+    return Protected(frame, pd.DataFrame(False, frame.index, frame.columns))
+
+
+def choices(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple | set) else [value]
+
+
+def is_small(counts: Any, settings: Export) -> Any:
+    return (counts > 0) & (counts < settings.min_count)
+
+
+def rounded(counts: Any, settings: Export) -> Any:
+    """To the nearest step, but never from a count that may be shown to one that may not."""
+    step = settings.round_to
+    least = -(-settings.min_count // step) * step
+    return np.maximum(np.floor(counts / step + 0.5) * step, least * (counts > 0))
+
+
+def significant(values: pd.Series, digits: int) -> pd.Series:
+    codes, distinct = pd.factorize(values)
+    short = np.array([*(float(f"{value:.{digits}g}") for value in distinct), np.nan])[codes]
+    return pd.Series(np.where(np.isfinite(short), short + 0.0, np.nan), values.index)
+
+
+def protect(rows: pd.DataFrame, protection: Protection, settings: Export) -> Protected:
+    if protection.coarsen:
+        rows = protection.coarsen(rows, settings)
+    for name in names(protection.listed):
+        rows = rows[rows[name].astype("float64") >= settings.min_count]
+    # The view's own order may follow the exact counts.
+    rows = rows.sort_values(names(protection.keep), kind="stable").reset_index(drop=True)
+    counts = names(protection.counts)
+    exact = rows[[*counts, *names(protection.guards)]].astype("float64")
+    hidden = _hidden_counts(exact, protection, settings)
+    frame = rows[names(protection.keep)].copy()
+    for name in counts:
+        frame[name] = rounded(exact[name], settings).mask(hidden[name])
+    any_hidden = hidden[counts].any(axis=1)
+
+    for name, rule in protection.estimates.items():
+        needs = counts if rule.needs is None else names(rule.needs)
+        too_few = hidden[needs].any(axis=1)
+        if rule.times > 1:
+            too_few |= exact[needs[0]] < rule.times * settings.min_count
+        is_float = pd.api.types.is_float_dtype(rows[name])
+        frame[name] = (significant(rows[name], rule.digits) if is_float else rows[name].convert_dtypes()).mask(too_few)
+        # Whether a figure is missing can depend on the hidden count too.
+        hidden[name] = too_few
+    for name in names(protection.coarsened):
+        frame[name] = significant(rows[name].astype("float64"), 4)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        for name, formula in protection.derived.items():
+            frame[name] = significant(pd.Series(formula(frame), frame.index, dtype="float64"), 4)
+            hidden[name] = frame[name].isna() & (any_hidden | hidden[list(protection.estimates)].any(axis=1))
+    return Protected(frame, hidden.reindex(columns=frame.columns, fill_value=False))
+
+
+def _hidden_counts(exact: pd.DataFrame, protection: Protection, settings: Export) -> pd.DataFrame:
+    hidden = is_small(exact, settings)
+    for part, whole in protection.parts.items():
+        hidden[part] |= is_small(exact[whole] - exact[part], settings)
+    links = [*protection.behind.items(), *protection.parts.items()]
+    for _ in links:
+        for name, others in links:
+            hidden[name] |= hidden[names(others)].any(axis=1) & exact[name].notna()
+    return hidden

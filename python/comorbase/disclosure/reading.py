@@ -1,0 +1,95 @@
+"""Read a view of a warehouse through the filter."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from comorbase.disclosure.filter import Protected, choices, protect
+from comorbase.disclosure.rules import Estimate, Protection, Withheld, names
+from comorbase.disclosure.views import DECLARED
+from comorbase.errors import UserError, did_you_mean
+from comorbase.sqltext import qualified, quote
+from comorbase.study.export import Export, OwnView
+from comorbase.study.file import load_study
+from comorbase.warehouse.catalog import catalog
+from comorbase.warehouse.database import Connection, describe
+
+IDENTIFIERS = ("person_id", "person_key", "stay_id", "stay_key", "entry_key", "instance_key")
+
+
+def settings_that_ran(con: Connection) -> dict[str, Any]:
+    [(text,)] = con.execute("SELECT settings FROM meta.runs ORDER BY run_id DESC LIMIT 1").fetchall()
+    return dict(json.loads(text))
+
+
+def settings_for(study: str | Path, con: Connection) -> Export:
+    """[export] as the study file has it now; for a bare warehouse, as its last refresh had it."""
+    path = Path(study)
+    if path.is_dir() or path.suffix.lower() == ".toml":
+        return load_study(path).export
+    return Export.model_validate(settings_that_ran(con).get("export") or {})
+
+
+def exportable(settings: Export) -> list[str]:
+    """The names that `protected` accepts."""
+    return sorted({name for name, declared in DECLARED.items() if isinstance(declared, Protection)} | {*settings.views})
+
+
+def protection_of(con: Connection, view: str, settings: Export) -> Protection:
+    if view in settings.views:
+        return _own(con, view, settings.views[view])
+    declared = DECLARED.get(view, Withheld("it does not declare how it is protected"))
+    if isinstance(declared, Withheld):
+        raise UserError(f"{view} cannot be exported: {declared.reason}.")
+    return declared
+
+
+def protected(con: Connection, view: str, settings: Export, /, **selection: Any) -> Protected:
+    """What may leave of a view. A selection names kept columns, each with a value or a list of values."""
+    protection = protection_of(con, view, settings)
+    if others := set(selection) - set(names(protection.keep)):
+        raise ValueError(f"{view} can be selected by {protection.keep}, not by {', '.join(sorted(others))}")
+    last = {column: selection.pop(column) for column in names(protection.across) if column in selection}
+    source = protection.query.replace("{min_count}", str(settings.min_count)) or f"FROM {qualified(view)}"
+    conditions = " AND ".join(["true", *(f"list_contains(?, {quote(column)})" for column in selection)])
+    try:
+        rows = con.execute(f"FROM ({source}) WHERE {conditions}", [choices(value) for value in selection.values()]).df()
+    except (duckdb.CatalogException, duckdb.BinderException) as error:
+        raise UserError(
+            f"{view} cannot be read ({str(error).splitlines()[0]}). Run `comorbase refresh`, or use the version of "
+            "comorbase that built the warehouse."
+        ) from None
+    return protect(rows, protection, settings).where(**last)
+
+
+def _own(con: Connection, view: str, own: OwnView) -> Protection:
+    """A declaration from the study file, checked against the view."""
+    where = f'[export.views."{view}"]'
+    if view in DECLARED or view in catalog():
+        raise UserError(
+            f"{where}: that is one of comorbase's views, whose protection is fixed. Name a view of your own."
+        )
+    try:
+        types = dict(describe(con, qualified(view)))
+    except duckdb.CatalogException:
+        raise UserError(f"{where}: the warehouse has no such view. Write it as schema.view, and refresh.") from None
+    for column in [*own.keys, *own.counts, *own.estimates]:
+        if column not in types:
+            raise UserError(f'{where}: the view has no column "{column}".{did_you_mean(column, types)}')
+        if column.lower() in IDENTIFIERS:
+            raise UserError(f"{where}: {column} identifies a person or a record, and cannot be exported.")
+        numeric = (
+            ("INT" in types[column]
+            and types[column] != "INTERVAL")
+            or types[column].startswith(("DOUBLE", "FLOAT", "DECIMAL"))
+        )
+        if column not in own.keys and not numeric:
+            raise UserError(f'{where}: "{column}" is {types[column]}, not a number. List it under keys.')
+    return Protection(
+        keep=own.keys,
+        counts=own.counts,
+        listed=own.counts[:1],
+        estimates=dict.fromkeys(own.estimates, Estimate()),
+    )

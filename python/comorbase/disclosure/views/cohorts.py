@@ -1,0 +1,75 @@
+"""Cohorts, their outcomes and their comorbidity indices."""
+
+from comorbase.disclosure.curves import life_table
+from comorbase.disclosure.formulas import ratio
+from comorbase.disclosure.rules import Declarations, Formula, Protection, estimates, person_level
+from comorbase.disclosure.views.registry import RARE_CODES
+from comorbase.udf.survival import poisson_limits
+
+CURVE = "cohort outcome stratum"
+
+
+def _rate_limit(side: int) -> Formula:
+    return lambda rows: (
+        poisson_limits(rows["events"].fillna(0))[side] / rows["person_years"].where(rows["events"].notna())
+    )
+
+
+VIEWS: Declarations = {
+    **person_level("cohorts", "members index_stays outcomes covariates"),
+    **person_level("indices", "charlson elixhauser scores conditions"),
+    "cohorts.attrition": Protection(keep="cohort step rule", counts="persons entries", behind={"entries": "persons"}),
+    "cohorts.table1": Protection(
+        keep="cohort position section characteristic level definition",
+        counts="cohort_entries entries persons",
+        guards="cohort_persons unusual",
+        behind={"cohort_entries": "cohort_persons", "entries": "persons", "persons": "entries"},
+        parts={"entries": "cohort_entries"},
+        estimates=estimates("mean sd", needs="persons unusual")
+        | estimates("median", needs="persons", times=2)
+        | estimates("q1 q3", needs="persons", times=4),
+        derived={"percent": lambda rows: (100 * rows["entries"] / rows["cohort_entries"]).where(rows["level"].notna())},
+        # A mean score of 0.02 among 100 would say that two have a point.
+        query="""
+            SELECT *, max(persons) OVER (PARTITION BY cohort) AS cohort_persons,
+                   (SELECT count(DISTINCT person_id) FROM indices.scores JOIN indices.settings USING (cohort, index_name)
+                    WHERE cohort = t.cohort AND index_title = t.section AND score <> t.median) AS unusual
+            FROM cohorts.table1 AS t""",
+    ),
+    "cohorts.rates": Protection(
+        keep=CURVE,
+        counts="persons entries events deaths",
+        behind={"entries": "persons"},
+        parts={"events": "entries", "deaths": "entries"},
+        estimates=estimates("person_years", needs="persons"),
+        derived={"rate": ratio("events", "person_years"), "lower": _rate_limit(0), "upper": _rate_limit(1)},
+    ),
+    **{
+        view: life_table(
+            CURVE,
+            value,
+            f"""SELECT curve.*, rates.entries FROM {view} AS curve JOIN cohorts.rates USING (cohort, outcome, stratum)
+                WHERE rates.persons >= {{min_count}}""",
+            own_days=view == "cohorts.risks",
+        )
+        for view, value in [
+            ("cohorts.survival", "survival"),
+            ("cohorts.incidence", "incidence"),
+            ("cohorts.risks", "incidence"),
+        ]
+    },
+    "indices.distribution": Protection(
+        keep="cohort index_name score",
+        counts="entries persons",
+        behind={"entries": "persons"},
+        listed="persons",
+        query="""SELECT cohort, index_name, score, count(*) AS entries, count(DISTINCT person_id) AS persons
+                 FROM indices.scores GROUP BY ALL""",
+        description="The entries of each cohort with each score of each index.",
+    ),
+    "indices.codes": RARE_CODES,
+    "indices.code_ranges": Protection(keep="index_name condition system low high is_exception"),
+    "indices.definitions": Protection(keep="index_name condition title superseded_by"),
+    "indices.settings": Protection(keep="cohort index_name index_title weights hierarchy age_points description"),
+    "indices.weights": Protection(keep="index_name weights is_default condition weight"),
+}

@@ -1,0 +1,129 @@
+"""The matched comparison and the pairwise view."""
+
+import numpy as np
+import pandas as pd
+
+from comorbase.disclosure.curves import life_table
+from comorbase.disclosure.formulas import Z_95, log_odds_ratio, q_value, ratio, wald
+from comorbase.disclosure.rules import Declarations, Protection, estimates, person_level
+from comorbase.udf.stratified import sign_test
+
+CELLS = "persons_both only_a only_b neither"
+_ARMS = """
+    SELECT c.* REPLACE (if(matched - c.persons < {min_count}, matched, c.persons) AS persons),
+           sum(cases) OVER (PARTITION BY index_code, measure, outcome) AS holders
+    FROM phenotypes.comparison AS c JOIN phenotypes.matching USING (index_code, arm)
+    WHERE matched // per_set >= {min_count}"""
+"""Where only a few of an arm are not at risk, the whole arm stands for those who are."""
+
+
+def _contrast(rows: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+    """The Cox ratio where there is one; for risks, the ratio of the rounded shares, which ignores the matching."""
+    risks = np.log(rows["cases"] / rows["persons"] / (rows["versus_cases"] / rows["versus_persons"]))
+    error = np.sqrt(1 / rows["cases"] - 1 / rows["persons"] + 1 / rows["versus_cases"] - 1 / rows["versus_persons"])
+    timed = rows["measure"].isin(["later_incidence", "mortality"])
+    return risks.mask(timed, np.log(rows["hazard_ratio"])), error.mask(timed, rows["log_error"])
+
+
+def _margins(rows: pd.DataFrame) -> tuple[pd.Series, pd.Series, pd.Series]:
+    return (
+        rows["persons_both"] + rows["only_a"],
+        rows["persons_both"] + rows["only_b"],
+        rows[CELLS.split()].sum(axis=1, skipna=False),
+    )
+
+
+def _relative_risk(rows: pd.DataFrame) -> pd.Series:
+    a, b, everyone = _margins(rows)
+    return rows["persons_both"] * everyone / (a * b)
+
+
+def _phi(rows: pd.DataFrame) -> pd.Series:
+    a, b, everyone = _margins(rows)
+    return (rows["persons_both"] * everyone - a * b) / np.sqrt(a * b * (everyone - a) * (everyone - b))
+
+
+def _order_p(rows: pd.DataFrame) -> np.ndarray:
+    known = rows[["a_first", "b_first"]].notna().all(axis=1)
+    return sign_test(*(rows[name].where(known, 0).to_numpy(np.int64) for name in ("a_first", "b_first")))
+
+
+VIEWS: Declarations = {
+    **person_level("phenotypes", "members matches"),
+    "phenotypes.groups": Protection(keep="index_code title cluster label name features arm", counts="persons"),
+    # The size of the smaller arm follows from that of the controls, so nothing may differ from it by a few.
+    "phenotypes.matching": Protection(
+        keep="index_code arm cluster label per_set",
+        counts="persons matched left_out",
+        guards="sets",
+        behind={"matched": "sets persons", "left_out": "sets persons"},
+        query="""SELECT * REPLACE (greatest(left_out, 1) AS left_out), matched // per_set AS sets
+                 FROM phenotypes.matching""",
+    ),
+    "phenotypes.balance": Protection(
+        keep="index_code stage variable level arm",
+        counts="persons cases",
+        parts={"cases": "persons"},
+        guards="smaller_cases",
+        behind={"cases": "smaller_cases"},
+        listed="fewest",
+        estimates=estimates("mean sd") | estimates("standardised_difference", 2),
+        derived={"share": ratio("cases", "persons")},
+        query="""
+            SELECT * REPLACE (if(level IS NULL, mean, NULL) AS mean, if(level IS NULL, sd, NULL) AS sd,
+                              if(level IS NULL, standardised_difference, NULL) AS standardised_difference),
+                   min(persons) OVER arms AS fewest,
+                   if(stage = 'after', min(least(nullif(cases, 0), nullif(persons - cases, 0))) OVER arms, NULL)
+                       AS smaller_cases
+            FROM phenotypes.balance WINDOW arms AS (PARTITION BY index_code, stage, variable, level)""",
+    ),
+    "phenotypes.comparison": Protection(
+        keep="index_code measure outcome title arm cluster",
+        counts="persons cases",
+        parts={"cases": "persons"},
+        listed="holders",
+        estimates=estimates("person_years", 2, needs="persons"),
+        derived={"share": ratio("cases", "persons"), "rate": ratio("cases", "person_years", 1000)},
+        query=_ARMS,
+    ),
+    "phenotypes.contrasts": Protection(
+        keep="index_code measure outcome title arm versus descriptive",
+        counts="persons cases versus_persons versus_cases",
+        parts={"cases": "persons", "versus_cases": "versus_persons"},
+        listed="holders",
+        estimates=estimates("hazard_ratio log_error", 2),
+        derived=wald("ratio", _contrast) | {"q_value": q_value("index_code", "measure")},
+        across="outcome title arm versus",
+        query=f"""
+            WITH arms AS ({_ARMS})
+            SELECT c.*, a.persons, a.cases, b.persons AS versus_persons, b.cases AS versus_cases, a.holders,
+                   if(a.person_years IS NULL, NULL, ratio) AS hazard_ratio,
+                   ln(upper / hazard_ratio) / {Z_95} AS log_error
+            FROM phenotypes.contrasts AS c
+            JOIN arms AS a USING (index_code, measure, outcome, arm)
+            JOIN arms AS b ON (b.index_code, b.measure, b.outcome, b.arm) = (c.index_code, c.measure, c.outcome, c.versus)""",
+        description="Each arm against each other. Risk ratios come from the rounded counts and ignore the matching. "
+        "Hazard ratios are those of the Cox model stratified by set, with the standard error of their log (log_error).",
+    ),
+    "phenotypes.survival": life_table(
+        "index_code arm",
+        "survival",
+        """FROM phenotypes.survival WHERE index_code IN (
+               SELECT index_code FROM phenotypes.matching WHERE arm = 'smaller' AND matched >= {min_count})""",
+    ),
+    "phenotypes.pairs": Protection(
+        keep="category_a title_a category_b title_b dagger_asterisk",
+        counts=f"{CELLS} a_first b_first same_day",
+        listed="persons_both",
+        estimates=estimates("expected", 2, needs=CELLS),
+        derived={
+            "relative_risk": _relative_risk,
+            "standardised_ratio": ratio("persons_both", "expected"),
+            "phi": _phi,
+            **wald("odds_ratio", lambda rows: log_odds_ratio(rows, CELLS)),
+            "order_p_value": _order_p,
+        },
+        description="Pairs of categories that enough persons have. The odds ratio and its test are not adjusted; "
+        "standardised_ratio is persons_both over the number expected from age and sex.",
+    ),
+}

@@ -1,0 +1,55 @@
+-- phenotypes.balance: table, version 1, compiled from models/comparison_groups.py
+-- How alike the arms are, before and after matching. Only age, sex and region are matched on.
+-- Reads: work.comparison_moments
+--   index_code [TEXT] The disease whose phenotypes are compared: a category, a range or the name of a code list.
+--   stage [TEXT] before or after matching.
+--   arm [TEXT] smaller or larger for the two phenotypes, by their persons; control for persons without the index code.
+--   variable [TEXT] age, categories (diagnosis categories in the feature period), hospital_days, sex or region.
+--   level [TEXT] The sex or region; null for the other variables.
+--   persons [BIGINT] Persons of the arm; for a mean, those who have a value.
+--   cases [BIGINT] Persons of the arm who have this sex or region; null for the other variables.
+--   mean [DOUBLE] The mean, or the share with this sex or region.
+--   sd [DOUBLE] Its standard deviation.
+--   standardised_difference [DOUBLE] The arm's mean less that of the smaller arm, over the root of their mean variance. Within 0.1 of 0 is usually called balanced.
+
+SELECT
+  comparison_moments.index_code,
+  comparison_moments.stage,
+  comparison_moments.arm,
+  comparison_moments.variable,
+  comparison_moments.level,
+  comparison_moments.persons,
+  comparison_moments.cases,
+  comparison_moments.mean,
+  comparison_moments.sd,
+  CASE
+    WHEN comparison_moments.mean = MAX(CASE WHEN comparison_moments.arm = 'smaller' THEN comparison_moments.mean ELSE NULL END) OVER (
+      PARTITION BY comparison_moments.index_code, comparison_moments.stage, comparison_moments.variable, comparison_moments.level
+      ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
+    )
+    THEN 0.0
+    ELSE (
+      comparison_moments.mean - MAX(CASE WHEN comparison_moments.arm = 'smaller' THEN comparison_moments.mean ELSE NULL END) OVER (
+        PARTITION BY comparison_moments.index_code, comparison_moments.stage, comparison_moments.variable, comparison_moments.level
+        ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
+      )
+    ) / NULLIF(
+      SQRT(
+        (
+          (
+            POWER(comparison_moments.sd, 2)
+          ) + (
+            POWER(
+              MAX(CASE WHEN comparison_moments.arm = 'smaller' THEN comparison_moments.sd ELSE NULL END) OVER (
+                PARTITION BY comparison_moments.index_code, comparison_moments.stage, comparison_moments.variable, comparison_moments.level
+                ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
+              ),
+              2
+            )
+          )
+        ) / 2
+      ),
+      0
+    )
+  END AS standardised_difference
+FROM work.comparison_moments AS comparison_moments

@@ -1,0 +1,16 @@
+-- phenotypes.contrasts: table, version 1, compiled from models/comparison_outcomes.py
+-- Each arm against each other, within the matched sets. An outcome is listed where either arm has a case.
+--   index_code [VARCHAR] The disease whose phenotypes are compared: a category, a range or the name of a code list.
+--   measure [VARCHAR] prevalence (in the feature period), incidence (first ever in the target period), later_incidence (first ever after the first stay of the target period, to the end of follow-up) or mortality (from that stay).
+--   outcome [VARCHAR] An ICD block, or death.
+--   title [VARCHAR] What the outcome means.
+--   arm [VARCHAR] smaller or larger for the two phenotypes, by their persons; control for persons without the index code.
+--   versus [VARCHAR] The arm that it is compared with.
+--   ratio [DOUBLE] Mantel-Haenszel risk ratio for prevalence and incidence; otherwise the hazard ratio of a Cox model stratified by set. Null where it is 0 or infinite.
+--   lower [DOUBLE] Lower 95% limit of the ratio.
+--   upper [DOUBLE] Upper 95% limit of the ratio.
+--   p_value [DOUBLE] Two-sided Mantel-Haenszel or log-rank test, stratified by set; exact (mid-p) where cases are few.
+--   q_value [DOUBLE] Benjamini-Hochberg, over all the contrasts of the index code and measure.
+--   descriptive [BOOLEAN] True for prevalence: the phenotypes were made from these diagnoses, so it tests nothing.
+
+-- A Python step fills this table.

@@ -1,0 +1,20 @@
+-- phenotypes.matches: view, version 1, compiled from models/comparison_groups.py
+-- The matched sets: one person of the smaller phenotype, with persons of the larger one and controls.
+-- Reads: phenotypes.cohort, phenotypes.groups, work.comparison_sets
+--   index_code [TEXT] The disease whose phenotypes are compared: a category, a range or the name of a code list.
+--   set_id [INT] The matched set's number within its index code, from 1.
+--   person_id [TEXT] The person's id, exactly as given.
+--   arm [TEXT] smaller or larger for the two phenotypes, by their persons; control for persons without the index code.
+--   cluster [INT] The person's phenotype; null for a control.
+
+SELECT
+  comparison_sets.index_code,
+  comparison_sets.set_id,
+  cohort.person_id,
+  comparison_sets.arm,
+  groups.cluster
+FROM work.comparison_sets AS comparison_sets
+INNER JOIN phenotypes.cohort AS cohort
+  ON comparison_sets.person_key = cohort.person_key
+LEFT OUTER JOIN phenotypes.groups AS groups
+  ON comparison_sets.index_code = groups.index_code AND comparison_sets.arm = groups.arm

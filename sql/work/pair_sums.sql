@@ -1,0 +1,14 @@
+-- work.pair_sums: table, version 1, compiled from models/pairs.py
+-- The sums of work.pair_terms over the strata.
+--   key_a [INTEGER] The first category's number.
+--   key_b [INTEGER] The second category's number, which is higher.
+--   persons_both [BIGINT] Persons who have both.
+--   a_first [BIGINT] Persons whose first day with category_a is before their first with category_b.
+--   b_first [BIGINT] Persons whose first day with category_b is before their first with category_a.
+--   same_day [BIGINT] Persons who first have both on one day. All three are null without dates.
+--   r [DOUBLE] The sum of R = both * neither / n over the strata.
+--   pr [DOUBLE] The sum of P * R, where P = (both + neither) / n.
+--   s [DOUBLE] What the persons with both add to the sum of S = only a * only b / n.
+--   qs [DOUBLE] What they add to the sum of (1 - P) * S.
+
+-- A Python step fills this table.
