@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 
+from comorbase.errors import UserError
 from comorbase.sqltext import qualified, quote
 from comorbase.warehouse import database
 from comorbase.warehouse.catalog import Column, Relation, catalog
@@ -141,6 +142,12 @@ class Context:
         from comorbase.warehouse.models import handle
 
         return handle(name, database.describe(self.con, qualified(name)))
+
+    def catalog_table(self, name: str) -> Path:
+        """A table of Spark's catalog, as a private folder of Parquet files."""
+        if self._build.spark is None:
+            raise UserError(f'{self.study.path.name}: reading the catalog table "{name}" needs engine = "spark".')
+        return self._build.spark.fetch_table(name)
 
     def note(self, subject: str, message: str) -> None:
         """Tell the user, now and in meta.notes, of output left out or a setting adjusted."""

@@ -25,6 +25,8 @@ class Step:
     args: Sequence[Any] = ()
     portable: bool = False
     """Whether the Ibis expressions that it stores may run on Spark."""
+    volatile: bool = False
+    """Whether it reads something whose changes cannot be seen, and so runs at every refresh."""
     relation: Relation | None = None
     """What a SQL step creates."""
     section: str = ""

@@ -50,7 +50,7 @@ class Survey:
 
     def finished(self, step: Step, now: Fingerprint) -> tuple[str, Record] | None:
         """An earlier result that stands for this step, with the database that holds it."""
-        for database, records in self.records.items():
+        for database, records in () if step.volatile else self.records.items():
             if step.name in records and records[step.name].fingerprint == now:
                 return database, records[step.name]
         old = self.published.get(step.name)
@@ -90,6 +90,8 @@ class Survey:
                 stale.append(Stale(step.name, "it has not run yet", True))
             elif changes := now.own_changes(old.fingerprint):
                 stale.append(Stale(step.name, "; ".join(changes), True))
+            elif step.volatile:
+                stale.append(Stale(step.name, "it reads a catalog table, which may have changed", True))
             elif causes:
                 stale.append(Stale(step.name, f"it depends on {causes[0]}", False))
             else:
