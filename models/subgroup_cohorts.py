@@ -108,20 +108,27 @@ def attrition() -> ir.Table:
     return t.group_by("index_code", "step", "rule").agg(persons=left.fill_null(0).cast("int64"))
 
 
-@model("subgroups.cohort", stored=True, columns={"age_band": "Age band at the index date, such as 60-69."})
+@model("work.subgroup_eligible", stored=True)
+def eligible() -> ir.Table:
+    """The persons who pass every rule."""
+    t = ref("work.subgroup_candidates").filter(_.failed_step.isnull())
+    return t.select("index_code", "person_key", "person_id", "index_date", "window_end", "sex", "age")
+
+
+@model("subgroups.cohort", columns={"age_band": "Age band at the index date, such as 60-69."})
 def cohort() -> ir.Table:
     """The persons of each index disease."""
-    t = ref("work.subgroup_candidates").filter(_.failed_step.isnull()).cross_join(ref("settings.subgroups"))
+    persons = ref("work.subgroup_eligible")
+    t = persons.cross_join(ref("settings.subgroups"))
     low = t.age - t.age % t.age_band_years
-    band = low.cast("string") + "-" + (low + t.age_band_years - 1).cast("string")
-    return t.select("index_code", "person_key", "person_id", "index_date", "window_end", "sex", "age", age_band=band)
+    return t.select(*persons.columns, age_band=low.cast("string") + "-" + (low + t.age_band_years - 1).cast("string"))
 
 
 @model("work.subgroup_diagnoses", stored=True, portable=True)
 def diagnoses() -> ir.Table:
     """The distinct diagnoses of each person in the window from the index date, or all of them with no dates."""
     coded = ref("store.diagnoses").join(ref("settings.subgroup_features"), "code_key")
-    t = ref("subgroups.cohort").join(coded.select("person_key", "date", "feature"), "person_key")
+    t = ref("work.subgroup_eligible").join(coded.select("person_key", "date", "feature"), "person_key")
     inside = t.index_date.isnull() | ((t.date >= t.index_date) & (t.date < t.window_end))
     return t.filter(inside).select("index_code", "person_key", "feature").distinct()
 
@@ -146,7 +153,7 @@ def features() -> ir.Table:
     """The diagnoses that each index disease is clustered on: common enough, not held by all, not the disease itself."""
     counts = ref("work.subgroup_diagnoses").group_by("index_code", "feature").agg(persons=_.count())
     counts = counts.anti_join(ref("work.subgroup_own_features"), ["index_code", "feature"])
-    sizes = ref("subgroups.cohort").group_by("index_code").agg(cohort_persons=_.count())
+    sizes = ref("work.subgroup_eligible").group_by("index_code").agg(cohort_persons=_.count())
     titles = ref("settings.subgroup_features").group_by("feature").agg(title=_.title.min())
     t = counts.join(sizes, "index_code").join(titles, "feature").cross_join(ref("settings.subgroups"))
     t = t.filter(t.persons / t.cohort_persons >= t.min_prevalence, t.persons < t.cohort_persons)

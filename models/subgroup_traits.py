@@ -131,7 +131,7 @@ def cells() -> ir.Table:
 @model("work.subgroup_lab_results", stored=True, portable=True, columns={"days": "Days from the index date."})
 def lab_results() -> ir.Table:
     """Each person's results of each test on the day nearest the index date; of two such days, the earlier."""
-    t = ref("subgroups.cohort").cross_join(ref("settings.subgroup_labs"))
+    t = ref("work.subgroup_eligible").cross_join(ref("settings.subgroup_labs"))
     t = t.filter(t.lab_tests > 0).select(
         "index_code",
         "person_key",

@@ -1,6 +1,6 @@
--- subgroups.cohort: table, version 1, compiled from models/subgroup_cohorts.py
+-- subgroups.cohort: view, version 2, compiled from models/subgroup_cohorts.py
 -- The persons of each index disease.
--- Reads: settings.subgroups, work.subgroup_candidates
+-- Reads: settings.subgroups, work.subgroup_eligible
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
 --   person_id [TEXT] The person's id, exactly as given.
@@ -11,27 +11,21 @@
 --   age_band [TEXT] Age band at the index date, such as 60-69.
 
 SELECT
-  t4.index_code,
-  t4.person_key,
-  t4.person_id,
-  t4.index_date,
-  t4.window_end,
-  t4.sex,
-  t4.age,
-  CAST(t4.age - (
-    t4.age % subgroups.age_band_years
+  subgroup_eligible.index_code,
+  subgroup_eligible.person_key,
+  subgroup_eligible.person_id,
+  subgroup_eligible.index_date,
+  subgroup_eligible.window_end,
+  subgroup_eligible.sex,
+  subgroup_eligible.age,
+  CAST(subgroup_eligible.age - (
+    subgroup_eligible.age % subgroups.age_band_years
   ) AS TEXT) || '-' || CAST((
     (
-      t4.age - (
-        t4.age % subgroups.age_band_years
+      subgroup_eligible.age - (
+        subgroup_eligible.age % subgroups.age_band_years
       )
     ) + subgroups.age_band_years
   ) - 1 AS TEXT) AS age_band
-FROM (
-  SELECT
-    *
-  FROM work.subgroup_candidates AS subgroup_candidates
-  WHERE
-    subgroup_candidates.failed_step IS NULL
-) AS t4
+FROM work.subgroup_eligible AS subgroup_eligible
 CROSS JOIN settings.subgroups AS subgroups

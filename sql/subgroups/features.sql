@@ -1,6 +1,6 @@
--- subgroups.features: table, version 1, compiled from models/subgroup_cohorts.py
+-- subgroups.features: table, version 2, compiled from models/subgroup_cohorts.py
 -- The diagnoses that each index disease is clustered on: common enough, not held by all, not the disease itself.
--- Reads: settings.subgroup_features, settings.subgroups, subgroups.cohort, work.subgroup_diagnoses, work.subgroup_own_features
+-- Reads: settings.subgroup_features, settings.subgroups, work.subgroup_diagnoses, work.subgroup_eligible, work.subgroup_own_features
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
 --   feature [TEXT] A diagnosis of the profiles: a category, or a code that is split from its category.
 --   title [TEXT] What the feature means.
@@ -44,9 +44,9 @@ FROM (
     ON t9.index_code = subgroup_own_features.index_code AND t9.feature = subgroup_own_features.feature
   INNER JOIN (
     SELECT
-      cohort.index_code,
+      subgroup_eligible.index_code,
       COUNT(*) AS cohort_persons
-    FROM subgroups.cohort AS cohort
+    FROM work.subgroup_eligible AS subgroup_eligible
     GROUP BY
       1
   ) AS t10

@@ -1,6 +1,6 @@
--- work.subgroup_lab_results: portable table, version 1, compiled from models/subgroup_traits.py
+-- work.subgroup_lab_results: portable table, version 2, compiled from models/subgroup_traits.py
 -- Each person's results of each test on the day nearest the index date; of two such days, the earlier.
--- Reads: settings.subgroup_labs, store.labs, subgroups.cohort
+-- Reads: settings.subgroup_labs, store.labs, work.subgroup_eligible
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
 --   test [TEXT] Name of the test, with its specimen where the source gives one.
 --   unit [TEXT] Unit of the value; empty where none is given. Different units are never pooled.
@@ -41,18 +41,17 @@ FROM (
         CAST(CAST(t6.index_date AS TIMESTAMP) + TO_MONTHS(t6.lab_window_months) AS DATE) AS last_day
       FROM (
         SELECT
-          cohort.index_code,
-          cohort.person_key,
-          cohort.person_id,
-          cohort.index_date,
-          cohort.window_end,
-          cohort.sex,
-          cohort.age,
-          cohort.age_band,
+          subgroup_eligible.index_code,
+          subgroup_eligible.person_key,
+          subgroup_eligible.person_id,
+          subgroup_eligible.index_date,
+          subgroup_eligible.window_end,
+          subgroup_eligible.sex,
+          subgroup_eligible.age,
           subgroup_labs.lab_tests,
           subgroup_labs.lab_window_months,
           subgroup_labs.lab_min_persons
-        FROM subgroups.cohort AS cohort
+        FROM work.subgroup_eligible AS subgroup_eligible
         CROSS JOIN settings.subgroup_labs AS subgroup_labs
       ) AS t6
       WHERE

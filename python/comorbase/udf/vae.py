@@ -10,6 +10,8 @@ import numpy as np
 from numba import njit
 from scipy.sparse import csr_array
 
+from comorbase.udf.profiles import held
+
 F = np.float32
 STEPS_PER_CALL = 500  # random numbers are drawn for this many steps at a time
 
@@ -53,26 +55,26 @@ def layers(features: int, hidden: int, latent: int) -> tuple[np.ndarray, Layers]
     return flat, Layers(*(part.reshape(shape) for part, shape in zip(np.split(flat, ends[:-1]), shapes, strict=True)))
 
 
-def fit(profiles: np.ndarray, rows: np.ndarray, schedule: Schedule, rng: np.random.Generator) -> Layers:
+def fit(profiles: csr_array, rows: np.ndarray, schedule: Schedule, rng: np.random.Generator) -> Layers:
     """Train from scratch on the persons whose profiles are `profiles[rows]`."""
     features, (steps, hidden, latent, batch, rate) = profiles.shape[1], schedule
     flat, net = layers(features, hidden, latent)
     for weights in (net.inputs[:-1], net.code[:latent], net.code[latent:], net.expand[:, :-1], net.outputs[:, :-1]):
         weights[:] = rng.uniform(-1, 1, weights.shape) * np.sqrt(6 / sum(weights.shape))  # Glorot
-    prevalence = (np.bincount(rows, minlength=len(profiles)) @ profiles + 0.5) / (len(rows) + 1)
+    prevalence = (np.bincount(rows, minlength=profiles.shape[0]) @ profiles + 0.5) / (len(rows) + 1)
     net.outputs[:, -1] = np.log(prevalence / (1 - prevalence))
 
     count = np.arange(1, steps + 1)
     rates = rate * (1 + np.cos(np.pi * (count - 1) / steps)) / 2 * np.sqrt(1 - 0.999**count) / (1 - 0.9**count)
     flat_slope, slope = layers(features, hidden, latent)
     first, second = np.zeros_like(flat), np.zeros_like(flat)
-    held, work = _held(profiles), _workspace(net, batch)
+    sparse, work = held(profiles), _workspace(net, batch)
     for chunk in np.split(rates.astype(F), range(STEPS_PER_CALL, steps, STEPS_PER_CALL)):
         epochs = -(-len(chunk) * batch // len(rows))
         order = np.concatenate([rng.permutation(rows) for _ in range(epochs)])[: len(chunk) * batch]
         noise = rng.standard_normal((len(chunk), latent, batch), F)
         batches = order.astype(np.uint32).reshape(-1, batch)
-        _train(flat, flat_slope, first, second, chunk, tuple(net), tuple(slope), held, batches, noise, work)
+        _train(flat, flat_slope, first, second, chunk, tuple(net), tuple(slope), sparse, batches, noise, work)
     return net
 
 
@@ -80,12 +82,6 @@ def encoder(net: Layers) -> tuple[np.ndarray, np.ndarray]:
     """The two matrices that lead to the latent means, each with its bias as the last row."""
     means = np.hstack([net.code, net.code_bias])[: len(net.code) // 2]
     return net.inputs.astype(float), means.T.astype(float)
-
-
-def encode(hidden_weights: np.ndarray, latent_weights: np.ndarray, profiles: np.ndarray) -> np.ndarray:
-    """The latent mean of each profile."""
-    hidden = np.maximum(csr_array(profiles) @ hidden_weights[:-1] + hidden_weights[-1], 0)
-    return hidden @ latent_weights[:-1] + latent_weights[-1]
 
 
 def loss(net: Layers, profiles: np.ndarray, noise: np.ndarray) -> float:
@@ -104,14 +100,8 @@ def gradient(net: Layers, profiles: np.ndarray, noise: np.ndarray) -> Layers:
     _, slope = layers(profiles.shape[1], net.inputs.shape[1], noise.shape[1])
     batch = np.arange(len(profiles), dtype=np.uint32)
     noise = np.ascontiguousarray(noise.T, F)
-    _backpropagate(tuple(net), tuple(slope), _held(profiles), batch, noise, _workspace(net, len(batch)))
+    _backpropagate(tuple(net), tuple(slope), held(csr_array(profiles)), batch, noise, _workspace(net, len(batch)))
     return slope
-
-
-def _held(profiles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each profile's features, as compressed rows. Unsigned, so that indexing by them needs no sign check."""
-    sparse = csr_array(profiles)
-    return sparse.indptr.astype(np.uint32), sparse.indices.astype(np.uint32)
 
 
 def _workspace(net: Layers, batch: int) -> tuple[np.ndarray, ...]:
@@ -147,12 +137,12 @@ def _rectify(values: np.ndarray) -> None:
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def _backpropagate(net: tuple, slope: tuple, held: tuple, batch: np.ndarray, noise: np.ndarray, work: tuple) -> None:
+def _backpropagate(net: tuple, slope: tuple, sparse: tuple, batch: np.ndarray, noise: np.ndarray, work: tuple) -> None:
     """Write the gradient of one batch's mean loss into `slope`."""
     inputs, code, code_bias, expand, outputs = net
     d_inputs, d_code, d_code_bias, d_expand, d_outputs = slope
     inner, moments, drawn, outer, d_inner, d_moments, d_drawn, d_outer, error = work
-    starts, columns = held
+    starts, columns = sparse
     size, hidden = inner.shape
     latent, bias, share = len(noise), len(outputs), F(1 / size)
 
@@ -219,14 +209,14 @@ def _train(
     rates: np.ndarray,
     net: tuple,
     slope: tuple,
-    held: tuple,
+    sparse: tuple,
     batches: np.ndarray,
     noise: np.ndarray,
     work: tuple,
 ) -> None:
     """One Adam step for each batch. `rates` include Adam's bias correction."""
     for step in range(len(rates)):
-        _backpropagate(net, slope, held, batches[step], noise[step], work)
+        _backpropagate(net, slope, sparse, batches[step], noise[step], work)
         rate = rates[step]
         for i in range(len(flat)):
             g = flat_slope[i] + F(1e-15)  # a dead unit's moments would decay into slow subnormal numbers

@@ -1,0 +1,1 @@
+"""Patient subgroups within each index disease (Koskinen et al. 2022)."""

@@ -1,0 +1,142 @@
+"""Turn [subgroups] into the settings tables: the index diseases, the features and the rules."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from comorbase.codes.catalogue import look_up
+from comorbase.codes.members import members
+from comorbase.codes.patterns import parse_span
+from comorbase.errors import UserError
+from comorbase.sqltext import literal
+from comorbase.study.subgroups import Subgroups, index_name
+from comorbase.warehouse.context import Context
+from comorbase.warehouse.steps import Skip
+
+
+class Code(NamedTuple):
+    code_key: int
+    system: str
+    code: str
+    category: str
+    category_title: str | None
+    o_to_z: bool
+
+
+def run(ctx: Context) -> None:
+    options = ctx.study.subgroups
+    assert options is not None
+    [(calendar, system)] = ctx.rows("SELECT calendar, analysis_system FROM store.source")
+    if calendar != "shared" and (options.index_start or options.index_end):
+        raise UserError(
+            f"{ctx.study.path.name}: [subgroups] index_start and index_end are calendar dates, but the source's "
+            f'calendar is "{calendar}". Remove them: every first-ever index code then counts.'
+        )
+    if system is None:
+        raise Skip(
+            "The data mix ICD-9 and ICD-10, so the clusters would be coding eras. "
+            "Give [source] crosswalk, the CMS GEM file from ICD-9 to ICD-10."
+        )
+    query = """SELECT code_key, codes.system, code, analysis_category, categories.title, o_to_z
+        FROM store.codes JOIN codes.categories ON categories.category = analysis_category ORDER BY code_key"""
+    codes = [Code(*row) for row in ctx.rows(query)]
+    usable = [code for code in codes if options.all_chapters or not code.o_to_z]
+    if options.exclude_codes is not None:
+        excluded = {member.code_key for member in members(ctx, options.exclude_codes, "[subgroups] exclude_codes")}
+        usable = [code for code in usable if code.code_key not in excluded]
+    _write_features(ctx, usable, _splits(options, system, codes), system)
+    _write_diseases(ctx, options, system, codes, usable)
+    _write_rules(ctx, options, calendar)
+
+
+def _splits(options: Subgroups, system: str, codes: list[Code]) -> list[str]:
+    """The codes that count apart from their category, longest first."""
+    if options.split_codes and any(code.system != system for code in codes):
+        raise UserError(
+            "[subgroups] split_codes cannot be used with a crosswalk, which translates categories only: "
+            "the split codes would mark the coding era. Remove the key."
+        )
+    splits = set()
+    for entry in options.split_codes:
+        span = parse_span(entry, system)
+        if span is None or span.low != span.high or len(span.low) <= 3 + (system == "icd9" and span.low[0] == "E"):
+            example = '["493.0", "493.2"]' if system == "icd9" else '["J45.0", "J45.1"]'
+            raise UserError(
+                f'[subgroups] split_codes: "{entry}" is no code below a category. List each one, as in {example}.'
+            )
+        splits.add(span.low)
+    return sorted(splits, key=len, reverse=True)
+
+
+def _write_features(ctx: Context, codes: list[Code], splits: list[str], system: str) -> None:
+    rows = []
+    for code in codes:
+        own = next(filter(code.code.startswith, splits), None)
+        rows.append(
+            {
+                "code_key": code.code_key,
+                "feature": own or code.category,
+                "title": look_up(system, own, {})[1] if own else code.category_title,
+                "split": any(split.startswith(code.category) for split in splits),
+            }
+        )
+    ctx.write("settings.subgroup_features", rows)
+
+
+def _write_diseases(ctx: Context, options: Subgroups, system: str, codes: list[Code], usable: list[Code]) -> None:
+    titles = {code.category: code.category_title for code in codes}
+    by_category = defaultdict(list)
+    for code in codes:
+        by_category[code.category].append(code.code_key)
+
+    diseases: dict[str, tuple[str | None, list[int]]] = {}
+    for entry in options.index_codes or []:
+        name = index_name(entry)
+        if entry not in ctx.study.codes and name in by_category:  # with a crosswalk, this finds both systems' codes
+            diseases[name] = titles[name], by_category[name]
+        else:
+            keys = [member.code_key for member in members(ctx, entry, "[subgroups] index_codes")]
+            span = None if entry in ctx.study.codes else parse_span(entry, system)
+            title = look_up(system, span.low, {})[1] if span and span.low == span.high else None
+            diseases[entry if entry in ctx.study.codes else name] = title, keys
+    if options.cohort is not None:
+        diseases[options.cohort] = None, []
+        ctx.write(
+            "settings.subgroup_entries",
+            f"""SELECT cohort AS index_code, person_key, index_date, age AS stay_age
+            FROM cohorts.members WHERE cohort = {literal(options.cohort)} AND entry = 1""",
+        )
+    if not diseases:
+        query = """SELECT analysis_category FROM store.diagnoses JOIN store.codes USING (code_key)
+            WHERE analysis_category IN (SELECT unnest(?::VARCHAR[]))
+            GROUP BY ALL ORDER BY count(DISTINCT person_key) DESC, analysis_category LIMIT ?"""
+        commonest = ctx.rows(query, [sorted({code.category for code in usable}), options.commonest])
+        diseases = {name: (titles[name], by_category[name]) for (name,) in commonest}
+
+    ctx.write(
+        "settings.subgroup_diseases",
+        [{"index_code": name, "title": title or name} for name, (title, _) in diseases.items()],
+    )
+    ctx.write(
+        "settings.subgroup_index_codes",
+        [{"index_code": name, "code_key": key} for name, (_, keys) in diseases.items() for key in keys],
+    )
+
+
+def _write_rules(ctx: Context, options: Subgroups, calendar: str) -> None:
+    """The steps' numbers are those that work.subgroup_candidates gives."""
+    dated, last_day = calendar in ("shared", "shifted"), None
+    rules = ["Has the index disease"]
+    if dated:
+        start, end = options.index_start, options.index_end
+        limits = " and ".join([f"on or after {start}"] * bool(start) + [f"before {end}"] * bool(end))
+        rules.append(f"First record {limits or 'has a date'}")
+        rules.append(f"Covered for {options.washout_months} months before it")
+    else:
+        ctx.note("subgroups", "The source has no dates, so all of a person's diagnoses count, with no washout.")
+    if calendar == "shared":
+        query = "SELECT coalesce(data_end, (SELECT max(observed_to) FROM store.persons)) FROM store.source"
+        [(last_day,)] = ctx.rows(query)
+        rules.append(f"The data run for {options.window_months} months from it")
+    ctx.write("settings.subgroup_rules", [{"step": step, "rule": rule} for step, rule in enumerate(rules, 1)])
+    keys = {"index_start", "index_end", "washout_months", "window_months", "min_prevalence", "age_band_years"}
+    ctx.write("settings.subgroups", [options.model_dump(include=keys) | {"dated": dated, "last_day": last_day}])

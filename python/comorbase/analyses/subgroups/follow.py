@@ -1,0 +1,40 @@
+"""Kaplan-Meier curves and Cox ratios of each cluster, from the landmark and from the index date."""
+
+import pandas as pd
+
+from comorbase.udf.survival import kaplan_meier
+from comorbase.warehouse.context import Context
+
+_TIMES = """SELECT method, origin, cluster, days, event, age, sex
+    FROM subgroups.survival_times JOIN subgroups.members USING (index_code, person_key)
+    WHERE index_code = ? ORDER BY ALL"""
+
+
+def run(ctx: Context) -> None:
+    diseases = [code for (code,) in ctx.rows("SELECT DISTINCT index_code FROM subgroups.members ORDER BY 1")]
+    if not diseases:
+        return
+    if not ctx.rows("SELECT 1 FROM settings.subgroups WHERE dated"):
+        ctx.note("subgroups", "Survival is left out: the source has no dates. subgroups.mortality counts the deaths.")
+        return
+    if not ctx.rows("SELECT 1 FROM subgroups.survival_times WHERE event LIMIT 1"):
+        ctx.note("subgroups", "Survival is left out: nobody with an index disease has a date of death.")
+        return
+    from comorbase.udf.cox import group_hazards
+
+    no_landmark = []
+    for done, index_code in enumerate(diseases):
+        ctx.progress(done, len(diseases), index_code)
+        times = ctx.frame(_TIMES, [index_code])
+        no_landmark += [index_code] * (not times.origin.eq("landmark").any())
+        for (method, origin), persons in times.groupby(["method", "origin"]):
+            key = {"index_code": index_code, "method": method, "origin": origin}
+            curves = pd.DataFrame(kaplan_meier(persons.days, persons.event, persons.cluster))
+            ctx.write("subgroups.survival", curves.rename(columns={"group": "cluster"}).assign(**key))
+            ctx.write("subgroups.hazards", group_hazards(persons).assign(**key))
+    if no_landmark:
+        ctx.note(
+            "subgroups",
+            f"Nobody with {', '.join(no_landmark)} is followed past the diagnosis window, so survival has no landmark. "
+            "Shorten [subgroups] window_months.",
+        )
