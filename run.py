@@ -3,6 +3,8 @@
 python run.py demo          any comorbase command
 python run.py test [ARGS]   pytest
 python run.py lint          ruff and mypy
+python run.py generate      sql/, docs/reference/ and warehouse.duckdb.example
+python run.py bench [ARGS]  the benchmarks
 """
 
 import hashlib
@@ -37,13 +39,18 @@ def module(*arguments: str, cwd: Path | None = None) -> None:
 
 
 def main(arguments: list[str]) -> None:
-    install("[test,spark]" if arguments[:1] in (["test"], ["lint"]) else "")
+    install("[test,spark]" if arguments[:1] in (["test"], ["lint"], ["bench"]) else "")
     if arguments[:1] == ["test"]:
         module("pytest", "-n", "auto", "--maxprocesses", "4", "--dist", "loadfile", *arguments[1:], cwd=ROOT)
     elif arguments[:1] == ["lint"]:
         module("ruff", "check", ".", cwd=ROOT)
         module("ruff", "format", "--check", ".", cwd=ROOT)
         module("mypy", cwd=ROOT)
+    elif arguments[:1] == ["generate"]:
+        for name in ("comorbase.warehouse.compiler", "tools.reference", "tools.example"):
+            module(name, cwd=ROOT)
+    elif arguments[:1] == ["bench"]:
+        module("benchmarks", *arguments[1:], cwd=ROOT)
     else:
         module("comorbase", *arguments)
 

@@ -38,7 +38,7 @@ def test_a_mistake_is_a_message(built_once, arguments, message):
 
 
 def test_an_unknown_key_is_an_error_with_a_suggestion(tmp_path):
-    with pytest.raises(UserError, match='no key "sead". Did you mean "seed"'):
+    with pytest.raises(UserError, match=r'no key "sead"\. Did you mean "seed"'):
         comorbase.refresh(toy.study(tmp_path, "sead = 1"))
 
 

@@ -41,7 +41,8 @@ def leftovers(folder):
 @contextmanager
 def another_program(folder, sql, read_only=False):
     """A DuckDB client that runs some SQL, stays connected, and is killed at the end."""
-    code = f"import duckdb; c = duckdb.connect('warehouse.duckdb', read_only={read_only}); c.execute({sql!r}); print(); input()"
+    connect = f"duckdb.connect('warehouse.duckdb', read_only={read_only})"
+    code = f"import duckdb; con = {connect}; con.execute({sql!r}); print(); input()"
     line = [sys.executable, "-u", "-c", code]
     with subprocess.Popen(line, cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as client:
         assert client.stdout.readline()

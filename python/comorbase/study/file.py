@@ -91,10 +91,10 @@ def load_study(path: str | Path = STUDY_FILE) -> Study:
     return study
 
 
-def _sections_in(annotation: Any) -> list[type[BaseModel]]:
+def sections_in(annotation: Any) -> list[type[BaseModel]]:
     if isinstance(annotation, type) and not get_args(annotation) and issubclass(annotation, BaseModel):
         return [annotation]
-    return [section for inner in get_args(annotation) for section in _sections_in(inner)]
+    return [section for inner in get_args(annotation) for section in sections_in(inner)]
 
 
 def _keys_at(place: list[str]) -> list[str]:
@@ -102,7 +102,7 @@ def _keys_at(place: list[str]) -> list[str]:
     sections: list[type[BaseModel]] = [Study]
     for part in place:
         fields = [section.model_fields[part] for section in sections if part in section.model_fields]
-        sections = [inner for field in fields for inner in _sections_in(field.annotation)] or sections
+        sections = [inner for field in fields for inner in sections_in(field.annotation)] or sections
     return sorted({field.alias or key for section in sections for key, field in section.model_fields.items()})
 
 
