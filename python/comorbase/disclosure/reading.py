@@ -80,10 +80,8 @@ def _own(con: Connection, view: str, own: OwnView) -> Protection:
             raise UserError(f'{where}: the view has no column "{column}".{did_you_mean(column, types)}')
         if column.lower() in IDENTIFIERS:
             raise UserError(f"{where}: {column} identifies a person or a record, and cannot be exported.")
-        numeric = (
-            ("INT" in types[column]
-            and types[column] != "INTERVAL")
-            or types[column].startswith(("DOUBLE", "FLOAT", "DECIMAL"))
+        numeric = ("INT" in types[column] and types[column] != "INTERVAL") or types[column].startswith(
+            ("DOUBLE", "FLOAT", "DECIMAL")
         )
         if column not in own.keys and not numeric:
             raise UserError(f'{where}: "{column}" is {types[column]}, not a number. List it under keys.')

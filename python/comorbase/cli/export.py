@@ -1,0 +1,20 @@
+"""comorbase export"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def export(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write. An earlier export there is replaced.")],
+    study: Annotated[Path, typer.Option(help="The study file, its folder, or a frozen copy.")] = Path("study.toml"),
+) -> None:
+    """Write disclosure-checked tables and report.html."""
+    import sys
+
+    from comorbase.report.export import export as write
+
+    report, *tables = write(folder, study)
+    print(report)
+    print(f"Wrote the report and {len(tables)} tables. Have them checked before they leave.", file=sys.stderr)

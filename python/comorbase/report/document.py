@@ -1,0 +1,58 @@
+"""report.html: one file that needs no network."""
+
+from html import escape
+from json import dumps
+from pathlib import Path
+
+from plotly.offline import get_plotlyjs
+
+from comorbase.charts.theme import CONFIG
+from comorbase.disclosure import HIDDEN
+from comorbase.report import cohorts, methods, phenotypes, registry, risk, subgroups
+from comorbase.report.page import Material, Page
+
+_HERE = Path(__file__).parent
+_POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
+
+
+def render(material: Material) -> str:
+    page, rules = Page(), material.disclosure
+    page.heading(1, rules.title)
+    version = material.libraries["comorbase"]
+    page.text(
+        material.citation or f"Refresh {material.run} of {material.finished:%Y-%m-%d}, built with comorbase {version}.",
+        "byline",
+    )
+    page.text(
+        f"Counts under {rules.min_count}, other than zero, are hidden and shown as {HIDDEN}, and so is what would give "
+        f"them away. The rest are rounded to the nearest {rules.round_to}, so parts may not add up to their total.",
+        "notice",
+    )
+    for section in (registry, cohorts, phenotypes, subgroups, risk, methods):
+        section.write(page, material)
+    links = "".join(
+        f'<a class="level-{level}" href="#part-{place}">{escape(text)}</a>'
+        for place, (level, text) in enumerate(page.contents)
+    )
+    body = "\n".join(page.parts)
+    style, script = ((_HERE / name).read_text(encoding="utf-8") for name in ("report.css", "report.js"))
+    return f"""<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{_POLICY}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{escape(rules.title)}</title>
+<style>{style}</style>
+</head>
+<body>
+<nav>{links}</nav>
+<main>
+{body}
+</main>
+<script id="plotly">{get_plotlyjs()}</script>
+<script>const CONFIG = {dumps(CONFIG)};
+{script}</script>
+</body>
+</html>
+"""

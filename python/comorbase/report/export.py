@@ -1,0 +1,103 @@
+"""Write an export's folder."""
+
+import csv
+import os
+import re
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+
+from comorbase.disclosure import Protected, exportable, protected, settings_for
+from comorbase.disclosure.filter import unprotected
+from comorbase.disclosure.reading import protection_of
+from comorbase.disclosure.rules import Protection, names
+from comorbase.errors import UserError
+from comorbase.report.document import render
+from comorbase.report.page import Material
+from comorbase.study.export import Export
+from comorbase.warehouse import frozen
+from comorbase.warehouse.connection import connect, warehouse_path
+from comorbase.warehouse.database import Connection
+
+REPORT = "report.html"
+COLUMNS = "export.columns.csv"
+
+
+def export(folder: str | Path, study: str | Path = "study.toml") -> list[Path]:
+    """Write the report and every exportable view that has rows. Returns the files, the report first."""
+    folder, warehouse = Path(folder), warehouse_path(study)
+    if frozen.is_frozen(folder):
+        raise UserError(f"{folder} is a frozen copy, which stays as it is. Export to another folder.")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with connect(warehouse, functions=False) as con:
+            settings = settings_for(study, con)
+            tables = {view: protected(con, view, settings) for view in exportable(settings)}
+            filled = {view: table for view, table in tables.items() if len(table.frame)}
+            files = {
+                REPORT: render(Material.of(con, tables, settings, frozen.citation(warehouse))).encode(),
+                **{f"{view}.csv": table.csv() for view, table in filled.items()},
+                COLUMNS: _dictionary(con, filled, settings).csv(),
+            }
+        _replace(folder, files)
+    except OSError as error:
+        raise UserError(
+            f"{error.filename2 or error.filename or folder} cannot be written: {error.strerror}. "
+            "Close it if it is open, or export to another folder."
+        ) from None
+    return [folder / name for name in files]
+
+
+def _replace(folder: Path, files: dict[str, bytes]) -> None:
+    """Tables of an earlier export go, since they may be of other data or less protected. Other files stay."""
+    with tempfile.TemporaryDirectory(prefix=".comorbase-", dir=folder) as drafts:
+        for name, content in files.items():
+            Path(drafts, name).write_bytes(content)
+        for name in _earlier_tables(folder) - set(files):
+            (folder / name).unlink(missing_ok=True)
+        for name in files:
+            os.replace(Path(drafts, name), folder / name)
+
+
+def _earlier_tables(folder: Path) -> set[str]:
+    if not (folder / COLUMNS).is_file():
+        return set()
+    with (folder / COLUMNS).open(encoding="utf-8", errors="replace", newline="") as file:
+        return {f"{row[0]}.csv" for row in csv.reader(file) if row and re.fullmatch(r"\w+\.\w+", row[0])}
+
+
+def _dictionary(con: Connection, tables: dict[str, Protected], settings: Export) -> Protected:
+    """Every exported column, with how it is protected: what an output checker asks for."""
+    about = dict(con.execute("SELECT name, description FROM meta.views").fetchall())
+    comments = dict(
+        con.execute(
+            "SELECT concat_ws('.', schema_name, table_name, column_name), comment FROM duckdb_columns()"
+        ).fetchall()
+    )
+    rows = []
+    for view, table in tables.items():
+        protection = protection_of(con, view, settings)
+        for column in table.frame:
+            # A recomputed column's comment would describe the exact method, which the export does not use.
+            changed = protection.description and column not in names(protection.keep)
+            comment = None if changed else comments.get(f"{view}.{column}")
+            rows.append(
+                (
+                    view,
+                    column,
+                    _treatment(str(column), protection, settings),
+                    comment,
+                    protection.description or about.get(view),
+                )
+            )
+    return unprotected(pd.DataFrame(rows, columns=["view", "column", "protection", "meaning", "table_holds"]))
+
+
+def _treatment(column: str, protection: Protection, settings: Export) -> str:
+    if column in names(protection.counts):
+        small = "its row is left out" if column in names(protection.listed) else "hidden"
+        return f"count: {small} if under {settings.min_count}, else rounded to a multiple of {settings.round_to}"
+    if column in protection.estimates:
+        return f"estimate: hidden with its counts, else {protection.estimates[column].digits} significant digits"
+    return "label or setting: as it is" if column in names(protection.keep) else "recomputed from the protected columns"

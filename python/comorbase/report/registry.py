@@ -1,0 +1,7 @@
+"""The report's section on the data."""
+
+from comorbase.report.page import Material, Page
+
+
+def write(page: Page, data: Material) -> None:
+    page.heading(2, "Data")
