@@ -1,6 +1,8 @@
 """The cleaned registry, on integer keys. Ingest fills these tables and every analysis reads them."""
 
-from comorbase.warehouse.models import declare
+import ibis.expr.types as ir
+
+from comorbase.warehouse.models import declare, model, ref
 
 PERSON_KEY = "INTEGER The person's number in this build, from 0 in the order of person_id. Not stable."
 STAY_KEY = "BIGINT The stay's number in this build: unique, but with gaps. Not stable."
@@ -13,6 +15,7 @@ declare(
     data_end="DATE Last day that the registry covers, where the study gives it.",
     has_roles="BOOLEAN Whether diagnoses are marked as primary or secondary.",
     analysis_system="VARCHAR The one code system of analysis_category; null for mixed systems with no crosswalk.",
+    coverage_given="BOOLEAN Whether the study or the persons say when coverage ends; if not, it ends at the last record.",
 )
 
 declare(
@@ -21,7 +24,7 @@ declare(
     person_key=PERSON_KEY,
     person_id="VARCHAR The person's id, exactly as given.",
     sex="VARCHAR F, M, or null where unknown.",
-    birth_date="DATE Day of birth; 1 July where only the year is known.",
+    birth_date="DATE Day of birth. Where only the year is known: 1 July, or the first record if earlier.",
     birth_year="INTEGER Year of birth.",
     death_date="DATE Day of death.",
     died="BOOLEAN Whether the person is known to have died, by a date or in a stay.",
@@ -96,3 +99,47 @@ declare(
     atc="VARCHAR ATC code in upper case.",
     name="VARCHAR Name of the drug.",
 )
+
+
+def _with_ids(name: str, *columns: str) -> ir.Table:
+    """A stored table's rows with the source's ids in front."""
+    rows, persons, stays = ref(name), ref("store.persons"), ref("store.stays")
+    t = rows.inner_join(persons.select("person_key", "person_id"), "person_key").select(*rows.columns, "person_id")
+    if "stay_key" in t.columns and "stay_id" not in t.columns:
+        t = t.left_join(stays.select("stay_key", "stay_id"), "stay_key").select(*t.columns, "stay_id")
+    keys = [column for column in ("person_key", "stay_key") if column in t.columns]
+    return t.select("person_id", *(["stay_id"] if "stay_id" in t.columns else []), *columns, *keys)
+
+
+def core_view(table: str) -> ir.Table:
+    """core.persons or core.stays, before a refresh adds the source's further columns."""
+    if table == "stays":
+        return _with_ids("store.stays", "start_date", "end_date", "sequence", "kind", "age", "died").relocate("stay_id")
+    persons = ref("store.persons")
+    return persons.select(*persons.columns[1:], "person_key")
+
+
+@model("core.diagnoses")
+def diagnoses() -> ir.Table:
+    """One row per recorded diagnosis."""
+    t = _with_ids("store.diagnoses", "date", "role", "code_key").inner_join(ref("store.codes"), "code_key")
+    described = ["system", "category", "title", "known"]
+    return t.select("person_id", "stay_id", "code", "date", "role", *described, "person_key", "stay_key")
+
+
+@model("core.procedures")
+def procedures() -> ir.Table:
+    """One row per recorded procedure."""
+    return _with_ids("store.procedures", "code", "date")
+
+
+@model("core.labs")
+def labs() -> ir.Table:
+    """One row per numeric lab result."""
+    return _with_ids("store.labs", "date", "test", "value", "unit", "comparator")
+
+
+@model("core.drugs")
+def drugs() -> ir.Table:
+    """One row per prescription or purchase."""
+    return _with_ids("store.drugs", "date", "atc", "name")

@@ -3,10 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 HEADER_SEARCH_ROWS = 50
 
 
+@lru_cache(maxsize=4096)
 def fold(name: str) -> str:
     """A column name without its case, spaces and punctuation, so that "Person ID " is person_id."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
@@ -42,7 +44,8 @@ def header_score(cells: Sequence[str], expected: Iterable[str]) -> tuple[int, bo
     """How much a row looks like the header: the expected names in it, then whether it has several cells."""
     names = [cell.strip() for cell in cells]
     several = sum(map(bool, names)) > 1 and not names[0].startswith("#")
-    return sum(bool(matching(name, names)) for name in expected), several
+    folded = set(map(fold, names))
+    return sum(bool(matching(name, names)) if is_pattern(name) else fold(name) in folded for name in expected), several
 
 
 def header_names(cells: Sequence[str]) -> list[str]:

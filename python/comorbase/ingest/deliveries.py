@@ -1,0 +1,131 @@
+"""Several files for one table: parts, snapshots, appended deliveries and replacements."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from comorbase.errors import UserError
+from comorbase.ingest.files import TableFile
+from comorbase.ingest.headers import fold
+from comorbase.ingest.staged import Staged, missing_marks
+from comorbase.ingest.tables import IDS
+
+SAMPLED_ROWS = 1_000_000
+"""About how many rows are compared to see whether parts repeat each other."""
+
+
+def open_all(staged: Staged, groups: list[list[Path]], expected: Sequence[str]) -> list[list[TableFile]]:
+    intake, section = staged.intake, staged.section
+    if section.deliveries == "snapshot" and len(groups) > 1:
+        groups = groups[-1:]
+        intake.ctx.note(staged.table, f"Only the last snapshot is read: {intake.locator.name(groups[0][0])}.")
+
+    def opened(path: Path) -> TableFile:
+        return intake.reader.open(
+            path,
+            expected,
+            name=intake.locator.name(path),
+            delimiter=section.delimiter,
+            encoding=section.encoding,
+            sheet=section.sheet,
+            missing=missing_marks(section),
+        )
+
+    return [[opened(path) for path in group] for group in groups]
+
+
+def _joined(values: Sequence[str]) -> str:
+    return " || chr(31) || ".join(values)
+
+
+def identity(staged: Staged, file: TableFile, found: dict[str, list[int]]) -> dict[str, str]:
+    """What settle() compares rows by: a hash of the whole row, one of its id, and its key where there is one."""
+    if len(staged.deliveries) == 1:
+        return {}
+    section = staged.section
+    by_name = sorted(range(len(file.columns)), key=lambda place: fold(file.columns[place]))
+    cells = [f"coalesce({file.text(place)}, '')" for place in by_name if file.columns[place]]
+    anchor = (found.get("person_id") or found.get("stay_id") or by_name)[0]
+    columns = {"row_hash": f"hash({_joined(cells)})", "id_hash": f"hash(coalesce({file.text(anchor)}, ''))"}
+    default = [IDS[staged.table]] if staged.table in IDS else ["stay_id"] if section.deliveries == "replace" else []
+    names = section.key or [name for name in default if name in found or file.match(name)]
+    if section.deliveries == "replace" and not names and staged.table == "diagnoses":
+        raise UserError(
+            f'deliveries = "replace" needs a key, and {file.name} has no stay_id. Name the columns that a later '
+            'delivery replaces by, such as key = ["person_id", "date"] in [source.diagnoses].'
+        )
+    if section.key and section.deliveries not in ("append", "replace"):
+        raise UserError(f'[source.{staged.table}] has a key, so it needs deliveries = "append" or "replace".')
+    asker = f"[source.{staged.table}] key names"
+    key = [file.value(found[name][0] if name in found else file.need(name, asker)) for name in names]
+    if section.deliveries in ("append", "replace"):
+        columns["row_key"] = _joined(key) or "NULL::VARCHAR"
+    return columns
+
+
+def settle(staged: Staged) -> None:
+    """Drop the rows that another delivery stands for."""
+    if len(staged.deliveries) == 1:
+        return
+    if staged.section.deliveries in ("append", "replace"):
+        _by_key(staged, staged.section.deliveries == "replace")
+        _by_whole_row(staged)
+    else:
+        _as_parts(staged)
+
+
+def _by_key(staged: Staged, replace: bool) -> None:
+    rule = staged.intake.rules.drop("replaced by a later delivery" if replace else "delivered before")
+    staged.mark(f"""
+        WITH live AS NOT MATERIALIZED (SELECT row_id, row_key, delivery FROM {staged.view} WHERE rule IS NULL),
+        winners AS (
+            SELECT row_key, {"max" if replace else "min"}(delivery) AS delivery
+            FROM live GROUP BY row_key HAVING min(delivery) < max(delivery))
+        SELECT row_id, {rule} AS rule FROM live JOIN winners USING (row_key) WHERE live.delivery <> winners.delivery""")
+
+
+def _by_whole_row(staged: Staged) -> None:
+    """A row with no key is kept as many times as the delivery that has it most often."""
+    staged.mark(f"""
+        WITH live AS NOT MATERIALIZED (
+            SELECT row_id, id_hash, row_hash, delivery FROM {staged.view} WHERE rule IS NULL AND row_key IS NULL),
+        repeated AS (SELECT id_hash, row_hash FROM live GROUP BY ALL HAVING min(delivery) < max(delivery)),
+        numbered AS (
+            SELECT *, row_number() OVER (PARTITION BY id_hash, row_hash, delivery ORDER BY row_id) AS copy
+            FROM live SEMI JOIN repeated USING (id_hash, row_hash))
+        SELECT row_id, {staged.intake.rules.drop("delivered before")} AS rule FROM numbered
+        QUALIFY delivery > min(delivery) OVER (PARTITION BY id_hash, row_hash, copy)""")
+
+
+def _as_parts(staged: Staged) -> None:
+    """A copy of a whole file is dropped. Files that overlap in any other way may or may not be meant to."""
+    sizes = [sum(file.rows for file in files) for files in staged.deliveries]
+    step = 1 + sum(sizes) // SAMPLED_ROWS
+    overlaps = staged.ask(f"""
+        WITH sampled AS (
+            SELECT DISTINCT delivery, row_hash FROM {staged.view} WHERE rule IS NULL AND id_hash % {step} = 0),
+        marked AS (SELECT *, min(delivery) OVER (PARTITION BY row_hash) AS earlier FROM sampled),
+        sizes AS (SELECT delivery, count(*) AS size FROM sampled GROUP BY ALL),
+        shared AS (SELECT earlier, delivery, count(*) AS shared FROM marked WHERE earlier < delivery GROUP BY ALL)
+        SELECT earlier, shared.delivery, shared / least(a.size, b.size)
+        FROM shared JOIN sizes a ON a.delivery = earlier JOIN sizes b ON b.delivery = shared.delivery
+        ORDER BY 3 DESC, 1, 2""")
+    if not overlaps:
+        return
+    query = f"SELECT delivery, count(*), sum(row_hash) FROM {staged.view} WHERE rule IS NULL GROUP BY 1 ORDER BY 1"
+    firsts: dict[tuple[int, int], int] = {}
+    copies = [number for number, rows, total in staged.ask(query) if firsts.setdefault((rows, total), number) != number]
+    if copies:
+        rule = staged.intake.rules.drop("copy of an earlier file")
+        staged.apply(f"CASE WHEN delivery IN ({', '.join(map(str, copies))}) THEN {rule} END")
+    overlaps = [overlap for overlap in overlaps if overlap[1] not in copies]
+    if overlaps and staged.section.deliveries is None and staged.table not in IDS:
+        earlier, later, share = overlaps[0]
+        pair = f"{staged.deliveries[earlier][0].name} and {staged.deliveries[later][0].name}"
+        advice = (
+            f'Set deliveries in [source] or [source.{staged.table.partition("_")[0]}]: "snapshot" reads only the last '
+            'file, "append" drops rows that were delivered before, "replace" lets later files correct earlier ones, '
+            'and "parts" keeps every row.'
+        )
+        if share >= 0.25:
+            raise UserError(f"{pair} repeat each other in {share:.0%} of the smaller one's rows. {advice}")
+        staged.intake.ctx.note(staged.table, f"{pair} have some rows in common, which are kept twice. {advice}")

@@ -1,0 +1,249 @@
+"""The step that turns the source's files into store.*, one table after another."""
+
+from collections.abc import Sequence
+from datetime import date
+
+import ibis.expr.types as ir
+
+from comorbase.codes.catalogue import describe
+from comorbase.errors import UserError
+from comorbase.ingest import mapping, typed
+from comorbase.ingest.accounts import account
+from comorbase.ingest.cells import Cell, clean_cells, record_columns
+from comorbase.ingest.dates import OPEN_END
+from comorbase.ingest.files import Reader
+from comorbase.ingest.opt_out import drop_opted_out
+from comorbase.ingest.staged import Intake, Staged
+from comorbase.ingest.tables import EVENTS, IDS, TABLES
+from comorbase.ingest.timing import dates_as_order, settle_calendar
+from comorbase.sqltext import quote
+from comorbase.warehouse.context import Context
+from comorbase.warehouse.models import library
+
+
+def run(ctx: Context) -> None:
+    with Reader(ctx.con, ctx.temporary) as reader:
+        intake = Intake(ctx, reader)
+        Load(intake, _stage_all(intake)).run()
+        intake.release()
+
+
+def _stage_all(intake: Intake) -> dict[str, Staged]:
+    origins, tables = intake.locator.origins(), {}
+    for done, (table, origin) in enumerate(origins.items()):
+        intake.ctx.progress(done, 2 * len(origins), f"reading {table}")
+        if staged := mapping.stage(intake, table, origin, mapping.is_shared(table, origins)):
+            tables[table] = staged
+    if intake.source.opt_out:
+        drop_opted_out(intake, list(tables.values()))
+    return tables
+
+
+class Load:
+    def __init__(self, intake: Intake, tables: dict[str, Staged]) -> None:
+        self.intake, self.ctx, self.source, self.tables = intake, intake.ctx, intake.source, tables
+        self.calendar = settle_calendar(intake, tables)
+        self.dated = self.calendar in ("shared", "shifted")
+        for staged in tables.values():
+            typed.read_values(staged)
+            if not self.dated:
+                dates_as_order(staged)
+        self.cleaning = library("cleaning").Cleaning(intake.rules, self.source, self.dated, self._end_of_data())
+        self.analysis_system: str | None = None
+
+    def run(self) -> None:
+        people = self._people()
+        stays = self._stays(people)
+        for table in EVENTS:
+            if table in self.tables:
+                self.ctx.progress(len(self.tables) + list(self.tables).index(table), 2 * len(self.tables), table)
+                self._events(self.tables[table], people, stays)
+        self._persons(people)
+        for table in IDS:
+            self._define_core(table)
+
+    def _rows(self, table: str) -> ir.Table:
+        return self.ctx.table(self.tables[table].view).drop(*self.tables[table].extras)
+
+    def _has(self, table: str, *columns: str) -> bool:
+        return table in self.tables and any(column in self.tables[table].columns for column in columns)
+
+    def _scratch(self, owner: str, rows: ir.Table) -> tuple[str, ir.Table]:
+        name = self.intake.name(owner)
+        return name, self.ctx.scratch(name, rows)
+
+    def _end_of_data(self) -> date | None:
+        """The day on which whatever is open-ended is censored."""
+        if self.source.data_end or self.calendar != "shared":
+            return self.source.data_end
+        ends = [("stays", "end_date"), ("persons", "observed_to")]
+        query = f"SELECT 1 FROM {{}} WHERE rule IS NULL AND {{}} >= DATE '{OPEN_END}' LIMIT 1"
+        if not any(self._has(t, c) and self.ctx.rows(query.format(self.tables[t].view, c)) for t, c in ends):
+            return None
+        lasts = [
+            f"SELECT max({column}) AS day FROM {staged.view} WHERE rule IS NULL AND {column} < DATE '{OPEN_END}'"
+            for staged in self.tables.values()
+            for column in staged.columns
+            if staged.table != "persons" and TABLES[staged.table][column] == "date"
+        ]
+        [(last,)] = self.ctx.rows(f"SELECT max(day) FROM ({' UNION ALL '.join(lasts)})")
+        self.ctx.note("coverage", f"What is open-ended is censored on {last}, the last day in the data. Set data_end.")
+        return last
+
+    def _checked(self, table: str, rows: ir.Table) -> ir.Table:
+        """Account for the rows of persons or stays, and store the further columns of those that are kept."""
+        staged, key = self.tables[table], IDS[table]
+        name, checked = self._scratch(table, rows)
+        account(staged, name)
+        if staged.extras:
+            names = _free_names(list(staged.extras.values()), library("core").core_view(table).columns)
+            selected = ", ".join(f"{alias} AS {quote(new)}" for alias, new in zip(staged.extras, names, strict=True))
+            left_out = f"SELECT row_id FROM {name} WHERE rule IS NOT NULL"
+            self.ctx.define(
+                f"store.{table}_extras",
+                f"SELECT {key}, {selected} FROM {staged.view} ANTI JOIN ({left_out}) USING (row_id)",
+                f"The source's further columns of {table}.",
+                {key: "The id, exactly as given."} | {new: f"{new}, as the source gives it." for new in names},
+                stored=True,
+            )
+        return checked
+
+    def _people(self) -> ir.Table:
+        if "persons" in self.tables:
+            typed.drop_repeats(self.tables["persons"])
+            persons = self._checked("persons", self.cleaning.check_persons(self._rows("persons")))
+        else:
+            persons = self.cleaning.persons_seen([self._rows(t) for t in self.tables if self._has(t, "person_id")])
+        name, people = self._scratch("people", self.cleaning.number_persons(persons))
+        if not self.ctx.rows(f"SELECT 1 FROM {name} LIMIT 1"):
+            first = next(iter(self.tables.values()))
+            if first.rows and "persons" not in self.tables:  # every row has a fault, which is the thing to tell
+                account(
+                    first, self.intake.stored(first.table, f"SELECT row_id, rule, NULL AS repair FROM {first.view}")
+                )
+            raise UserError(f"{first.label} has no rows to use, so there are no persons.")
+        self._refuse_rounded(name, "person_id")
+        self.intake.release("persons")
+        return people
+
+    def _refuse_rounded(self, relation: str, column: str) -> None:
+        pattern = r"[0-9][.,][0-9]+[eE]\+[0-9]+"
+        query = f"SELECT {column} FROM {relation} WHERE contains({column}, '+') AND {column} ~ '{pattern}' LIMIT 1"
+        for (example,) in self.ctx.rows(query):
+            label = next(staged.where(column) for staged in self.tables.values() if column in staged.columns)
+            raise UserError(
+                f'{label} has ids such as "{example}". They were stored as numbers and have lost digits, so that '
+                "different ids may have become one. Export the column again as text."
+            )
+
+    def _stays(self, people: ir.Table) -> ir.Table | None:
+        """The stays that events can name. None where each day with a diagnosis is a stay."""
+        if "stays" in self.tables:
+            typed.drop_repeats(self.tables["stays"])
+            rows = self.cleaning.check_stays(self._rows("stays"), people, ordered=self.calendar == "order")
+            self.ctx.write("store.stays", self.cleaning.number_stays(self._checked("stays", rows)))
+            self.intake.release("stays")
+            self._refuse_rounded("store.stays", "stay_id")
+            return self.ctx.table("store.stays")
+        named = self._has("diagnoses", "stay_id")
+        if self.dated and not named:
+            return None
+        diagnoses = self.tables["diagnoses"]
+        if not self.dated:
+            stay_id = "stay_id" if named else "coalesce(sequence::VARCHAR, '')"
+            diagnoses.select(f"SELECT * REPLACE ({stay_id} AS stay_id) FROM {diagnoses.view}")
+            if self.calendar == "order":
+                diagnoses.apply(f"CASE WHEN sequence IS NULL THEN {self.intake.rules.reject('no sequence')} END")
+        seen = self.cleaning.stays_seen(self._rows("diagnoses"), people)
+        _, stays = self._scratch("seen", self.cleaning.number_stays(seen))
+        self.ctx.write("store.stays", stays if named else stays.drop("stay_id"))
+        return stays
+
+    def _events(self, staged: Staged, people: ir.Table, stays: ir.Table | None) -> None:
+        table, cleaning = staged.table, self.cleaning
+        cells = clean_cells(staged)
+        names_stay = self._has(table, "stay_id") or (
+            table == "diagnoses" and not self.dated and "stays" not in self.tables
+        )
+        rows = cleaning.check_events(
+            self._rows(table),
+            people,
+            stays if names_stay else None,
+            has_person=self._has(table, "person_id"),
+            has_lives=self._has(table, "date") and self._has("persons", "birth_date", "birth_year", "death_date"),
+            stays_per_person="stays" not in self.tables,
+        )
+        name, checked = self._scratch(table, rows)
+        used = account(staged, name, cells)
+        kept = cleaning.kept_events(checked, self.ctx.table(self._records(staged, cells, used)))
+        by_day = table == "diagnoses" and stays is None
+        if by_day:
+            kept = cleaning.with_day_keys(kept)
+        elif "stay_id" in TABLES[table] and self.dated and not (names_stay and stays is not None):
+            kept = cleaning.within_stays(kept, self.ctx.table("store.stays"))
+        stored = self.ctx.table(f"store.{table}")
+        self.ctx.write(f"store.{table}", kept.select(*(column for column in stored.columns if column in kept.columns)))
+        self.intake.release(table)
+        if by_day:
+            self.ctx.write("store.stays", cleaning.day_stays(stored))
+
+    def _records(self, staged: Staged, cells: Sequence[Cell], used: Sequence[int]) -> str:
+        """A table of what each cell stands for. Only the codes of kept rows enter store.codes."""
+        records = [(cell, *record) for cell in used for record in cells[cell].records]
+        if staged.table != "diagnoses":
+            types = {"cell": "INTEGER"} | dict.fromkeys(record_columns(staged.table), "VARCHAR")
+            return self.intake.lookup(staged.table, types, records)
+        pairs = {(str(system), str(code)) for _, system, code in records}
+        codes, system = describe(pairs, self.source.crosswalk, self.source.titles)
+        self.analysis_system = system if codes else "icd9" if self.source.system == "icd9" else "icd10"
+        self.ctx.write("store.codes", codes)
+        keys = {(code["system"], code["code"]): code["code_key"] for code in codes}
+        keyed = [(cell, keys[system, code]) for cell, system, code in records]
+        return self.intake.lookup(staged.table, {"cell": "INTEGER", "code_key": "INTEGER"}, keyed)
+
+    def _persons(self, people: ir.Table) -> None:
+        source = self.source
+        end_given = bool(source.data_end) or self._has("persons", "observed_to")
+        bounded = source.data_start and source.data_end and not self._has("persons", "birth_year")
+        dated = [table for table in EVENTS if self._has(table, "date") and not bounded]
+        if "stays" not in self.tables and "diagnoses" in dated and not self._has("diagnoses", "stay_id"):
+            dated.remove("diagnoses")  # the stays have the same days
+        events = [self.ctx.table(f"store.{table}") for table in dated]
+        self.ctx.write("store.persons", self.cleaning.persons(people, self.ctx.table("store.stays"), events))
+        if self.dated and not end_given and self._has("persons", "death_date"):
+            remedy = "data_end in [source], or " * (self.calendar == "shared") + "observed_to in persons"
+            self.ctx.note(
+                "coverage",
+                f"Persons count as observed only until their last record, which overstates rates. Give {remedy}.",
+            )
+        has_roles = self._has("diagnoses", "role") and bool(
+            self.ctx.rows("SELECT 1 FROM store.diagnoses WHERE role IS NOT NULL LIMIT 1")
+        )
+        about = {
+            "calendar": self.calendar,
+            "data_start": source.data_start,
+            "data_end": source.data_end,
+            "has_roles": has_roles,
+            "analysis_system": self.analysis_system,
+            "coverage_given": self.dated and end_given,
+        }
+        self.ctx.write("store.source", [about])
+
+    def _define_core(self, table: str) -> None:
+        view, key = library("core").core_view(table), IDS[table]
+        if table in self.tables and self.tables[table].extras:
+            extras = self.ctx.table(f"store.{table}_extras")
+            view = view.left_join(extras, key).select(*view.columns, *extras.columns[1:])
+        doc = {"persons": "One row per person", "stays": "One row per stay, which counts on its last day"}[table]
+        self.ctx.define(f"core.{table}", view, f"{doc}, with the source's further columns.")
+
+
+def _free_names(names: list[str], taken: Sequence[str]) -> list[str]:
+    """The names of further columns. One that core already has becomes source_<name>."""
+    used, free = {name.lower() for name in taken}, []
+    for name in names:
+        while name.lower() in used:
+            name = f"source_{name}"
+        used.add(name.lower())
+        free.append(name)
+    return free

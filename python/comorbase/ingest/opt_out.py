@@ -1,0 +1,71 @@
+"""Drop every row of the persons who have opted out, before anything is learnt from it."""
+
+from comorbase.errors import UserError
+from comorbase.ingest import paths
+from comorbase.ingest.staged import Intake, Staged
+from comorbase.ingest.tables import TABLES
+from comorbase.sqltext import literal
+
+OWNER = "opt_out"
+
+
+def _read_ids(intake: Intake) -> str:
+    source = intake.source
+    assert source.opt_out is not None
+    mapped = [source.table(table).columns.get("person_id") for table in TABLES]
+    names = list(dict.fromkeys(["person_id", *(name for name in mapped if name and isinstance(name, str))]))
+    parts = []
+    for path in paths.files_of(source.opt_out):
+        file = intake.reader.open(path, names, name=intake.locator.name(path), encoding=source.encoding)
+        named = [place for name in names for place in file.match(name)]
+        if not named and len(file.columns) > 1:
+            file.need("person_id", "[source] opt_out needs the column")
+        if not named:  # a bare list has no header, so its first line is an id too
+            parts.append(f"SELECT {literal(file.columns[0])} AS id")
+        name = intake.name(OWNER)
+        file.load(name, {"id": file.value(named[0] if named else 0)})
+        file.refuse_malformed(name)
+        parts.append(f"SELECT id FROM {name} WHERE id IS NOT NULL")
+    return intake.stored(OWNER, f"SELECT DISTINCT id FROM ({' UNION ALL '.join(parts)})")
+
+
+def _refuse_near_misses(intake: Intake, ids: str, tables: list[Staged]) -> None:
+    """An id that a spreadsheet has respelled would leave its person in the warehouse."""
+    everyone = " UNION ".join(f"SELECT DISTINCT person_id FROM {staged.view}" for staged in tables)
+
+    def loosely(column: str) -> str:
+        return rf"ltrim(regexp_replace(upper({column}), '\.0$|[ -]', '', 'g'), '0')"
+
+    [(near,)] = intake.ctx.rows(f"""
+        WITH everyone AS ({everyone}), unmatched AS (SELECT id FROM {ids} ANTI JOIN everyone ON id = person_id)
+        SELECT count(*) FROM unmatched
+        WHERE {loosely("id")} IN (SELECT {loosely("person_id")} FROM everyone ANTI JOIN {ids} ON id = person_id)
+            OR regexp_full_match(id, '[0-9][.,][0-9]+E\\+[0-9]+')""")
+    if near:
+        raise UserError(
+            f"[source] opt_out has {near:,} ids that match a person only if leading zeros, case, dashes or number "
+            "formats are ignored. Write the ids exactly as the registry does."
+        )
+
+
+def drop_opted_out(intake: Intake, tables: list[Staged]) -> None:
+    ids, rule = _read_ids(intake), intake.rules.drop("opted out")
+    with_person = [staged for staged in tables if "person_id" in staged.columns]
+    if not with_person:
+        return
+    _refuse_near_misses(intake, ids, with_person)
+    owners = [f"SELECT person_id, stay_id FROM {s.view}" for s in with_person if "stay_id" in s.columns]
+    their_stays = intake.stored(
+        OWNER,
+        f"SELECT DISTINCT stay_id AS id FROM ({' UNION ALL '.join(owners)}) SEMI JOIN {ids} ON id = person_id"
+        if owners
+        else "SELECT NULL::VARCHAR AS id",
+    )
+    for staged in tables:
+        person = "t.person_id" if "person_id" in staged.columns else "NULL::VARCHAR"
+        theirs, joins = "persons.id IS NOT NULL", f"LEFT JOIN {ids} persons ON persons.id = {person}"
+        if "stay_id" in staged.columns:
+            theirs += f" OR ({person} IS NULL AND stays.id IS NOT NULL)"
+            joins += f" LEFT JOIN {their_stays} stays ON stays.id = t.stay_id"
+        staged.apply(f"CASE WHEN {theirs} THEN {rule} END", joins, overrule=True)
+    intake.opted_out = ids, their_stays

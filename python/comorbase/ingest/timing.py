@@ -1,0 +1,63 @@
+"""Check that the tables have what their calendar needs, and leave unread what it has no use for."""
+
+from comorbase.errors import UserError
+from comorbase.ingest.staged import Intake, Staged
+from comorbase.ingest.tables import EVENTS, TABLES
+
+_DATES = ("date", "start_date", "end_date")
+
+
+def _needs(staged: Staged, columns: str, why: str, otherwise: str = "") -> UserError:
+    listed = ", ".join(filter(None, staged.files[0].columns))
+    return UserError(
+        f"{staged.label} has no column {columns}, {why}. Its columns: {listed}.\n"
+        f'Name it in [source.{staged.table}], as in columns = {{ {columns.split()[0]} = "..." }}{otherwise}.'
+    )
+
+
+def _is_dated(staged: Staged) -> bool:
+    return any(column in staged.columns for column in _DATES)
+
+
+def settle_calendar(intake: Intake, tables: dict[str, Staged]) -> str:
+    """The study's calendar or, where it names none and the stays have no dates, the one that they allow."""
+    source, stays = intake.source, tables.get("stays")
+    spine = stays or tables["diagnoses"]
+    calendar: str = source.calendar
+    stated = source.model_fields_set & {"calendar", "data_start", "data_end", "deaths_end"}
+    if not stated and not _is_dated(spine) and not _is_dated(tables["diagnoses"]):
+        calendar = "order" if stays and "sequence" in stays.columns else "none"
+        intake.ctx.note(
+            "calendar",
+            f'{spine.label} has no date column, so the calendar is "{calendar}" and output that needs time is left '
+            f"out. If it has dates under another name, map them with columns in [source.{spine.table}].",
+        )
+    dated = calendar in ("shared", "shifted")
+    if dated and not _is_dated(spine):
+        other = ', or set calendar = "order" or "none" in [source]'
+        raise _needs(spine, "start_date" if stays else "date", f'which calendar = "{calendar}" needs', other)
+    if calendar == "order" and "sequence" not in spine.columns and not _is_dated(spine):
+        raise _needs(spine, "sequence", 'which calendar = "order" needs', ', or set calendar = "none" in [source]')
+    for staged in (tables[table] for table in EVENTS if table in tables):
+        linked = "stay_id" in staged.columns and (stays is not None or "stay_id" in tables["diagnoses"].columns)
+        if stays is None and "person_id" not in staged.columns:
+            raise _needs(staged, "person_id", "and there is no stays file to tell whose each stay is")
+        if dated and not linked and not _is_dated(staged):
+            raise _needs(staged, "date or stay_id" if "stay_id" in TABLES[staged.table] else "date", "so no day")
+        if calendar == "order" and stays and not linked and staged.table == "diagnoses":
+            raise _needs(staged, "stay_id", "so its place in the order of stays is unknown")
+    for staged in tables.values():
+        orders = calendar == "order" and staged is spine
+        unread = [] if dated or (orders and "sequence" not in staged.columns) else [*_DATES]
+        unread += [] if orders or (staged is stays and dated) else ["sequence"]
+        for column in unread + ([] if dated else ["observed_from", "observed_to"]):
+            staged.columns.pop(column, None)
+    return calendar
+
+
+def dates_as_order(staged: Staged) -> None:
+    """Under calendar = "order", dates may give the sequence. They are then forgotten."""
+    if dates := [column for column in ("start_date", "end_date", "date") if column in staged.columns]:
+        nulls = ", ".join(f"NULL::DATE AS {column}" for column in dates)
+        days = f"(coalesce({', '.join(dates)}) - DATE '1970-01-01')::DOUBLE"
+        staged.select(f"SELECT * REPLACE ({days} AS sequence, {nulls}) FROM {staged.view}")

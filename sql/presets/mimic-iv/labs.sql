@@ -1,0 +1,22 @@
+-- MIMIC-IV lab results. A test is named with its fluid, so that glucose in blood and in urine stay apart.
+-- valuenum holds the number where value is masked (___), and value holds the sign of a limit (>90).
+WITH results AS (
+    SELECT
+        subject_id, itemid, charttime, valueuom, _origin,
+        CASE
+            WHEN regexp_full_match(value, '[<>]=? *[0-9]*\.?[0-9]+') THEN value
+            ELSE CAST(valuenum AS VARCHAR)
+        END AS result
+    FROM labevents
+)
+
+SELECT
+    results.subject_id AS person_id,
+    results.charttime AS date,
+    coalesce(d_labitems.label, 'Item ' || results.itemid) || coalesce(' (' || d_labitems.fluid || ')', '') AS test,
+    results.result AS value,
+    results.valueuom AS unit,
+    CASE WHEN results.result IS NULL THEN 'the result is not numeric' END AS dropped,
+    results._origin
+FROM results
+LEFT JOIN d_labitems USING (itemid)

@@ -1,0 +1,19 @@
+-- quality.outside_life: view, version 1, compiled from models/quality.py
+-- Rows dated before birth or after death, and whether they were rejected or repaired.
+-- Reads: quality.rules
+--   source [TEXT] The input table: persons, stays, diagnoses, procedures, labs or drugs.
+--   action [TEXT] rejected (faulty, and listed in quality.rejects), dropped (not wanted) or repaired (and kept).
+--   rule [TEXT] The reason.
+--   rows [BIGINT] Rows to which the rule applied.
+
+SELECT
+  *
+FROM quality.rules AS rules
+WHERE
+  rules.rule IN (
+    'before birth',
+    'after death',
+    'moved back to the day of death',
+    'start moved up to the day of birth',
+    'death before birth'
+  )

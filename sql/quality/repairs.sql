@@ -1,0 +1,14 @@
+-- quality.repairs: view, version 1, compiled from models/quality.py
+-- Kept rows that were repaired, by input table and repair.
+-- Reads: quality.rules
+--   source [TEXT] The input table: persons, stays, diagnoses, procedures, labs or drugs.
+--   rule [TEXT] The reason.
+--   rows [BIGINT] Rows to which the rule applied.
+
+SELECT
+  rules.source,
+  rules.rule,
+  rules.rows
+FROM quality.rules AS rules
+WHERE
+  rules.action = 'repaired'
