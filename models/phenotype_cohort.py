@@ -163,7 +163,7 @@ def attrition() -> ir.Table:
     )
     counts = persons.group_by("rules_met").aggregate(stopped=persons.count())
     joined = steps.left_join(counts, counts.rules_met >= steps.step).select("step", "rule", "stopped")
-    return joined.group_by("step", "rule").aggregate(persons=joined.stopped.sum().fill_null(0).cast("int64"))
+    return joined.group_by("step", "rule").aggregate(persons=joined.stopped.sum().fill_null(0).cast("int32"))
 
 
 @model(
@@ -249,7 +249,7 @@ def items() -> ir.Table:
     held, settings = ref("work.phenotype_holdings"), ref("settings.phenotype_periods")
     codes = ref("work.phenotype_categories").select("category_key", "category").distinct()
     counts = held.group_by("item_key").aggregate(
-        feature_persons=held.in_features.cast("int64").sum(), persons=held.count()
+        feature_persons=held.count(where=held.in_features), persons=held.count()
     )
     joined = counts.join(codes, counts.item_key - counts.item_key % 2 == codes.category_key * 2).cross_join(settings)
     suffix = ibis.cases((~settings.has_roles, ""), (counts.item_key % 2 == 0, "p"), else_="s")
@@ -257,7 +257,7 @@ def items() -> ir.Table:
         "item_key",
         item=codes.category + suffix,
         category=codes.category,
-        feature_persons=counts.feature_persons.cast("int64"),
+        feature_persons=counts.feature_persons,
         persons=counts.persons,
     )
 

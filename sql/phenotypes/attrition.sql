@@ -1,14 +1,14 @@
--- phenotypes.attrition: portable table, version 1, compiled from models/phenotype_cohort.py
+-- phenotypes.attrition: portable table, version 2, compiled from models/phenotype_cohort.py
 -- How many persons are left after each rule of the phenotype cohort.
 -- Reads: settings.phenotype_periods, work.phenotype_rules
 --   step [INT] The rule's place, from 0.
 --   rule [TEXT] What a person must have.
---   persons [BIGINT] Persons who meet this rule and those before it.
+--   persons [INT] Persons who meet this rule and those before it.
 
 SELECT
   t12.step,
   t12.rule,
-  COALESCE(SUM(t12.stopped), 0) AS persons
+  CAST(COALESCE(SUM(t12.stopped), 0) AS INT) AS persons
 FROM (
   SELECT
     t11.step,

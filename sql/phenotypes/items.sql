@@ -1,4 +1,4 @@
--- phenotypes.items: portable table, version 1, compiled from models/phenotype_cohort.py
+-- phenotypes.items: portable table, version 2, compiled from models/phenotype_cohort.py
 -- The items that the cohort has.
 -- Reads: settings.phenotype_periods, work.phenotype_categories, work.phenotype_holdings
 --   item_key [INT] The item's number in this build, rising with its name. Not stable.
@@ -9,7 +9,7 @@
 
 SELECT
   t7.item_key,
-  t5.category || CASE
+  t6.category || CASE
     WHEN NOT (
       phenotype_periods.has_roles
     )
@@ -20,13 +20,14 @@ SELECT
     THEN 'p'
     ELSE 's'
   END AS item,
-  t5.category,
+  t6.category,
   t7.feature_persons,
   t7.persons
 FROM (
   SELECT
     phenotype_holdings.item_key,
-    SUM(CAST(phenotype_holdings.in_features AS BIGINT)) AS feature_persons,
+    COUNT(*) FILTER(WHERE
+      phenotype_holdings.in_features) AS feature_persons,
     COUNT(*) AS persons
   FROM work.phenotype_holdings AS phenotype_holdings
   GROUP BY
@@ -37,12 +38,12 @@ INNER JOIN (
     phenotype_categories.category_key,
     phenotype_categories.category
   FROM work.phenotype_categories AS phenotype_categories
-) AS t5
+) AS t6
   ON (
     t7.item_key - (
       t7.item_key % 2
     )
   ) = (
-    t5.category_key * 2
+    t6.category_key * 2
   )
 CROSS JOIN settings.phenotype_periods AS phenotype_periods

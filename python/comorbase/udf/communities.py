@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import warnings
 from types import ModuleType
 
 import numpy as np
@@ -45,19 +46,19 @@ def _by_size(labels: Labels) -> Labels:
 
 
 def louvain(graph: sparse.csr_array, seed: int, resolution: float = 1.0) -> Labels:
-    """Blondel et al.'s modularity clustering, on the sparse matrix itself: a network here has millions of edges."""
-    random = np.random.default_rng(seed)
-    labels = np.arange(graph.shape[0])
-    while True:
-        nodes = graph.shape[0]
-        moved = _move_nodes(graph.indptr, graph.indices, graph.data, random.permutation(nodes), resolution)
-        kept, merged = np.unique(moved, return_inverse=True)
-        if len(kept) == nodes:
-            return labels
-        labels = merged[labels]
-        index = np.arange(nodes + 1, dtype=graph.indices.dtype)
-        membership = sparse.csr_array((np.ones(nodes, graph.dtype), merged.astype(index.dtype), index))
-        graph = sparse.csr_array(membership.T @ (graph @ membership))
+    """Blondel et al.'s modularity clustering, on the sparse matrix itself: a network here has millions of edges.
+
+    After the clusters of a level have been merged, its nodes may move once more (Rotta and Noack 2011).
+    """
+    nodes = graph.shape[0]
+    arrays = (graph.indptr, graph.indices, graph.data, np.random.default_rng(seed).permutation(nodes))
+    kept, merged = np.unique(_move_nodes(*arrays, np.arange(nodes), resolution), return_inverse=True)
+    if len(kept) == nodes:
+        return merged
+    index = np.arange(nodes + 1, dtype=graph.indices.dtype)
+    membership = sparse.csr_array((np.ones(nodes, graph.dtype), merged.astype(index.dtype), index))
+    coarse = louvain(sparse.csr_array(membership.T @ (graph @ membership)), seed, resolution)
+    return _move_nodes(*arrays, coarse[merged], resolution)
 
 
 @njit(cache=True, nogil=True)
@@ -66,15 +67,16 @@ def _move_nodes(
     neighbours: NDArray[np.int32],
     weights: NDArray[np.float32],
     order: Labels,
+    cluster: Labels,
     resolution: float,
 ) -> Labels:
     """Move each node to the neighbouring cluster that gains the most modularity, until none moves."""
-    strength = np.zeros(len(order))
+    strength, cluster_strength = np.zeros(len(order)), np.zeros(len(order))
     for node in order:
         for place in range(starts[node], starts[node + 1]):
             strength[node] += weights[place]
+        cluster_strength[cluster[node]] += strength[node]
     scale = resolution / strength.sum()
-    cluster, cluster_strength = np.arange(len(order)), strength.copy()
     link, touched = np.zeros(len(order)), np.empty(len(order) + 1, dtype=np.int64)
     moved = True
     while moved:
@@ -102,8 +104,8 @@ def _move_nodes(
 
 
 def _cdlib() -> ModuleType:
-    # On import it lists, on stdout, the optional packages that it did not find.
-    with contextlib.redirect_stdout(io.StringIO()):
+    # On import it lists the optional packages that it lacks on stdout, and its docstrings raise warnings.
+    with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
         import cdlib
         import cdlib.algorithms
         import cdlib.evaluation

@@ -56,7 +56,7 @@ def _frequent_items(ctx: Context) -> int:
 def _too_many(ctx: Context, problem: str, key: str) -> UserError:
     section = section_of(ctx)
     return UserError(
-        f"{ctx.study.path.name}: [phenotypes] {problem}, more than {key} = {getattr(section, key):,}. Raise min_support "
-        f"(now {section.min_support}) or lower max_order (now {section.max_order}); or raise {key}, if there is time "
-        "and memory for it."
+        f"{ctx.study.path.name}: [phenotypes] {problem}, more than {key} = {getattr(section, key):,}. Raise "
+        f"min_support (now {section.min_support}) or lower max_order (now {section.max_order}); or raise {key}, "
+        "if there is time and memory for it."
     )

@@ -53,7 +53,10 @@ def load(ctx: Context) -> Persons:
         person_keys, columns = ctx.arrays(query).values()
         return _matrix(cohort["person_key"], person_keys, columns, width)
 
-    held = "SELECT person_key, rank - 1 FROM work.phenotype_holdings JOIN work.phenotype_ranks USING (item_key) WHERE in_features"
+    held = """
+        SELECT person_key, rank - 1 FROM work.phenotype_holdings
+        JOIN work.phenotype_ranks USING (item_key) WHERE in_features
+    """
     targets = "SELECT person_key, target_key FROM work.phenotype_holdings JOIN phenotypes.targets USING (item_key)"
     # The two roles of a category have the keys 2k and 2k + 1.
     known = """

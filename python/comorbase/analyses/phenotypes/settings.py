@@ -81,9 +81,8 @@ def _check_span(ctx: Context, section: Phenotypes, data_start: date | None, data
 
 
 def _count_left_out(ctx: Context, periods: Periods | None) -> None:
-    unusable = {
-        "code_key IN (SELECT code_key FROM store.codes WHERE analysis_category IS NULL)": "the crosswalk lacks their code"
-    }
+    unmapped = "code_key IN (SELECT code_key FROM store.codes WHERE analysis_category IS NULL)"
+    unusable = {unmapped: "the crosswalk lacks their code"}
     if periods == "order":
         unusable["stay_key IS NULL"] = "they belong to no stay, and periods go by the order of stays"
     for condition, reason in unusable.items():

@@ -56,7 +56,8 @@ class Evidence:
 def run(ctx: Context) -> None:
     section, cohort = section_of(ctx), persons.load(ctx)
     models = ctx.rows(
-        "SELECT model_order, list(feature ORDER BY feature_key) FROM work.phenotype_model_features GROUP BY 1 ORDER BY 1"
+        "SELECT model_order, list(feature ORDER BY feature_key) FROM work.phenotype_model_features "
+        "GROUP BY 1 ORDER BY 1"
     )
     held, assigned = Evidence(cohort.targets), Evidence(cohort.targets)
     same_category = {item: cohort.target_categories == category for item, category in cohort.item_categories.items()}
