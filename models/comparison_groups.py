@@ -80,7 +80,7 @@ def members() -> ir.Table:
     stored=True,
     columns={
         "title": "What the index code stands for.",
-        "cluster": "The cluster; -1 for features with no edge, and null for persons with no feature that holds the code.",
+        "cluster": "The cluster; -1 for features with no edge; null for persons with no feature of the code.",
         "features": "Features of the cluster that hold the index code.",
         "persons": "Persons with the index code in the feature period who belong to this cluster.",
         "arm": "smaller or larger for the two clusters that are compared; null for the others.",
@@ -230,7 +230,7 @@ def cells() -> ir.Table:
         "persons": "Persons of the arm before matching.",
         "matched": "Those of them who are in a matched set.",
         "left_out": "Those who are not. In the smaller arm, the persons for whom too few matches were left.",
-        "per_set": "Persons of the arm in each set. It is below the setting where the sizes cannot give that.",
+        "per_set": "The arm's ratio in each set. It is below the setting where the sizes cannot give that.",
     },
 )
 def matching() -> ir.Table:

@@ -3,7 +3,7 @@
 -- Reads: phenotypes.cluster_summary, phenotypes.clusters, settings.index_codes, work.comparison_features, work.comparison_holders
 --   index_code [TEXT] The disease whose phenotypes are compared: a category, a range or the name of a code list.
 --   title [TEXT] What the index code stands for.
---   cluster [INT] The cluster; -1 for features with no edge, and null for persons with no feature that holds the code.
+--   cluster [INT] The cluster; -1 for features with no edge; null for persons with no feature of the code.
 --   label [TEXT] The cluster's commonest categories.
 --   name [TEXT] The titles of the cluster's commonest categories.
 --   features [BIGINT] Features of the cluster that hold the index code.

@@ -8,7 +8,7 @@
 --   persons [BIGINT] Persons of the arm before matching.
 --   matched [BIGINT] Those of them who are in a matched set.
 --   left_out [BIGINT] Those who are not. In the smaller arm, the persons for whom too few matches were left.
---   per_set [INT] Persons of the arm in each set. It is below the setting where the sizes cannot give that.
+--   per_set [INT] The arm's ratio in each set. It is below the setting where the sizes cannot give that.
 
 SELECT
   t6.index_code,

@@ -170,7 +170,8 @@ def test_mortality_runs_from_the_first_stay_of_the_target_period(con, matched):
 def test_later_incidence_of_unrelated_outcomes_keeps_the_error_rate(con):
     p = (
         con.execute(
-            """SELECT p_value FROM phenotypes.contrasts WHERE measure = 'later_incidence' AND index_code IN ('E66', 'metabolic')
+            """SELECT p_value FROM phenotypes.contrasts WHERE measure = 'later_incidence'
+           AND index_code IN ('E66', 'metabolic')
            AND outcome IN (SELECT block FROM codes.categories GROUP BY 1 HAVING list_has_all(?, list(category)))""",
             [UNRELATED],
         )

@@ -50,7 +50,8 @@ def _measures(
     last_days = {"prevalence": None, "incidence": None, "later_incidence": persons["observed"]}
     days = ", ".join(f"coalesce({measure}, {_NO_EVENT}) AS {measure}" for measure in last_days)
     found = ctx.arrays(
-        f"""SELECT place, block_key, {days} FROM work.comparison_follow_up JOIN work.comparison_events USING (person_key)
+        f"""SELECT place, block_key, {days}
+            FROM work.comparison_follow_up JOIN work.comparison_events USING (person_key)
             WHERE index_code = ? ORDER BY place""",
         [code],
     )

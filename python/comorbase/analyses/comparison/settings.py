@@ -11,8 +11,8 @@ def follow_up(ctx: Context) -> None:
     [(calendar,)] = ctx.rows("SELECT calendar FROM store.source")
     if end is not None and calendar != "shared":
         raise UserError(
-            f'{ctx.study.path.name}: [phenotypes] follow_up_end is a calendar date, but the source\'s calendar is "{calendar}". '
-            "Remove the key: each person is then followed for as long as the data allow."
+            f"{ctx.study.path.name}: [phenotypes] follow_up_end is a calendar date, but the calendar is "
+            f'"{calendar}". Remove the key: each person is then followed for as long as the data allow.'
         )
     ctx.write("settings.comparison", [{"follow_up_end": end}])
 

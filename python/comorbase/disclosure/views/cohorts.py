@@ -32,7 +32,8 @@ VIEWS: Declarations = {
         # A mean score of 0.02 among 100 would say that two have a point.
         query="""
             SELECT *, max(persons) OVER (PARTITION BY cohort) AS cohort_persons,
-                   (SELECT count(DISTINCT person_id) FROM indices.scores JOIN indices.settings USING (cohort, index_name)
+                   (SELECT count(DISTINCT person_id) FROM indices.scores
+                    JOIN indices.settings USING (cohort, index_name)
                     WHERE cohort = t.cohort AND index_title = t.section AND score <> t.median) AS unusual
             FROM cohorts.table1 AS t""",
     ),

@@ -101,7 +101,8 @@ VIEWS: Declarations = {
                    ln(upper / hazard_ratio) / {Z_95} AS log_error
             FROM phenotypes.contrasts AS c
             JOIN arms AS a USING (index_code, measure, outcome, arm)
-            JOIN arms AS b ON (b.index_code, b.measure, b.outcome, b.arm) = (c.index_code, c.measure, c.outcome, c.versus)""",
+            JOIN arms AS b
+              ON (b.index_code, b.measure, b.outcome, b.arm) = (c.index_code, c.measure, c.outcome, c.versus)""",
         description="Each arm against each other. Risk ratios come from the rounded counts and ignore the matching. "
         "Hazard ratios are those of the Cox model stratified by set, with the standard error of their log (log_error).",
     ),

@@ -1,8 +1,9 @@
 """The registry, its quality and its codes."""
 
-from comorbase.disclosure.rules import Declarations, Protection, Withheld, person_level
+from comorbase.disclosure.rules import PERSON_LEVEL, Declarations, Protection, Withheld, person_level
 
 RARE_CODES = Withheld("it lists codes that a single person may have")
+SOURCE_DETAILS = Withheld("the source's file names, columns and queries may name servers or persons")
 
 
 def _with_persons(view: str, system: str) -> str:
@@ -15,6 +16,19 @@ def _with_persons(view: str, system: str) -> str:
 
 VIEWS: Declarations = {
     **person_level("core", "persons stays diagnoses procedures labs drugs"),
+    "quality.rejects": PERSON_LEVEL,
+    "quality.files": SOURCE_DETAILS,
+    "quality.queries": SOURCE_DETAILS,
+    "quality.columns": SOURCE_DETAILS,
+    "quality.tables": Protection(
+        keep="source", counts="rows_read rows_kept rows_rejected rows_dropped repairs records"
+    ),
+    "quality.rules": Protection(keep="source action rule", counts="rows"),
+    "quality.outside_life": Protection(keep="source action rule", counts="rows"),
+    "quality.repairs": Protection(keep="source rule", counts="rows"),
+    "quality.outside_coverage": Protection(keep="source", counts="rows persons", behind={"rows": "persons"}),
+    "quality.unknown_codes": Protection(keep="system code category", counts="rows persons", listed="persons"),
+    "quality.years": Protection(keep="source year jump", counts="rows", listed="rows"),
     "codes.categories": RARE_CODES,
     "codes.dagger_pairs": Withheld("it is reference data that comes with comorbase"),
     "codes.crosswalk": Protection(

@@ -17,7 +17,9 @@ _BEHIND_SIZES = {"instances": "persons", "events": "event_persons"}
 _MEASURES = " ".join(
     f"{name} {name}_lower {name}_upper" for name in ("auc", "auc_gain", "pr_auc", "brier", "calibration_slope")
 )
-_COMMON_GROUPS = "(FROM risk.group_calibration WHERE persons >= {min_count})"
+_STATED = """
+    FROM risk.confusion SEMI JOIN (FROM risk.group_calibration WHERE persons >= {min_count})
+    USING (outcome, model, attribute, group_name) WHERE stated"""
 
 
 def _calibration(keep: str) -> Protection:
@@ -123,7 +125,7 @@ VIEWS: Declarations = {
         counts=f"{CELLS} {CELL_PERSONS}",
         behind=_BEHIND_CELLS,
         estimates=estimates("threshold", 2, needs=""),
-        query=f"FROM risk.confusion SEMI JOIN {_COMMON_GROUPS} USING (outcome, model, attribute, group_name) WHERE stated",
+        query=_STATED,
         description="The confusion matrix of each group of test instances at the study's threshold.",
     ),
     "risk.fairness": Protection(
@@ -139,8 +141,7 @@ VIEWS: Declarations = {
             "ratio": ratio("value", "reference_value"),
         },
         query=f"""
-            WITH cells AS (FROM risk.confusion SEMI JOIN {_COMMON_GROUPS} USING (outcome, model, attribute, group_name)
-                           WHERE stated)
+            WITH cells AS ({_STATED})
             SELECT f.*, {_fewest("own")} AS fewest, {_fewest("other")} AS reference_fewest
             FROM risk.fairness AS f JOIN cells AS own USING (outcome, model, attribute, group_name)
             JOIN cells AS other

@@ -1,0 +1,40 @@
+"""Every public view says how it is protected, or that it never leaves."""
+
+import re
+
+import pytest
+
+from comorbase.disclosure.reading import IDENTIFIERS
+from comorbase.disclosure.rules import Protection, names
+from comorbase.disclosure.views import DECLARED, INTERNAL_SCHEMAS
+from comorbase.warehouse.catalog import catalog
+
+PUBLIC = {name: relation for name, relation in catalog().items() if relation.schema not in INTERNAL_SCHEMAS}
+EXPORTED = sorted(name for name, declared in DECLARED.items() if isinstance(declared, Protection))
+
+
+def test_every_public_view_is_declared():
+    assert sorted(set(PUBLIC) - set(DECLARED)) == [], "add these to python/comorbase/disclosure/views"
+
+
+def test_nothing_internal_is_declared():
+    assert [name for name in DECLARED if name.partition(".")[0] in INTERNAL_SCHEMAS] == []
+
+
+@pytest.mark.parametrize("view", EXPORTED)
+def test_an_export_holds_no_identifier_date_or_unprotected_count(view):
+    protection = DECLARED[view]
+    assert not set(protection.columns) & set(IDENTIFIERS)
+    assert len(set(protection.columns)) == len(protection.columns)
+    if view not in PUBLIC:
+        assert protection.query and protection.description
+        return
+    for column in PUBLIC[view].columns:
+        assert column.name not in IDENTIFIERS
+        if column.name in protection.columns:
+            assert not re.match("DATE|TIME", column.type)
+        counts_people = re.match(
+            r"(\w+ ){0,2}(persons|entries|instances|deaths|women)\b", column.comment, re.IGNORECASE
+        )
+        if counts_people and "INT" in column.type:
+            assert column.name not in [*names(protection.keep), *protection.estimates]
