@@ -55,7 +55,10 @@ def test_no_setting_shows_a_small_number(count, least, step):
 
 
 def test_shares_follow_the_protected_counts_and_unnamed_columns_stay_behind():
-    rows = "k,persons,cases,share,mean,person_id\na,103,9,0.0874,51.234,p1\nb,103,3,0.0291,40.5,p2\nc,103,101,0.98,1.0,p3\nd,5,0,0,77.0,p4"
+    rows = (
+        ""
+        "k,persons,cases,share,mean,person_id\na,103,9,0.0874,51.234,p1\nb,103,3,0.0291,40.5,p2\nc,103,101,0.98,1.0,p3\nd,5,0,0,77.0,p4"
+    )
     protection = Protection(
         "k",
         "persons cases",

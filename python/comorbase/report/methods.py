@@ -38,10 +38,10 @@ def write(page: Page, data: Material) -> None:
     rules = data.disclosure
     page.text(
         f"Counts above zero and under {rules.min_count} were hidden, and the others rounded to the nearest "
-        f"{rules.round_to}. Shares, rates, odds and risk ratios, and their limits and p-values were recomputed from the "
-        "protected counts, so they differ a little from the exact ones. Curves were recomputed over longer intervals, "
-        "and scatter plots binned. Means and the estimates of models were rounded, and hidden where a count behind "
-        "them was. The file export.columns.csv gives the rule for every column."
+        f"{rules.round_to}. Shares, rates, odds and risk ratios, and their limits and p-values were recomputed from "
+        "the protected counts, so they differ a little from the exact ones. Curves were recomputed over longer "
+        "intervals, and scatter plots binned. Means and the estimates of models were rounded, and hidden where a "
+        "count behind them was. The file export.columns.csv gives the rule for every column."
     )
     page.heading(4, "Software")
     versions = ", ".join(f"{name} {version}" for name, version in data.libraries.items())
@@ -82,7 +82,9 @@ def _cohorts(s: SimpleNamespace, data: Material) -> Iterator[str]:
         for index in data("indices.settings", cohort=cohort).itertuples():
             yield f"{index.index_title}: {index.description.rstrip('.')}."
     if len(data("cohorts.rates")):
-        yield "Cumulative incidence is the Aalen-Johansen estimate with death competing; rates have exact Poisson limits."
+        yield (
+            "Cumulative incidence is the Aalen-Johansen estimate with death competing; rates have exact Poisson limits."
+        )
 
 
 def _network(s: SimpleNamespace, data: Material) -> Iterator[str]:
@@ -95,12 +97,16 @@ def _network(s: SimpleNamespace, data: Material) -> Iterator[str]:
         )
     elif data.periods == "first_stay":
         yield (
-            f"The feature period ran to {s.feature_months} months after each person's first stay, and the target period "
-            f"for the next {s.target_months} months. The cohort had a stay in both."
+            f"The feature period ran to {s.feature_months} months after each person's first stay, and the target "
+            f"period for the next {s.target_months} months. The cohort had a stay in both."
         )
     elif data.periods == "order":
-        yield f"Each person's stays up to number {s.feature_stays} gave the features, and their later stays the targets."
-    yield f"Candidate features were the sets of up to {s.max_order} diagnoses that at least {s.min_support} persons had."
+        yield (
+            f"Each person's stays up to number {s.feature_stays} gave the features, and their later stays the targets."
+        )
+    yield (
+        f"Candidate features were the sets of up to {s.max_order} diagnoses that at least {s.min_support} persons had."
+    )
     for best in data("phenotypes.scores", selected=True).itertuples():
         yield (
             "They were ordered by size, minimum information gain (minIDP) and support, and each person took in turn "
@@ -108,9 +114,9 @@ def _network(s: SimpleNamespace, data: Material) -> Iterator[str]:
             f"Its smoothing and the minIDP threshold were searched in {s.trials} trials for each order, with "
             f"{s.folds}-fold cross-validation. The selected model has order {best.model_order}, {best.features:,} "
             f"features, smoothing {best.alpha:g} and threshold {best.min_idp:g}. Features were linked by the Gaussian "
-            f"mutual information of their coefficients, in {s.bins} bins, and links with p < {s.backbone_level:g} under "
-            f"a weighted configuration model were kept. Clusters were found by the {s.clustering} method in every "
-            "component. The order of assignment and the treatment of components are comorbase's own choices."
+            f"mutual information of their coefficients, in {s.bins} bins, and links with p < {s.backbone_level:g} "
+            f"under a weighted configuration model were kept. Clusters were found by the {s.clustering} method in "
+            "every component. The order of assignment and the treatment of components are comorbase's own choices."
         )
         if s.stability_resamples:
             yield f"Stability was measured in {s.stability_resamples} bootstrap samples of the persons."
@@ -122,17 +128,20 @@ def _comparison(s: SimpleNamespace, data: Material) -> Iterator[str]:
         until = f"until {s.follow_up_end}" if s.follow_up_end else "for as long as the data allow"
         yield (
             "A person's phenotype was the cluster of their first feature that holds the index code. Each person of the "
-            f"smaller phenotype was matched to {s.match_ratio} of the larger and {s.match_controls} controls (fewer where "
-            f"the sizes could not give that),{shared} at most {s.match_age_years} years apart in age, as far as the data "
-            "give these, and nobody was used twice. Prevalence and incidence were counted by ICD block. Deaths and "
-            f"later diagnoses were followed from the first stay of the target period {until}, and compared by Cox "
-            "models stratified by matched set. The risk ratios in this report come from the rounded counts and ignore "
-            "the matching. False discovery rates are Benjamini and Hochberg's, within each index code and measure."
+            f"smaller phenotype was matched to {s.match_ratio} of the larger and {s.match_controls} controls (fewer "
+            f"where the sizes could not give that),{shared} at most {s.match_age_years} years apart in age, as far as "
+            "the data give these, and nobody was used twice. Prevalence and incidence were counted by ICD block. "
+            f"Deaths and later diagnoses were followed from the first stay of the target period {until}, and compared "
+            "by Cox models stratified by matched set. The risk ratios in this report come from the rounded counts "
+            "and ignore the matching. False discovery rates are Benjamini and Hochberg's, within each index code and "
+            "measure."
         )
     else:
         yield "No phenotypes were compared."
     if s.pair_categories:
-        yield f"Pairs were formed from up to {s.pair_categories:,} of the cohort's commonest categories, in both periods."
+        yield (
+            f"Pairs were formed from up to {s.pair_categories:,} of the cohort's commonest categories, in both periods."
+        )
 
 
 def _subgroups(s: SimpleNamespace, data: Material) -> Iterator[str]:
@@ -140,8 +149,8 @@ def _subgroups(s: SimpleNamespace, data: Material) -> Iterator[str]:
     if data.source["calendar"] in ("shared", "shifted"):
         period = (f" from {s.index_start}" if s.index_start else "") + (f" until {s.index_end}" if s.index_end else "")
         yield (
-            f"Persons entered at their first index event{period}, after {s.washout_months} months of coverage, and were "
-            f"described by their diagnoses of the next {s.window_months} months."
+            f"Persons entered at their first index event{period}, after {s.washout_months} months of coverage, and "
+            f"were described by their diagnoses of the next {s.window_months} months."
         )
     else:
         yield "Persons with the index disease were described by all their diagnoses."
@@ -157,10 +166,10 @@ def _subgroups(s: SimpleNamespace, data: Material) -> Iterator[str]:
         yield f"Latent class analysis, which comorbase adds, chose up to {s.max_classes} classes by BIC."
     yield (
         f"Consensus was measured in {s.resamples} subsamples of {100 * s.resample_share:g}%, and clusters with p ≥ "
-        f"{s.consensus_alpha:g} became outliers. The gain in BIC was compared with that in {s.shuffles} shuffles that keep "
-        "each person's number of codes and each code's prevalence. Clusters were compared with the rest by odds ratios "
-        f"and, for lab values within {s.lab_window_months} months, by Mann-Whitney tests, at a false discovery rate of "
-        f"{100 * s.fdr:g}%."
+        f"{s.consensus_alpha:g} became outliers. The gain in BIC was compared with that in {s.shuffles} shuffles that "
+        "keep each person's number of codes and each code's prevalence. Clusters were compared with the rest by odds "
+        f"ratios and, for lab values within {s.lab_window_months} months, by Mann-Whitney tests, at a false discovery "
+        f"rate of {100 * s.fdr:g}%."
     )
 
 
@@ -169,8 +178,8 @@ def _risk(s: SimpleNamespace, data: Material) -> Iterator[str]:
     split = f"{1 - s.validation_share - s.test_share:.0%}, {s.validation_share:.0%} and {s.test_share:.0%}"
     yield (
         "The analysis follows a study in Scientific Reports (2025, doi 10.1038/s41598-025-18079-7). The cohort was "
-        f"{s.cohort}. An instance was {s.observation_months} months of observation, a buffer of {s.buffer_months} months "
-        f"and a target window of {target}."
+        f"{s.cohort}. An instance was {s.observation_months} months of observation, a buffer of {s.buffer_months} "
+        f"months and a target window of {target}."
     )
     if s.start:
         yield f"The first observation began on {s.start}, and each further one {s.step_months} months later."
@@ -180,7 +189,11 @@ def _risk(s: SimpleNamespace, data: Material) -> Iterator[str]:
     yield (
         f"XGBoost was trained on {s.undersample:g} instances without the outcome for each with it, tuned in {s.trials} "
         f"trials, averaged over {s.restarts} restarts and recalibrated on the validation set, beside a logistic "
-        f"baseline. Limits come from {s.resamples:,} resamples of the test persons. Features were ranked by SHAP values."
+        f"baseline. Limits come from {s.resamples:,} resamples of the test persons. Features were ranked by SHAP "
+        "values."
     )
     if s.fairness:
-        yield f"Fairness was audited by {', '.join(s.fairness)}, with ratios from {s.epsilon:g} to {1 / s.epsilon:.3g} accepted."
+        yield (
+            f"Fairness was audited by {', '.join(s.fairness)}, with ratios from {s.epsilon:g} to {1 / s.epsilon:.3g} "
+            "accepted."
+        )

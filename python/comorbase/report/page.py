@@ -76,7 +76,8 @@ class Page:
 
     def figure(self, title: str, chart: Figure, reading: str, view: str) -> None:
         data = json.dumps(chart.to_plotly_json(), cls=PlotlyJSONEncoder, separators=(",", ":")).replace("<", "\\u003c")
-        drawing = f'<div class="chart" style="height:{chart.layout.height}px"></div><script type="application/json">{data}</script>'
+        drawing = f'<div class="chart" style="height:{chart.layout.height}px"></div>'
+        drawing += f'<script type="application/json">{data}</script>'
         self._block(
             title,
             drawing if chart.data else '<p class="empty">There is nothing here that may be shown.</p>',

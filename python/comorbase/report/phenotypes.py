@@ -135,8 +135,8 @@ def _index_code(page: Page, data: Material, code: str) -> None:
         page.figure(
             "Balance",
             comparison.balance(data("phenotypes.balance", index_code=code), groups),
-            "Each arm against the smaller phenotype; inside the band counts as balanced. Diagnoses and days in hospital "
-            "are not matched on.",
+            "Each arm against the smaller phenotype; inside the band counts as balanced. Diagnoses and days in "
+            "hospital are not matched on.",
             "phenotypes.balance",
         )
         page.figure(

@@ -45,8 +45,8 @@ def _performance(page: Page, data: Material, outcome: str) -> None:
     page.figure(
         "Calibration of the full model",
         risk.calibration(data("risk.calibration", outcome=outcome, model="full")),
-        "Each dot is a tenth of the instances; on the diagonal, risks come true. Tenths with too few events are hidden, "
-        "which are mostly those of low risk.",
+        "Each dot is a tenth of the instances; on the diagonal, risks come true. Tenths with too few events are "
+        "hidden, which are mostly those of low risk.",
         "risk.calibration",
     )
     with page.folded("ROC and decision curves"):
@@ -75,8 +75,8 @@ def _explanation(page: Page, data: Material, outcome: str) -> None:
     page.figure(
         "Fairness of the full model",
         risk.fairness(data("risk.fairness", **full)),
-        "Ratios at the study's threshold. Limits inside the band pass, limits outside it are flagged, and limits across "
-        "its edge are inconclusive. Ratios that rest on too few persons are left out.",
+        "Ratios at the study's threshold. Limits inside the band pass, limits outside it are flagged, and limits "
+        "across its edge are inconclusive. Ratios that rest on too few persons are left out.",
         "risk.fairness",
     )
     groups = data.tables["risk.group_calibration"].where(**full)
