@@ -21,7 +21,7 @@ SELECT
   CASE
     WHEN name = '9' AND regexp_matches(token, '^[0-9]{1,2}(\.|$)')
       THEN error(format('The ICD-9 code "{}" has lost its leading zeros. Store the codes as text.', cell))
-    WHEN name = '9' AND regexp_matches(token, '^[A-DF-UW-Z]')
+    WHEN name = '9' AND regexp_matches(token, '^([A-DF-UW-Z]|E[1-7]|E..\.)')
       THEN error(format('"{}" is not an ICD-9 code. Give system := ''icd10'', or a column of systems.', cell))
     WHEN name <> '9' AND regexp_matches(token, '^[0-9]')
       THEN error(format('"{}" is not an ICD-10 code. Give system := ''icd9'', or a column of systems.', cell))

@@ -167,6 +167,8 @@ def read_index(name: str, path: Path, title: str | None = None) -> Index:
     for key, known in facts.items():
         if "weight" not in known:
             raise UserError(f'{path.name} gives no weight for "{key}". Write 0 if it adds no points.')
+        if all(excluded for _, _, excluded in ranges[key]):
+            raise UserError(f'{path.name} has only exceptions for "{key}". Say what they are taken from.')
         weights = {OWN_WEIGHTS: known["weight"]}
         conditions[key] = Condition(key, known.get("title", key), weights, known.get("superseded_by"), ranges[key])
     _check_hierarchy(conditions, path)

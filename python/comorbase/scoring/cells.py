@@ -34,7 +34,7 @@ def _system(source: Source, text: str, cell: str | None, default: str | None) ->
         return "icd10-dk" if (named, default) == ("icd10", "icd10-dk") else named
     if tidy(cell) is None or (tidy(text) is None and default):
         return default or "icd10"
-    place = source.first(f"declared = {literal(text)}")
+    place = source.first(f"declared = {literal(text)} AND {literal(cell)} IN (*COLUMNS('^cell_'))")
     if tidy(text) is None:
         raise UserError(f'{place}: "{source.columns.system}" is empty. Give --system as well, for such rows.')
     raise UserError(

@@ -95,7 +95,7 @@ def _files(reader: Reader, data: Any, columns: Columns, options: Mapping[str, An
 
 
 def _load(file: TableFile, view: str, columns: Columns, integer_ids: bool) -> list[int]:
-    """Load one file with its codes as a list, or as they are if there is one column of them."""
+    """Load one file, with its code columns as cell_0, cell_1 and so on. Gives their places."""
     id_place = file.need(columns.id, "--id asks for")
     others = {
         alias: file.need(name, f"{option} asks for")
