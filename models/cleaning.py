@@ -86,6 +86,11 @@ class Cleaning:
         unknown = {column: ibis.null().cast(dtype) for column, dtype in _PERSON_TYPES.items()}
         return ibis.union(*ids).distinct().mutate(rule=_first(), **unknown)
 
+    def with_strangers(self, checked: ir.Table, seen: ir.Table) -> ir.Table:
+        """The persons, and those whom only other tables name. A rejected person stays rejected."""
+        strangers = seen.anti_join(checked.select("person_id"), "person_id")
+        return checked.select(*seen.columns).cast(seen.schema()).union(strangers.select(*seen.columns))
+
     def number_persons(self, checked: ir.Table) -> ir.Table:
         kept = _kept(checked)
         columns = {column: kept[column].cast(dtype) for column, dtype in _PERSON_TYPES.items()}

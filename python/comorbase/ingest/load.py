@@ -109,11 +109,14 @@ class Load:
         return checked
 
     def _people(self) -> ir.Table:
+        others = [self._rows(t) for t in self.tables if t != "persons" and self._has(t, "person_id")]
         if "persons" in self.tables:
             typed.drop_repeats(self.tables["persons"])
             persons = self._checked("persons", self.cleaning.check_persons(self._rows("persons")))
+            if self.source.unknown_persons == "add" and others:
+                persons = self.cleaning.with_strangers(persons, self.cleaning.persons_seen(others))
         else:
-            persons = self.cleaning.persons_seen([self._rows(t) for t in self.tables if self._has(t, "person_id")])
+            persons = self.cleaning.persons_seen(others)
         name, people = self._scratch("people", self.cleaning.number_persons(persons))
         if not self.ctx.rows(f"SELECT 1 FROM {name} LIMIT 1"):
             first = next(iter(self.tables.values()))
@@ -149,14 +152,15 @@ class Load:
         if self.dated and not named:
             return None
         diagnoses = self.tables["diagnoses"]
-        if not self.dated:
-            stay_id = "stay_id" if named else "coalesce(sequence::VARCHAR, '')"
-            diagnoses.select(f"SELECT * REPLACE ({stay_id} AS stay_id) FROM {diagnoses.view}")
-            if self.calendar == "order":
-                diagnoses.apply(f"CASE WHEN sequence IS NULL THEN {self.intake.rules.reject('no sequence')} END")
+        # Where a diagnosis names no stay, its day or its sequence stands in. Real ids are trimmed, so none is alike.
+        stand_in = "' ' || date" if self.dated else "concat(' ', sequence)"
+        diagnoses.select(f"SELECT * REPLACE (coalesce(stay_id, {stand_in}) AS stay_id) FROM {diagnoses.view}")
+        if self.calendar == "order":
+            diagnoses.apply(f"CASE WHEN sequence IS NULL THEN {self.intake.rules.reject('no sequence')} END")
         seen = self.cleaning.stays_seen(self._rows("diagnoses"), people)
         _, stays = self._scratch("seen", self.cleaning.number_stays(seen))
-        self.ctx.write("store.stays", stays if named else stays.drop("stay_id"))
+        self.ctx.write("store.stays", stays.mutate(stay_id=stays.stay_id.startswith(" ").ifelse(None, stays.stay_id)))
+        self._refuse_rounded("store.stays", "stay_id")
         return stays
 
     def _events(self, staged: Staged, people: ir.Table, stays: ir.Table | None) -> None:

@@ -25,6 +25,7 @@ class Origin:
     query: str = ""
     inputs: dict[str, Deliveries] = field(default_factory=dict)
     from_preset: bool = False
+    catalog_table: str = ""
 
     @property
     def files(self) -> list[Path]:
@@ -79,6 +80,8 @@ class Locator:
         section = self.source.table(table)
         if section.ignore:
             return None
+        if section.catalog_table:
+            return Origin(catalog_table=section.catalog_table)
         own = self._given(section.path, f"[source.{table}] path") if section.path else []
         if section.query:
             return self._query(section.query, {table: own} if own else {})

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from comorbase.errors import UserError, did_you_mean
-from comorbase.ingest import deliveries, queries
+from comorbase.ingest import deliveries, paths, queries
 from comorbase.ingest.dates import EARLIEST
 from comorbase.ingest.files import TableFile, tidy_sql
 from comorbase.ingest.headers import fold
@@ -25,6 +25,9 @@ def stage(intake: Intake, table: str, origin: Origin, shared: bool) -> Staged | 
         if result is None:
             return None
         staged.deliveries = [[result]]
+    elif origin.catalog_table:
+        exported = paths.files_of(intake.ctx.catalog_table(origin.catalog_table))
+        staged.deliveries = [[intake.reader.open(part, name=origin.catalog_table) for part in exported]]
     else:
         staged.deliveries = deliveries.open_all(staged, origin.deliveries, _expected(staged))
     places = {id(file): _find_columns(staged, file) for file in staged.files}

@@ -14,7 +14,8 @@ QUALITY = ["work.ingest_counts", *(f"quality.{name}" for name in ("rules", "reje
 def plan(study: Study) -> list[Step]:
     """One step reads every table, since persons and their coverage may follow from any of them."""
     source, locator = study.source, Locator(study)
-    files = [file for origin in locator.origins().values() for file in origin.files]
+    origins = locator.origins().values()
+    files = [file for origin in origins for file in origin.files]
     files += [*filter(None, [source.crosswalk, source.titles]), *(locator.preset.files if locator.preset else [])]
     if source.opt_out:
         if not (lists := paths.files_of(source.opt_out)):
@@ -34,5 +35,6 @@ def plan(study: Study) -> list[Step]:
             files=list(dict.fromkeys(files)),
             models=["cleaning", "core"],
             portable=True,
+            volatile=any(origin.catalog_table for origin in origins),
         )
     ]

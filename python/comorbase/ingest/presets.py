@@ -25,7 +25,7 @@ class Input:
     optional: bool = False
     """Whether it is an empty table when there is no such file."""
     key: list[str] | None = None
-    """What identifies its rows from one delivery to the next."""
+    """What identifies its rows from one delivery to the next. With [], its files are always parts."""
 
 
 @dataclass(frozen=True)

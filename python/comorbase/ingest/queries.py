@@ -7,8 +7,10 @@ import duckdb
 from comorbase.errors import UserError, did_you_mean
 from comorbase.ingest import deliveries, paths
 from comorbase.ingest.files import FLAWS, Flaw, TableFile
+from comorbase.ingest.formats import describe
 from comorbase.ingest.locate import Origin
 from comorbase.ingest.staged import Staged, missing_marks
+from comorbase.ingest.tables import REQUIRED
 from comorbase.sqltext import quote
 
 BOOKKEEPING = ("dropped", "_origin")
@@ -39,8 +41,25 @@ def run(staged: Staged, origin: Origin) -> TableFile | None:
         for view in made:
             intake.con.execute(f"DROP VIEW IF EXISTS temp.main.{quote(view)}")
         intake.release(f"{table}_input")
+    if origin.from_preset:
+        result = _without_blanks(staged, result)
+        if not result:
+            return None
     intake.ctx.write("quality.queries", [{"source": table, "query": origin.query}])
     return intake.reader.table(result, name, missing=missing_marks(staged.section))
+
+
+def _without_blanks(staged: Staged, result: str) -> str:
+    """What a preset gives but this source does not fill counts as absent: a column, or the whole table."""
+    columns = list(describe(staged.intake.con, result))
+    [(rows, *filled)] = staged.ask(f"SELECT count(*), count(COLUMNS(*)) FROM {result}")
+    if not rows and staged.table != "diagnoses":
+        return ""
+    needed = {"date", "start_date", *(column for group in REQUIRED[staged.table] for column in group)}
+    for column, values in zip(columns, filled, strict=True):
+        if not values and column not in needed - ({"stay_id"} if staged.table != "stays" else set()):
+            staged.intake.con.execute(f"ALTER TABLE {result} DROP COLUMN {quote(column)}")
+    return result
 
 
 def bookkeeping(result: TableFile) -> dict[str, str]:
@@ -89,8 +108,9 @@ def _input(parent: Staged, origin: Origin, name: str) -> str:
     if twins := intake.locator.ambiguous.get(name):
         listed = " and ".join(map(intake.locator.name, twins))
         raise UserError(f'{name} could be {listed}. Choose in [source.files]: {name} = "...".')
-    keyed = parent.section.deliveries in ("append", "replace")
-    section = parent.section.model_copy(update={"key": about.key if keyed else None})
+    mode = "parts" if about.key == [] else parent.section.deliveries
+    keyed = mode in ("append", "replace")
+    section = parent.section.model_copy(update={"deliveries": mode, "key": about.key if keyed else None})
     staged = Staged(intake, f"{parent.table}_input", section)
     words = set(re.findall(r"\w+", _without_text(origin.query).lower()))
     staged.deliveries = deliveries.open_all(staged, origin.inputs[name], about.columns or sorted(words))

@@ -66,6 +66,9 @@ class TableSource(Reading):
         description="SQL that gives the table. It reads the source's files by name, with text columns. "
         "A row with text in a column named dropped is left out and counted under that text.",
     )
+    catalog_table: str | None = Field(
+        None, description='A table of the Spark catalog, such as "registry.diagnoses", in place of path.'
+    )
     columns: dict[str, str | list[str]] = Field(
         {},
         description='The file\'s name for each column, such as { person_id = "pnr" }. For a wide file, code takes a '
@@ -132,6 +135,9 @@ class Source(Reading):
         description="A refresh stops if it rejects more than this share of a table's rows. "
         "Default: 0.05, though up to 10 rows may be rejected while they are no more than half.",
     )
+    unknown_persons: Literal["reject", "add"] = Field(
+        "reject", description="What happens to the rows of a person whom the persons table lacks."
+    )
     files: dict[str, str] = Field(
         {}, description='Files for a query or a preset, where the name is not enough: { visits = "v_*.csv" }.'
     )
@@ -179,6 +185,8 @@ class Source(Reading):
             if column not in WORD_COLUMNS or column not in known:
                 allowed = ", ".join(name for name in WORD_COLUMNS if name in known) or "nothing in this table"
                 raise ValueError(f'values maps "{column}", but it can map only: {allowed}')
+        if table.catalog_table and (table.path or table.query):
+            raise ValueError("catalog_table stands in place of path and query. Remove one of them")
         if table.keep and info.field_name not in ("persons", "stays"):
             raise ValueError("only persons and stays can keep further columns")
         if table.ignore and info.field_name == "diagnoses":
