@@ -8,19 +8,21 @@ from comorbase.warehouse.models import declare, model, ref
 
 PREGNANCY_DAYS = 280
 RECENT_MONTHS = 120
+PCOS = "polycystic_ovary_syndrome"
 
 declare(
     "settings.risk_cohort",
     "One row that names the cohort of the risk models.",
     cohort="VARCHAR The cohort's name.",
     built_in="BOOLEAN Whether it is the built-in type 2 diabetes cohort, and not one of cohorts.members.",
+    delay_days="INTEGER Days past the index date that the cohort's rules look. An entry counts only after them.",
 )
 
 declare(
     "work.risk_diabetes_codes",
     "The diagnosis codes that the built-in cohort looks at. Empty for any other cohort.",
     code_key="INTEGER The code's number in store.codes.",
-    kind="VARCHAR type2_diabetes, type1_diabetes, pcos or gestational_diabetes.",
+    kind="VARCHAR type2_diabetes, type1_diabetes, polycystic_ovary_syndrome or gestational_diabetes.",
 )
 
 declare(
@@ -68,7 +70,7 @@ def diabetes_events() -> ir.Table:
     "work.risk_entries",
     stored=True,
     portable=True,
-    columns={"index_date": "Day of the cohort entry; for the built-in cohort, of the second sign of diabetes."},
+    columns={"index_date": "Day on which the entry is settled; for the built-in cohort, the second sign of diabetes."},
 )
 def entries() -> ir.Table:
     """The entries into the cohort of the risk models."""
@@ -79,7 +81,7 @@ def entries() -> ir.Table:
     own = ref("cohorts.members").join(chosen.filter(~chosen.built_in), "cohort")
     return ibis.union(
         events.filter(events.place == 1).select("person_key", index_date="date"),
-        own.select("person_key", "index_date").distinct(),
+        own.select("person_key", index_date=add_days(own.index_date, own.delay_days)).distinct(),
     )
 
 
@@ -117,11 +119,11 @@ def diabetes_signs() -> ir.Table:
 def diabetes_doubts() -> ir.Table:
     """What speaks against type 2 diabetes at each observation's end."""
     diagnoses = ref("work.risk_diabetes_diagnoses")
-    doubted = diagnoses.filter(diagnoses.kind.isin(["type1_diabetes", "pcos"])).select("person_key").distinct()
+    doubted = diagnoses.filter(diagnoses.kind.isin(["type1_diabetes", PCOS])).select("person_key").distinct()
     rows = before_observation_end(diagnoses.join(doubted, "person_key"))
     type1, type2 = (rows.date.max(where=rows.kind == kind) for kind in ["type1_diabetes", "type2_diabetes"])
     return rows.group_by("person_key", "observation_end").aggregate(
-        type1=ibis.coalesce(type1 >= type2, type1.notnull()), pcos=(rows.kind == "pcos").any()
+        type1=ibis.coalesce(type1 >= type2, type1.notnull()), pcos=(rows.kind == PCOS).any()
     )
 
 

@@ -3,6 +3,7 @@
 import ibis
 import ibis.expr.types as ir
 
+from comorbase.analyses.risk.fairness import EVERYONE
 from comorbase.udf.metrics import fairness_fractions, net_benefit
 from comorbase.warehouse.models import declare, library, model, ref
 
@@ -11,8 +12,6 @@ OUTCOME, MODEL = results.OUTCOME, results.MODEL
 ATTRIBUTE = "VARCHAR What the groups are formed by: sex, age, region or a column of persons."
 GROUP = "VARCHAR The group: a value of the attribute."
 STEP = "INTEGER The threshold's place among the outcome's thresholds, from 1 for the lowest."
-EVERYONE = ""
-"""The attribute, and its only group, that holds every test instance."""
 CELLS = ["true_positives", "false_positives", "false_negatives", "true_negatives"]
 GROUPS = ["outcome", "model", "attribute", "group_name"]
 

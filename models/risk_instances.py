@@ -239,3 +239,5 @@ declare(
     population="VARCHAR Who the models are for.",
     skipped="VARCHAR Why no model was fitted; null if one was.",
 )
+
+declare("work.risk_targets", "The outcomes that have enough events for a model.", outcome=OUTCOME)

@@ -3,7 +3,7 @@
 -- Reads: store.diagnoses, work.risk_diabetes_codes
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
 --   date [DATE] Day of the diagnosis: its own date, or else the last day of its stay.
---   kind [TEXT] type2_diabetes, type1_diabetes, pcos or gestational_diabetes.
+--   kind [TEXT] type2_diabetes, type1_diabetes, polycystic_ovary_syndrome or gestational_diabetes.
 
 SELECT DISTINCT
   *

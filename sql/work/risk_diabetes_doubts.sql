@@ -1,4 +1,4 @@
--- work.risk_diabetes_doubts: view, version 1, compiled from models/risk_cohort.py
+-- work.risk_diabetes_doubts: view, version 2, compiled from models/risk_cohort.py
 -- What speaks against type 2 diabetes at each observation's end.
 -- Reads: work.risk_diabetes_diagnoses, work.risk_windows
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
@@ -16,7 +16,7 @@ SELECT
     MAX(t7.date) FILTER(WHERE
       t7.kind = 'type1_diabetes') IS NOT NULL
   ) AS type1,
-  BOOL_OR(CAST(t7.kind = 'pcos' AS BOOLEAN)) AS pcos
+  BOOL_OR(CAST(t7.kind = 'polycystic_ovary_syndrome' AS BOOLEAN)) AS pcos
 FROM (
   SELECT
     risk_diabetes_diagnoses.person_key,
@@ -30,7 +30,7 @@ FROM (
       risk_diabetes_diagnoses_2.person_key
     FROM work.risk_diabetes_diagnoses AS risk_diabetes_diagnoses_2
     WHERE
-      risk_diabetes_diagnoses_2.kind IN ('type1_diabetes', 'pcos')
+      risk_diabetes_diagnoses_2.kind IN ('type1_diabetes', 'polycystic_ovary_syndrome')
   ) AS t6
     ON risk_diabetes_diagnoses.person_key = t6.person_key
   INNER JOIN (

@@ -1,15 +1,15 @@
--- work.risk_entries: portable table, version 1, compiled from models/risk_cohort.py
+-- work.risk_entries: portable table, version 2, compiled from models/risk_cohort.py
 -- The entries into the cohort of the risk models.
 -- Reads: cohorts.members, settings.risk_cohort, work.risk_diabetes_events
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
---   index_date [DATE] Day of the cohort entry; for the built-in cohort, of the second sign of diabetes.
+--   index_date [DATE] Day on which the entry is settled; for the built-in cohort, the second sign of diabetes.
 
 SELECT
   *
 FROM (
   SELECT
-    t8.person_key,
-    t8.date AS index_date
+    t7.person_key,
+    t7.date AS index_date
   FROM (
     SELECT
       t5.person_key,
@@ -32,9 +32,9 @@ FROM (
           risk_diabetes_events.void_after > risk_diabetes_events.date
         )
     ) AS t5
-  ) AS t8
+  ) AS t7
   WHERE
-    t8.place = 1
+    t7.place = 1
 ) AS t10
 UNION ALL
 SELECT
@@ -45,7 +45,7 @@ FROM (
   FROM (
     SELECT
       members.person_key,
-      members.index_date
+      CAST(CAST(members.index_date AS TIMESTAMP) + TO_DAYS(t6.delay_days) AS DATE) AS index_date
     FROM cohorts.members AS members
     INNER JOIN (
       SELECT
@@ -57,5 +57,5 @@ FROM (
         )
     ) AS t6
       ON members.cohort = t6.cohort
-  ) AS t7
+  ) AS t8
 ) AS t9

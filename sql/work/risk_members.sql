@@ -1,4 +1,4 @@
--- work.risk_members: portable table, version 1, compiled from models/risk_cohort.py
+-- work.risk_members: portable table, version 2, compiled from models/risk_cohort.py
 -- The windows at whose observation's end the person is in the cohort.
 -- Reads: settings.risk_cohort, store.persons, work.risk_diabetes_doubts, work.risk_diabetes_signs, work.risk_entries, work.risk_windows
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
@@ -80,7 +80,8 @@ INNER JOIN (
           risk_entries.person_key,
           risk_entries.index_date,
           t15.cohort,
-          t15.built_in
+          t15.built_in,
+          t15.delay_days
         FROM work.risk_entries AS risk_entries
         CROSS JOIN (
           SELECT

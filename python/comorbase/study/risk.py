@@ -111,7 +111,9 @@ class Risk(Section):
     )
 
     resamples: int = Field(1000, ge=20, le=5000, description="Resamples of the test persons behind each 95% limit.")
-    shap_instances: int = Field(5000, ge=1, description="SHAP values are computed for at most so many test instances.")
+    shap_instances: int = Field(
+        20_000, ge=1, description="SHAP values are computed for at most so many test instances."
+    )
     threshold: Probability | dict[str, Probability] | None = Field(
         None,
         description="The risk from which an instance counts as positive: one number, or one for each outcome. "

@@ -48,7 +48,7 @@ def resample_weights(persons: int, resamples: int, seed: int) -> Iterator[np.nda
     random = np.random.default_rng(seed)
     for done in range(0, resamples, BATCH):
         draws = random.integers(persons, size=(min(BATCH, resamples - done), persons))
-        yield np.stack([np.bincount(drawn, minlength=persons) for drawn in draws], axis=1).astype(np.float64)
+        yield np.stack([np.bincount(drawn, minlength=persons) for drawn in draws], axis=1).astype(np.uint8)
 
 
 def limits(resampled: np.ndarray) -> np.ndarray:

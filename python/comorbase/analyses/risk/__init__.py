@@ -1,0 +1,1 @@
+"""Complication risk: instances and features in SQL, then boosted trees, recalibrated, explained and audited."""

@@ -1,0 +1,68 @@
+"""The thresholds and the groups that the fairness SQL reads."""
+
+from comorbase.analyses.risk.columns import column_of
+from comorbase.analyses.risk.plan import settings
+from comorbase.errors import UserError
+from comorbase.sqltext import literal, quote
+from comorbase.warehouse.context import Context
+
+EVERYONE = ""
+"""The attribute, and its only group, that holds every test instance."""
+UNKNOWN = "(unknown)"
+MOST_GROUPS = 50
+ROUND_NUMBERS = (10, 12, 14, 16, 18, 20, 25, 30, 35, 40, 45, 50, 60, 70, 80, 90)
+LADDER = sorted({n / 10**power for n in ROUND_NUMBERS for power in range(2, 8)} | {n / 20 for n in range(1, 20)})
+REACH = 20
+"""Thresholds run from this fraction of the event rate's odds to this multiple."""
+AGE_BAND = "CASE WHEN v.age < 50 THEN 'under 50' WHEN v.age < 65 THEN '50 to 64' WHEN v.age < 80 THEN '65 to 79' \
+WHEN v.age >= 80 THEN '80 and over' END"
+
+
+def _odds(probability: float) -> float:
+    return probability / (1 - probability)
+
+
+def define_thresholds(ctx: Context) -> None:
+    given = settings(ctx.study).threshold
+    query = "SELECT outcome, event_rate FROM risk.splits JOIN work.risk_targets USING (outcome) WHERE split = 'train'"
+    for outcome, rate in ctx.rows(query):
+        stated = (given.get(outcome) if isinstance(given, dict) else given) or rate
+        steps = sorted({stated, *(step for step in LADDER if 1 / REACH <= _odds(step) / _odds(rate) <= REACH)})
+        rows = [{"step": n, "threshold": step, "stated": step == stated} for n, step in enumerate(steps, 1)]
+        ctx.write("risk.thresholds", [row | {"outcome": outcome} for row in rows])
+
+
+def define_fairness(ctx: Context) -> None:
+    ctx.write("settings.risk_fairness", [{"epsilon": settings(ctx.study).epsilon}])
+
+
+def define_groups(ctx: Context) -> None:
+    values = {EVERYONE: literal(EVERYONE)}
+    for name in settings(ctx.study).fairness:
+        column = column_of(ctx, "persons", name, "fairness")
+        values[column] = AGE_BAND if column == "age" else f"CAST(p.{quote(column)} AS VARCHAR)"
+    for attribute, value in values.items():
+        ctx.scratch(
+            "grouped",
+            f"""
+            SELECT instance_key, coalesce({value}, {literal(UNKNOWN)}) AS group_name
+            FROM work.risk_instances i
+            JOIN work.risk_splits s USING (instance_key)
+            JOIN work.risk_demographics_values v USING (instance_key)
+            JOIN core.persons p ON p.person_key = i.person_key
+            WHERE s.split = 'test'
+            """,
+        )
+        query = "SELECT group_name FROM grouped GROUP BY 1 ORDER BY group_name = ?, count(*) DESC, 1"
+        groups = [name for (name,) in ctx.rows(query, [UNKNOWN])]
+        if len(groups) > MOST_GROUPS:
+            raise UserError(
+                f"{ctx.study.path.name}: [risk] fairness names {attribute}, which has {len(groups):,} values among the "
+                f"test persons. Name a column with at most {MOST_GROUPS} groups."
+            )
+        if len(groups) == 1 and attribute != EVERYONE:
+            ctx.note("risk", f"Fairness by {attribute} is left out: the test persons are all in one group.")
+        elif groups:
+            reference = "M" if attribute == "sex" and "M" in groups else groups[0]
+            query = f"SELECT *, {literal(attribute)} AS attribute, group_name = {literal(reference)} AS reference"
+            ctx.write("work.risk_groups", f"{query} FROM grouped")

@@ -1,0 +1,100 @@
+"""Find each outcome's events, say what its risk means, and decide whether it has enough events for a model."""
+
+import ibis
+
+from comorbase.analyses.cohorts.events import events
+from comorbase.analyses.cohorts.wording import describe_event as describe_event
+from comorbase.analyses.risk.plan import settings
+from comorbase.study.cohorts import Endpoint
+from comorbase.study.risk import Risk
+from comorbase.warehouse.context import Context
+
+SPLITS = ("train", "validation", "test")
+
+
+def _definition(endpoint: Endpoint) -> str:
+    kinds = " or ".join(endpoint.readmission) if isinstance(endpoint.readmission, list) else "any"
+    parts = [
+        describe_event(endpoint),
+        endpoint.readmission and f"admission to {kinds} stay",
+        endpoint.death and "death",
+    ]
+    return " or ".join(part for part in parts if part)
+
+
+def find_outcomes(ctx: Context) -> None:
+    risk = settings(ctx.study)
+    cohort = ctx.table("work.risk_entries").select("person_key").distinct()
+    for name, endpoint in risk.outcomes.items():
+        found = events(ctx, endpoint, f"[risk.outcomes] {name}").join(cohort, "person_key")
+        ctx.write("work.risk_outcome_events", found.select("person_key", "date", outcome=ibis.literal(name)).distinct())
+        row = {
+            "outcome": name,
+            "definition": _definition(endpoint),
+            "is_death": endpoint.kinds == ["death"],
+            "has_history": bool(endpoint.records) and not any(record.stay for record in endpoint.records),
+            "outcome_free": risk.population == "outcome_free",
+        }
+        ctx.write("settings.risk_outcomes", [row])
+
+
+def meaning(risk: Risk) -> str:
+    """What a risk is the probability of. With a buffer, it is not the risk up to the target window's end."""
+    buffer, months, days = risk.buffer_months, risk.target_months, risk.target_days
+    if not buffer:
+        length, unit = (days, "day") if days else (months, "month")
+        return f"recorded in the {f'{length} {unit}s' if length > 1 else unit} after the observation"
+    span = f"month {buffer + 1}" if months == 1 else f"months {buffer + 1} to {buffer + months}"
+    span = f"the {days} days after month {buffer}" if days else span
+    return f"recorded in {span}, if alive at month {buffer}"
+
+
+def _no_instances(ctx: Context) -> str | None:
+    risk = settings(ctx.study)
+    emptied = ctx.rows("SELECT step, rule FROM risk.attrition WHERE instances = 0 ORDER BY step")
+    if not emptied:
+        return None
+    step, rule = emptied[0]
+    remedies = {
+        1: "Check the cohort" + (", or move start." if risk.origin == "calendar" else "."),
+        2: "Move start inside the data, or give data_start and data_end under [source].",
+    }
+    remedy = remedies.get(step, "Start earlier, shorten buffer_months or the target window, or move test_from.")
+    return f'No window meets the rule "{rule}" of risk.attrition. {remedy}'
+
+
+def _too_few(ctx: Context, outcome: str, free: bool) -> str | None:
+    least = settings(ctx.study).min_events
+    query = "SELECT split, event_persons, other_persons FROM risk.splits WHERE outcome = ?"
+    sizes = {split: counts for split, *counts in ctx.rows(query, [outcome])}
+    for split in SPLITS:
+        for count, having in zip(sizes.get(split, (0, 0)), ("with", "without"), strict=True):
+            if count < least:
+                repeats = ', set population = "all" to count repeats' if free and having == "with" else ""
+                return (
+                    f"Too few events: the {split} split has fewer than {least} persons {having} the outcome "
+                    f"(see risk.splits). Change the target window or the outcome{repeats}, or lower min_events."
+                )
+    return None
+
+
+def screen_outcomes(ctx: Context) -> None:
+    risk = settings(ctx.study)
+    query = "SELECT outcome, definition, has_history AND outcome_free FROM settings.risk_outcomes ORDER BY outcome"
+    [(cohort,)] = ctx.rows("SELECT DISTINCT cohort FROM risk.attrition")
+    for outcome, definition, free in ctx.rows(query):
+        skipped = _no_instances(ctx) or _too_few(ctx, outcome, free)
+        population = f"Persons in the cohort {cohort}" + (" with no earlier record of the outcome" if free else "")
+        row = {"outcome": outcome, "definition": definition, "meaning": meaning(risk), "population": population}
+        ctx.write("risk.outcomes", [row | {"skipped": skipped}])
+        if skipped:
+            ctx.note("risk", f"The outcome {outcome} is skipped. {skipped}")
+        else:
+            ctx.write("work.risk_targets", [{"outcome": outcome}])
+    if not ctx.rows("SELECT coverage_given FROM store.source")[0][0]:
+        ctx.note(
+            "risk",
+            "The source does not say how long persons are covered, so a window counts only if a later record or a "
+            "death follows it. Those who stayed well drop out, and risks come out too high. If the registry is "
+            "complete, give data_start and data_end under [source], or observed_to for each person.",
+        )

@@ -1,0 +1,120 @@
+"""Score the current patients with the stored models. The warehouse is only read."""
+
+import os
+from collections.abc import Callable, Sequence
+from datetime import date
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from comorbase.analyses.risk.current import build_features
+from comorbase.analyses.risk.stored import Feature, Stored, blocks, feature_list, stored_models
+from comorbase.analyses.risk.workers import in_parallel
+from comorbase.errors import UserError, did_you_mean
+from comorbase.udf.risk_model import CHUNK
+from comorbase.warehouse.connection import ALIAS, warehouse_path
+from comorbase.warehouse.database import Connection, attach, open_memory
+
+RESULT = "SELECT * FROM predictions ORDER BY outcome, risk DESC NULLS LAST, person_id"
+
+_WANTED = f"""
+    CREATE TABLE wanted AS
+    SELECT instance_key, person_id, outcome, observation_end,
+        CASE
+            WHEN has_history AND outcome_free AND first_record < observation_end THEN 'outcome already recorded'
+            WHEN NOT complete THEN 'not covered for the whole observation'
+        END AS note
+    FROM work.risk_instances CROSS JOIN {ALIAS}.settings.risk_outcomes
+    LEFT JOIN (
+        SELECT outcome, person_key, min(date) AS first_record FROM {ALIAS}.work.risk_outcome_events GROUP BY ALL
+    ) USING (outcome, person_key)
+    WHERE list_contains(?, outcome)
+"""
+
+
+def _check(con: Connection, path: Path, model: str, outcomes: Sequence[str]) -> list[str]:
+    """The outcomes to score."""
+    fitted = con.execute(f"SELECT outcome, model FROM {ALIAS}.risk.models ORDER BY outcome, stage").fetchall()
+    skipped = dict(con.execute(f"SELECT outcome, skipped FROM {ALIAS}.risk.outcomes ORDER BY outcome").fetchall())
+    if not fitted:
+        why = "".join(f"\n{outcome}: {reason}" for outcome, reason in skipped.items() if reason)
+        advice = " The study needs a [risk] section, dated records, and a `comorbase refresh`."
+        raise UserError(f"{path} holds no risk model.{why or advice}")
+    names, models = (list(dict.fromkeys(column)) for column in zip(*fitted, strict=True))
+    for option, value, known in [("--model", model, models), *(("--outcome", name, names) for name in outcomes)]:
+        if value not in known:
+            advice = did_you_mean(value, known) or f" Choose from: {', '.join(known)}."
+            raise UserError(f'{option} "{value}" has no model.{f" {skipped[value]}" if skipped.get(value) else advice}')
+    return list(outcomes) or names
+
+
+def _reason(feature: Feature, value: float) -> str:
+    if np.isnan(value):
+        return f"{feature.name} is missing"
+    if feature.measure in ("present", "female") or (feature.family == "columns" and feature.absent == 0):
+        return f"{feature.name}: {'yes' if value else 'no'}"
+    return f"{feature.name} = {value:.0f}" if abs(value) >= 1000 else f"{feature.name} = {value:.3g}"
+
+
+def _scored(
+    keys: np.ndarray, matrix: np.ndarray, features: Sequence[Feature], reasons: int, job: tuple[Stored, np.ndarray]
+) -> pa.Table:
+    """Risks, with the features that raise each the most."""
+    stored, rows = job
+    values = matrix.take(rows, axis=0).take(stored.columns, axis=1)
+    table = {
+        "outcome": pa.repeat(stored.outcome, len(rows)),
+        "instance_key": keys[rows],
+        "risk": stored.model.risk(values),
+    }
+    shap = np.mean(list(stored.model.shap(values)), axis=0) if reasons else np.zeros((len(rows), 0))
+    inputs, everyone = [features[column] for column in stored.columns], np.arange(len(rows))
+    for number in range(1, reasons + 1):
+        top = shap.argmax(axis=1)
+        size, shap[everyone, top] = shap[everyone, top], 0
+        found = zip(top.tolist(), values[everyone, top].tolist(), size > 0, strict=True)
+        texts = [_reason(inputs[column], value) if raises else None for column, value, raises in found]
+        table[f"reason_{number}"] = pa.array(texts, pa.string())
+        table[f"shap_{number}"] = pa.array(size.round(4), mask=size <= 0)
+    return pa.table(table)
+
+
+def predictions(
+    path: str | Path, as_of: date | None, model: str, outcomes: Sequence[str], reasons: int, say: Callable[[str], None]
+) -> Connection:
+    """A connection on which RESULT gives one row for each current patient and outcome."""
+    warehouse, con = warehouse_path(path), open_memory()
+    attach(con, warehouse, ALIAS)
+    outcomes = _check(con, warehouse, model, outcomes)
+    build_features(con, as_of, say)
+    con.execute(_WANTED, [outcomes])
+    features = feature_list(con)
+    models = [stored for stored in stored_models(con, features, model) if stored.outcome in outcomes]
+    query = "SELECT instance_key FROM wanted WHERE outcome = ? AND note IS NULL"
+    wanted = {name: con.execute(query, [name]).fetchnumpy()["instance_key"] for name in outcomes}
+    [(patients,)] = con.execute("SELECT count(*) FROM work.risk_instances").fetchall()
+    [(threads,)] = con.execute(f"SELECT arg_max(settings ->> 'threads', run_id) FROM {ALIAS}.meta.runs").fetchall()
+
+    explained = "".join(f", reason_{n} VARCHAR, shap_{n} DOUBLE" for n in range(1, reasons + 1))
+    con.execute(f"CREATE TABLE scored (outcome VARCHAR, instance_key INTEGER, risk FLOAT{explained})")
+    for keys, matrix in blocks(con, features, np.arange(patients)):
+        held = [(stored, np.flatnonzero(np.isin(keys, wanted[stored.outcome]))) for stored in models]
+        jobs = [(stored, rows[at : at + CHUNK]) for stored, rows in held for at in range(0, len(rows), CHUNK)]
+        work = partial(_scored, keys, matrix, features, reasons)
+        for table in in_parallel(work, jobs, int(threads or os.cpu_count() or 1)):
+            con.from_arrow(table).insert_into("scored")
+    con.execute(
+        """
+        CREATE VIEW predictions AS
+        SELECT person_id, outcome, observation_end, scored.* EXCLUDE (outcome, instance_key), note
+        FROM wanted LEFT JOIN scored USING (outcome, instance_key)
+        """
+    )
+    if not patients:
+        say("Nobody is in the cohort, alive and covered on that day.")
+    for name, meaning in con.execute(f"SELECT outcome, meaning FROM {ALIAS}.risk.outcomes ORDER BY outcome").fetchall():
+        if patients and name in outcomes:
+            say(f"{name}: {len(wanted[name]):,} of {patients:,} patients scored. The risk is that it is {meaning}.")
+    return con

@@ -1,0 +1,94 @@
+"""Read the features and the fitted models from a warehouse, as training, scoring and prediction all do."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from comorbase.sqltext import quote
+from comorbase.study.risk import BASELINE, FAMILIES
+from comorbase.udf.calibration import Calibration
+from comorbase.udf.logistic import Logistic
+from comorbase.udf.risk_model import RiskModel
+from comorbase.udf.trees import Ensemble
+from comorbase.warehouse.database import Connection
+
+BLOCK = 250_000
+"""Instances whose features are in memory at once, where not all are needed together."""
+
+
+class Feature(NamedTuple):
+    name: str
+    family: str
+    item: int
+    measure: str
+    absent: float | None
+
+
+class Stored(NamedTuple):
+    outcome: str
+    name: str
+    columns: np.ndarray
+    """Where its inputs are in feature_list."""
+    model: RiskModel
+
+
+def feature_list(con: Connection) -> list[Feature]:
+    rows = con.execute("SELECT feature, family, item, measure, absent FROM risk.feature_list").fetchall()
+    return sorted((Feature(*row) for row in rows), key=lambda f: (FAMILIES.index(f.family), f.item, f.measure))
+
+
+def feature_matrix(con: Connection, features: Sequence[Feature], keys: np.ndarray) -> np.ndarray:
+    """One row for each of these instances, whose keys must rise. NaN is missing."""
+    matrix = np.empty((len(keys), len(features)), np.float32)
+    matrix[:] = np.array([feature.absent for feature in features], np.float32)
+    if not len(keys):
+        return matrix
+    row_of = np.full(keys[-1] - keys[0] + 1, -1)
+    row_of[keys - keys[0]] = np.arange(len(keys))
+    for family in dict.fromkeys(feature.family for feature in features):
+        places = {(f.measure, f.item): place for place, f in enumerate(features) if f.family == family}
+        items = range(max(item for _, item in places) + 1)
+        column_of = {measure: np.array([places.get((measure, item), -1) for item in items]) for measure, _ in places}
+        values = ", ".join(f"coalesce(CAST({quote(measure)} AS FLOAT), 'nan')" for measure in column_of)
+        query = f"SELECT instance_key, item, {values} FROM work.risk_{family}_values WHERE instance_key BETWEEN ? AND ?"
+        for batch in con.execute(query, [int(keys[0]), int(keys[-1])]).to_arrow_reader():
+            key, item, *measured = (column.to_numpy() for column in batch.columns)
+            rows = row_of[key - keys[0]]
+            for lookup, value in zip(column_of.values(), measured, strict=True):
+                columns = lookup[item]
+                kept = (rows >= 0) & (columns >= 0)
+                matrix[rows[kept], columns[kept]] = np.where(np.isinf(value), np.nan, value)[kept]
+    return matrix
+
+
+def blocks(con: Connection, features: Sequence[Feature], keys: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The keys and the features of these instances, a block at a time."""
+    for start in range(0, len(keys), BLOCK):
+        yield keys[start : start + BLOCK], feature_matrix(con, features, keys[start : start + BLOCK])
+
+
+def labels_of(con: Connection, outcome: str, *splits: str) -> dict[str, np.ndarray]:
+    """instance_key, person_key, label and is_test of the outcome's instances in these splits, by rising key."""
+    query = """
+        SELECT instance_key, person_key, label, split = 'test' AS is_test FROM work.risk_labels
+        WHERE outcome = ? AND list_contains(?, split) ORDER BY instance_key
+    """
+    return {name: np.asarray(a) for name, a in con.execute(query, [outcome, list(splits)]).fetchnumpy().items()}
+
+
+def stored_models(con: Connection, features: Sequence[Feature], name: str | None = None) -> list[Stored]:
+    """Every model, or those of one name, by outcome and stage."""
+    query = """
+        SELECT outcome, model, features, parameters, intercept, slope,
+            (SELECT list(booster ORDER BY restart) FROM risk.boosters b WHERE b.outcome = m.outcome AND b.model = m.model)
+        FROM risk.models m WHERE model = coalesce(?, model) ORDER BY outcome, stage
+    """
+    place = {feature.name: number for number, feature in enumerate(features)}
+    found = []
+    for outcome, stage, inputs, text, intercept, slope, boosters in con.execute(query, [name]).fetchall():
+        model = Logistic(json.loads(text)) if stage == BASELINE else Ensemble(json.loads(text), boosters)
+        model.calibration = Calibration(intercept, slope)
+        found.append(Stored(outcome, stage, np.array([place[feature] for feature in inputs]), model))
+    return found

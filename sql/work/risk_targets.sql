@@ -1,0 +1,5 @@
+-- work.risk_targets: table, version 1, compiled from models/risk_instances.py
+-- The outcomes that have enough events for a model.
+--   outcome [VARCHAR] The outcome's name.
+
+-- A Python step fills this table.
