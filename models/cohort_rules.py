@@ -34,9 +34,9 @@ def episodes(entry_events: ir.Table, kinds: Sequence[str] | None, gap_days: int)
     stays = stays.mutate(
         episode_key=_.stay_key.first().over(last_first),
         episode_end=_.end_date.max().over(last_first),
-        last_sequence=_.sequence.first().over(last_first),
+        first_sequence=_.sequence.min().over(group_by=[*chain, "run"]),
     )
-    place = ibis.dense_rank().over(group_by="person_key", order_by="last_sequence") + 1
+    place = ibis.dense_rank().over(group_by="person_key", order_by="first_sequence") + 1
     return stays.select("stay_key", "end_date", "episode_key", "episode_end", place=place)
 
 

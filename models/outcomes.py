@@ -115,13 +115,24 @@ def first_events(cohort: str, outcome: Outcome, events: ir.Table, dated: bool) -
 
 
 def times(
-    cohort: str, name: str, outcome: Outcome, found: ir.Table | None, follow_up_end: date | None, dated: bool
+    cohort: str,
+    name: str,
+    outcome: Outcome,
+    found: ir.Table | None,
+    follow_up_end: date | None,
+    extra_days: int,
+    dated: bool,
 ) -> ir.Table:
-    """Time and status of each entry that is still followed on day 0. found is None if death alone is the outcome."""
+    """Time and status of each entry that is still followed on day 0.
+
+    found is None if death alone is the outcome. Any other is followed for extra_days beyond coverage.
+    """
     entries, persons = _starts(cohort, outcome), ref("store.persons")
     joined = entries.join(persons, "person_key")
     # Deaths may be known for longer than anything else is.
     limits = [days_between(entries.start_date, persons.followed_to if found is None else persons.observed_to)]
+    if extra_days and found is not None:
+        limits = [limits[0] + extra_days, days_between(entries.start_date, persons.death_date)]
     if follow_up_end:
         limits.append(days_between(entries.start_date, ibis.literal(follow_up_end - timedelta(days=1))))
     if outcome.max_days:

@@ -86,7 +86,6 @@ def episodes(person, cohort):
         else:
             current = [stay]
             groups.append(current)
-    groups.sort(key=lambda stays: max(s.end for s in stays))
     merged = [Row(place=n, end=max(s.end for s in stays), stays=stays) for n, stays in enumerate(groups, 1)]
     return {stay.id: episode for episode in merged for stay in episode.stays}
 
@@ -109,10 +108,15 @@ def events(person, rule, episode_of):
     ]
 
 
+def last_stay(episode):
+    """Of two episodes with an event on one day, the index is the one whose last stay began later."""
+    return max((stay.end, stay.start) for stay in episode.stays)[::-1] if episode else ()
+
+
 def occurrences(person, rule, episode_of):
     found = events(person, rule, episode_of)
     by_day = {}
-    for day, episode in sorted(found, key=lambda event: event[1].place if event[1] else 0):
+    for day, episode in sorted(found, key=lambda event: last_stay(event[1])):
         if episode is None or day == min(other for other, same in found if same is episode):
             by_day[day] = episode
     ordered = sorted(by_day.items(), key=lambda item: item[0])
@@ -177,7 +181,9 @@ def follow(entry, outcome, cohort):
     later = {day for day, episode in found if day > start and (episode is None or episode is not index)}
     prior = any(day <= start or (episode is not None and episode is index) for day, episode in found)
     for stay in (stay for stay in person.stays if of_kind(stay, outcome.get("readmission"))):
-        if stay.start > start or (stay.start == start and index and entry.episode_of[stay.id].place > index.place):
+        if stay.start > start or (
+            stay.start == start and index and last_stay(entry.episode_of[stay.id]) > last_stay(index)
+        ):
             later.add(stay.start)
     last = min(person.last, start + outcome.get("max_days", 999))
     if "follow_up_end" in cohort:

@@ -86,7 +86,12 @@ def mimic(shared, tmp_path_factory):
 
         [cohorts.heart_failure]
         entry = {{ diagnosis = "heart_failure", occurrence = "first" }}
-        outcomes = {{ death = {{ death = true, max_days = 365 }} }}
+        outcomes = {{ death = {{ death = true, max_days = 365 }}, readmission = true }}
+
+        [cohorts.discharged]
+        entry = "heart_failure"
+        days_after_last_record = 30
+        outcomes = {{ readmission = {{ readmission = true, max_days = 30 }} }}
         """
     return build(tmp_path_factory.mktemp("mimic"), study)
 
@@ -105,13 +110,22 @@ def first_stays(shared):
 def test_mimic_has_its_24_persons_with_heart_failure_from_both_systems(mimic, first_stays):
     assert len(first_stays) == 24 and set(first_stays.icd_version) == {"9", "10"}
     expected = sorted(zip(first_stays.subject_id, first_stays.day.dt.date, strict=True))
-    assert rows(mimic, "SELECT person_id, index_date FROM cohorts.members") == expected
+    assert rows(mimic, "SELECT person_id, index_date FROM cohorts.heart_failure") == expected
 
 
 def test_mimic_one_year_survival_equals_lifelines_on_the_raw_files(mimic, first_stays):
     days = (pd.to_datetime(first_stays.dod) - first_stays.day).dt.days
     fit = KaplanMeierFitter().fit(days.fillna(365).clip(upper=365), days <= 365)
-    curve = mimic.execute("FROM cohorts.survival ORDER BY days").df()
+    curve = mimic.execute("FROM cohorts.survival WHERE cohort = 'heart_failure' ORDER BY days").df()
     assert list(curve.days) == list(fit.timeline)
     assert_allclose(curve.survival, fit.survival_function_.iloc[:, 0])
     assert_allclose(curve[["lower", "upper"]], fit.confidence_interval_)
+
+
+def test_mimic_readmission_needs_follow_up_beyond_the_last_stay(mimic, first_stays, shared):
+    assert "outcomes.readmission is left out" in str(rows(mimic, "SELECT message FROM meta.notes"))
+    stays = pd.read_csv(shared / "mimic_iv_demo" / "hosp" / "admissions.csv.gz", dtype=str)
+    stays = stays.merge(first_stays, on="subject_id", suffixes=("", "_first")).query("admittime > admittime_first")
+    back = stays[(pd.to_datetime(stays.admittime) - stays.day).dt.days <= 30].subject_id.nunique()
+    [(cohort, risk)] = rows(mimic, "SELECT cohort, incidence FROM cohorts.risks WHERE outcome = 'readmission'")
+    assert back > 0 and (cohort, risk) == ("discharged", pytest.approx(back / 24))

@@ -206,6 +206,11 @@ class Cohort(Section):
     indices: IndexOptions = Field(default_factory=IndexOptions, description="How comorbidity is scored at entry.")
     outcomes: dict[str, Outcome] = Field({}, description="Outcomes, by name.")
     follow_up_end: date | None = Field(None, description="First day after follow-up. Default: the end of coverage.")
+    days_after_last_record: Days = Field(
+        0,
+        description="Where the source gives no end of coverage: for how many days after a person's last record a new "
+        "one would have been recorded. Readmissions need it then.",
+    )
     strata: Annotated[list[Literal["sex", "age", "region"]], BeforeValidator(_listed)] = Field(
         [], description="Also give rates and curves by each of these."
     )

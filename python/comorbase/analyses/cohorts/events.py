@@ -34,7 +34,7 @@ def stay_kinds(ctx: Context, kinds: bool | list[str], where: str) -> list[str] |
     """The kinds of stay as the data spell them, or None for all."""
     if isinstance(kinds, bool):
         return None
-    return _spelled(ctx, kinds, distinct(ctx, "store.stays", "kind"), where, "kind of stay")
+    return spelled(ctx, kinds, distinct(ctx, "store.stays", "kind"), where, "kind of stay")
 
 
 def distinct(ctx: Context, table: str, column: str) -> list[str]:
@@ -50,7 +50,8 @@ def _quoted(values: Sequence[str]) -> str:
     return ", ".join(f'"{value}"' for value in values[:_SHOWN]) + (", …" if len(values) > _SHOWN else "")
 
 
-def _spelled(ctx: Context, names: Sequence[str], known: Sequence[str], where: str, noun: str) -> list[str]:
+def spelled(ctx: Context, names: Sequence[str], known: Sequence[str], where: str, noun: str) -> list[str]:
+    """The known values that equal these names, in any case. A name with none is a mistake."""
     for name in names:
         if name.casefold() not in {value.casefold() for value in known}:
             longer = [value for value in known if name.casefold() in value.casefold()]
@@ -105,11 +106,11 @@ def _records(ctx: Context, record: Record, where: str) -> ir.Table:
 
 def _labs(ctx: Context, record: Record, names: Sequence[str], where: str) -> ir.Table:
     pairs = ctx.rows("SELECT DISTINCT test, coalesce(unit, '') FROM store.labs ORDER BY ALL")
-    tests = _spelled(ctx, names, sorted({test for test, _ in pairs}), where, "test")
+    tests = spelled(ctx, names, sorted({test for test, _ in pairs}), where, "test")
     present = sorted({unit for test, unit in pairs if test in tests})
     units = None
     if record.unit is not None:
-        units = _spelled(ctx, [record.unit], present, where, "unit for that test")
+        units = spelled(ctx, [record.unit], present, where, "unit for that test")
         if others := [unit for unit in present if unit not in units]:
             ctx.note("cohorts", f'{where} in "{record.unit}" does not look at the results in {_quoted(others)}.')
     elif record.thresholds and len({unit.casefold() for unit in present}) > 1:

@@ -3,6 +3,7 @@
 from comorbase.analyses.cohorts.checks import DATED, outside_stays
 from comorbase.analyses.cohorts.events import distinct, events
 from comorbase.analyses.cohorts.names import place, working
+from comorbase.analyses.cohorts.wording import describe_event
 from comorbase.study.cohorts import Cohort, Outcome
 from comorbase.warehouse.catalog import catalog
 from comorbase.warehouse.context import Context
@@ -13,21 +14,30 @@ _FOUND = {
     "later_event": "Whether there is an event after follow-up starts.",
     "prior_event": "Whether there is one before.",
 }
+_NO_END = (
+    "the source does not say when coverage ends, so follow-up ends at each person's last record, which {}. "
+    "Set data_end, map observed_to, or give {}"
+)
 
 
 def run(ctx: Context) -> None:
-    [(calendar,)] = ctx.rows("SELECT calendar FROM store.source")
+    [(calendar, coverage_given)] = ctx.rows("SELECT calendar, coverage_given FROM store.source")
     [(deaths, dated_deaths)] = ctx.rows("SELECT count(*) FILTER (died), count(death_date) FROM store.persons")
     has_deaths = bool(dated_deaths if calendar in DATED else deaths)
     for name, cohort in ctx.study.cohorts.items():
         if cohort.outcomes and calendar not in DATED:
             ctx.note("cohorts", f'{name}: days, rates and curves are left out, since the calendar is "{calendar}".')
+        extra_days = 0 if coverage_given else cohort.days_after_last_record
+        open_ended = calendar in DATED and not coverage_given
         for outcome_name, outcome in cohort.outcomes.items():
             where = place(name, f"outcomes.{outcome_name}")
-            if reason := _unsupported(outcome, calendar, has_deaths):
+            reason = _unsupported(outcome, calendar, has_deaths)
+            if open_ended and not reason:
+                reason = _judge_last_record(ctx, cohort, outcome, where)
+            if reason:
                 ctx.note("cohorts", f"{where} is left out: {reason}.")
                 continue
-            _follow(ctx, name, cohort, outcome_name, where, calendar in DATED)
+            _follow(ctx, name, cohort, outcome_name, where, extra_days, calendar in DATED)
             _warn(ctx, cohort, outcome, where)
 
 
@@ -41,15 +51,33 @@ def _unsupported(outcome: Outcome, calendar: str, has_deaths: bool) -> str | Non
     return None
 
 
-def _follow(ctx: Context, name: str, cohort: Cohort, outcome_name: str, where: str, dated: bool) -> None:
+def _judge_last_record(ctx: Context, cohort: Cohort, outcome: Outcome, where: str) -> str | None:
+    """Why the outcome cannot be followed to each person's last record; or None, with a note if that biases it."""
+    if outcome.kinds == ["death"]:
+        source, remedy = ctx.study.source, "[source] death_follow_up_days"
+        if source.deaths_end or source.death_follow_up_days is not None:
+            return None
+    elif cohort.days_after_last_record:
+        return None
+    else:
+        remedy = "the cohort days_after_last_record"
+    if outcome.readmission or any(record.stay for record in outcome.records):
+        return _NO_END.format("leaves only those who came back", remedy)
+    ctx.note("cohorts", f"{where}: {_NO_END.format('overstates rates and risks', remedy)}.")
+    return None
+
+
+def _follow(
+    ctx: Context, name: str, cohort: Cohort, outcome_name: str, where: str, extra_days: int, dated: bool
+) -> None:
     build, outcome, found = library("outcomes"), cohort.outcomes[outcome_name], None
     if outcome.kinds != ["death"]:
         episodes = ctx.table(working(name, "episodes")) if cohort.merge_transfers else None
         records = events(ctx, outcome.model_copy(update={"death": False}), where)
         records = library("cohort_rules").in_episodes(records, episodes, move_dates=not outcome.readmission)
-        query, doc = build.first_events(name, outcome, records, dated), f"Each entry's first {outcome_name}."
+        query, doc = build.first_events(name, outcome, records, dated), f"Each entry's first {describe_event(outcome)}."
         found = ctx.define(working(name, f"first_{outcome_name}"), query, doc, _FOUND, stored=True)
-    query = build.times(name, outcome_name, outcome, found, cohort.follow_up_end, dated)
+    query = build.times(name, outcome_name, outcome, found, cohort.follow_up_end, extra_days, dated)
     comments = {column.name: column.comment for column in catalog()["cohorts.outcomes"].columns}
     doc = f"Time and status of {outcome_name} in {name}."
     ctx.write("cohorts.outcomes", ctx.define(working(name, f"time_to_{outcome_name}"), query, doc, comments))

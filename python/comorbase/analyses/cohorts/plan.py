@@ -22,7 +22,7 @@ _TABLES = {
     "readmission": ["store.stays"],
     "death": ["store.persons"],
 }
-_FOLLOW_UP = {"outcomes", "follow_up_end"}
+_FOLLOW_UP = {"outcomes", "follow_up_end", "days_after_last_record"}
 _SUMMARY = {"strata", "report_days"}
 
 
@@ -58,6 +58,7 @@ def plan(study: Study) -> list[Step]:
     rules = [event for cohort in cohorts.values() for event in (cohort.entry, *cohort.rules.values())]
     outcomes = [outcome for cohort in cohorts.values() for outcome in cohort.outcomes.values()]
     episodes = [working(name, "episodes") for name, cohort in cohorts.items() if cohort.merge_transfers]
+    deaths_apart = [study.source.deaths_end is not None, study.source.death_follow_up_days is not None]
     everyone = ["store.source", "store.persons", "store.stays"]
     return [
         Step(
@@ -75,7 +76,7 @@ def plan(study: Study) -> list[Step]:
             run=f"{_HERE}.follow:run",
             reads=sorted({*everyone, "cohorts.members", *episodes, *event_reads(*outcomes)}),
             writes=["cohorts.outcomes"],
-            settings=[keys(exclude={"indices", *_SUMMARY}), event_settings(study, *outcomes)],
+            settings=[keys(exclude={"indices", *_SUMMARY}), event_settings(study, *outcomes), deaths_apart],
             files=event_files(study, *outcomes),
             models=["cohort_events", "cohort_rules", "outcomes"],
             portable=True,

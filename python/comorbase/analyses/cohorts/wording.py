@@ -1,7 +1,7 @@
 """A cohort's rules in words, for attrition tables and column comments."""
 
 from comorbase.codes.members import describe_spec
-from comorbase.study.cohorts import Cohort, Entry, Event, Record, Rule
+from comorbase.study.cohorts import Cohort, Endpoint, Entry, Event, Record, Rule
 
 _SIGNS = {"at_least": ">=", "above": ">", "at_most": "<=", "below": "<"}
 
@@ -21,15 +21,20 @@ def _record(record: Record) -> str:
     return f"{' or '.join(record.stay)} stay" if isinstance(record.stay, list) else "stay"
 
 
-def _event(event: Event) -> str:
-    return " or ".join(_record(record) for record in event.records)
+def describe_event(event: Event) -> str:
+    parts = [_record(record) for record in event.records]
+    if isinstance(event, Endpoint) and event.readmission:
+        parts.append("admission" + (f" ({', '.join(event.readmission)})" if event.readmission is not True else ""))
+    if isinstance(event, Endpoint) and event.death:
+        parts.append("death")
+    return " or ".join(parts)
 
 
 def entry(event: Entry, calendar: str) -> str:
     if isinstance(event.occurrence, int):
-        return f"Occurrence {event.occurrence} of {_event(event)}"
+        return f"Occurrence {event.occurrence} of {describe_event(event)}"
     which = "One" if calendar == "none" and event.occurrence != "every" else event.occurrence.capitalize()
-    return f"{which} {_event(event)}"
+    return f"{which} {describe_event(event)}"
 
 
 def window(rule: Rule, calendar: str) -> str:
@@ -44,12 +49,12 @@ def window(rule: Rule, calendar: str) -> str:
 
 
 def counted(rule: Rule, calendar: str) -> str:
-    return f"{rule.count.capitalize()} with {_event(rule)}, {window(rule, calendar)}."
+    return f"{rule.count.capitalize()} with {describe_event(rule)}, {window(rule, calendar)}."
 
 
 def _rule(rule: Rule, calendar: str) -> str:
     times = f"{rule.min_count} or more {rule.count} of " if rule.min_count > 1 else ""
-    return f"{times}{_event(rule)}, {window(rule, calendar)}"
+    return f"{times}{describe_event(rule)}, {window(rule, calendar)}"
 
 
 def criteria(cohort: Cohort, calendar: str) -> dict[str, str]:
