@@ -34,7 +34,7 @@ class Clustering(Section):
         None,
         ge=100,
         le=10_000_000,
-        description="Adam steps of each autoencoder. Default: one per person, from 4,000 to 16,000.",
+        description="Adam steps of each autoencoder. Default: one per two persons, from 4,000 to 8,000.",
     )
     batch_size: int = Field(128, ge=8, le=4096, description="Persons in each Adam step.")
     learning_rate: float = Field(0.015, gt=0, le=0.1, description="Adam's first rate; it decays along a cosine.")

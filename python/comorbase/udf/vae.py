@@ -38,7 +38,7 @@ class Layers(NamedTuple):
 
 def default_steps(persons: int) -> int:
     """Enough steps to come within 2% of the loss of ten times as many."""
-    return int(np.clip(persons, 4_000, 16_000))
+    return int(np.clip(persons // 2, 4_000, 8_000))
 
 
 def layers(features: int, hidden: int, latent: int) -> tuple[np.ndarray, Layers]:
