@@ -115,7 +115,7 @@ class Build:
     def _sql(self, step: Step, relation: Relation, now: Fingerprint) -> Record:
         if not step.section:
             on_spark = self.spark.compute_model(relation) if self.spark and relation.portable else ""
-            database.create(self.con, relation, on_spark)
+            database.create(self.con, relation, _as_declared(relation, on_spark or relation.sql))
         else:
             try:
                 upstream = [self.relations[name] for name in relation.reads if name in self.relations]
@@ -153,11 +153,12 @@ class Build:
     def _skipped(self, step: Step, now: Fingerprint, reason: str) -> Record:
         for relation in _declared(step):
             database.create(self.con, relation)
-        outputs = [Output(relation, SKIPPED + "0:0", 0) for relation in _declared(step)]
+        outputs = [Output(relation, SKIPPED + self._content(relation)[1], 0) for relation in _declared(step)]
         return Record(step.name, now, outputs, skipped=reason, run_id=self.run_id)
 
     def _content(self, relation: Relation) -> tuple[int, str]:
-        return database.content_digest(self.con, qualified(relation.name))
+        rows, content = database.content_digest(self.con, qualified(relation.name))
+        return rows, f"{digest(*(column.name + column.type for column in relation.columns))[:8]}/{content}"
 
     def _outputs(self, relations: list[Relation], known: dict[str, str]) -> list[Output]:
         """A table is known by its rows, so a step that gives the same rows again disturbs nothing after it."""
@@ -177,6 +178,15 @@ class Build:
 def own_skips(finished: Iterable[Record]) -> dict[str, str]:
     """The steps that the data could not support, with their reasons."""
     return {r.step: r.skipped for r in finished if r.skipped and r.skipped not in (UPSTREAM_SKIPPED, NOT_SELECTED)}
+
+
+def _as_declared(relation: Relation, query: str) -> str:
+    """DuckDB sums integers to 128 bits and reads 0.5 as a decimal. A stored model keeps the types that Ibis gave it."""
+    numbers = [column for column in relation.columns if column.type in ("BIGINT", "DOUBLE")]
+    if not (query and numbers and relation.kind == "table"):
+        return query
+    casts = ", ".join(f"CAST({quote(column.name)} AS {column.type}) AS {quote(column.name)}" for column in numbers)
+    return f"SELECT * REPLACE ({casts}) FROM (\n{query}\n)"
 
 
 def _declared(step: Step) -> list[Relation]:

@@ -61,7 +61,7 @@ class SparkEngine:
     def compute_model(self, relation: Relation) -> str:
         """SQL for a fixed model's rows. An analysis that is off has empty settings, and is not worth a job."""
         inputs = {name: self._build.digests.get(name, "") for name in self._build.seen_through(relation.reads)}
-        empty = [name for name, content in inputs.items() if content.endswith("0:0")]
+        empty = [name for name, content in inputs.items() if content.endswith("/0:0")]
         if any(name.startswith("settings.") for name in empty) or len(empty) == len(inputs):
             return ""
         return self.compute(_expression(relation), relation.sql)
@@ -92,6 +92,7 @@ class SparkEngine:
         for table in expression.op().find(ops.UnboundTable):
             name = ".".join(filter(None, [table.namespace.database, table.name]))
             renamed[table] = ibis.table(table.schema, name=self._share(name)).op()
+        ibis.pyspark  # noqa: B018 (loads the options without which Ibis cannot compile a float for Spark)
         return str(ibis.to_sql(expression.op().replace(renamed).to_expr(), dialect="pyspark"))
 
     def _share(self, name: str) -> str:
