@@ -225,6 +225,7 @@ def cells() -> ir.Table:
 
 @model(
     "phenotypes.matching",
+    stored=True,
     columns={
         "cluster": "The arm's phenotype; null for controls.",
         "persons": "Persons of the arm before matching.",

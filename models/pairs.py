@@ -61,10 +61,7 @@ def persons() -> ir.Table:
     """The stratum of each person of the cohort. An unknown sex or age is a value of its own."""
     found = ref("work.comparison_persons").cross_join(ref("settings.pairs"))
     banded = found.select("person_key", "sex", band=(found.age / found.age_band).floor())
-    strata = banded.select("sex", "band").distinct()
-    strata = strata.mutate(stratum=ibis.row_number().over(order_by=[strata.sex, strata.band]).cast("int32"))
-    joined = banded.join(strata, [banded.sex.identical_to(strata.sex), banded.band.identical_to(strata.band)])
-    return joined.select("person_key", "stratum")
+    return banded.select("person_key", stratum=ibis.dense_rank().over(order_by=[banded.sex, banded.band]).cast("int32"))
 
 
 @model(

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from statsmodels.duration.hazard_regression import PHReg
-from two_phenotypes import HAZARD_RATIO, STUDY, TARGET_END, TARGET_START, UNRELATED, registry
+from two_phenotypes import HAZARD_RATIO, STUDY, TARGET_END, TARGET_START, UNRELATED_IN, registry
 
 from comorbase import UserError
 from support import build
@@ -96,7 +96,7 @@ def test_everyone_with_the_code_is_counted(con, matched):
 
 def test_codes_that_cannot_be_compared_say_why(con):
     assert "Nobody has Q90" in notes(con)
-    assert "Z03 fall in fewer than two clusters" in notes(con) or "Z03: each set has 1 controls" in notes(con)
+    assert "Z03 fall in fewer than two clusters" in notes(con)
 
 
 def test_matching_balances_age_and_sex(con, matched):
@@ -147,7 +147,9 @@ def test_planted_differences_show(con, matched):
         assert heart.upper < 1 < joints.lower
         assert max(heart.q_value, joints.q_value) < 0.05
     death = found.loc["mortality", "death"]
-    assert death.lower < 1 / HAZARD_RATIO < death.upper < 1
+    # The clusters are not pure: a person with obesity and nothing else may be of either family.
+    hazard = (FAMILY[matched.index] == "metabolic").map({True: HAZARD_RATIO, False: 1}).groupby(matched.arm).mean()
+    assert death.lower < hazard["smaller"] / hazard["larger"] < death.upper < 1
     assert found.descriptive.groupby("measure").all().to_dict() == {
         "incidence": False,
         "later_incidence": False,
@@ -167,19 +169,14 @@ def test_mortality_runs_from_the_first_stay_of_the_target_period(con, matched):
     assert curve.survival.iloc[-1] == pytest.approx((controls.days > 1000).mean())
 
 
-def test_later_incidence_of_unrelated_outcomes_keeps_the_error_rate(con):
-    p = (
-        con.execute(
-            """SELECT p_value FROM phenotypes.contrasts WHERE measure = 'later_incidence'
-           AND index_code IN ('E66', 'metabolic')
-           AND outcome IN (SELECT block FROM codes.categories GROUP BY 1 HAVING list_has_all(?, list(category)))""",
-            [UNRELATED],
-        )
-        .df()
-        .p_value
-    )
-    assert len(p) > 500
-    assert 0.025 < (p < 0.05).mean() < 0.075
+@pytest.mark.parametrize("measure", UNRELATED_IN)
+def test_unrelated_outcomes_keep_the_error_rate(con, measure):
+    query = """SELECT p_value, q_value FROM phenotypes.contrasts WHERE index_code = 'E66' AND measure = ? AND outcome IN
+               (SELECT block FROM codes.categories GROUP BY 1 HAVING list_has_all(?, list(category)))"""
+    tests = con.execute(query, [measure, UNRELATED_IN[measure]]).df()
+    assert len(tests) > 140
+    assert (tests.p_value < 0.05).mean() < 0.09  # 5% and two standard errors
+    assert 0.4 < tests.p_value.mean() < 0.6
 
 
 def test_results_do_not_depend_on_row_order_or_threads(con, tmp_path):

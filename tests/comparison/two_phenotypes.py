@@ -34,6 +34,8 @@ UNRELATED = """A09 A15 A41 A53 A69 A75 A87 B02 B18 B20 B25 B35 B50 B67 B86 B90 B
 C73 C78 C85 D04 D12 D37 D50 D56 D61 D68 D70 D80 E03 E21 E43 E55 G00 G20 G35 G56 G61 G70 G81 H01 H10 H16 H25 H33 H40
 H43 H47 H52 H60 H66 H81 H90 J01 J18 J20 J32 J44 J69 J81 J85 J90 K02 K21 K35 K40 K50 K57 K65 K80 L02 L10 L20 L40 L50
 L55 L60 N00 N10 N20 N30 S00 S10 S22 S32 S42 S52 S62 S72 S82 S92""".split()  # noqa: SIM905
+# Half are equally likely for everyone of one age at their stay; half are equally likely on each day after it.
+UNRELATED_IN = {"incidence": UNRELATED[::2], "later_incidence": UNRELATED[1::2]}
 HAZARD_RATIO = 2.5
 
 
@@ -41,8 +43,8 @@ def registry(size=12_000, seed=1):
     """The tables, and each person's family. Those with bad joints come back late, which must not look like health."""
     rng = np.random.default_rng(seed)
     ids = np.array([f"p{number}" for number in range(size)])
-    family = rng.choice([*FAMILIES, "none"], size, p=[0.2, 0.06, 0.06, 0.68])
-    obese = np.isin(family, ["metabolic", "joints"]) & (rng.random(size) < 0.6) | (rng.random(size) < 0.002)
+    family = rng.choice([*FAMILIES, "none"], size, p=[0.16, 0.045, 0.06, 0.735])
+    obese = np.isin(family, ["metabolic", "joints"]) & (rng.random(size) < 0.95) | (rng.random(size) < 0.002)
     age = rng.uniform(30, 70, size) + 6 * (family == "joints")
     early = rng.integers(-1090, 0, size)
     back = np.where(family == "joints", rng.integers(900, 1090, size), rng.integers(0, 1090, size))
@@ -68,8 +70,10 @@ def registry(size=12_000, seed=1):
             )
     for code in UNRELATED:
         record(code, rng.random(size) < 0.001, early)
-        record(code, rng.random(size) < rng.uniform(0.005, 0.04) * age / 50, back)
-        record(code, np.ones(size, bool), back + 1 + rng.exponential(1.5e5 * 50 / age).astype(int))
+    for code in UNRELATED_IN["incidence"]:
+        record(code, rng.random(size) < rng.uniform(0.01, 0.06) * age / 50, back)
+    for code in UNRELATED_IN["later_incidence"]:
+        record(code, np.ones(size, bool), back + 1 + rng.exponential(6e4 * 50 / age).astype(int))
     diagnoses = pd.concat(rows, ignore_index=True)
     diagnoses["date"] = TARGET_START + pd.to_timedelta(diagnoses.pop("day"), "D")
     persons = pd.DataFrame(

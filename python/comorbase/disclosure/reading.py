@@ -67,9 +67,9 @@ def protected(con: Connection, view: str, settings: Export, /, **selection: Any)
 def _own(con: Connection, view: str, own: OwnView) -> Protection:
     """A declaration from the study file, checked against the view."""
     where = f'[export.views."{view}"]'
-    if view in DECLARED or view in catalog():
+    if view.lower().partition(".")[0] in {relation.schema for relation in catalog().values()}:
         raise UserError(
-            f"{where}: that is one of comorbase's views, whose protection is fixed. Name a view of your own."
+            f"{where}: that is one of comorbase's schemas, whose protection is fixed. Name a view of your own."
         )
     try:
         types = dict(describe(con, qualified(view)))

@@ -1,0 +1,133 @@
+"""Nothing about a few persons is in an export: of the synthetic demo, or of 100 real patients, where all is small."""
+
+import re
+
+import exported
+import numpy as np
+import pytest
+
+import comorbase
+from comorbase.disclosure.views import DECLARED, INTERNAL_SCHEMAS
+from comorbase.report.export import export
+from support import build
+
+MIMIC = """
+[source]
+path = '{path}'
+preset = "mimic-iv"
+
+[codes]
+failing_heart = ["heart_failure"]
+
+[cohorts.heart_failure]
+entry = {{ diagnosis = "heart_failure" }}
+strata = ["sex"]
+outcomes = {{ death = true }}
+"""
+
+
+@pytest.fixture(scope="module", params=["demo", "mimic"])
+def study(request, tmp_path_factory):
+    if request.param == "demo":
+        return request.getfixturevalue("demo")
+    folder = tmp_path_factory.mktemp("mimic")
+    build(folder, MIMIC.format(path=request.getfixturevalue("shared") / "mimic_iv_demo")).close()
+    return folder
+
+
+@pytest.fixture(scope="module")
+def out(study, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("out")
+    export(folder, study)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def tables(out):
+    return exported.tables(out)
+
+
+@pytest.fixture(scope="module")
+def con(study):
+    with comorbase.connect(study, functions=False) as con:
+        yield con
+
+
+def test_no_file_holds_an_id_or_a_date_of_a_person(con, out):
+    ids = {
+        id
+        for (id,) in con.execute("SELECT person_id FROM core.persons UNION SELECT stay_id FROM core.stays").fetchall()
+    }
+    [(run, study_text)] = con.execute(
+        "SELECT finished::DATE::VARCHAR, settings FROM meta.runs ORDER BY 1 DESC LIMIT 1"
+    ).fetchall()
+    assert len(ids) > 300
+    for path in out.iterdir():
+        text = exported.report(out) if path.suffix == ".html" else path.read_text(encoding="utf-8")
+        assert not ids & set(re.findall(r"\w+", text)), path.name
+        assert all(day == run or day in study_text for day in re.findall(r"\d{4}-\d\d-\d\d", text)), path.name
+    assert "bdata" not in exported.report(out)
+
+
+def test_every_count_is_hidden_or_rounded(tables):
+    checked = hidden = 0
+    for view, table in tables.items():
+        for name in filter(exported.COUNT.search, table):
+            counts = exported.numbers(table[name]).dropna()
+            assert (counts % 5 == 0).all() and not counts.between(1, 7).any(), (view, name)
+            checked, hidden = checked + len(counts), hidden + (table[name] == exported.HIDDEN).sum()
+    assert checked > 100 and hidden > 20
+
+
+def test_the_report_shows_and_embeds_only_such_counts(out):
+    counts = np.array(exported.report_counts(out))
+    assert len(counts) > 25
+    assert (counts % 5 == 0).all() and not (counts == 5).any()
+
+
+SHARES = {
+    "cohorts.table1": ("percent", "entries", "cohort_entries", 100),
+    "cohorts.rates": ("rate", "events", "person_years", 1),
+    "phenotypes.comparison": ("share", "cases", "persons", 1),
+    "phenotypes.target_scores": ("recall", "true_positives", "persons", 1),
+    "subgroups.features": ("prevalence", "persons", "cohort_persons", 1),
+    "risk.calibration": ("observed", "events", "instances", 1),
+    "risk.fairness": ("value", "numerator", "denominator", 1),
+}
+
+
+def test_no_share_says_more_than_the_counts_beside_it(tables):
+    for view in SHARES.keys() & tables.keys():
+        *columns, scale = SHARES[view]
+        share, part, whole = (exported.numbers(tables[view][name]) for name in columns)
+        assert share[part.isna()].isna().all(), view
+        assert share.dropna().to_numpy() == pytest.approx((scale * part / whole)[share.notna()].to_numpy(), rel=1e-3), (
+            view
+        )
+
+
+def test_no_step_of_a_curve_is_a_few_persons(tables):
+    curves = {view: table for view, table in tables.items() if "at_risk" in table}
+    assert "cohorts.incidence" in curves
+    for view, table in curves.items():
+        keys = list(table.columns[: list(table).index("days")])
+        steps = -exported.numbers(table.at_risk).groupby([table[key] for key in keys]).diff().dropna()
+        assert ((steps == 0) | (steps >= 10)).all(), view
+
+
+def test_small_cells_are_marked_and_so_is_their_complement(con, tables):
+    exact = con.execute("SELECT cohort, position, entries, cohort_entries FROM cohorts.table1").fetchall()
+    shown = tables["cohorts.table1"].set_index(["cohort", "position"]).entries
+    small = [(cohort, str(place)) for cohort, place, n, total in exact if 0 < n < 8 or 0 < total - n < 8]
+    assert small and (shown[small] == exported.HIDDEN).all()
+
+
+def test_every_view_in_the_warehouse_is_declared_or_holds_persons(con, tables):
+    views = con.execute(
+        """SELECT name, list_contains(list(column_name), 'person_id') OR list_contains(list(column_name), 'person_key')
+           FROM meta.views JOIN duckdb_columns() ON name = schema_name || '.' || table_name
+           WHERE NOT list_contains(?, schema_name) GROUP BY name""",
+        [[*INTERNAL_SCHEMAS, "views"]],
+    ).fetchall()
+    assert [name for name, of_persons in views if name not in DECLARED and not of_persons] == []
+    assert [name for name, of_persons in views if of_persons and name in tables] == []
