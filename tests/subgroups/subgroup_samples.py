@@ -32,5 +32,5 @@ def records(matrix, codes, index_code):
     return pd.DataFrame({"person_id": ids(len(matrix))[rows], "code": np.array([*codes, index_code])[columns]})
 
 
-CODES = ["E03", "E05", "E10", "E11", "E66", "F10", "F17", "F20", "F32", "F41", "I10", "I20", "I21", "I25", "I50", "J18", "J30", "J32", "J33", "J44", "K21", "K29", "K57", "K76", "K80", "M10", "M16", "M17", "M54", "M81"]
+CODES = [f"{chapter}{number}" for chapter in "KM" for number in range(11, 26)]
 QUICK = "resamples = 8\nshuffles = 3\nstarts = 4\ntraining_steps = 1000\n"

@@ -90,6 +90,12 @@ def test_data_with_no_classes_are_not_supported(kind):
     assert (verdict["classes"] == 1) == (kind == "shuffled columns")  # BIC alone would report the others
 
 
+@pytest.mark.parametrize("persons", [300, 400, 500, 600, 800])
+def test_uneven_coding_is_not_supported_where_bic_only_just_sees_it(persons):
+    options = Clustering(methods=["lca"], resamples=2, shuffles=4, starts=2)
+    assert not find_subgroups(without_classes("two levels of coding", persons), options, [1]).structure["supported"]
+
+
 def test_classes_are_supported_although_coding_is_uneven():
     matrix = planted(4000)[0] * (rng_of(1).random((4000, 30)) < rng_of(2).uniform(0.1, 1, (4000, 1)))
     assert find_subgroups(matrix, Clustering(methods=["lca"], resamples=2, shuffles=3), [1]).structure["supported"]

@@ -41,7 +41,7 @@ def consensus_tests(
     clusters = int(labels.max()) + 1
     if clusters == 0:
         return []
-    resampled = resampled.astype(np.int16, copy=False)
+    resampled = np.ascontiguousarray(resampled, np.int16)
     everyone = _sums(resampled)
     expected = _index(everyone)
     results = []
@@ -101,27 +101,58 @@ def _permute(
     alpha: float,
     rng: np.random.Generator,
 ) -> float:
-    """The permutation p-value. It stops early once it cannot end under alpha (Besag and Clifford 1991)."""
+    """The permutation p-value. It stops early once it cannot end under alpha."""
     everybody = resampled.shape[1]
     rows = everyone.agreement - index * everyone.partners
-    reached = 0
-    for done in range(1, permutations + 1):
-        chosen = rng.choice(everybody, min(size, everybody - size), replace=False, shuffle=False)
-        within = _sums(resampled[:, chosen])
-        total = (within.agreement.sum() - index * within.partners.sum()) / 2
-        if len(chosen) < size:  # the set is everyone else
-            total += rows.sum() / 2 - rows[chosen].sum()
-        reached += total >= -1e-12 * size**2
-        if (reached + 1) / (permutations + 1) >= alpha and reached:
-            return (reached + 1) / (done + 1)
-    return (reached + 1) / (permutations + 1)
+    drawn, order = min(size, everybody - size), np.arange(everybody)
+    labels, scratch = np.zeros((len(resampled), drawn), np.int16), _scratch(drawn)
+    outside = rows * (drawn < size)  # a large set is everyone else: take the few out of the sum over all pairs
+    done = reached = 0
+    while done < permutations:
+        totals = np.zeros(min(max(done, 8), 250, permutations - done))
+        swaps = rng.integers(np.arange(drawn), everybody, (len(totals), drawn))
+        _sum_random_sets(resampled, order, swaps, index, outside, totals, labels, *scratch)
+        done += len(totals)
+        reached += int((totals + outside.sum() / 2 >= -1e-12 * size**2).sum())
+        if (reached + 1) / (permutations + 1) >= alpha:
+            break
+    return (reached + 1) / (done + 1)
+
+
+def _scratch(persons: int) -> tuple[np.ndarray, ...]:
+    return np.zeros(persons), np.zeros(persons), np.zeros(TILE, np.int16), np.zeros(TILE, np.int16)
 
 
 def _sums(resampled: np.ndarray) -> _Sums:
-    agreement, partners = np.zeros((2, resampled.shape[1]))
-    labels = np.ascontiguousarray(resampled)
-    squares = _add_pairs(labels, agreement, partners, np.zeros(TILE, np.int16), np.zeros(TILE, np.int16))
-    return _Sums(agreement, partners, squares)
+    agreement, partners, same, both = _scratch(resampled.shape[1])
+    return _Sums(agreement, partners, _add_pairs(np.ascontiguousarray(resampled), agreement, partners, same, both))
+
+
+@njit(cache=True, nogil=True)
+def _sum_random_sets(
+    resampled: np.ndarray,
+    order: np.ndarray,
+    swaps: np.ndarray,
+    index: float,
+    outside: np.ndarray,
+    totals: np.ndarray,
+    labels: np.ndarray,
+    agreement: np.ndarray,
+    partners: np.ndarray,
+    same: np.ndarray,
+    both: np.ndarray,
+) -> None:
+    """For each row of Fisher-Yates swaps, the sum of K over the pairs of the set drawn, less its sum of `outside`."""
+    for turn in range(len(totals)):
+        for i in range(len(agreement)):
+            order[i], order[swaps[turn, i]] = order[swaps[turn, i]], order[i]
+            agreement[i], partners[i] = 0, 0
+        for h in range(len(labels)):
+            for i in range(len(agreement)):
+                labels[h, i] = resampled[h, order[i]]
+        _add_pairs(labels, agreement, partners, same, both)
+        for i in range(len(agreement)):
+            totals[turn] += (agreement[i] - index * partners[i]) / 2 - outside[order[i]]
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")

@@ -15,9 +15,8 @@ from comorbase.udf import lca
 from comorbase.udf.profiles import distinct
 
 ROUNDS = 30  # each person trades this many times
-LEAST_GAIN = 10.0  # the usual mark of strong evidence by BIC
 DEVIATIONS = 4.0
-MARGIN = 0.25  # uneven coding fits the shuffles' model only roughly, and the misfit grows with their gain
+MARGIN = 1 / 3  # uneven coding fits the shuffles' model only roughly, and the misfit grows with their gain
 
 
 def shuffle(matrix: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -47,7 +46,9 @@ def shuffled_gain(matrix: np.ndarray, max_classes: int, starts: int, rng: np.ran
 def verdict(fits: list[lca.Classes], shuffled_gains: Sequence[float]) -> dict[str, Any]:
     """The columns of subgroups.structure, from the search on the data and the gains on its shuffles."""
     gains = np.asarray(shuffled_gains)
-    threshold = float(gains.max() + max(LEAST_GAIN, DEVIATIONS * gains.std(ddof=1), MARGIN * gains.mean()))
+    # A gain of 0 hides a rise in likelihood of up to what BIC charges for a second class, so the margin counts that.
+    one, two = (fitted.bic + 2 * fitted.log_likelihood for fitted in fits[:2])
+    threshold = float(gains.max() + max(DEVIATIONS * gains.std(ddof=1), MARGIN * (gains.mean() + two - one)))
     return {
         "supported": gain(fits) > threshold,
         "classes": len(lca.best(fits).shares),
