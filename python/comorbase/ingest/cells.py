@@ -96,7 +96,7 @@ def clean_cells(staged: Staged) -> list[Cell]:
     columns, cleaner = _CLEANERS[staged.table]
     present = [column for column in columns if column in staged.columns]
     texts = ", ".join(f"coalesce({column}, '')" if column in present else "''" for column in columns)
-    raw = staged.ask(f"SELECT {texts}, count(*) FROM {staged.view} WHERE rule IS NULL GROUP BY ALL ORDER BY ALL")
+    raw = staged.ask(f"SELECT {texts}, count(*) FROM {staged.view} WHERE is_data GROUP BY ALL ORDER BY ALL")
     missing = missing_marks(staged.section)
     cells = cleaner(staged, [(*(tidy(text, missing) for text in row[:-1]), row[-1]) for row in raw])
     types = dict.fromkeys(columns, "VARCHAR") | {"cell": "INTEGER", "verdict": "SMALLINT"}

@@ -26,7 +26,6 @@ from comorbase.sqltext import literal, quote
 
 MISSING = ("", "?", ".", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan", "<NA>", "\\N")
 _SPACE = " \t\r\n\u00a0\u200b\ufeff"
-_TOTALS = ("Total", "TOTAL", "total", "Totals", "Grand Total", "Sum")
 
 
 class Flaw(IntEnum):
@@ -127,7 +126,7 @@ class TableFile:
         return f"""CASE
             WHEN c0 < '!' AND trim(concat({cells}), {literal(_SPACE)}) = '' THEN {Flaw.EMPTY}
             WHEN {first_names} THEN {Flaw.HEADER}
-            WHEN c0 >= 'G' AND c0 IN ({", ".join(map(literal, _TOTALS))}) THEN {Flaw.TOTALS}
+            WHEN c0 = 'Total' OR c0 = 'TOTAL' OR c0 = 'Grand Total' THEN {Flaw.TOTALS}
             WHEN {last} IS NULL AND contains(concat({cells}), chr(10)) THEN {Flaw.OPEN_QUOTE}
             WHEN c{(least_width or width) - 1} IS NULL THEN {Flaw.SHORT}
             WHEN c{width} IS NOT NULL AND trim(concat(c{width}, c{width + 1})) <> '' THEN {Flaw.LONG}

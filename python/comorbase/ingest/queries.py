@@ -108,12 +108,14 @@ def _input(parent: Staged, origin: Origin, name: str) -> str:
     if twins := intake.locator.ambiguous.get(name):
         listed = " and ".join(map(intake.locator.name, twins))
         raise UserError(f'{name} could be {listed}. Choose in [source.files]: {name} = "...".')
-    mode = "parts" if about.key == [] else parent.section.deliveries
+    mode, groups = parent.section.deliveries, origin.inputs[name]
+    if about.key == []:
+        mode, groups = "parts", [[file for group in groups for file in group]]
     keyed = mode in ("append", "replace")
     section = parent.section.model_copy(update={"deliveries": mode, "key": about.key if keyed else None})
     staged = Staged(intake, f"{parent.table}_input", section)
     words = set(re.findall(r"\w+", _without_text(origin.query).lower()))
-    staged.deliveries = deliveries.open_all(staged, origin.inputs[name], about.columns or sorted(words))
+    staged.deliveries = deliveries.open_all(staged, groups, about.columns or sorted(words))
     aliases = {column.lower(): (f"input_{number}", column) for number, column in enumerate(declared)}
     parts = []
     for number, delivery in enumerate(staged.deliveries):

@@ -17,7 +17,7 @@ _TYPES = {"date": "DATE", "number": "DOUBLE"}
 
 def read_values(staged: Staged) -> None:
     """Afterwards the view has every standard column in its own type, and NULL for those that the source lacks."""
-    _need_id(staged)
+    _need_id(staged)  # faults wait in a column of their own, so that a look at distinct values need not work them out
     readers = {"date": _dates, "number": _numbers, "word": _words}
     absent = []
     for column, kind in TABLES[staged.table].items():
@@ -26,7 +26,8 @@ def read_values(staged: Staged) -> None:
         elif kind in readers:
             readers[kind](staged, column)
     present = {name for name, *_ in staged.ask(f"DESCRIBE {staged.view}")}
-    kept = [*staged.columns, *staged.extras, *sorted(present & {"row_id", "rule", "comparator"})]
+    kept = [*staged.columns, *staged.extras, *sorted(present & {"row_id", "comparator"})]
+    kept += ["coalesce(rule, fault) AS rule", "rule IS NULL AS is_data"]
     staged.select(f"SELECT {', '.join(kept + absent)} FROM {staged.view}")
 
 
@@ -36,11 +37,11 @@ def _need_id(staged: Staged) -> None:
         if ids := [column for column in group if column in IDS.values() and column in staged.columns]:
             rule = staged.intake.rules.reject(f"no {' or '.join(ids)}")
             cases.append(f"WHEN {' AND '.join(f'{column} IS NULL' for column in ids)} THEN {rule}")
-    staged.apply(f"CASE {' '.join(cases)} END")
+    staged.select(f"SELECT *, (CASE {' '.join(cases)} END)::SMALLINT AS fault FROM {staged.view}")
 
 
 def _replace(staged: Staged, column: str, value: str, rule: str, join: str = "", added: str = "") -> None:
-    replaced = f"{value} AS {column}, coalesce(t.rule, {rule})::SMALLINT AS rule"
+    replaced = f"{value} AS {column}, coalesce(t.fault, {rule})::SMALLINT AS fault"
     staged.select(f"SELECT t.* REPLACE ({replaced}){added} FROM {staged.view} t {join}")
 
 
@@ -54,7 +55,7 @@ def _dates(staged: Staged, column: str) -> None:
         rule = f"CASE WHEN {column}_text IS NOT NULL AND days.day IS NULL THEN {unreadable} END"
         _replace(staged, column, value, rule, f"LEFT JOIN {lookup} days ON days.text = {day_text}")
     if column not in MAY_BE_OPEN:
-        staged.apply(f"CASE WHEN {column} >= DATE '{OPEN_END}' THEN {unreadable} END")
+        _replace(staged, column, column, f"CASE WHEN {column} >= DATE '{OPEN_END}' THEN {unreadable} END")
     elif column == "death_date":
         _replace(staged, column, f"CASE WHEN {column} < DATE '{OPEN_END}' THEN {column} END", "NULL")
 
