@@ -10,7 +10,7 @@ import toy
 
 import comorbase
 from comorbase.errors import UserError
-from comorbase.warehouse import frozen
+from comorbase.warehouse.freeze import freeze
 from support import command
 
 
@@ -58,7 +58,7 @@ def test_a_frozen_copy_keeps_its_numbers_and_its_code_lists(folder):
     text = '[codes]\nkidney = { file = "kidney.csv" }\n[cohorts.kidney]\nentry = { diagnosis = "kidney" }'
     toy.study(folder, text)
     with pytest.raises(UserError, match="does not match the study"):
-        frozen.freeze("paper", folder)
+        freeze("paper", folder)
     comorbase.refresh(folder, quiet=True)
     assert 'Frozen warehouse "paper", refresh 2' in command("freeze", "paper", cwd=folder).stdout
     comorbase.refresh(toy.study(folder, rows=400), quiet=True)
@@ -66,7 +66,11 @@ def test_a_frozen_copy_keeps_its_numbers_and_its_code_lists(folder):
 
     copy = folder / "frozen" / "paper"
     files = json.loads((copy / "frozen.json").read_text())["files"]
-    assert set(files) == {"warehouse.duckdb", "study.toml", "kidney.csv"}
+    assert {name for name in files if not name.startswith("built-in/")} == {
+        "warehouse.duckdb",
+        "study.toml",
+        "kidney.csv",
+    }
     for name, sha in files.items():
         assert hashlib.sha256((copy / name).read_bytes()).hexdigest() == sha
         assert not (copy / name).stat().st_mode & 0o222
@@ -76,6 +80,6 @@ def test_a_frozen_copy_keeps_its_numbers_and_its_code_lists(folder):
     with pytest.raises(UserError, match="never refreshed"):
         comorbase.refresh(copy)
     with pytest.raises(UserError, match="never replaced"):
-        frozen.freeze("paper", folder)
+        freeze("paper", folder)
     with pytest.raises(UserError, match="cannot name a folder"):
-        frozen.freeze("../paper", folder)
+        freeze("../paper", folder)

@@ -14,7 +14,8 @@ def freeze(
     import sys
 
     from comorbase.warehouse import frozen
+    from comorbase.warehouse.freeze import freeze as run
 
-    folder = frozen.freeze(name, study)
+    folder = run(name, study)
     print(frozen.citation(folder / frozen.WAREHOUSE))
     print(f"Kept in {folder}. Give that folder as the study to sql, dashboard or export.", file=sys.stderr)

@@ -173,10 +173,11 @@ def _code(step: Step) -> str:
 def fingerprint(step: Step, inputs: dict[str, str], folder: Path, hashes: FileHashes) -> Fingerprint:
     settings = {"settings": step.settings, "arguments": step.args} if step.args else step.settings
     files = {
-        f"comorbase:{path.name}" if _is_ours(path) else relative(path, folder): hashes.of(path) for path in step.files
+        f"comorbase:{path.name}" if is_built_in(path) else relative(path, folder): hashes.of(path)
+        for path in step.files
     }
     return Fingerprint(_code(step), plain(settings, folder), files, inputs)
 
 
-def _is_ours(path: Path) -> bool:
+def is_built_in(path: Path) -> bool:
     return path.is_relative_to(PACKAGE) or path.is_relative_to(MODELS.parent / "sql")

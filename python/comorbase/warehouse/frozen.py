@@ -1,15 +1,7 @@
 """Frozen copies: the warehouse, study file and code lists behind a paper, kept read-only under a name."""
 
-import hashlib
 import json
-import re
-import shutil
-from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
-
-from comorbase.errors import UserError, did_you_mean
-from comorbase.study.file import STUDY_FILE, load_study
 
 FOLDER = "frozen"
 MANIFEST = "frozen.json"
@@ -25,88 +17,3 @@ def citation(warehouse: Path) -> str | None:
     if not is_frozen(warehouse.parent):
         return None
     return str(json.loads((warehouse.parent / MANIFEST).read_text(encoding="utf-8"))["citation"])
-
-
-def frozen_folder(study_folder: Path, name: str) -> Path:
-    folder = study_folder / FOLDER / name
-    if not is_frozen(folder):
-        names = [path.parent.name for path in (study_folder / FOLDER).glob(f"*/{MANIFEST}")]
-        raise UserError(f'{study_folder / FOLDER} has no frozen copy named "{name}".{did_you_mean(name, names)}')
-    return folder
-
-
-def freeze(name: str, study: str | Path = STUDY_FILE) -> Path:
-    """Copy an up-to-date warehouse and what defines it to frozen/<name> beside the study."""
-    from comorbase.warehouse import database, publish
-    from comorbase.warehouse.context import PUBLISHED
-    from comorbase.warehouse.refresh import open_survey
-    from comorbase.warehouse.survey import worth_telling
-    from comorbase.warehouse.workspace import Workspace
-
-    if not re.fullmatch(r"\w[\w.-]{0,99}", name):
-        raise UserError(f'"{name}" cannot name a folder. Use letters, digits, dots, hyphens and underscores.')
-    loaded = load_study(study)
-    target = loaded.folder / FOLDER / name
-    if target.exists():
-        raise UserError(f"{target} exists, and a frozen copy is never replaced. Choose another name.")
-    workspace = Workspace(loaded.warehouse)
-    if not workspace.warehouse.exists():
-        raise UserError(f"{loaded.warehouse} does not exist. Run `comorbase refresh` first.")
-    with workspace.locked(), database.open_memory() as con:
-        publish.settle(workspace.warehouse)
-        survey = open_survey(con, loaded, workspace)
-        # Newer source files do not matter: the copy holds the data as they were. Other edits would misdescribe it.
-        edited = [
-            item
-            for item in worth_telling(survey.stale(con)[0], survey.steps)
-            if item.certain and not (item.step.startswith("ingest") and item.reason.startswith("files changed"))
-        ]
-        if edited:
-            raise UserError(
-                f"The warehouse does not match the study ({edited[0].step}: {edited[0].reason}). "
-                "Run `comorbase refresh`, or undo the change, and freeze again."
-            )
-        query = f"SELECT run_id, finished, libraries, inputs FROM {PUBLISHED}.meta.runs ORDER BY run_id DESC LIMIT 1"
-        [run] = con.execute(query).fetchall()
-        files = {path for step in survey.steps if step.section != "source" for path in step.files}
-        from comorbase.warehouse.user_views import view_files
-
-        draft = workspace.spill / "frozen"
-        draft.mkdir(mode=0o700)
-        shutil.copy(workspace.warehouse, draft / WAREHOUSE)
-        shutil.copy(loaded.path, draft / STUDY_FILE)
-        for path in sorted(files | set(view_files(loaded.folder))):
-            _keep(path, loaded.folder, draft)
-        _seal(draft, name, *run)
-        target.parent.mkdir(exist_ok=True)
-        shutil.move(draft, target)
-    return target
-
-
-def _keep(path: Path, study_folder: Path, draft: Path) -> None:
-    """A file keeps its place relative to the study, unless it lies outside the study's folder."""
-    real, home = path.resolve(), study_folder.resolve()
-    outside = Path("outside", *real.parts[-2:])
-    copy = draft / (real.relative_to(home) if real.is_relative_to(home) else outside)
-    copy.parent.mkdir(parents=True, exist_ok=True)
-    shutil.copy(path, copy)
-
-
-def _seal(draft: Path, name: str, run_id: int, finished: datetime, libraries: str, inputs: str) -> None:
-    hashes = {}
-    for path in sorted(path for path in draft.rglob("*") if path.is_file()):
-        with path.open("rb") as file:
-            hashes[path.relative_to(draft).as_posix()] = hashlib.file_digest(file, "sha256").hexdigest()
-    versions = json.loads(libraries)
-    manifest: dict[str, Any] = {
-        "name": name,
-        "citation": f'Frozen warehouse "{name}", refresh {run_id} of {finished:%Y-%m-%d}, built with comorbase '
-        f"{versions['comorbase']}, SHA-256 {hashes[WAREHOUSE][:16]}.",
-        "frozen": f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S}",
-        "files": hashes,
-        "inputs": json.loads(inputs),
-        "libraries": versions,
-    }
-    (draft / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
-    for file_name in [*hashes, MANIFEST]:
-        (draft / file_name).chmod((draft / file_name).stat().st_mode & 0o444)
