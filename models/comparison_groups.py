@@ -207,7 +207,7 @@ def cells() -> ir.Table:
 
     def summed(stage: str, source: str) -> ir.Table:
         found = ref(source).join(ref("work.comparison_persons"), "person_key")
-        sums = {}
+        sums: dict[str, ir.Value] = {}
         for name in MEANS:
             # Whole numbers add up to the same total in any order; floats do not.
             scale = AGE_UNITS if name == "age" else 1

@@ -41,7 +41,8 @@ window_months = 30
 [export]
 title = "</title><script>window.broken = 1</script>"
 """
-OWN_VIEW = "SELECT region, count(*) AS persons, avg(birth_year) AS born, min(person_id) AS person_id FROM core.persons GROUP BY 1"
+OWN_VIEW = """SELECT region, count(*) AS persons, avg(birth_year) AS born, min(person_id) AS person_id
+FROM core.persons GROUP BY region"""
 
 
 @pytest.fixture(scope="module")
@@ -175,7 +176,9 @@ def test_a_selection_gives_the_rows_of_the_export(study, out):
 
 
 def test_a_frozen_copy_is_exported_and_cited(study, out, tmp_path):
-    citation = command("freeze", "submitted", "--study", study).stdout.strip()
+    frozen = command("freeze", "submitted", "--study", study)
+    assert frozen.returncode == 0, frozen.stderr
+    citation = frozen.stdout.strip()
     export(tmp_path, study.parent / "frozen" / "submitted")
     assert "SHA-256" in citation and citation.replace('"', "&quot;") in exported.report(tmp_path)
     assert all(path.read_bytes() == (out / path.name).read_bytes() for path in tmp_path.glob("*.csv"))

@@ -3,12 +3,12 @@
 import html
 import textwrap
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 import plotly.graph_objects as go
 
-Figure = go.Figure
+Figure: TypeAlias = go.Figure
 
 # Okabe and Ito's palette, then Paul Tol's muted one.
 COLOURS = (

@@ -21,9 +21,9 @@ _BASE = 64  # above the largest arm that the study file allows, so that a table 
 class Events(NamedTuple):
     """At most one row per person and outcome, sorted by person. All three count from 0."""
 
-    person: Integers
-    outcome: Integers
-    day: Integers
+    person: NDArray[np.integer]
+    outcome: NDArray[np.integer]
+    day: NDArray[np.integer]
 
 
 def compare(
