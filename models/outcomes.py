@@ -73,6 +73,13 @@ declare("cohorts.incidence", "Cumulative incidence curves, with death as a compe
 declare("cohorts.risks", "Cumulative incidence at the cohort's report_days, as far as follow-up reaches.", **INCIDENCE)
 
 
+def covered_after_last_stay() -> ir.Table:
+    """The persons whose coverage goes on after their last stay, and does not end in death."""
+    last = ref("store.stays").group_by("person_key").aggregate(last_day=_.end_date.max())
+    persons = ref("store.persons").join(last, "person_key")
+    return persons.filter(_.observed_to > _.last_day, ~_.observed_to.identical_to(_.death_date)).select("person_key")
+
+
 def _members(cohort: str) -> ir.Table:
     return ref("cohorts.members").filter(_.cohort == cohort)
 

@@ -136,7 +136,7 @@ def test_three_entries_are_one_person(con):
         (2,),
         (3,),
     ]
-    size = [(12, 14)]
+    size = [(13, 15)]
     assert rows(con, "SELECT persons, entries FROM cohorts.attrition WHERE cohort = 'all' AND step = 2") == size
     assert rows(con, "SELECT persons, entries FROM cohorts.table1 WHERE cohort = 'all' AND position = 1") == size
     assert rows(con, "SELECT persons, entries FROM cohorts.rates WHERE cohort = 'all' AND outcome = 'death'") == size

@@ -208,7 +208,7 @@ class Cohort(Section):
     follow_up_end: date | None = Field(None, description="First day after follow-up. Default: the end of coverage.")
     days_after_last_record: Days = Field(
         0,
-        description="Where the source gives no end of coverage: for how many days after a person's last record a new "
+        description="Where coverage ends at each person's last record: for how many days after it a new "
         "one would have been recorded. Readmissions need it then.",
     )
     strata: Annotated[list[Literal["sex", "age", "region"]], BeforeValidator(_listed)] = Field(

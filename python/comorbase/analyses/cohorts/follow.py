@@ -14,21 +14,20 @@ _FOUND = {
     "later_event": "Whether there is an event after follow-up starts.",
     "prior_event": "Whether there is one before.",
 }
-_NO_END = (
-    "the source does not say when coverage ends, so follow-up ends at each person's last record, which {}. "
-    "Set data_end, map observed_to, or give {}"
-)
+_NO_END = "coverage ends at each person's last record, which {}. Set data_end, map observed_to, or give {}"
 
 
 def run(ctx: Context) -> None:
-    [(calendar, coverage_given)] = ctx.rows("SELECT calendar, coverage_given FROM store.source")
+    [(calendar,)] = ctx.rows("SELECT calendar FROM store.source")
+    open_ended = calendar in DATED and _coverage_ends_at_last_record(ctx)
     [(deaths, dated_deaths)] = ctx.rows("SELECT count(*) FILTER (died), count(death_date) FROM store.persons")
     has_deaths = bool(dated_deaths if calendar in DATED else deaths)
     for name, cohort in ctx.study.cohorts.items():
         if cohort.outcomes and calendar not in DATED:
             ctx.note("cohorts", f'{name}: days, rates and curves are left out, since the calendar is "{calendar}".')
-        extra_days = 0 if coverage_given else cohort.days_after_last_record
-        open_ended = calendar in DATED and not coverage_given
+        extra_days = cohort.days_after_last_record if open_ended else 0
+        if cohort.days_after_last_record and not open_ended:
+            ctx.note("cohorts", f"{name}: days_after_last_record is not used, since follow-up has a known end.")
         for outcome_name, outcome in cohort.outcomes.items():
             where = place(name, f"outcomes.{outcome_name}")
             reason = _unsupported(outcome, calendar, has_deaths)
@@ -39,6 +38,12 @@ def run(ctx: Context) -> None:
                 continue
             _follow(ctx, name, cohort, outcome_name, where, extra_days, calendar in DATED)
             _warn(ctx, cohort, outcome, where)
+
+
+def _coverage_ends_at_last_record(ctx: Context) -> bool:
+    """Either no end is given, or the given one is just the last stay's, as in many extracts from one hospital."""
+    [(coverage_given, data_end)] = ctx.rows("SELECT coverage_given, data_end FROM store.source")
+    return not data_end and not (coverage_given and ctx.rows(library("outcomes").covered_after_last_stay().limit(1)))
 
 
 def _unsupported(outcome: Outcome, calendar: str, has_deaths: bool) -> str | None:
