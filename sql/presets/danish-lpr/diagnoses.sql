@@ -55,7 +55,7 @@ SELECT
     WHEN type = 'M' THEN 'temporary diagnosis'
     WHEN type = '+' THEN 'supplementary code'
     WHEN type IS NULL OR type NOT IN ('A', 'B', 'C', 'G') THEN 'unknown type of diagnosis'
-    WHEN code ~ '\d+|[EY]\d{4}' THEN 'ICD-8 code'
+    WHEN regexp_full_match(code, '\d+|[EY]\d{4}') THEN 'ICD-8 code'
     WHEN upper(code) LIKE 'EU%' THEN 'external cause, not ICD-10'
   END AS dropped
 FROM records

@@ -6,5 +6,7 @@ SELECT
   analysiscode AS test,
   value,
   unit,
-  CASE WHEN value IS NULL OR NOT value::VARCHAR ~ '[<>=\s+-]*[\d.,]+([eE][+-]?\d+)?' THEN 'no numeric result' END AS dropped
+  CASE
+    WHEN value IS NULL OR NOT regexp_full_match(value::VARCHAR, '[<>=\s+-]*[\d.,]+([eE][+-]?\d+)?') THEN 'no numeric result'
+  END AS dropped
 FROM lab_forsker

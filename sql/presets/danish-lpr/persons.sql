@@ -20,7 +20,7 @@ moves AS (
     pnr::VARCHAR AS person_id,
     upper(indud_kode) AS direction,
     CASE
-      WHEN haend_dato::VARCHAR ~ '\d{4}-.*' THEN haend_dato::DATE
+      WHEN regexp_full_match(haend_dato::VARCHAR, '\d{4}-.*') THEN haend_dato::DATE
       ELSE strptime(haend_dato::VARCHAR, ['%Y%m%d', '%d%b%Y', '%d.%m.%Y', '%d-%m-%Y', '%d/%m/%Y'])::DATE
     END AS day
   FROM vnds

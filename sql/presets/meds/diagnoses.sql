@@ -16,7 +16,6 @@ meanings AS (
     ) AS icd
   FROM (SELECT DISTINCT code FROM events)
   LEFT JOIN parents USING (code)
-  WHERE icd.version <> '' OR upper(code) ~ '(DIAGNOSIS|DX|CONDITION|SNOMED)/.*'
 )
 
 SELECT
@@ -29,3 +28,4 @@ SELECT
   CASE WHEN icd.version = '' THEN 'not an ICD code' END AS dropped
 FROM events AS e
 JOIN meanings ON meanings.code = e.code
+WHERE icd.version <> '' OR regexp_full_match(upper(meanings.code), '(DIAGNOSIS|DX|CONDITION|SNOMED)/.*')

@@ -16,7 +16,8 @@ medicines AS (
       ELSE parts[2]
     END AS name,
     CASE
-      WHEN parts[2] = 'STOP' OR parts[3] ~ '(Not |Hold |Stopped|Removed$).*' THEN 'stopped or not given'
+      WHEN parts[2] = 'STOP' THEN 'stopped or not given'
+      WHEN regexp_full_match(parts[3], '(Not |Hold |Stopped|Removed$).*') THEN 'stopped or not given'
       WHEN name = 'UNK' THEN 'the drug is not named'
     END AS dropped
   FROM (SELECT DISTINCT code FROM events WHERE split_part(code, '/', 1) IN ('MEDICATION', 'ATC', 'RxNorm', 'NDC'))

@@ -41,10 +41,12 @@ records AS (
 forms AS (
   SELECT
     source_value,
-    NOT bool_or(source_value ~ '[A-Z]\w{1,2}\.{2,3}(\d\d)?') OVER () AS trusted,
-    trusted AND source_value ~ '\d{3}(\.?\d{1,2})?|V\d\d(\.?\d{1,2})?|E(0[0-3]|[89]\d)\d(\.?\d)?' AS fits_icd9,
-    trusted AND source_value ~ '[A-Z]\d[0-9AB](\.?[0-9A-Z]{1,4})?[-.†*+!]*' AND NOT source_value ~ 'E9\d\d+'
-      AS fits_icd10
+    NOT bool_or(regexp_full_match(source_value, '[A-Z]\w{1,2}\.{2,3}(\d\d)?')) OVER () AS trusted,
+    trusted
+      AND regexp_full_match(source_value, '(\d{3}|V\d\d)(\.?\d{1,2})?|E(0[0-3]|[89]\d)\d(\.?\d)?') AS fits_icd9,
+    trusted
+      AND regexp_full_match(source_value, '[A-Z]\d[0-9AB](\.?[0-9A-Z]{1,4})?[-.†*+!]*')
+      AND NOT regexp_full_match(source_value, 'E9\d\d+') AS fits_icd10
   FROM (SELECT DISTINCT source_value FROM records ANTI JOIN vocabulary USING (concept_id))
 ),
 

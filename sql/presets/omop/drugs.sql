@@ -13,9 +13,11 @@ SELECT
   d.drug_exposure_start_date AS date,
   CASE
     WHEN source.vocabulary_id = 'ATC' THEN source.concept_code::VARCHAR
-    WHEN d.drug_source_value::VARCHAR ~ '[A-Z]\d\d[A-Z]{2}\d\d' THEN d.drug_source_value::VARCHAR
+    WHEN regexp_full_match(d.drug_source_value::VARCHAR, '[A-Z]\d\d[A-Z]{2}\d\d') THEN d.drug_source_value::VARCHAR
   END AS atc,
-  coalesce(standard.concept_name, source.concept_name, d.drug_source_value::VARCHAR, 'concept ' || d.standard_id) AS name
+  coalesce(
+    standard.concept_name, source.concept_name, d.drug_source_value::VARCHAR, 'concept ' || d.standard_id
+  ) AS name
 FROM exposures AS d
 LEFT JOIN concept AS standard ON TRY_CAST(standard.concept_id AS BIGINT) = d.standard_id
 LEFT JOIN concept AS source ON TRY_CAST(source.concept_id AS BIGINT) = d.source_id

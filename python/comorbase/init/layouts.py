@@ -1,0 +1,34 @@
+"""Tell whether a folder has the layout of a preset."""
+
+from pathlib import Path
+
+from comorbase.errors import UserError
+from comorbase.ingest.headers import matching
+from comorbase.ingest.locate import Locator
+from comorbase.ingest.presets import Preset, load_preset, preset_names
+from comorbase.init.survey import first_rows
+from comorbase.study import Study
+
+
+def find_preset(folder: Path, encoding: str | None) -> Preset | None:
+    """The preset whose files for persons, stays and diagnoses are all there, with the columns that it needs."""
+    return next((load_preset(name) for name in preset_names() if _fits(folder, name, encoding)), None)
+
+
+def _fits(folder: Path, name: str, encoding: str | None) -> bool:
+    study = Study.model_validate({"source": {"path": folder, "preset": name}}, context={"folder": folder})
+    locator = Locator(study)
+    try:
+        origins = locator.origins()
+        found = {name: groups for origin in origins.values() for name, groups in origin.inputs.items()}
+        inputs = load_preset(name).inputs
+        named = [table for table in inputs if f" {table}" in origins["diagnoses"].query]
+        if not set(named) & set(found) or any(table not in found and not inputs[table].optional for table in named):
+            return False
+        for table in set(named) & set(found):
+            columns = list(first_rows(found[table][0][0], encoding))
+            if not all(matching(column, columns) for column in inputs[table].columns):
+                return False
+    except UserError:
+        return False
+    return True

@@ -1,0 +1,157 @@
+"""Put the draft together, try it, and write it."""
+
+import os
+from dataclasses import dataclass, field, replace
+from datetime import date
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from comorbase.errors import UserError
+from comorbase.ingest.tables import TABLES
+from comorbase.init.analyses import propose, span_of
+from comorbase.init.draft import Block, Keys, Question, questions_of, render
+from comorbase.init.layouts import find_preset
+from comorbase.init.mapping import Mapping
+from comorbase.init.survey import survey
+from comorbase.init.trial import Facts, try_source
+from comorbase.study.source import Source
+
+_TOP = (
+    "Written by `comorbase init`. Check the mapping and answer each QUESTION by removing the # before the lines that "
+    "apply. Then run `comorbase refresh`."
+)
+_DATE_FORMATS = (("day-first", "month-first"), ("excel", "sas"))
+
+
+@dataclass
+class Initialised:
+    """What init found."""
+
+    study: Path
+    findings: list[str] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+    problem: str | None = None
+    """What stopped the trial, and will stop a refresh."""
+
+
+def init_study(source: Path, study: Path, given: Keys, check: bool = True) -> Initialised:
+    """Write a study file for a folder or a file. `given` holds the keys of [source] that the user has stated."""
+    if not source.exists():
+        raise UserError(f"{source}: no such folder or file.")
+    if study.exists():
+        raise UserError(f"{study} already exists, and init overwrites nothing. Name another file with --output.")
+    _check(given)
+    source, result = source.resolve(), Initialised(study)
+    try:
+        study.parent.mkdir(parents=True, exist_ok=True)
+        top = Block("source", keys={"path": source.as_posix()})
+        blocks = [Block("", _TOP, {"seed": 1}), top, *_sources(source, top, given, result)]
+        top.keys |= given
+        facts = _try(blocks, top, result) if check else None
+        if facts:
+            blocks += _fitted(facts, top, result)
+        top.keys["path"] = _seen_from(study.parent, source)
+        with study.open("x", encoding="utf-8") as file:
+            file.write(render(blocks))
+    except OSError as error:
+        raise UserError(f"{error.filename or study}: {error.strerror}. Name another place with --output.") from None
+    result.questions = questions_of(blocks)
+    return result
+
+
+def _check(given: Keys) -> None:
+    try:
+        Source.model_validate(given)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        option = "".join(f"--{key}: ".replace("_", "-") for key in problem["loc"][:1])
+        raise UserError(f"{option}{problem['msg'].removeprefix('Value error, ')}.") from None
+
+
+def _seen_from(folder: Path, source: Path) -> str:
+    """A relative path where the two lie close together, so that they can be moved as one."""
+    if source.is_relative_to(folder.resolve().parent):
+        return Path(os.path.relpath(source, folder.resolve())).as_posix()
+    return source.as_posix()
+
+
+def _sources(source: Path, top: Block, given: Keys, result: Initialised) -> list[Block]:
+    """Fill in [source], and give the sections of its tables."""
+    encoding = given.get("encoding")
+    if source.is_dir() and (preset := find_preset(source, encoding)):
+        top.keys |= {"preset": preset.name} | {key: preset.source[key] for key in ["calendar"] if key in preset.source}
+        top.comment = f"{preset.description}."
+        result.findings.append(f"The folder has the layout of the {preset.name} preset.")
+        return []
+    samples = survey(source, encoding)
+    if not samples:
+        raise UserError(f"{source} holds no CSV, Parquet, Excel, SAS, Stata or SPSS file.")
+    mapping = Mapping(samples, with_paths=source.is_dir())
+    if "system" not in given and not mapping.blocks["diagnoses"].keys.get("columns.system"):
+        _settle_system(mapping, top)
+    for name in TABLES:
+        if name in mapping.blocks and "ignore" not in (keys := mapping.blocks[name].keys):
+            result.findings.append(f"{name}: {keys.get('path', source.name)} {keys.get('sheet', '')}".strip())
+    used = [table.sample for table in mapping.used]
+    if unused := [str(sample) for sample in samples if sample not in used and not sample.problem]:
+        top.comment = f"Not used: {', '.join(unused[:20])}{', ...' * (len(unused) > 20)}."
+        result.findings.append(top.comment)
+    result.findings += [f"Not read: {sample.problem}" for sample in samples if sample.problem]
+    return [mapping.blocks[name] for name in TABLES if name in mapping.blocks]
+
+
+def _settle_system(mapping: Mapping, top: Block) -> None:
+    counts = mapping.systems
+    ten = "icd10-dk" if counts["icd10-dk"] > counts["icd10"] else "icd10"
+    nines, tens = counts["icd9"], counts["icd10"] + counts["icd10-dk"]
+    if nines or tens:
+        top.keys["system"] = "icd9" if nines > tens else ten
+    else:
+        text = "Which system are the codes in? Those in the first rows fit both."
+        top.questions.append(Question(text, [{"system": "icd10"}, {"system": "icd9"}]))
+
+
+def _try(blocks: list[Block], top: Block, result: Initialised) -> Facts | None:
+    """Ingest the draft. What it needs to be told becomes a question."""
+    try:
+        return try_source(render(blocks, guess=True), result.study.parent)
+    except UserError as error:
+        message = str(error)
+    asked = any("date_format" in answer for question in top.questions for answer in question.answers)
+    formats = next((pair for pair in _DATE_FORMATS if f'"{pair[1]}"' in message and "date_format" in message), None)
+    if formats and not asked and "date_format" not in top.keys:
+        text = "How are the dates written? Some can be read in two ways. Check the periods below after answering."
+        top.questions.append(Question(text, [{"date_format": name} for name in formats], blocking=True))
+        return _try(blocks, top, result)
+    result.problem = message
+    return None
+
+
+def _fitted(facts: Facts, top: Block, result: Initialised) -> list[Block]:
+    """Settle the calendar, ask for coverage, and give the analyses."""
+    result.findings.append("A trial read every row:")
+    for table, kept in facts.kept.items():
+        others = [f"; {rows:,} {action}: {rule}" for source, rows, action, rule in facts.left_out if source == table]
+        result.findings.append(f"  {table}: {kept:,} kept{''.join(others)}")
+    stated = top.keys.keys() & {"calendar", "data_start", "data_end"}
+    if not stated and facts.last_day and facts.last_day.year > date.today().year + 1:
+        top.keys["calendar"] = "shifted"
+        result.findings.append("The dates lie in the future, so they are taken to be shifted for each person.")
+        facts = replace(facts, calendar="shifted")
+    span = span_of(facts)
+    if span:
+        if not stated:
+            top.comment += (
+                ' The dates are taken as real. If they were shifted for each person, set calendar = "shifted".'
+            )
+        span = (top.keys.get("data_start", span[0]), top.keys.get("data_end", span[1]))
+        missing = {key: day for key, day in zip(("data_start", "data_end"), span, strict=True) if key not in top.keys}
+        if missing and not (facts.has_coverage and "data_end" in missing):
+            text = (
+                "Which days does the registry cover? Until you say, each person counts as observed only from their "
+                "first record to their last, which overstates rates and empties washouts. These are the months that "
+                "the stays span: use them if everyone's stays were recorded throughout."
+            )
+            top.questions.append(Question(text, [missing]))
+    return propose(facts, span)
