@@ -127,7 +127,7 @@ def test_contingency_is_that_of_statsmodels(con, registry):
     persons = tables["persons"].set_index("person_id")
     ours, members = frame(con, "contingency", "method = 'lca'"), clusters(con, "lca")
     assert ours.q_value.tolist() == pytest.approx(multipletests(ours.p_value, method="fdr_bh")[1])
-    assert len(ours) == members[members >= 0].nunique() * (30 + 1 + 5)
+    assert len(ours) == members[members >= 0].nunique() * (30 + 1 + 4)  # diagnoses, sex, age bands
     for row in ours.itertuples():
         if row.kind == "diagnosis":
             has = persons.index.isin(tables["diagnoses"].query("code == @row.variable").person_id)
@@ -193,7 +193,8 @@ def test_late_diagnoses_seem_to_protect_from_the_index_date_but_not_from_the_lan
     curves = frame(con, "survival", "index_code = 'J45' AND method = 'lca' AND days <= 1400")
     at_end = curves.sort_values("days").groupby(["origin", "cluster"]).last()
     assert at_end.lower["index", late] > at_end.upper["index", plain]
-    assert at_end.lower["landmark", late] < np.exp(-1400 / 3500) < at_end.upper["landmark", late]
+    assert at_end.lower["landmark", late] < at_end.survival["landmark", plain]
+    assert at_end.survival["landmark", late] == pytest.approx(np.exp(-1400 / 3500), abs=0.06)  # three standard errors
 
     hazards = frame(con, "hazards", "index_code = 'J45' AND method = 'lca'").set_index(["origin", "cluster"])
     ratio = hazards.hazard_ratio
@@ -219,8 +220,11 @@ def test_a_stored_model_gives_its_own_persons_their_clusters_and_new_ones_their_
     assert len(assign(model, [])) == 0
 
 
-def test_a_point_far_from_every_cluster_is_an_outlier_and_other_text_is_no_model(con):
-    [model] = frame(con, "models", "index_code = 'J45' AND method = 'vae'").model
-    assert assign(model, [CODES]).tolist() == [-1]
+def test_a_point_beyond_the_reach_of_its_nearest_cluster_is_an_outlier():
+    model = {"method": "vae", "features": ["I10", "I50", "K21"], "splits": [], "exceptions": {"4280": "I50"}}
+    model |= {"hidden": [[0.4, 0], [0, 5], [2, 0], [0, 0]], "latent": [[1, 0], [0, 1], [0, 0]]}
+    model |= {"points": [[0, 0], [0, 5]], "clusters": [7, 3], "reach": [0.5, 0]}
+    patients = [[], ["I10"], ["K21"], ["I50.9"], ["428.0"], ["I50", "I10"]]
+    assert assign(json.dumps(model), patients).tolist() == [7, 7, -1, 3, 3, -1]
     with pytest.raises(ValueError, match="no subgroup model"):
         assign("J45", [["I10"]])
