@@ -203,7 +203,9 @@ class Cohort(Section):
         "all", description="Which of a person's entries to keep, among those that meet the criteria."
     )
     covariates: dict[str, Rule] = Field({}, description="Named rules, reported in Table 1 and the analysis view.")
-    indices: IndexOptions = Field(default_factory=IndexOptions, description="How comorbidity is scored at entry.")
+    indices: IndexOptions = Field(
+        default_factory=lambda: IndexOptions.model_validate({}), description="How comorbidity is scored at entry."
+    )
     outcomes: dict[str, Outcome] = Field({}, description="Outcomes, by name.")
     follow_up_end: date | None = Field(None, description="First day after follow-up. Default: the end of coverage.")
     days_after_last_record: Days = Field(

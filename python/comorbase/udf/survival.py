@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 CENSORED, EVENT, COMPETING = 0, 1, 2
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
 Curves = dict[str, NDArray[Any]]
 
 
@@ -80,7 +80,8 @@ def cumulative_incidence(
         products = incidence * np.cumsum(b) - np.cumsum(incidence * b)
         return incidence, np.maximum(squares + np.cumsum(free_before * (1 - hazard) * b) - 2 * products, 0)
 
-    if not np.isin(status, (CENSORED, EVENT, COMPETING)).all():
+    status = np.asarray(status)
+    if not ((status == CENSORED) | (status == EVENT) | (status == COMPETING)).all():
         raise ValueError("status must be 0 (censored), 1 (event) or 2 (competing event)")
     return _curves(estimate, "incidence", days, np.asarray(status, np.int8), group, entry, count, at, confidence)
 
@@ -105,15 +106,24 @@ def _limits(estimate: Floats, variance: Floats, confidence: float) -> tuple[Floa
     """An estimate of 0 or 1 is its own limit."""
     inside = (estimate > 0) & (estimate < 1 - 1e-12)
     safe = np.where(inside, estimate, 0.5)
-    spread = np.exp(NormalDist().inv_cdf((1 + confidence) / 2) * np.sqrt(variance) / (safe * -np.log(safe)))
-    return np.where(inside, safe**spread, estimate), np.where(inside, safe ** (1 / spread), estimate)
+    log = np.log(safe)
+    spread = np.exp(NormalDist().inv_cdf((1 + confidence) / 2) * np.sqrt(variance) / (safe * -log))
+    return np.where(inside, np.exp(log * spread), estimate), np.where(inside, np.exp(log / spread), estimate)
+
+
+def _ranked(values: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.intp]]:
+    """The distinct values in order, and each value's place among them. Small whole numbers need no sort."""
+    if values.dtype.kind != "i" or not len(values) or values.min() < 0 or values.max() > 8 * len(values):
+        return np.unique(values, return_inverse=True)
+    seen = np.bincount(values) > 0
+    return np.flatnonzero(seen).astype(values.dtype), (np.cumsum(seen) - 1)[values]
 
 
 def _life_table(
     days: NDArray[Any], status: NDArray[Any], entry: Floats | None, count: Floats, at: NDArray[Any]
 ) -> _LifeTable:
-    times = np.union1d(days, at[at <= days.max()])
-    cells = np.bincount(np.searchsorted(times, days) * 3 + status, count, 3 * len(times)).reshape(-1, 3)
+    times, places = _ranked(np.concatenate([days, at[at <= days.max()]]))
+    cells = np.bincount(places[: len(days)] * 3 + status, count, 3 * len(times)).astype(float).reshape(-1, 3)
     at_risk = np.cumsum(cells.sum(axis=1)[::-1])[::-1]
     if entry is not None:
         joining = np.bincount(np.searchsorted(times, entry, side="right"), count, len(times))
@@ -141,8 +151,9 @@ def _curves(
     if entries is not None and not (entries <= exits).all():
         raise ValueError("entry must be at most days, and never missing")
     rows = np.flatnonzero((counts > 0) if entries is None else (counts > 0) & (entries < exits))
-    groups, numbers = np.unique(labels[rows], return_inverse=True)
-    rows_by_group = np.split(rows[np.argsort(numbers, kind="stable")], np.cumsum(np.bincount(numbers)))[: len(groups)]
+    groups, numbers = _ranked(labels[rows])
+    order = np.argsort(numbers.astype(np.min_scalar_type(len(groups))), kind="stable")
+    rows_by_group = np.split(rows[order], np.cumsum(np.bincount(numbers)))[: len(groups)]
     wanted = np.zeros(1, exits.dtype) if at is None else np.unique(at)
 
     tallies = ("events", "competing", "censored")
@@ -151,13 +162,14 @@ def _curves(
     parts |= {column: [np.zeros(0)] for column in (name, "lower", "upper")}
     for number, own in enumerate(rows_by_group):
         table = _life_table(exits[own], status[own], None if entries is None else entries[own], counts[own], wanted)
-        shown = np.arange(len(table.days)) if at is None else np.flatnonzero(np.isin(table.days, wanted))
+        shown = slice(None) if at is None else np.isin(table.days, wanted)
         value, variance = (column[shown] for column in estimate(table))
-        parts["group"].append(np.repeat(groups[number : number + 1], len(shown)))
+        parts["group"].append(np.repeat(groups[number : number + 1], len(value)))
         parts["days"].append(table.days[shown])
         parts["at_risk"].append(table.at_risk[shown].astype(np.int64))
         for column in tallies:
-            parts[column].append(np.diff(np.cumsum(getattr(table, column))[shown], prepend=0).astype(np.int64))
+            tally = getattr(table, column).astype(np.int64)
+            parts[column].append(tally if at is None else np.diff(np.cumsum(tally)[shown], prepend=0))
         for column, values in zip(
             (name, "lower", "upper"), (value, *_limits(value, variance, confidence)), strict=True
         ):

@@ -34,7 +34,9 @@ def run(ctx: Context) -> None:
         _select(ctx, name, cohort, calendar)
 
 
-def _define(ctx: Context, name: str, query: ir.Table, doc: str, stored: bool = True, **comments: str) -> ir.Table:
+def _define(
+    ctx: Context, name: str, query: ir.Table, doc: str, comments: dict[str, str], stored: bool = True
+) -> ir.Table:
     columns = {column: text for column, text in (_COMMENTS | comments).items() if column in query.columns}
     return ctx.define(name, query, doc, columns, stored=stored)
 
@@ -45,21 +47,23 @@ def _select(ctx: Context, name: str, cohort: Cohort, calendar: str) -> None:
     if cohort.merge_transfers:
         kinds = stay_kinds(ctx, cohort.merge_transfers, place(name, "merge_transfers"))
         query = build.episodes(entry_events, kinds, cohort.transfer_gap_days)
-        episodes = _define(ctx, working(name, "episodes"), query, "The episode of each stay, with transfers merged.")
+        episodes = _define(
+            ctx, working(name, "episodes"), query, "The episode of each stay, with transfers merged.", {}
+        )
 
     query = build.entries(build.in_episodes(entry_events, episodes), cohort.entry.occurrence, dated)
-    entries = _define(ctx, working(name, "entries"), query, f"{wording.entry(cohort.entry, calendar)}.")
+    entries = _define(ctx, working(name, "entries"), query, f"{wording.entry(cohort.entry, calendar)}.", {})
     counts, comments = {}, {}
     for column, rule in cohort.rules.items():
         query = build.counts(entries, events(ctx, rule, place(name, column)), rule, episodes, calendar)
         text = comments[column] = wording.counted(rule, calendar)
-        counts[column] = _define(ctx, working(name, column), query, text, found=text)
+        counts[column] = _define(ctx, working(name, column), query, text, {"found": text})
 
     doc = f"Every entry event of {name}, kept or not, with all that the criteria ask about it."
-    candidates = _define(ctx, public(name, "candidates"), build.candidates(entries, counts, dated), doc, **comments)
+    candidates = _define(ctx, public(name, "candidates"), build.candidates(entries, counts, dated), doc, comments)
     criteria = build.criteria(candidates, cohort, dated)
     query = build.chosen(candidates, list(criteria.values()), cohort.keep)
-    chosen = _define(ctx, public(name), query, f"The cohort {name}: one row per entry.", stored=False, **comments)
+    chosen = _define(ctx, public(name), query, f"The cohort {name}: one row per entry.", comments, stored=False)
     _write_members(ctx, name, cohort, chosen, episodes)
     _write_attrition(ctx, name, cohort, calendar, candidates, criteria)
 
