@@ -66,7 +66,7 @@ def test_a_frozen_copy_keeps_its_numbers_and_its_code_lists(folder):
 
     copy = folder / "frozen" / "paper"
     files = json.loads((copy / "frozen.json").read_text())["files"]
-    assert {name for name in files if not name.startswith("built-in/")} == {
+    assert set(files) == {
         "warehouse.duckdb",
         "study.toml",
         "kidney.csv",

@@ -18,6 +18,9 @@ from comorbase.errors import UserError
 from comorbase.warehouse.catalog import catalog
 from comorbase.warehouse.steps import Step
 
+BUILT_IN = "comorbase:"
+"""Stands for the folder of a file that comes with comorbase."""
+
 
 @dataclass(frozen=True)
 class Fingerprint:
@@ -173,8 +176,7 @@ def _code(step: Step) -> str:
 def fingerprint(step: Step, inputs: dict[str, str], folder: Path, hashes: FileHashes) -> Fingerprint:
     settings = {"settings": step.settings, "arguments": step.args} if step.args else step.settings
     files = {
-        f"comorbase:{path.name}" if is_built_in(path) else relative(path, folder): hashes.of(path)
-        for path in step.files
+        BUILT_IN + path.name if is_built_in(path) else relative(path, folder): hashes.of(path) for path in step.files
     }
     return Fingerprint(_code(step), plain(settings, folder), files, inputs)
 

@@ -4,19 +4,20 @@ import hashlib
 import json
 import re
 import shutil
+from collections.abc import Iterator
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from comorbase.errors import UserError
 from comorbase.study.file import STUDY_FILE, load_study
-from comorbase.warehouse import database, publish
+from comorbase.warehouse import database, publish, user_views
 from comorbase.warehouse.context import PUBLISHED
-from comorbase.warehouse.fingerprints import is_built_in
+from comorbase.warehouse.fingerprints import BUILT_IN, is_built_in
 from comorbase.warehouse.frozen import FOLDER, MANIFEST, WAREHOUSE
 from comorbase.warehouse.refresh import open_survey
-from comorbase.warehouse.survey import worth_telling
-from comorbase.warehouse.user_views import view_files
+from comorbase.warehouse.survey import Survey
 from comorbase.warehouse.workspace import Workspace
 
 
@@ -34,26 +35,21 @@ def freeze(name: str, study: str | Path = STUDY_FILE) -> Path:
     with workspace.locked(), database.open_memory() as con:
         publish.settle(workspace.warehouse)
         survey = open_survey(con, loaded, workspace)
-        # Newer source files do not matter: the copy holds the data as they were. Other edits would misdescribe it.
-        edited = [
-            item
-            for item in worth_telling(survey.stale(con)[0], survey.steps)
-            if item.certain and not (item.step.startswith("ingest") and item.reason.startswith("files changed"))
-        ]
-        if edited:
+        if edit := next(_edits(survey, con), None):
             raise UserError(
-                f"The warehouse does not match the study ({edited[0].step}: {edited[0].reason}). "
+                f"The warehouse does not match the study ({edit}). "
                 "Run `comorbase refresh`, or undo the change, and freeze again."
             )
         query = f"SELECT run_id, finished, libraries, inputs FROM {PUBLISHED}.meta.runs ORDER BY run_id DESC LIMIT 1"
         [run] = con.execute(query).fetchall()
         files = {path for step in survey.steps if step.section != "source" for path in step.files}
+        files = {path for path in files if not is_built_in(path)}
 
         draft = workspace.spill / "frozen"
         draft.mkdir(mode=0o700)
         shutil.copy(workspace.warehouse, draft / WAREHOUSE)
         shutil.copy(loaded.path, draft / STUDY_FILE)
-        for path in sorted(files | set(view_files(loaded.folder))):
+        for path in sorted(files | set(user_views.view_files(loaded.folder))):
             _keep(path, loaded.folder, draft)
         _seal(draft, name, *run)
         target.parent.mkdir(exist_ok=True)
@@ -61,11 +57,24 @@ def freeze(name: str, study: str | Path = STUDY_FILE) -> Path:
     return target
 
 
+def _edits(survey: Survey, con: database.Connection) -> Iterator[str]:
+    """What would make the copy misdescribe its warehouse. Newer source files and a newer comorbase would not."""
+    for step in (step for step in survey.steps if step.section):
+        if step.name not in survey.published:
+            yield f"{step.name} has not run"
+            continue
+        then, now = survey.published[step.name].fingerprint, survey.fingerprint(step, {}, con)
+        own = {path: sha for path, sha in now.files.items() if not path.startswith(BUILT_IN)}
+        files = then.files if step.section == "source" else then.files | own
+        code = now.code if step.section == user_views.SECTION else then.code
+        yield from (f"{step.name}: {change}" for change in replace(now, code=code, files=files).own_changes(then))
+
+
 def _keep(path: Path, study_folder: Path, draft: Path) -> None:
     """A file keeps its place relative to the study, unless it lies outside the study's folder."""
     real, home = path.resolve(), study_folder.resolve()
-    elsewhere = Path("built-in" if is_built_in(path) else "outside", *real.parts[-2:])
-    copy = draft / (real.relative_to(home) if real.is_relative_to(home) and not is_built_in(path) else elsewhere)
+    outside = Path("outside", *real.parts[-2:])
+    copy = draft / (real.relative_to(home) if real.is_relative_to(home) else outside)
     copy.parent.mkdir(parents=True, exist_ok=True)
     shutil.copy(path, copy)
 

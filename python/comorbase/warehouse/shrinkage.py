@@ -6,6 +6,7 @@ from comorbase.errors import SourceChanged
 from comorbase.study import Study
 from comorbase.warehouse.context import PUBLISHED
 from comorbase.warehouse.database import Connection
+from comorbase.warehouse.fingerprints import BUILT_IN
 from comorbase.warehouse.graph import ROW_COUNTS
 from comorbase.warehouse.records import Record
 
@@ -15,7 +16,7 @@ REMEDY = "The warehouse is unchanged. Restore the source or, if this is meant, r
 def vanished(study: Study, published: Iterable[Record]) -> list[str]:
     """The source files that the published warehouse was built from and that are gone."""
     files = {path for record in published if record.step.startswith("ingest") for path in record.fingerprint.files}
-    return sorted(path for path in files if not path.startswith("comorbase:") and not (study.folder / path).exists())
+    return sorted(path for path in files if not path.startswith(BUILT_IN) and not (study.folder / path).exists())
 
 
 def check_rows(con: Connection, study: Study, gone: list[str]) -> None:

@@ -37,4 +37,6 @@ class Step:
 
     @classmethod
     def of(cls, relation: Relation) -> "Step":
-        return cls(relation.name, reads=relation.reads, writes=[relation.name], relation=relation)
+        return cls(
+            relation.name, reads=relation.reads, writes=[relation.name], portable=relation.portable, relation=relation
+        )

@@ -46,7 +46,8 @@ class Survey:
 
     def fingerprint(self, step: Step, digests: dict[str, str], con: Connection) -> Fingerprint:
         inputs = {name: digests.get(name) or _hand_made(con, name) for name in step.reads}
-        return fingerprint(step, inputs, self.study.folder, self.hashes)
+        found = fingerprint(step, inputs, self.study.folder, self.hashes)
+        return replace(found, code=f"{found.code} on {self.study.engine}") if step.portable else found
 
     def finished(self, step: Step, now: Fingerprint) -> tuple[str, Record] | None:
         """An earlier result that stands for this step, with the database that holds it."""
