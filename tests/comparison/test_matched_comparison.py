@@ -32,7 +32,9 @@ def obesity(con, view):
 
 
 def notes(con):
-    return " ".join(message for (message,) in con.execute("SELECT message FROM meta.notes").fetchall())
+    return " ".join(
+        message for (message,) in con.execute("SELECT subject || ': ' || message FROM meta.notes").fetchall()
+    )
 
 
 @pytest.fixture(scope="module")
@@ -196,9 +198,9 @@ def test_without_dates_the_timed_measures_are_left_out_and_ratios_fit_the_sizes(
     with build(tmp_path, study + "match_ratio = 20\npair_categories = 0\n", **tables) as con:
         matching = obesity(con, "matching").set_index("arm")
         assert matching.per_set["larger"] == matching.persons["larger"] // matching.persons["smaller"]
-        assert f"E66: each set has {matching.per_set['larger']} of the larger phenotype, not 20" in notes(con)
+        assert f"E66: Each set has {matching.per_set['larger']} of the larger phenotype, not 20" in notes(con)
         assert set(obesity(con, "comparison").measure) == {"prevalence", "incidence"}
-        assert "mortality and later incidence are left out" in notes(con)
+        assert "Mortality and later incidence are left out" in notes(con)
         assert "The data give no age" in notes(con)
     with pytest.raises(UserError, match="follow_up_end is a calendar date"):
         build(tmp_path, study + "follow_up_end = 2014-01-01\n", **tables)

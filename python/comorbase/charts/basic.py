@@ -52,6 +52,9 @@ def bars(
             hoverinfo="text",
         )
     chart.update_xaxes(tickformat=".0%" if form.endswith("%") else ",~r", rangemode="tozero")
+    if (low := rows[value].min()) < 0:
+        high = max(rows[value].max(), 0)
+        chart.update_xaxes(range=[low - 0.1 * (high - low), high])
     return chart.update_layout(showlegend=by is not None, margin_r=60, bargap=0.25)
 
 
@@ -91,7 +94,7 @@ def lines(
             line={"color": colour, "dash": theme.DASHES[place // 3 % 4]},
             marker_symbol=theme.SYMBOLS[place % 4],
         )
-    return chart.update_layout(showlegend=by is not None)
+    return chart.update_layout(showlegend=len(chart.data) > 1)
 
 
 def attrition(rows: pd.DataFrame) -> Figure:
@@ -120,7 +123,19 @@ def forest(
     rows = rows.assign(**{name: np.nan for name in (lower, upper) if name not in rows})
     places = {name: place for place, name in enumerate(dict.fromkeys(rows[label]))}
     parts = list(series(rows, by, colours))
-    chart = theme.rows_figure(places, title, 16 + 10 * len(parts))
+    two_lines = any("\n" in str(name) for name in places)
+    chart = theme.rows_figure(places, title, max(16 + 10 * len(parts), 42 * two_lines))
+    if len(parts) > 1 or two_lines:
+        band = {
+            "type": "rect",
+            "xref": "paper",
+            "x0": 0,
+            "x1": 1,
+            "fillcolor": "#F4F6F8",
+            "line_width": 0,
+            "layer": "below",
+        }
+        chart.update_layout(shapes=[band | {"y0": row - 0.5, "y1": row + 0.5} for row in range(0, len(places), 2)])
     for turn, (place, name, colour, part) in enumerate(parts):
         shift = 0.7 * ((turn + 0.5) / len(parts) - 0.5)
         chart.add_scatter(
@@ -169,7 +184,7 @@ def heatmap(
         return theme.nothing()
     down, across = list(dict.fromkeys(rows[row])), list(dict.fromkeys(rows[column]))
     stars = np.where(rows[mark].fillna(False).astype(bool), "*", "") if mark else ""
-    rows = rows.assign(_text=["–" if pd.isna(cell) else format(cell, form) for cell in rows[value]])
+    rows = rows.assign(_text=["–" if pd.isna(cell) else format(cell, f"z{form}") for cell in rows[value]])
     rows["_text"] += stars
 
     def grid(name: str) -> pd.DataFrame:
@@ -202,4 +217,6 @@ def heatmap(
     )
     ticks = [safe(name, 24) for name in across]
     chart.update_layout(height=chart.layout.height + 30)
-    return chart.update_xaxes(tickvals=list(range(len(across))), ticktext=ticks, side="top", showgrid=False)
+    return chart.update_xaxes(
+        tickvals=list(range(len(across))), ticktext=ticks, side="top", showgrid=False, ticks=""
+    ).update_yaxes(ticks="")

@@ -74,6 +74,8 @@ def contrasts(rows: pd.DataFrame, groups: pd.DataFrame, measure: str, most: int 
     pairs = {("smaller", "control"): 0, ("larger", "control"): 1, ("smaller", "larger"): 2}
     named = {pair: f"{short.get(pair[0])} against {str(short.get(pair[1])).lower()}" for pair in pairs}
     rows = rows.assign(pair=[named[pair] for pair in zip(rows["arm"], rows["versus"], strict=True)])
+    if measure == "mortality":
+        return basic.forest(rows, "pair", "ratio", "Hazard ratio of death")
     title = "Risk ratio" if measure in ("prevalence", "incidence") else "Hazard ratio"
     return basic.forest(
         rows,

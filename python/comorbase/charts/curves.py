@@ -8,7 +8,7 @@ from comorbase.charts.basic import Colours, series
 from comorbase.charts.theme import Figure, number, safe, values
 
 YEAR = 365.25
-MOST_BANDS = 6
+MOST_BANDS = 7
 _TICK_DAYS = (1, 7, 30, *(YEAR * years for years in (0.25, 0.5, 1, 2, 5, 10, 20, 50)))
 _PLOT_HEIGHT, _LINE_HEIGHT = 300, 19
 
@@ -43,13 +43,15 @@ def curves(
         if len(parts) <= MOST_BANDS:
             edge = {**common, "line": {"width": 0, "shape": shape}, "showlegend": False, "hoverinfo": "skip"}
             chart.add_scatter(y=values(part["lower"]), **edge)
-            chart.add_scatter(y=values(part["upper"]), fill="tonexty", fillcolor=theme.faint(colour), **edge)
+            chart.add_scatter(y=values(part["upper"]), fill="tonexty", fillcolor=theme.faint(colour, 0.1), **edge)
         style = {"color": colour, "shape": shape, "dash": theme.DASHES[place // 4 % 4]}
-        chart.add_scatter(y=values(part[value]), name=safe(name, 44), line=style, **common)
+        common["mode"] = "lines+markers" if coarse else "lines"
+        chart.add_scatter(y=values(part[value]), name=safe(name, 44), line=style, marker_size=4, **common)
+        days, at_risk = _at_risk(part, ticks, coarse)
         chart.add_scatter(
-            x=values((ticks / unit).round(3)),
-            y=[line] * len(ticks),
-            text=_at_risk(part, ticks, coarse),
+            x=values((days / unit).round(3)),
+            y=[line] * len(days),
+            text=[number(count) for count in at_risk],
             mode="text",
             textfont_size=11,
             yaxis="y2",
@@ -80,11 +82,14 @@ def curves(
     )
 
 
-def _at_risk(curve: pd.DataFrame, ticks: np.ndarray, coarse: bool) -> list[str]:
-    """An exact curve's next row gives the number on any day. A coarse one knows it only on its own days."""
-    days, at_risk = curve["days"].to_numpy(), curve["at_risk"].to_numpy(float)
-    wanted = np.round(ticks)
-    return [
-        "" if row == len(days) else "·" if coarse and abs(days[row] - day) > 1 else number(at_risk[row])
-        for day, row in zip(wanted, np.searchsorted(days, wanted - coarse), strict=True)
-    ]
+def _at_risk(curve: pd.DataFrame, ticks: np.ndarray, coarse: bool) -> tuple[np.ndarray, np.ndarray]:
+    """Days, and the numbers at risk on them. A coarse curve knows these only on its own days."""
+    days = curve["days"].to_numpy()
+    if coarse:
+        rows = [0]
+        for row, day in enumerate(days):
+            if day - days[rows[-1]] >= ticks[-1] / 12:
+                rows.append(row)
+        return days[rows], curve["at_risk"].to_numpy(float)[rows]
+    reached = ticks[np.round(ticks) <= days[-1]]
+    return reached, curve["at_risk"].to_numpy(float)[np.searchsorted(days, np.round(reached))]

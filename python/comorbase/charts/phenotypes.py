@@ -30,7 +30,10 @@ def network(
     edges = edges[edges["feature_a"].isin(places.index) & edges["feature_b"].isin(places.index)]
     edges = edges.sort_values(["weight", "feature_a", "feature_b"], ascending=[False, True, True])
     near = edges[edges["feature_a"].isin(highlight) | edges["feature_b"].isin(highlight)]
-    for drawn, shade in ((edges, theme.faint(theme.GREY, 0.16)), (near, theme.faint(theme.INK, 0.4))):
+    for drawn, shade in (
+        (edges, theme.faint(theme.GREY, 0.16 if len(edges) > 2000 else 0.4)),
+        (near, theme.faint(theme.INK, 0.4)),
+    ):
         a, b = (places.loc[drawn[end].head(MOST_EDGES)].to_numpy(float).round(4) for end in ("feature_a", "feature_b"))
         path = np.stack([a, b, np.full_like(a, np.nan)], axis=1).reshape(-1, 2)
         line = {"color": shade, "width": 0.7}
@@ -42,7 +45,7 @@ def network(
     for place, (key, part) in enumerate(nodes.groupby(by, dropna=False)):
         if by == "cluster":
             name = "In no cluster" if key < 0 else theme.cluster_name(key, part["label"].iloc[0])
-            place, colour = max(int(key) - 1, 0), theme.cluster_colour(key)
+            place, colour = max(int(key), 0), theme.cluster_colour(key)
         else:
             name, colour = str(key), theme.colour(place)
         lit = part["feature"].isin(highlight).to_numpy()
@@ -92,12 +95,11 @@ def synergies(rows: pd.DataFrame, most: int = 15) -> Figure:
     return basic.bars(top.assign(label=labels), "label", "lift", "Mean lift in decibans", form=".1f")
 
 
-def pairs(rows: pd.DataFrame, value: str = "adjusted_odds_ratio", most: int = 20) -> Figure:
+def pairs(rows: pd.DataFrame, value: str = "adjusted_odds_ratio", most: int = 15) -> Figure:
     """phenotypes.pairs: the pairs with the highest phi. Give value="odds_ratio" for rows from the disclosure filter."""
     top = rows[~rows["dagger_asterisk"].astype(bool)].dropna(subset=["phi", value]).nlargest(most, "phi")
     labels = [
-        f"{titled(row.category_a, row.title_a)[:25].strip()} + {titled(row.category_b, row.title_b)}"
-        for row in top.itertuples()
+        f"{titled(row.category_a, row.title_a)}\n{titled(row.category_b, row.title_b)}" for row in top.itertuples()
     ]
     prefix, title = (
         ("adjusted_", "Odds ratio, adjusted for age and sex") if value == "adjusted_odds_ratio" else ("", "Odds ratio")

@@ -1,5 +1,7 @@
 """The clusters of one index disease by one method. `summary` is their rows of subgroups.summary, which name them."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -10,9 +12,14 @@ from comorbase.charts.theme import Figure, hover, number, safe, titled, values
 MOST_POINTS = 6000
 
 
+def _codes(label: object) -> str:
+    """The codes of a label, without their titles."""
+    return ", ".join(re.findall(r"(?:^|; )([A-Z]?\d[\w.]*)", label)) or label if isinstance(label, str) else ""
+
+
 def _names(summary: pd.DataFrame) -> dict[int, str]:
     ordered = summary.sort_values("cluster", key=lambda cluster: cluster.where(cluster >= 0, np.inf))
-    return {int(row.cluster): theme.cluster_name(row.cluster, row.label) for row in ordered.itertuples()}
+    return {int(row.cluster): theme.cluster_name(row.cluster, _codes(row.label)) for row in ordered.itertuples()}
 
 
 def _named(rows: pd.DataFrame, summary: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
@@ -109,5 +116,5 @@ def survival(rows: pd.DataFrame, summary: pd.DataFrame, origin: str = "landmark"
 def hazards(rows: pd.DataFrame, summary: pd.DataFrame, origin: str = "landmark") -> Figure:
     """subgroups.hazards."""
     rows, _ = _named(rows[rows["origin"] == origin].sort_values("cluster"), summary)
-    names = rows["name"].mask(rows["cluster"] == rows["reference"], "Reference, " + rows["name"].astype("string"))
+    names = rows["name"].mask(rows["cluster"] == rows["reference"], rows["name"].astype("string") + " (reference)")
     return basic.forest(rows.assign(name=names), "name", "hazard_ratio", "Hazard ratio of death")

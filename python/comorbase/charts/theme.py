@@ -23,7 +23,7 @@ DIVERGING = ((0.0, "#2166AC"), (0.5, "#F7F7F7"), (1.0, "#B2182B"))
 CONFIG = {"displaylogo": False, "responsive": True, "modeBarButtonsToRemove": ["toImage", "select2d", "lasso2d"]}
 """Plotly's own download button would bypass the disclosure filter."""
 
-_AXIS = {"gridcolor": LIGHT, "zeroline": False, "automargin": True, "title": {"standoff": 8}}
+_AXIS = {"gridcolor": LIGHT, "zeroline": False, "automargin": True, "title": {"standoff": 8, "font": {"size": 13}}}
 _LAYOUT = {
     "font": {"family": "system-ui, Segoe UI, Helvetica, Arial, sans-serif", "size": 13, "color": INK},
     "paper_bgcolor": "white",
@@ -43,11 +43,15 @@ def figure(height: int = 380, x: str = "", y: str = "") -> Figure:
 
 
 def rows_figure(labels: Iterable[Any], x: str = "", row_height: int = 26, width: int = 52) -> Figure:
-    """A figure with one labelled row for each of y = 0, 1, ..., from the top. Labels may repeat."""
-    ticks = [safe(label, width) for label in labels]
+    """A figure with one labelled row for each of y = 0, 1, ..., from the top. A newline breaks a label."""
+    ticks = ["<br>".join(safe(line, width) for line in str(label).split("\n")[:2]) for label in labels]
     chart = figure(100 + row_height * max(len(ticks), 2), x)
     return chart.update_yaxes(
-        tickvals=list(range(len(ticks))), ticktext=ticks, range=[len(ticks) - 0.4, -0.6], showgrid=False, ticksuffix=" "
+        tickvals=list(range(len(ticks))),
+        ticktext=ticks,
+        range=[len(ticks) - 0.4, -0.6],
+        showgrid=False,
+        ticklabelstandoff=6,
     )
 
 
@@ -87,8 +91,8 @@ def colour(place: int) -> str:
 
 
 def cluster_colour(cluster: int) -> str:
-    """Clusters count from 1; those in none are grey."""
-    return GREY if cluster < 0 else colour(int(cluster) - 1)
+    """Those in no cluster are grey."""
+    return GREY if cluster < 0 else colour(int(cluster))
 
 
 def cluster_name(cluster: int, label: Any = None) -> str:

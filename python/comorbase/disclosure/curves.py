@@ -25,7 +25,7 @@ def life_table(groups: str, value: str, query: str = "", own_days: bool = False)
         coarsened=f"{value} lower upper",
         across="days",
         query=query,
-        description=f"The {value} curves over intervals that hold no event or enough to show, recomputed from rounded "
+        description=f"The {value} curves over intervals that hold enough events to show, recomputed from rounded "
         "counts. events are those since the row before, and at_risk those still followed after them.",
     )
 
@@ -60,7 +60,7 @@ class _LifeTable:
             )
         grid = days[days > 0] if self.own_days else _grid(days[-1])
         gone = np.vstack([np.zeros(3), exits.cumsum(axis=0)])[np.searchsorted(days, grid, side="right")]
-        ends = [(0, np.zeros(3)), *_interval_ends(grid, gone, everyone, settings)]
+        ends = [(0, np.zeros(3)), *_interval_ends(grid, gone, everyone, settings, self.own_days)]
         times, totals = np.array([day for day, _ in ends]), np.array([total for _, total in ends])
         left, steps = rounded(everyone, settings) - totals.sum(axis=1), np.diff(totals, axis=0, prepend=0)
         # As in an actuarial table, half of an interval's censored leave before its events, and half after.
@@ -88,16 +88,17 @@ def _grid(last_day: int) -> np.ndarray:
 
 
 def _interval_ends(
-    grid: np.ndarray, gone: np.ndarray, everyone: float, settings: Export
+    grid: np.ndarray, gone: np.ndarray, everyone: float, settings: Export, own_days: bool
 ) -> Iterator[tuple[int, np.ndarray]]:
     """The days that end an interval, each with the rounded number gone so far in each way.
 
-    Too few events put off the interval's end. Too few other exits count in a later interval.
+    Too few events put off the interval's end. Too few other exits count in a later interval. On a fine grid, an
+    interval with no event would tell when the next one came, so it ends only once all events are shown.
     """
     exact, shown = np.zeros(3), np.zeros(3)
     for day, now in zip(grid, gone, strict=True):
         enough = (now - exact >= settings.min_count) & (rounded(now, settings) - shown >= settings.min_count)
-        if enough[EVENT] or now[EVENT] == exact[EVENT]:
+        if enough[EVENT] or exact[EVENT] == (now if own_days else gone[-1])[EVENT]:
             exact, shown = np.where(enough, now, exact), np.where(enough, rounded(now, settings), shown)
             if min(everyone - now.sum(), rounded(everyone, settings) - shown.sum()) < settings.min_count:
                 return
@@ -129,3 +130,19 @@ def thinned(groups: str, cells: str, persons: str = "") -> Callable[[pd.DataFram
         return rows.loc[sorted(kept)]
 
     return coarsen
+
+
+def pooled_bins(rows: pd.DataFrame, settings: Export) -> pd.DataFrame:
+    """Join a calibration curve's bins, from the highest risk down, until each has enough persons with the outcome."""
+    pools = []
+    for _, bins in rows.sort_values("bin", ascending=False).groupby(["outcome", "model"]):
+        pool, gathered, left = 0, 0, bins["event_persons"].sum()
+        for persons in bins["event_persons"]:
+            pools.append(pool)
+            gathered, left = gathered + persons, left - persons
+            if gathered >= settings.min_count and left >= settings.min_count:
+                pool, gathered = pool + 1, 0
+    ordered = rows.sort_values(["outcome", "model", "bin"], ascending=[True, True, False]).assign(pool=pools)
+    sums = {name: (name, "sum") for name in ("instances", "events", "event_persons", "expected")}
+    found = ordered.groupby(["outcome", "model", "pool"]).agg(bin=("bin", "min"), last_bin=("bin", "max"), **sums)
+    return found.assign(predicted=found["expected"] / found["instances"]).reset_index()

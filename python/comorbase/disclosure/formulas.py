@@ -9,6 +9,7 @@ from scipy import special
 
 from comorbase.disclosure.rules import Formula
 from comorbase.udf.multiple_testing import benjamini_hochberg
+from comorbase.udf.survival import poisson_limits
 
 Z_95 = float(special.ndtri(0.975))
 
@@ -19,6 +20,15 @@ def ratio(numerator: str, denominator: str, scale: float = 1) -> Formula:
 
 def share(part: str, rest: str) -> Formula:
     return lambda rows: rows[part] / (rows[part] + rows[rest])
+
+
+def poisson(events: str, exposure: str, prefix: str = "") -> dict[str, Formula]:
+    """The exact 95% limits of a rate."""
+
+    def limit(side: int) -> Formula:
+        return lambda rows: poisson_limits(rows[events].fillna(0))[side] / rows[exposure].where(rows[events].notna())
+
+    return {f"{prefix}lower": limit(0), f"{prefix}upper": limit(1)}
 
 
 def wald_p(estimate: Any, error: Any) -> Any:

@@ -9,6 +9,8 @@ from comorbase.charts.curves import curves
 from comorbase.disclosure import HIDDEN, Protected
 from comorbase.report.page import Material, Page, shown
 
+DETAILS = {"Region", "Year of entry", "Condition"}
+
 
 def write(page: Page, data: Material) -> None:
     cohorts = data("cohorts.attrition")["cohort"].unique()
@@ -17,7 +19,12 @@ def write(page: Page, data: Material) -> None:
     for cohort in cohorts:
         page.heading(3, cohort)
         attrition(page, data, "cohorts.attrition", cohort=cohort)
-        _table1(page, data.tables["cohorts.table1"].where(cohort=cohort))
+        table = data.tables["cohorts.table1"].where(cohort=cohort)
+        _table1(
+            page, "Characteristics at entry", table.where(characteristic=set(table.frame["characteristic"]) - DETAILS)
+        )
+        with page.folded("Regions, years of entry and single conditions"):
+            _table1(page, "Further characteristics at entry", table.where(characteristic=DETAILS))
         if len(scores := data("indices.distribution", cohort=cohort)):
             page.figure(
                 "Comorbidity scores",
@@ -33,7 +40,7 @@ def attrition(page: Page, data: Material, view: str, **selection: Any) -> None:
     page.figure("Who is included", chart, "Each bar counts the persons who meet that rule and all above it.", view)
 
 
-def _table1(page: Page, table: Protected) -> None:
+def _table1(page: Page, title: str, table: Protected) -> None:
     lines, last = [], None
     for row, hidden in zip(table.frame.itertuples(), table.hidden.itertuples(), strict=True):
         if pd.notna(row.level) or row.section == "Size":
@@ -48,10 +55,10 @@ def _table1(page: Page, table: Protected) -> None:
         lines.append((section, name, shown(row.level), value))
         last = (row.section, row.characteristic)
     notes = " ".join(
-        f"{row.section}: {row.definition.rstrip('.')}." for row in table.frame.dropna(subset="definition").itertuples()
+        f"{row.section}. {row.definition.rstrip('.')}." for row in table.frame.dropna(subset="definition").itertuples()
     )
     cells = pd.DataFrame(lines, columns=["Section", "Characteristic", "Level", "Entries"])
-    page.grid("Characteristics at entry", cells, [False, False, False, True], notes, "cohorts.table1")
+    page.grid(title, cells, [False, False, False, True], notes, "cohorts.table1")
 
 
 def _outcomes(page: Page, data: Material, cohort: str) -> None:

@@ -12,6 +12,7 @@ from comorbase.report.page import Material, Page
 
 SECTIONS = ("seed", "codes", "indices", "cohorts", "phenotypes", "subgroups", "risk")
 """The settings that are printed. [source] is not among them: its paths and queries may name servers or persons."""
+BREAK = "\f"
 CALENDARS = {
     "shared": "Dates are calendar dates.",
     "shifted": "Dates are shifted for each person, so only intervals within a person are used.",
@@ -33,7 +34,8 @@ def write(page: Page, data: Material) -> None:
     for title, (section, writer) in writers.items():
         if data.settings.get(section):
             page.heading(4, title)
-            page.text(" ".join(writer(SimpleNamespace(**data.settings[section]), data)))
+            for paragraph in " ".join(writer(SimpleNamespace(**data.settings[section]), data)).split(BREAK):
+                page.text(paragraph.strip())
     page.heading(4, "Disclosure control")
     rules = data.disclosure
     page.text(
@@ -80,7 +82,8 @@ def _cohorts(s: SimpleNamespace, data: Material) -> Iterator[str]:
     for cohort, rules in data("cohorts.attrition").groupby("cohort"):
         yield f"The rules of {cohort} were, in turn: {'; '.join(rules['rule'].iloc[1:])}."
         for index in data("indices.settings", cohort=cohort).itertuples():
-            yield f"{index.index_title}: {index.description.rstrip('.')}."
+            yield f"{index.index_title}. {index.description.rstrip('.')}."
+        yield BREAK
     if len(data("cohorts.rates")):
         yield (
             "Cumulative incidence is the Aalen-Johansen estimate with death competing; rates have exact Poisson limits."
@@ -109,14 +112,15 @@ def _network(s: SimpleNamespace, data: Material) -> Iterator[str]:
     )
     for best in data("phenotypes.scores", selected=True).itertuples():
         yield (
-            "They were ordered by size, minimum information gain (minIDP) and support, and each person took in turn "
-            f"those whose diagnoses they had not yet used. Multinomial naive Bayes predicted {best.targets:,} targets. "
-            f"Its smoothing and the minIDP threshold were searched in {s.trials} trials for each order, with "
-            f"{s.folds}-fold cross-validation. The selected model has order {best.model_order}, {best.features:,} "
-            f"features, smoothing {best.alpha:g} and threshold {best.min_idp:g}. Features were linked by the Gaussian "
-            f"mutual information of their coefficients, in {s.bins} bins, and links with p < {s.backbone_level:g} "
-            f"under a weighted configuration model were kept. Clusters were found by the {s.clustering} method in "
-            "every component. The order of assignment and the treatment of components are comorbase's own choices."
+            "They were ordered by size, the least mutual information of an item with the rest (minIDP) and support, "
+            "and each person took in turn those whose diagnoses they had not yet used. Multinomial naive Bayes "
+            f"predicted {best.targets:,} targets. Its smoothing and the minIDP threshold were searched in {s.trials} "
+            f"trials for each order, with {s.folds}-fold cross-validation. The selected model has order "
+            f"{best.model_order}, {best.features:,} features, smoothing {best.alpha:g} and threshold "
+            f"{best.min_idp:g}. Features were linked by the Gaussian mutual information of their coefficients, in "
+            f"{s.bins} bins, and links with p < {s.backbone_level:g} under a weighted configuration model were kept. "
+            f"Clusters were found by the {s.clustering.replace('_', ' ').title()} method in every component. The "
+            "order of assignment and the treatment of components are comorbase's own choices."
         )
         if s.stability_resamples:
             yield f"Stability was measured in {s.stability_resamples} bootstrap samples of the persons."
@@ -187,10 +191,10 @@ def _risk(s: SimpleNamespace, data: Material) -> Iterator[str]:
         f", with test instances from {s.test_from} and all others before it." if s.test_from else "."
     )
     yield (
-        f"XGBoost was trained on {s.undersample:g} instances without the outcome for each with it, tuned in {s.trials} "
-        f"trials, averaged over {s.restarts} restarts and recalibrated on the validation set, beside a logistic "
-        f"baseline. Limits come from {s.resamples:,} resamples of the test persons. Features were ranked by SHAP "
-        "values."
+        f"XGBoost was trained with instances without the outcome undersampled to {s.undersample:g}:1, tuned in "
+        f"{s.trials} trials, averaged over {s.restarts} restarts and recalibrated on the validation set, beside a "
+        f"logistic baseline. Limits come from {s.resamples:,} resamples of the test persons. Features were ranked by "
+        "SHAP values."
     )
     if s.fairness:
         yield (

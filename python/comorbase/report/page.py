@@ -99,20 +99,14 @@ class Page:
             return
 
         def line(tag: str, texts: Any) -> str:
-            styles = (
-                " ".join(["number"] * number + ["hidden"] * (text == HIDDEN))
-                for number, text in zip(numbers, texts, strict=True)
+            row = (
+                f'<{tag} class="{_style(*cell)}">{escape(cell[0])}</{tag}>' for cell in zip(texts, numbers, strict=True)
             )
-            return (
-                "<tr>"
-                + "".join(
-                    f'<{tag} class="{style}">{escape(text)}</{tag}>' for style, text in zip(styles, texts, strict=True)
-                )
-                + "</tr>"
-            )
+            return f"<tr>{''.join(row)}</tr>"
 
-        body = "\n".join(line("td", row) for row in cells.head(MOST_ROWS).itertuples(index=False))
-        more = " Further rows are in the file." * (len(cells) > MOST_ROWS and bool(view))
+        most = MOST_ROWS if view else len(cells)
+        body = "\n".join(line("td", row) for row in cells.head(most).itertuples(index=False))
+        more = " Further rows are in the file." * (len(cells) > most)
         self._block(
             title,
             f'<div class="table"><table><thead>{line("th", cells.columns)}</thead><tbody>{body}</tbody></table></div>',
@@ -125,6 +119,10 @@ class Page:
         self.parts.append(
             f"<figure><h5>{escape(title)}</h5>{content}<figcaption>{escape(reading)}{source}</figcaption></figure>"
         )
+
+
+def _style(text: str, number: bool) -> str:
+    return " ".join(["number"] * number + ["hidden"] * (text == HIDDEN) + ["short"] * (len(text) < 17))
 
 
 def is_number(column: pd.Series) -> bool:

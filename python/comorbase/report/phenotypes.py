@@ -61,10 +61,11 @@ def _network(page: Page, data: Material) -> None:
     )
     if len(synergies := data("phenotypes.synergy_features")):
         page.figure(
-            "Synergies",
+            "The highest lifts",
             phenotypes.synergies(synergies),
             "How much more a set of diagnoses says about the targets after the arrow than its parts do; 3 decibans "
-            "double the odds. A dagger marks one disease under two codes. These are exploratory.",
+            "double the odds. Above 0 is synergy, and below 0 the parts overlap. A dagger marks one disease under "
+            "two codes. These are exploratory.",
             "phenotypes.synergy_features",
         )
 
@@ -93,7 +94,7 @@ def _index_code(page: Page, data: Material, code: str) -> None:
         return
     page.table(
         "Matching",
-        data.tables["phenotypes.matching"].where(index_code=code),
+        data.tables["phenotypes.matching"].where(index_code=code).ordered("arm", ["smaller", "larger", "control"]),
         {
             "arm": "Arm",
             "label": "Codes",
@@ -115,7 +116,7 @@ def _index_code(page: Page, data: Material, code: str) -> None:
         "New diagnoses in the target period",
         comparison.contrasts(contrasts, groups, "incidence"),
         "Among those free of the block, with 95% limits. Only the blocks with the clearest differences are drawn, so "
-        "judge them by the q-values in the file.",
+        "judge them by the q-values in the file. A ratio with too few cases in either arm is left out.",
         "phenotypes.contrasts",
     )
     if len(survival := data("phenotypes.survival", index_code=code)):

@@ -23,8 +23,8 @@ def write(page: Page, data: Material) -> None:
 
 def _performance(page: Page, data: Material, outcome: str) -> None:
     page.table(
-        "The data for each step",
-        data.tables["risk.splits"].where(outcome=outcome),
+        "Training, validation and test data",
+        data.tables["risk.splits"].where(outcome=outcome).ordered("split", ["train", "validation", "test"]),
         {
             "split": "Split",
             "persons": "Persons",
@@ -45,8 +45,8 @@ def _performance(page: Page, data: Material, outcome: str) -> None:
     page.figure(
         "Calibration of the full model",
         risk.calibration(data("risk.calibration", outcome=outcome, model="full")),
-        "Each dot is a tenth of the instances; on the diagonal, risks come true. Tenths with too few events are "
-        "hidden, which are mostly those of low risk.",
+        "On the diagonal, risks come true. Each dot is a tenth of the instances, or several where a tenth has too few "
+        "events to show. Bars are 95% limits.",
         "risk.calibration",
     )
     with page.folded("ROC and decision curves"):

@@ -74,11 +74,11 @@ def _write_survival(ctx: Context, code: str, persons: Arrays) -> None:
     if not followed.any():
         ctx.note(
             code,
-            f"{code}: mortality and later incidence are left out, since nobody is followed from a dated stay in the "
+            "Mortality and later incidence are left out, since nobody is followed from a dated stay in the "
             "target period.",
         )
     elif not persons["died"][followed].any():
-        ctx.note(code, f"{code}: mortality is left out, since no matched person has a death_date within follow-up.")
+        ctx.note(code, "Mortality is left out, since no matched person has a death_date within follow-up.")
     else:
         curves = kaplan_meier(persons["followed"][followed], persons["died"][followed], persons["arm"][followed])
         arm = np.array(ARMS)[curves.pop("group")]

@@ -58,16 +58,14 @@ def _match_code(ctx: Context, code: str, persons: dict[str, np.ndarray]) -> None
     ratios = [int(np.clip(size // sizes[0], 1, most)) for size, most in zip(sizes[1:], wanted, strict=True)]
     for ratio, most, size, who in zip(ratios, wanted, sizes[1:], ("of the larger phenotype", "controls"), strict=True):
         if ratio < most:
-            ctx.note(
-                code, f"{code}: each set has {ratio} {who}, not {most}: there are {size:,} for {sizes[0]:,} persons."
-            )
+            ctx.note(code, f"Each set has {ratio} {who}, not {most}: there are {size:,} for {sizes[0]:,} persons.")
     rows = np.searchsorted(persons["person_key"], found["person_key"])
     rng = np.random.default_rng([ctx.study.seed, *code.encode()])
     sets = match(arm, persons["stratum"][rows], persons["age"][rows], ratios, settings.match_age_years * _TICKS, rng)
     if left_out := int((sets[arm == 0] == UNMATCHED).sum()):
         ctx.note(
             code,
-            f"{code}: {left_out:,} of the {sizes[0]:,} persons of the smaller phenotype had too few matches and are "
+            f"{left_out:,} of the {sizes[0]:,} persons of the smaller phenotype had too few matches and are "
             "left out. To keep more, lower match_ratio or match_controls, or widen match_age_years or match_on.",
         )
     matched = np.flatnonzero(sets != UNMATCHED)

@@ -1,18 +1,11 @@
 """Cohorts, their outcomes and their comorbidity indices."""
 
 from comorbase.disclosure.curves import life_table
-from comorbase.disclosure.formulas import ratio
-from comorbase.disclosure.rules import Declarations, Formula, Protection, estimates, person_level
+from comorbase.disclosure.formulas import poisson, ratio
+from comorbase.disclosure.rules import Declarations, Protection, estimates, person_level
 from comorbase.disclosure.views.registry import RARE_CODES
-from comorbase.udf.survival import poisson_limits
 
 CURVE = "cohort outcome stratum"
-
-
-def _rate_limit(side: int) -> Formula:
-    return lambda rows: (
-        poisson_limits(rows["events"].fillna(0))[side] / rows["person_years"].where(rows["events"].notna())
-    )
 
 
 VIEWS: Declarations = {
@@ -43,7 +36,7 @@ VIEWS: Declarations = {
         behind={"entries": "persons"},
         parts={"events": "entries", "deaths": "entries"},
         estimates=estimates("person_years", needs="persons"),
-        derived={"rate": ratio("events", "person_years"), "lower": _rate_limit(0), "upper": _rate_limit(1)},
+        derived={"rate": ratio("events", "person_years")} | poisson("events", "person_years"),
     ),
     **{
         view: life_table(

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from comorbase.disclosure.curves import thinned
-from comorbase.disclosure.formulas import ratio, share
+from comorbase.disclosure.curves import pooled_bins, thinned
+from comorbase.disclosure.formulas import poisson, ratio, share
 from comorbase.disclosure.rules import Declarations, Protection, Withheld, estimates, person_level
 from comorbase.udf.metrics import net_benefit
 
@@ -22,16 +22,7 @@ _STATED = """
     USING (outcome, model, attribute, group_name) WHERE stated"""
 
 
-def _calibration(keep: str) -> Protection:
-    return Protection(
-        keep=keep,
-        counts=_SIZES,
-        listed="persons",
-        behind=_BEHIND_SIZES,
-        parts={"event_persons": "persons"},
-        estimates=estimates("predicted", needs="persons") | estimates("observed_lower observed_upper", 1),
-        derived={"observed": ratio("events", "instances"), "observed_expected": ratio("observed", "predicted")},
-    )
+_OBSERVED = {"observed": ratio("events", "instances"), "observed_expected": ratio("observed", "predicted")}
 
 
 def _benefit(rows: pd.DataFrame, acted_on_everyone: bool) -> pd.Series:
@@ -96,8 +87,27 @@ VIEWS: Declarations = {
         estimates=estimates(f"expected {_MEASURES} auc_outcome_free"),
         derived={"observed_expected": ratio("events", "expected")},
     ),
-    "risk.calibration": _calibration(f"{MODEL} bin"),
-    "risk.group_calibration": _calibration(f"{GROUP} reference"),
+    "risk.calibration": Protection(
+        keep=f"{MODEL} bin last_bin",
+        counts="instances events",
+        guards="event_persons",
+        behind={"events": "event_persons"},
+        coarsen=pooled_bins,
+        across="bin last_bin",
+        estimates=estimates("predicted", needs="instances"),
+        derived=_OBSERVED | poisson("events", "instances", "observed_"),
+        description="The calibration curve, with the tenths from bin to last_bin joined so that each row has enough "
+        "events. The limits are Poisson ones.",
+    ),
+    "risk.group_calibration": Protection(
+        keep=f"{GROUP} reference",
+        counts=_SIZES,
+        listed="persons",
+        behind=_BEHIND_SIZES,
+        parts={"event_persons": "persons"},
+        estimates=estimates("predicted", needs="persons"),
+        derived=_OBSERVED,
+    ),
     "risk.roc": Protection(
         keep=f"{MODEL} step",
         counts=CELLS,
@@ -118,6 +128,7 @@ VIEWS: Declarations = {
         across="step stated",
         estimates=estimates("threshold", 2),
         derived={"net_benefit": lambda rows: _benefit(rows, False), "treat_all": lambda rows: _benefit(rows, True)},
+        query="FROM risk.decision_curve WHERE true_positives > 0",
         description="Net benefit, at thresholds far enough apart to hide single instances.",
     ),
     "risk.confusion": Protection(
