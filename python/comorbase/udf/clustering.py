@@ -80,7 +80,8 @@ def find_subgroups(matrix: np.ndarray, options: Clustering, seed: Sequence[int],
         try:
             searching = (options.max_classes, options.starts)
             search = pool.submit(lca.search, profiles, np.bincount(rows), *searching, stream(LCA))
-            wholes, partitions = {}, {}
+            wholes: dict[str, Future[_Fit]] = {}
+            partitions: dict[str, Future[Partition]] = {}
             for name, method, fit in (("vae", VAE, by_vae), ("lca", LCA, by_lca)):
                 if name in options.methods:
                     wholes[name] = (

@@ -55,6 +55,8 @@ def run(ctx: Context) -> None:
         found = checkpoints.read(ctx.checkpoints, disease.index_code)
         _store(ctx, disease, found, _vocabulary(disease.features, splits, counts_as))
         unsupported += [disease.index_code] * (not found["structure"]["supported"])
+        if found["structure"]["classes"] == options.max_classes:
+            ctx.note("subgroups", f"{disease.index_code} may have more latent classes than [subgroups] max_classes.")
     if unsupported:
         ctx.note(
             "subgroups",
