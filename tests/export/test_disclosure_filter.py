@@ -137,6 +137,11 @@ def test_a_coarse_incidence_keeps_death_as_a_competing_risk():
     )
 
 
+def test_follow_up_that_ends_on_one_day_for_all_keeps_that_day():
+    days = np.repeat([88, 90], [45, 955])
+    assert coarse(days, (days < 90) * 1)[0].iloc[-1][["days", "events", "survival"]].tolist() == [90, 45, 0.955]
+
+
 def test_thresholds_are_thinned_around_the_stated_one():
     hits = np.array([60, 58, 50, 47, 40, 40, 33, 20, 5, 0])
     rows = pd.DataFrame({"model": "full", "threshold": np.arange(10), "hits": hits, "stated": np.arange(10) == 3})

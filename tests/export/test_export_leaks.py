@@ -15,9 +15,25 @@ MIMIC = """
 [source]
 path = '{path}'
 preset = "mimic-iv"
+crosswalk = '{path}/../icd_reference/2018_I9gem.txt.gz'
 
 [codes]
-failing_heart = ["heart_failure"]
+kidney = {{ icd9 = ["585"], icd10 = ["N18"] }}
+
+[phenotypes]
+periods = "order"
+min_support = 3
+max_order = 2
+trials = 2
+stability_seeds = 1
+stability_resamples = 1
+
+[subgroups]
+commonest = 3
+
+[risk]
+cohort = "heart_failure"
+outcomes = {{ death = true }}
 
 [cohorts.heart_failure]
 entry = {{ diagnosis = "heart_failure" }}

@@ -23,7 +23,8 @@ def curves(
 ) -> Figure:
     """Columns days, at_risk, lower, upper and `value`. Coarse rows, from the disclosure filter, are joined by lines."""
     rows = rows[rows[value].notna()]
-    if not (rows["days"] > 0).any():
+    rows = rows[rows[by].isin(rows[by][rows["days"] > 0])]
+    if rows.empty:
         return theme.nothing("Too few events or too little follow-up to draw a curve")
     last = rows["days"].max()
     step = next((step for step in _TICK_DAYS if last <= 8 * step), _TICK_DAYS[-1])

@@ -16,12 +16,15 @@ _STEPS = (1, 7, YEAR / 12, YEAR / 4, YEAR / 2, YEAR, 2 * YEAR, 5 * YEAR)
 _MOST_INTERVALS = 30
 
 
-def life_table(groups: str, value: str, query: str = "", own_days: bool = False) -> Protection:
-    """A view of days, at_risk, events and censored, with deaths too if its value is incidence."""
+def life_table(groups: str, value: str, query: str = "") -> Protection:
+    """Daily rows of at_risk, events and censored, with deaths too if the value is incidence.
+
+    A column report_days, if the query gives one, lists the days to report in place of a regular grid.
+    """
     return Protection(
         keep=f"{groups} days",
         counts="at_risk events",
-        coarsen=_LifeTable(groups.split(), value, own_days),
+        coarsen=_LifeTable(groups.split(), value),
         coarsened=f"{value} lower upper",
         across="days",
         query=query,
@@ -34,8 +37,6 @@ def life_table(groups: str, value: str, query: str = "", own_days: bool = False)
 class _LifeTable:
     groups: list[str]
     value: str
-    own_days: bool
-    """Whether the rows are at days that the study chose, and not at those on which somebody left."""
 
     def __call__(self, rows: pd.DataFrame, settings: Export) -> pd.DataFrame:
         curves = [
@@ -52,15 +53,20 @@ class _LifeTable:
             curve["censored"],
             curve.get("deaths", 0),
         )
-        everyone = _everyone(curve, exits)
+        everyone = exits.sum()
         if everyone < settings.min_count:
             nothing = np.array([np.nan])
             return {"days": np.array([0]), "at_risk": np.array([everyone])} | dict.fromkeys(
                 ("events", self.value, "lower", "upper"), nothing
             )
-        grid = days[days > 0] if self.own_days else _grid(days[-1])
-        gone = np.vstack([np.zeros(3), exits.cumsum(axis=0)])[np.searchsorted(days, grid, side="right")]
-        ends = [(0, np.zeros(3)), *_interval_ends(grid, gone, everyone, settings, self.own_days)]
+        own_days = "report_days" in curve
+        grid = np.array(curve["report_days"].iloc[0]) if own_days else _grid(days[-1], exits[-1].sum(), settings)
+        grid, so_far = grid[(grid > 0) & (grid <= days[-1])], np.vstack([np.zeros(3), exits.cumsum(axis=0)])
+        gone = so_far[np.searchsorted(days, grid, side="right")]
+        gone[:, CENSORED] = so_far[
+            np.searchsorted(days, grid), CENSORED
+        ]  # those censored on a day are followed through it
+        ends = [(0, np.zeros(3)), *_interval_ends(grid, gone, everyone, settings, own_days)]
         times, totals = np.array([day for day, _ in ends]), np.array([total for _, total in ends])
         left, steps = rounded(everyone, settings) - totals.sum(axis=1), np.diff(totals, axis=0, prepend=0)
         # As in an actuarial table, half of an interval's censored leave before its events, and half after.
@@ -77,14 +83,11 @@ class _LifeTable:
         }
 
 
-def _everyone(curve: pd.DataFrame, exits: np.ndarray) -> float:
-    """Those who start. A first row after day 0 has lost some of them already, and counts them among its exits."""
-    return float(curve["entries"].iloc[0] if "entries" in curve else max(curve["at_risk"].iloc[0], exits.sum()))
-
-
-def _grid(last_day: int) -> np.ndarray:
+def _grid(last_day: int, leave_then: float, settings: Export) -> np.ndarray:
+    """Round days. The last day is one too if it is no single person's, as when follow-up ends on day 90 for all."""
     step = next((step for step in _STEPS if last_day <= step * _MOST_INTERVALS), _STEPS[-1])
-    return np.round(np.arange(1, last_day // step + 1) * step).astype(np.int64)
+    days = np.round(np.arange(1, last_day // step + 1) * step).astype(np.int64)
+    return np.union1d(days, [last_day]) if last_day and leave_then >= settings.min_count else days
 
 
 def _interval_ends(

@@ -5,9 +5,10 @@ from typing import Any
 import pandas as pd
 
 from comorbase.charts import basic
-from comorbase.charts.curves import curves
+from comorbase.charts.curves import MOST_BANDS, curves
+from comorbase.charts.theme import INK
 from comorbase.disclosure import HIDDEN, Protected
-from comorbase.report.page import Material, Page, shown
+from comorbase.report.page import COARSE, Material, Page, shown
 
 DETAILS = {"Region", "Year of entry", "Condition"}
 
@@ -79,16 +80,13 @@ def _outcomes(page: Page, data: Material, cohort: str) -> None:
         "Each entry counts until its first event.",
         "cohorts.rates",
     )
-    if len(rates.frame):
+    for outcome in rates.frame["outcome"]:
+        rows = data("cohorts.incidence", cohort=cohort, outcome=outcome)
+        if rows["stratum"].nunique() > MOST_BANDS:
+            rows = rows[rows["stratum"] == "all"]
         page.figure(
-            "Cumulative incidence",
-            curves(
-                data("cohorts.incidence", cohort=cohort, stratum="all"),
-                "outcome",
-                "incidence",
-                "follow-up started",
-                coarse=True,
-            ),
-            "The chance of each outcome by that time, with death as a competing risk. Bands are 95% limits.",
+            f"Cumulative incidence of {outcome}",
+            curves(rows, "stratum", "incidence", "follow-up started", {"all": INK}, coarse=True),
+            "The chance of the outcome by that time, with death as a competing risk. Bands are 95% limits. " + COARSE,
             "cohorts.incidence",
         )

@@ -17,6 +17,7 @@ from comorbase.disclosure.reading import settings_that_ran
 from comorbase.study.export import Export
 from comorbase.warehouse.database import Connection
 
+COARSE = "A curve has a point whenever enough events have gathered, and a group with too few has no curve."
 MOST_ROWS = 150
 MOST_PARTS = 12
 """Diseases that get figures of their own. The tables hold them all."""

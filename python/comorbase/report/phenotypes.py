@@ -3,7 +3,7 @@
 from comorbase.charts import comparison, phenotypes
 from comorbase.charts.theme import titled
 from comorbase.report.cohorts import attrition
-from comorbase.report.page import MOST_PARTS, Material, Page
+from comorbase.report.page import COARSE, MOST_PARTS, Material, Page
 
 
 def write(page: Page, data: Material) -> None:
@@ -123,7 +123,7 @@ def _index_code(page: Page, data: Material, code: str) -> None:
         page.figure(
             "Survival",
             comparison.survival(survival, groups, coarse=True),
-            "Everyone lived to a stay in the target period, so time starts there. Bands are 95% limits.",
+            "Everyone lived to a stay in the target period, so time starts there. Bands are 95% limits. " + COARSE,
             "phenotypes.survival",
         )
         page.figure(

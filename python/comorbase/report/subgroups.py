@@ -4,7 +4,7 @@ from comorbase.charts import subgroups
 from comorbase.charts.theme import titled
 from comorbase.disclosure import Protected
 from comorbase.report.cohorts import attrition
-from comorbase.report.page import MOST_PARTS, Material, Page
+from comorbase.report.page import COARSE, MOST_PARTS, Material, Page
 
 METHODS = {"lca": "Latent class analysis", "vae": "Autoencoder and HDBSCAN, as published"}
 
@@ -108,7 +108,7 @@ def _method(page: Page, data: Material, code: str, method: str) -> None:
             "Survival",
             subgroups.survival(survival, summary, coarse=True),
             "From the end of the diagnosis window, among those still followed. Curves from the index date would reward "
-            "living long enough to be diagnosed.",
+            "living long enough to be diagnosed. " + COARSE,
             "subgroups.survival",
         )
         page.figure(

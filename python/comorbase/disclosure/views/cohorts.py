@@ -6,6 +6,7 @@ from comorbase.disclosure.rules import Declarations, Protection, estimates, pers
 from comorbase.disclosure.views.registry import RARE_CODES
 
 CURVE = "cohort outcome stratum"
+_OF_ENOUGH_PERSONS = "SEMI JOIN (FROM cohorts.rates WHERE persons >= {min_count}) USING (cohort, outcome, stratum)"
 
 
 VIEWS: Declarations = {
@@ -38,20 +39,15 @@ VIEWS: Declarations = {
         estimates=estimates("person_years", needs="persons"),
         derived={"rate": ratio("events", "person_years")} | poisson("events", "person_years"),
     ),
-    **{
-        view: life_table(
-            CURVE,
-            value,
-            f"""SELECT curve.*, rates.entries FROM {view} AS curve JOIN cohorts.rates USING (cohort, outcome, stratum)
-                WHERE rates.persons >= {{min_count}}""",
-            own_days=view == "cohorts.risks",
-        )
-        for view, value in [
-            ("cohorts.survival", "survival"),
-            ("cohorts.incidence", "incidence"),
-            ("cohorts.risks", "incidence"),
-        ]
-    },
+    "cohorts.survival": life_table(CURVE, "survival", f"FROM cohorts.survival {_OF_ENOUGH_PERSONS}"),
+    "cohorts.incidence": life_table(CURVE, "incidence", f"FROM cohorts.incidence {_OF_ENOUGH_PERSONS}"),
+    "cohorts.risks": life_table(
+        CURVE,
+        "incidence",
+        f"""FROM cohorts.incidence {_OF_ENOUGH_PERSONS}
+            JOIN (SELECT cohort, list(DISTINCT days ORDER BY days) AS report_days FROM cohorts.risks GROUP BY cohort)
+            USING (cohort)""",
+    ),
     "indices.distribution": Protection(
         keep="cohort index_name score",
         counts="entries persons",

@@ -19,8 +19,9 @@ _ARMS = """
 
 def _contrast(rows: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
     """The Cox ratio where there is one; for risks, the ratio of the rounded shares, which ignores the matching."""
-    risks = np.log(rows["cases"] / rows["persons"] / (rows["versus_cases"] / rows["versus_persons"]))
-    error = np.sqrt(1 / rows["cases"] - 1 / rows["persons"] + 1 / rows["versus_cases"] - 1 / rows["versus_persons"])
+    cases, others = rows["cases"].clip(lower=0.5), rows["versus_cases"].clip(lower=0.5)
+    risks = np.log(cases / rows["persons"] / (others / rows["versus_persons"]))
+    error = np.sqrt(1 / cases - 1 / rows["persons"] + 1 / others - 1 / rows["versus_persons"])
     timed = rows["measure"].isin(["later_incidence", "mortality"])
     return risks.mask(timed, np.log(rows["hazard_ratio"])), error.mask(timed, rows["log_error"])
 
@@ -103,7 +104,7 @@ VIEWS: Declarations = {
             JOIN arms AS a USING (index_code, measure, outcome, arm)
             JOIN arms AS b
               ON (b.index_code, b.measure, b.outcome, b.arm) = (c.index_code, c.measure, c.outcome, c.versus)""",
-        description="Each arm against each other. Risk ratios come from the rounded counts and ignore the matching. "
+        description="Each arm against each other. Risk ratios come from the rounded counts, with 0.5 for no case, and ignore the matching. "
         "Hazard ratios are those of the Cox model stratified by set, with the standard error of their log (log_error).",
     ),
     "phenotypes.survival": life_table(
