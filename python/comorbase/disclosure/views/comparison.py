@@ -104,8 +104,9 @@ VIEWS: Declarations = {
             JOIN arms AS a USING (index_code, measure, outcome, arm)
             JOIN arms AS b
               ON (b.index_code, b.measure, b.outcome, b.arm) = (c.index_code, c.measure, c.outcome, c.versus)""",
-        description="Each arm against each other. Risk ratios come from the rounded counts, with 0.5 for no case, and ignore the matching. "
-        "Hazard ratios are those of the Cox model stratified by set, with the standard error of their log (log_error).",
+        description="Each arm against each other. Risk ratios come from the rounded counts, with 0.5 for no "
+        "case, and ignore the matching. Hazard ratios are those of the Cox model stratified by set, with the "
+        "standard error of their log (log_error).",
     ),
     "phenotypes.survival": life_table(
         "index_code arm",
