@@ -96,6 +96,24 @@ def _by_whole_row(staged: Staged) -> None:
         QUALIFY delivery > min(delivery) OVER (PARTITION BY id_hash, row_hash, copy)""")
 
 
+def _note_shared_stays(staged: Staged, step: int) -> None:
+    """Parts may split a stay, but a correction looks just the same."""
+    if staged.section.deliveries is not None or staged.table != "diagnoses" or "stay_id" not in staged.columns:
+        return
+    for first, last in staged.ask(f"""
+        SELECT min(delivery), max(delivery) FROM {staged.view} WHERE stay_id IS NOT NULL AND id_hash % {step} = 0
+        GROUP BY id_hash, stay_id HAVING min(delivery) < max(delivery) ORDER BY ALL LIMIT 1"""):
+        staged.intake.ctx.note(
+            staged.table,
+            f"{_pair(staged, first, last)} have diagnoses of the same stays, and all are kept. If later files correct "
+            'earlier ones, set deliveries = "replace" in [source]; if not, "parts".',
+        )
+
+
+def _pair(staged: Staged, earlier: int, later: int) -> str:
+    return f"{staged.deliveries[earlier][0].name} and {staged.deliveries[later][0].name}"
+
+
 def _as_parts(staged: Staged) -> None:
     """A copy of a whole file is dropped. Files that overlap in any other way may or may not be meant to."""
     sizes = [sum(file.rows for file in files) for files in staged.deliveries]
@@ -110,6 +128,7 @@ def _as_parts(staged: Staged) -> None:
         FROM shared JOIN sizes a ON a.delivery = earlier JOIN sizes b ON b.delivery = shared.delivery
         ORDER BY 3 DESC, 1, 2""")
     if not overlaps:
+        _note_shared_stays(staged, step)
         return
     query = f"SELECT delivery, count(*), sum(row_hash) FROM {staged.view} WHERE rule IS NULL GROUP BY 1 ORDER BY 1"
     firsts: dict[tuple[int, int], int] = {}
@@ -120,7 +139,7 @@ def _as_parts(staged: Staged) -> None:
     overlaps = [overlap for overlap in overlaps if overlap[1] not in copies]
     if overlaps and staged.section.deliveries is None and staged.table not in IDS:
         earlier, later, share = overlaps[0]
-        pair = f"{staged.deliveries[earlier][0].name} and {staged.deliveries[later][0].name}"
+        pair = _pair(staged, earlier, later)
         advice = (
             f'Set deliveries in [source] or [source.{staged.table.partition("_")[0]}]: "snapshot" reads only the last '
             'file, "append" drops rows that were delivered before, "replace" lets later files correct earlier ones, '

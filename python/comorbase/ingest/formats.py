@@ -155,7 +155,8 @@ def workbook(path: Path, name: str, expected: Sequence[str], sheet: str | None, 
             if sheet is not None and sheet not in book.sheet_names:
                 raise UserError(f'{name} has no sheet "{sheet}". Its sheets: {", ".join(book.sheet_names)}.')
             titles = [sheet] if sheet is not None else book.sheet_names
-            sheets = {title: book.get_sheet_by_name(title).to_python(skip_empty_area=False) for title in titles}
+            opened = {title: book.get_sheet_by_name(title, load_merged_cells=False) for title in titles}
+            sheets = {title: cells.to_python(skip_empty_area=False) for title, cells in opened.items()}
     except CalamineError as error:
         raise UserError(f"{name} cannot be read as a workbook ({error}). Save it again with no password.") from None
 

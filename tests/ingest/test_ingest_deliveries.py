@@ -1,0 +1,84 @@
+"""Several files for one table, and persons who opt out."""
+
+from ingesting import ingest, refusal, rows, rules, run
+
+DIAGNOSES = "person_id,stay_id,code,date\n"
+JANUARY = DIAGNOSES + "1,a,I21,2019-01-10\n1,a,E11,2019-01-10\n2,b,J44,2019-01-20\n"
+MARCH = DIAGNOSES + "1,a,I20,2019-01-10\n3,c,C50,2019-03-05\n"
+DRUGS = "person_id,date,atc\n1,2019-01-11,A10BA02\n1,2019-01-11,A10BA02\n"
+CODES = "SELECT code FROM core.diagnoses"
+
+
+def test_the_same_delivery_twice_doubles_nothing(tmp_path):
+    files = {"diagnoses/1.csv": JANUARY, "diagnoses/1 copy.csv": JANUARY.replace(",", ";")}
+    con = ingest(tmp_path, files=files | {"drugs/1.csv": DRUGS, "drugs/2.csv": DRUGS})
+    assert rows(con, CODES) == [("E11",), ("I21",), ("J44",)]
+    assert rows(con, "SELECT count(*) FROM core.drugs") == [(2,)]
+    assert rules(con, "drugs") == {"copy of an earlier file": 2}
+
+
+def test_a_later_delivery_replaces_by_stay(tmp_path):
+    stays = "stay_id,person_id,start_date,kind\n"
+    files = {
+        "2019-1/diagnoses.csv": JANUARY,
+        "2019-1/stays.csv": stays + "a,1,2019-01-10,old\nb,2,2019-01-20,old\n",
+        "2019-1/drugs.csv": DRUGS,
+        "2019-3/diagnoses.csv": MARCH,
+        "2019-3/stays.csv": stays + "a,1,2019-01-10,new\nc,3,2019-03-05,new\n",
+        "2019-3/drugs.csv": DRUGS + "1,2019-01-11,A10BA02\n3,2019-03-05,L02BA01\n",
+    }
+    paths = "".join(f'{table}.path = "*/{table}.csv"\n' for table in ("diagnoses", "stays", "drugs"))
+    con = ingest(tmp_path, 'deliveries = "replace"\n' + paths, files)
+    assert rows(con, CODES) == [("C50",), ("I20",), ("J44",)]
+    assert rows(con, "SELECT stay_id, kind FROM core.stays") == [("a", "new"), ("b", "old"), ("c", "new")]
+    assert rules(con, "diagnoses") == {"replaced by a later delivery": 2}
+    assert rows(con, "SELECT atc, count(*) FROM core.drugs GROUP BY atc") == [("A10BA02", 3), ("L02BA01", 1)]
+
+
+def test_a_snapshot_and_an_append_with_a_key(tmp_path):
+    drugs = "rx,person_id,date,atc\n7,1,2019-01-11,A10BA02\n"
+    files = {"diagnoses/9.csv": JANUARY, "diagnoses/10.csv": MARCH, "drugs/9.csv": drugs}
+    files["drugs/10.csv"] = drugs.replace("A10BA02", "C03CA01") + "8,1,2019-01-11,A10BA02\n"
+    con = ingest(tmp_path, 'deliveries = "snapshot"\ndrugs = { deliveries = "append", key = "rx" }', files)
+    assert rows(con, CODES) == [("C50",), ("I20",)]
+    assert rows(con, "SELECT atc FROM core.drugs") == [("A10BA02",), ("A10BA02",)]
+
+
+def test_parts_that_share_a_stay_are_kept_and_told_of(tmp_path):
+    con = ingest(tmp_path, files={"diagnoses/1.csv": JANUARY, "diagnoses/2.csv": MARCH})
+    assert len(rows(con, CODES)) == 5
+    assert rows(con, "SELECT count(*) FROM meta.notes WHERE message LIKE '%same stays%replace%'") == [(1,)]
+
+
+def test_deliveries_that_overlap_need_the_study_to_say_how(tmp_path):
+    later = JANUARY + "3,c,C50,2019-03-05\n"
+    message = refusal(tmp_path, files={"diagnoses/1.csv": JANUARY, "diagnoses/2.csv": later})
+    assert "diagnoses/1.csv and diagnoses/2.csv" in message and "Set deliveries" in message
+
+
+def test_who_opts_out_is_nowhere(tmp_path):
+    tables = {
+        "persons": "person_id,town\nSECRET1,SECRETTOWN\nSECRET2,\n1,Ribe\n2,Ribe",
+        "stays": "stay_id,person_id,start_date\nSECRETSTAY,SECRET1,2019-01-01\nSECRETBAD,SECRET2,soon\na,1,2019-01-01",
+        "diagnoses": "stay_id,code\nSECRETSTAY,B20\nSECRETBAD,B20\na,I50\na,I50\na,I50\nI50,SECRETSTAY,x\nI50,SECRET1",
+    }
+    ingest(tmp_path, "max_rejects = 1", **tables).close()
+    assert b"SECRET" in (tmp_path / "warehouse.duckdb").read_bytes()
+    (tmp_path / "out.txt").write_text("SECRET1\nSECRET2\nstranger\n")
+    study = tmp_path / "study.toml"
+    study.write_text(study.read_text() + '\nopt_out = "out.txt"')
+    con = run(study)
+    assert rows(con, "SELECT person_id FROM core.persons") == [("1",), ("2",)]
+    assert rows(con, "SELECT code FROM store.codes") == [("I50",)]
+    assert rows(con, "SELECT source, rows FROM quality.rules WHERE rule = 'opted out'") == [
+        ("diagnoses", 2),
+        ("persons", 2),
+        ("stays", 2),
+    ]
+    made = [path for path in tmp_path.rglob("*") if path.is_file() and path.suffix not in (".csv", ".txt")]
+    assert [path.name for path in made if b"SECRET" in path.read_bytes()] == []
+
+
+def test_an_opt_out_id_that_lost_its_zeros_is_refused(tmp_path):
+    files = {"out.csv": "person_id\n7\n", "diagnoses.csv": "person_id,code\n007,I50\n"}
+    assert "leading zeros" in refusal(tmp_path, 'opt_out = "data/out.csv"', files)
