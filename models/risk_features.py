@@ -133,7 +133,8 @@ def first_windows() -> ir.Table:
 def demographics() -> ir.Table:
     """Age, sex and duration. Without a day or year of birth, age comes from the ages given at earlier stays."""
     persons = ref("store.persons").select("person_key", "sex", "birth_date")
-    rows = ref("work.risk_instances").join(persons, "person_key")
+    rows = ref("work.risk_instances").select("instance_key", "person_key", "observation_end", "since")
+    rows = rows.join(persons, "person_key")
     stays = dated_stays().select("person_key", "date", "age")
     unborn = rows.filter(rows.birth_date.isnull()).select("instance_key", "person_key", "observation_end")
     stays = stays.join(unborn, ["person_key", stays.date < unborn.observation_end])

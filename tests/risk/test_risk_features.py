@@ -27,11 +27,11 @@ data_end = 2019-12-31
 """
 ENDS = [date(2015 + quarter // 4, quarter % 4 * 3 + 1, 1) for quarter in range(8)]
 CONDITIONS = {
-    "E119": ["charlson.diabetes_without_complication"],
+    "E119": ["charlson.diabetes_uncomplicated"],
     "I500": ["charlson.congestive_heart_failure", "elixhauser.congestive_heart_failure"],
     "E669": ["elixhauser.obesity"],
     "F329": ["elixhauser.depression"],
-    "E109": ["charlson.diabetes_without_complication"],
+    "E109": ["charlson.diabetes_uncomplicated"],
     "O244": [],
     "E282": [],
 }

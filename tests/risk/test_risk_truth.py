@@ -16,7 +16,7 @@ from sklearn import metrics
 import comorbase
 from support import build, command
 
-PERSONS = 30_000
+PERSONS = 36_000
 STUDY = """
 [risk]
 start = 2014-01-01

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import ibis
 import ibis.expr.types as ir
 
-from comorbase.analyses.cohorts.events import spelled as spelled
+from comorbase.analyses.cohorts.events import spelled
 from comorbase.analyses.risk.plan import settings
 from comorbase.codes.indices import builtin_index
 from comorbase.codes.members import members

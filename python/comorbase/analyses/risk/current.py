@@ -49,6 +49,7 @@ def _windows(anchor: str, end: date | None, months: int) -> str:
             QUALIFY observation_end = max(observation_end) OVER (PARTITION BY person_key)
         """
     return f"""
+        SELECT * FROM {ALIAS}.{WINDOWS} WHERE false UNION ALL BY NAME
         SELECT person_key, {f"DATE {literal(end)}" if end else "observed_to + 1"} AS observation_end,
             CAST(observation_end - INTERVAL {months} MONTH AS DATE) AS observation_start
         FROM {ALIAS}.store.persons WHERE person_key IN (SELECT person_key FROM {ALIAS}.work.risk_entries)

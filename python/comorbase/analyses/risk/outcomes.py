@@ -3,23 +3,12 @@
 import ibis
 
 from comorbase.analyses.cohorts.events import events
-from comorbase.analyses.cohorts.wording import describe_event as describe_event
+from comorbase.analyses.cohorts.wording import describe_event
 from comorbase.analyses.risk.plan import settings
-from comorbase.study.cohorts import Endpoint
 from comorbase.study.risk import Risk
 from comorbase.warehouse.context import Context
 
 SPLITS = ("train", "validation", "test")
-
-
-def _definition(endpoint: Endpoint) -> str:
-    kinds = " or ".join(endpoint.readmission) if isinstance(endpoint.readmission, list) else "any"
-    parts = [
-        describe_event(endpoint),
-        endpoint.readmission and f"admission to {kinds} stay",
-        endpoint.death and "death",
-    ]
-    return " or ".join(part for part in parts if part)
 
 
 def find_outcomes(ctx: Context) -> None:
@@ -30,7 +19,7 @@ def find_outcomes(ctx: Context) -> None:
         ctx.write("work.risk_outcome_events", found.select("person_key", "date", outcome=ibis.literal(name)).distinct())
         row = {
             "outcome": name,
-            "definition": _definition(endpoint),
+            "definition": describe_event(endpoint),
             "is_death": endpoint.kinds == ["death"],
             "has_history": bool(endpoint.records) and not any(record.stay for record in endpoint.records),
             "outcome_free": risk.population == "outcome_free",

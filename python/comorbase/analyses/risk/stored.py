@@ -52,8 +52,8 @@ def feature_matrix(con: Connection, features: Sequence[Feature], keys: np.ndarra
         items = range(max(item for _, item in places) + 1)
         column_of = {measure: np.array([places.get((measure, item), -1) for item in items]) for measure, _ in places}
         values = ", ".join(f"coalesce(CAST({quote(measure)} AS FLOAT), 'nan')" for measure in column_of)
-        query = f"SELECT instance_key, item, {values} FROM work.risk_{family}_values WHERE instance_key BETWEEN ? AND ?"
-        for batch in con.execute(query, [int(keys[0]), int(keys[-1])]).to_arrow_reader():
+        query = f"SELECT instance_key, item, {values} FROM work.risk_{family}_values"
+        for batch in con.sql(f"{query} WHERE instance_key BETWEEN {keys[0]} AND {keys[-1]}").to_arrow_reader():
             key, item, *measured = (column.to_numpy() for column in batch.columns)
             rows = row_of[key - keys[0]]
             for lookup, value in zip(column_of.values(), measured, strict=True):
@@ -81,8 +81,9 @@ def labels_of(con: Connection, outcome: str, *splits: str) -> dict[str, np.ndarr
 def stored_models(con: Connection, features: Sequence[Feature], name: str | None = None) -> list[Stored]:
     """Every model, or those of one name, by outcome and stage."""
     query = """
-        SELECT outcome, model, features, parameters, intercept, slope,
-            (SELECT list(booster ORDER BY restart) FROM risk.boosters b WHERE b.outcome = m.outcome AND b.model = m.model)
+        SELECT outcome, model, features, parameters, intercept, slope, (
+            SELECT list(booster ORDER BY restart) FROM risk.boosters b WHERE b.outcome = m.outcome AND b.model = m.model
+        )
         FROM risk.models m WHERE model = coalesce(?, model) ORDER BY outcome, stage
     """
     place = {feature.name: number for number, feature in enumerate(features)}
