@@ -75,6 +75,25 @@ def test_shares_follow_the_protected_counts_and_unnamed_columns_stay_behind():
     ]
 
 
+def test_no_subtraction_from_a_total_gives_a_hidden_count():
+    """Among all tables of three counts, those that are exported alike never agree on a hidden one."""
+    counts = np.array([(a, b, c) for a in range(1, 38) for b in range(1, 38) for c in range(1, 38)])
+    rows = pd.DataFrame(
+        {"table": np.repeat(np.arange(len(counts)), 3), "cell": np.tile([0, 1, 2], len(counts)), "n": counts.ravel()}
+    )
+
+    def given_away(protection):
+        shown = protect(rows, protection, DEFAULT).frame.n.fillna(-1).to_numpy().reshape(-1, 3)
+        total = protect(
+            rows.groupby("table", as_index=False).n.sum(), Protection("table", "n"), DEFAULT
+        ).frame.n.fillna(-1)
+        alike = pd.Series(counts[:, 0]).groupby([*shown.T, total])
+        return int(((alike.nunique() == 1) & (alike.max() < 8)).sum())
+
+    assert given_away(Protection("table cell", "n")) > 0
+    assert given_away(Protection("table cell", "n", totals={"n": "table"})) == 0
+
+
 def test_records_are_hidden_with_their_persons_and_rare_labels_leave_no_row():
     rows = "k,persons,records\nz,900,2000\nrare,2,16\na,8,64"
     assert written(rows, Protection("k", "records", "persons", behind={"records": "persons"}))[1:] == [

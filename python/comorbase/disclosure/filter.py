@@ -97,17 +97,17 @@ def protect(rows: pd.DataFrame, protection: Protection, settings: Export) -> Pro
     rows = rows.sort_values(names(protection.keep), kind="stable").reset_index(drop=True)
     counts = names(protection.counts)
     exact = rows[[*counts, *names(protection.guards)]].astype("float64")
-    hidden = _hidden_counts(exact, protection, settings)
+    hidden = _hidden_counts(rows, exact, protection, settings)
     frame = rows[names(protection.keep)].copy()
     for name in counts:
         frame[name] = rounded(exact[name], settings).mask(hidden[name])
-    any_hidden = hidden[counts].any(axis=1)
+    any_hidden = hidden.any(axis=1)
 
     for name, rule in protection.estimates.items():
         needs = counts if rule.needs is None else names(rule.needs)
         too_few = hidden[needs].any(axis=1)
         if rule.times > 1:
-            too_few |= exact[needs[0]] < rule.times * settings.min_count
+            too_few |= (exact[needs[0]] < rule.times * settings.min_count) & rows[name].notna()
         is_float = pd.api.types.is_float_dtype(rows[name])
         frame[name] = (significant(rows[name], rule.digits) if is_float else rows[name].convert_dtypes()).mask(too_few)
         # Whether a figure is missing can depend on the hidden count too.
@@ -117,12 +117,15 @@ def protect(rows: pd.DataFrame, protection: Protection, settings: Export) -> Pro
     with np.errstate(divide="ignore", invalid="ignore"):
         for name, formula in protection.derived.items():
             frame[name] = significant(pd.Series(formula(frame), frame.index, dtype="float64"), 4)
-            hidden[name] = frame[name].isna() & (any_hidden | hidden[list(protection.estimates)].any(axis=1))
+            hidden[name] = frame[name].isna() & any_hidden
     return Protected(frame, hidden.reindex(columns=frame.columns, fill_value=False))
 
 
-def _hidden_counts(exact: pd.DataFrame, protection: Protection, settings: Export) -> pd.DataFrame:
+def _hidden_counts(rows: pd.DataFrame, exact: pd.DataFrame, protection: Protection, settings: Export) -> pd.DataFrame:
     hidden = is_small(exact, settings)
+    for name, keys in protection.totals.items():
+        group = rows.groupby(names(keys), dropna=False).ngroup()
+        hidden.loc[_companions(exact[name], group, settings), name] = True
     for part, whole in protection.parts.items():
         hidden[part] |= is_small(exact[whole] - exact[part], settings)
     links = [*protection.behind.items(), *protection.parts.items()]
@@ -130,3 +133,22 @@ def _hidden_counts(exact: pd.DataFrame, protection: Protection, settings: Export
         for name, others in links:
             hidden[name] |= hidden[names(others)].any(axis=1) & exact[name].notna()
     return hidden
+
+
+def _companions(counts: pd.Series, group: pd.Series, settings: Export) -> list[Any]:
+    """The smallest shown count of each group whose rounded total leaves its hidden counts under 4 possible sums."""
+    small, shown = is_small(counts, settings), counts >= settings.min_count
+
+    def bounds(exact: pd.Series) -> tuple[pd.Series, pd.Series]:
+        lowest = rounded(exact, settings) - settings.round_to // 2
+        return lowest.mask(
+            lowest <= rounded(settings.min_count, settings), settings.min_count
+        ), lowest + settings.round_to - 1
+
+    hidden = small.groupby(group).sum()
+    least_total, most_total = bounds(counts.groupby(group).sum())
+    least_shown, most_shown = (bound.where(shown, 0).groupby(group).sum() for bound in bounds(counts))
+    least = np.maximum(least_total - most_shown, hidden)
+    most = np.minimum(most_total - least_shown, hidden * (settings.min_count - 1))
+    narrow = group.map((hidden > 0) & (most - least < 3)).astype(bool)
+    return list(counts[shown & narrow].groupby(group).idxmin())

@@ -48,6 +48,8 @@ class Protection:
     """A count is also hidden where one of these is: the persons behind a count of records, or the whole of a part."""
     parts: Mapping[str, str] = field(default_factory=dict)
     """A count is also hidden where its whole is, or where few of the whole are not in it."""
+    totals: Mapping[str, Columns] = field(default_factory=dict)
+    """A count adds up, within these keys, to a total that is known. One more is hidden if that would tell too much."""
     estimates: Mapping[str, Estimate] = field(default_factory=dict)
     derived: Mapping[str, Formula] = field(default_factory=dict)
     """Recomputed in turn from the protected columns."""

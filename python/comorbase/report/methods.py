@@ -158,6 +158,9 @@ def _subgroups(s: SimpleNamespace, data: Material) -> Iterator[str]:
         )
     else:
         yield "Persons with the index disease were described by all their diagnoses."
+    if data("subgroups.structure").empty:
+        yield "No disease had enough persons and diagnoses to be clustered."
+        return
     yield f"Diagnoses of under {100 * s.min_prevalence:g}% of them were left out" + (
         "." if s.all_chapters else ", as were chapters O to Z."
     )
@@ -187,6 +190,9 @@ def _risk(s: SimpleNamespace, data: Material) -> Iterator[str]:
     )
     if s.start:
         yield f"The first observation began on {s.start}, and each further one {s.step_months} months later."
+    if not data("risk.outcomes")["fitted"].any():
+        yield "No model was fitted."
+        return
     yield f"Persons were split into training, validation and test sets ({split})" + (
         f", with test instances from {s.test_from} and all others before it." if s.test_from else "."
     )

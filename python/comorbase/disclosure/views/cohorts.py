@@ -19,6 +19,7 @@ VIEWS: Declarations = {
         guards="cohort_persons unusual",
         behind={"cohort_entries": "cohort_persons", "entries": "persons", "persons": "entries"},
         parts={"entries": "cohort_entries"},
+        totals={"entries": "cohort section characteristic"},
         estimates=estimates("mean sd", needs="persons unusual")
         | estimates("median", needs="persons", times=2)
         | estimates("q1 q3", needs="persons", times=4),

@@ -27,10 +27,13 @@ def _of_large_diseases(view: str) -> str:
 VIEWS: Declarations = {
     **person_level("subgroups", "cohort profiles members latent lab_values survival_times"),
     "subgroups.models": Withheld("a model holds the diagnoses of single persons"),
-    "subgroups.diseases": Protection(keep="index_code title features", counts="persons"),
+    "subgroups.diseases": Protection(keep="index_code title", counts="persons", estimates=estimates("features")),
     "subgroups.attrition": Protection(keep="index_code step rule", counts="persons"),
     "subgroups.demographics": Protection(
-        keep="index_code age_band sex", counts="persons", query=_of_large_diseases("demographics")
+        keep="index_code age_band sex",
+        counts="persons",
+        totals={"persons": "index_code"},
+        query=_of_large_diseases("demographics"),
     ),
     "subgroups.diagnosis_counts": Protection(keep="index_code age_band codes", counts="persons", listed="persons"),
     "subgroups.features": Protection(
@@ -68,12 +71,16 @@ VIEWS: Declarations = {
         query=f"FROM subgroups.stability WHERE {_SUPPORTED}",
     ),
     "subgroups.cluster_demographics": Protection(
-        keep=f"{CLUSTER} age_band sex", counts="persons", query=_findings("cluster_demographics")
+        keep=f"{CLUSTER} age_band sex",
+        counts="persons",
+        totals={"persons": CLUSTER},
+        query=_findings("cluster_demographics"),
     ),
     "subgroups.nesting": Protection(
         keep="index_code vae_cluster lca_cluster",
         counts="persons vae_persons",
         parts={"persons": "vae_persons"},
+        totals={"persons": "index_code vae_cluster"},
         derived={"share": ratio("persons", "vae_persons")},
         query=f"FROM subgroups.nesting WHERE {_SUPPORTED}",
     ),
