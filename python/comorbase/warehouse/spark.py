@@ -15,6 +15,7 @@ from comorbase.warehouse import database, models
 from comorbase.warehouse.catalog import Relation
 from comorbase.warehouse.fingerprints import digest
 from comorbase.warehouse.spark_session import start
+from comorbase.warehouse.spark_sql import to_spark_sql
 
 if TYPE_CHECKING:
     from comorbase.warehouse.build import Build
@@ -92,8 +93,7 @@ class SparkEngine:
         for table in expression.op().find(ops.UnboundTable):
             name = ".".join(filter(None, [table.namespace.database, table.name]))
             renamed[table] = ibis.table(table.schema, name=self._share(name)).op()
-        ibis.pyspark  # noqa: B018 (loads the options without which Ibis cannot compile a float for Spark)
-        return str(ibis.to_sql(expression.op().replace(renamed).to_expr(), dialect="pyspark"))
+        return to_spark_sql(expression.op().replace(renamed).to_expr())
 
     def _share(self, name: str) -> str:
         """Make a relation visible to Spark: a view by its Ibis, and anything else by its rows."""

@@ -1,0 +1,76 @@
+"""The demo on a cluster of two executors on loopback, beside the demo on DuckDB."""
+
+import importlib.util
+import json
+import shutil
+
+import duckdb
+import pandas as pd
+import pytest
+
+import comorbase
+from comorbase.warehouse.catalog import catalog
+from support import command, write_study
+
+pytestmark = pytest.mark.skipif(
+    not (importlib.util.find_spec("pyspark") and shutil.which("java")), reason="needs pyspark and Java"
+)
+
+# For little data, compiling costs more than it saves.
+SPARK = """
+[spark]
+master = "{master}"
+[spark.config]
+"spark.sql.shuffle.partitions" = "2"
+"spark.sql.adaptive.enabled" = "false"
+"spark.driver.extraJavaOptions" = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+"spark.executor.extraJavaOptions" = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+"""
+
+
+def rows(con, name):
+    frame = con.sql(f"FROM {name}").df()
+    exact = [column for column in frame if frame[column].dtype.kind != "f"]
+    return frame.sort_values(exact or list(frame), ignore_index=True)
+
+
+def test_every_portable_model_gives_the_same_rows_on_spark(demo, tmp_path):
+    """A fit runs again only if what it reads came out differently, and is otherwise carried over."""
+    study = shutil.copytree(demo, tmp_path / "demo") / "study.toml"
+    text = study.read_text(encoding="utf-8")
+    study.write_text('engine = "spark"\n' + text + SPARK.format(master="local-cluster[2,1,1024]"), encoding="utf-8")
+    done = command("refresh", study, "--json")
+    assert done.returncode == 0, done.stderr[-3000:]
+    ran = json.loads(done.stdout)["ran"]
+    assert {"ingest.load", "cohorts.select", "work.indices_masks", "phenotypes.mine", "work.risk_labs_values"} < set(
+        ran
+    )
+
+    on_duckdb, on_spark = (comorbase.connect(folder, functions=False) for folder in (demo, study))
+    digests = "SELECT name, record FROM meta.views JOIN meta.steps USING (step) WHERE kind = 'table'"
+    outputs = [
+        {
+            o["relation"]["name"]: o["digest"]
+            for _, record in con.execute(digests).fetchall()
+            for o in json.loads(record)["outputs"]
+            if o["rows"] is not None
+        }
+        for con in (on_duckdb, on_spark)
+    ]
+    assert outputs[0].keys() == outputs[1].keys() > {name for name, model in catalog().items() if model.portable}
+    for name in (name for name in outputs[0] if outputs[0][name] != outputs[1][name]):
+        pd.testing.assert_frame_equal(rows(on_duckdb, name), rows(on_spark, name), rtol=1e-6, obj=name)
+
+
+def test_a_catalog_table_is_a_source(tmp_path):
+    """The catalog here is Spark's own for files, which names a table parquet.`path`."""
+    duckdb.sql("SELECT '007' AS person_id, 'I50.1' AS code, DATE '2020-02-03' AS date").to_parquet(
+        str(tmp_path / "t.pq")
+    )
+    text = f'engine = "spark"\n[source]\n[source.diagnoses]\ncatalog_table = "parquet.`{tmp_path.as_posix()}/t.pq`"'
+    study = write_study(tmp_path, text + SPARK.format(master="local[1]"))
+    done = command("refresh", study)
+    assert done.returncode == 0, done.stderr[-3000:]
+    query = "SELECT person_id, code, date::VARCHAR FROM core.diagnoses"
+    assert comorbase.connect(study, functions=False).execute(query).fetchall() == [("007", "I501", "2020-02-03")]
+    assert "catalog table" in comorbase.refresh(study, dry_run=True).stale[0].reason
