@@ -15,7 +15,7 @@ declare(
     data_end="DATE Last day that the registry covers, where the study gives it.",
     has_roles="BOOLEAN Whether diagnoses are marked as primary or secondary.",
     analysis_system="VARCHAR The one code system of analysis_category; null for mixed systems with no crosswalk.",
-    coverage_given="BOOLEAN Whether the study or the persons say when coverage ends; if not, it ends at the last record.",
+    coverage_given="BOOLEAN Whether the source says when coverage ends. If not, it ends at the last record.",
 )
 
 declare(

@@ -28,7 +28,8 @@ def test_mimic_loses_nothing(mimic, shared):
 
 def test_mimic_follows_nobody_beyond_a_year_after_their_last_stay(mimic):
     last = "(SELECT person_id, max(end_date) AS last FROM core.stays GROUP BY 1)"
-    query = f"SELECT max(observed_to - last), max(followed_to - last), count(death_date) FROM core.persons JOIN {last} USING (person_id)"
+    spans = "max(observed_to - last), max(followed_to - last), count(death_date)"
+    query = f"SELECT {spans} FROM core.persons JOIN {last} USING (person_id)"
     assert rows(mimic, query) == [(0, 365, 31)]
 
 

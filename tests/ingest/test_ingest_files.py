@@ -23,7 +23,7 @@ SAVED = {
     "tabs": "person_id\tcode\n007\t250.10\n7\tNULL\n",
     "a title": "Report, 2019;\n# exported today\n;\nPerson ID ;CODE\n007;250.10\n7;\n",
     "spaces and quotes": '"person_id", "code"\n" 007 ", "250.10"\n"7", ""\n',
-    "blank rows and totals": "person_id,code,\n\n007,250.10,\n   \n7,,\n,,\nTotal,2,\n\n",
+    "blank rows and totals": "person_id,code,\n\n007,250.10,\n   \n7,,\n,,\nTotal,2,\nSource: the registry,,\n\n",
     "files joined together": "person_id,code\n007,250.10\nperson_id,code\n7,\n",
 }
 

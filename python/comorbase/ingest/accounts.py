@@ -92,6 +92,8 @@ def _refuse_too_many(staged: Staged, checked: str, rejected: dict[int, int]) -> 
         f"  {rejected[rule]:,} rows: {staged.intake.rules[rule][1]}. First: {file}, line {line} {(raw or '')[:200]}"
         for file, line, rule, raw in examples[:5]
     ]
+    if any(staged.intake.rules[rule][1].startswith("age ") for rule in rejected):
+        reasons.append('Age is in years. columns = { age = "" } keeps it as a further column instead.')
     raise UserError(
         f"{staged.label}: {total:,} of the {staged.rows:,} rows of {staged.table} are rejected, "
         f"which is more than {limit * 100:g}%.\n" + "\n".join(reasons) + "\n"

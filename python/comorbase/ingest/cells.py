@@ -1,6 +1,7 @@
 """Clean each distinct code, test or drug once. A row then carries only the number of its cell."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -56,7 +57,7 @@ def _labs(staged: Staged, values: Values) -> list[Cell]:
     """Spellings that differ only in case or spaces are one test or unit, under the commonest of them."""
 
     def same(text: str | None) -> str:
-        return "".join((text or "").casefold().split())
+        return "".join(unicodedata.normalize("NFKC", text or "").casefold().split()).rstrip(".")
 
     spellings: dict[tuple[str, ...], Counter[str]] = {}
     for test, unit, rows in values:

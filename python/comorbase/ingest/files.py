@@ -33,7 +33,7 @@ class Flaw(IntEnum):
 
     EMPTY = 1
     HEADER = 2
-    TOTALS = 3
+    FOOTER = 3
     SHORT = 4
     LONG = 5
     OPEN_QUOTE = 6
@@ -42,7 +42,7 @@ class Flaw(IntEnum):
 FLAWS = {
     Flaw.EMPTY: "empty row",
     Flaw.HEADER: "repeated header",
-    Flaw.TOTALS: "row of totals",
+    Flaw.FOOTER: "row of totals, or a note",
     Flaw.SHORT: "fewer values than the header has columns",
     Flaw.LONG: "more values than the header has columns",
     Flaw.OPEN_QUOTE: "a quote that is never closed",
@@ -51,16 +51,16 @@ FLAWS = {
 
 def tidy(text: str | None, missing: Sequence[str] = MISSING) -> str | None:
     """Text without the space around it, or None where it marks a missing value."""
-    text = (text or "").strip(_SPACE)
+    text = (text or "").strip(_SPACE + "\0")
     return None if not text or text in missing else text
 
 
 def tidy_sql(text: str, missing: Sequence[str] = MISSING) -> str:
     """SQL for tidy(). Trimming is slow, so it is kept from the values that plainly need none."""
     marks = ", ".join(map(literal, ["", *missing]))
-    edges = " AND ".join(f"NOT suffix({text}, {literal(space)})" for space in " \t\u00a0")
+    edges = " AND ".join(f"NOT suffix({text}, chr({ord(space)}))" for space in " \t\u00a0\0")
     plain = f"{text} >= '!' AND {text} < '~' AND strlen({text}) > {max(map(len, ['', *missing]))} AND {edges}"
-    trimmed = f"trim({text}, {literal(_SPACE)})"
+    trimmed = f"trim({text}, {literal(_SPACE)} || chr(0))"
     return f"CASE WHEN {plain} THEN {text} WHEN {trimmed} NOT IN ({marks}) THEN {trimmed} END"
 
 
@@ -126,7 +126,8 @@ class TableFile:
         return f"""CASE
             WHEN c0 < '!' AND trim(concat({cells}), {literal(_SPACE)}) = '' THEN {Flaw.EMPTY}
             WHEN {first_names} THEN {Flaw.HEADER}
-            WHEN c0 = 'Total' OR c0 = 'TOTAL' OR c0 = 'Grand Total' THEN {Flaw.TOTALS}
+            WHEN c0 = 'Total' OR c0 = 'TOTAL' OR c0 = 'Grand Total' THEN {Flaw.FOOTER}
+            WHEN c1 = '' AND c0 ~ '#.*|.*[a-z]{{2}}.* .*[^ ].*' AND concat({cells}) = c0 THEN {Flaw.FOOTER}
             WHEN {last} IS NULL AND contains(concat({cells}), chr(10)) THEN {Flaw.OPEN_QUOTE}
             WHEN c{(least_width or width) - 1} IS NULL THEN {Flaw.SHORT}
             WHEN c{width} IS NOT NULL AND trim(concat(c{width}, c{width + 1})) <> '' THEN {Flaw.LONG}

@@ -1,7 +1,6 @@
 """Find the standard columns in each file of a table, and stack the files as one view."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from comorbase.errors import UserError, did_you_mean
 from comorbase.ingest import deliveries, paths, queries
@@ -32,8 +31,8 @@ def stage(intake: Intake, table: str, origin: Origin, shared: bool) -> Staged | 
         staged.deliveries = deliveries.open_all(staged, origin.deliveries, _expected(staged))
     places = {id(file): _find_columns(staged, file) for file in staged.files}
     for file in staged.files:
-        for column, found in places[id(file)].items():
-            staged.columns.setdefault(column, ", ".join(file.columns[place] for place in found))
+        for column, own in places[id(file)].items():
+            staged.columns.setdefault(column, ", ".join(file.columns[place] for place in own))
     width = max(len(found.get("code", [0])) for found in places.values())
     if width > 1 << CELL_BITS:
         raise UserError(f"{staged.label} has {width:,} code columns, and the limit is {1 << CELL_BITS:,}.")
@@ -88,7 +87,7 @@ def _find_columns(staged: Staged, file: TableFile) -> dict[str, list[int]]:
             raise UserError(
                 f"{file.name} has no column {' or '.join(group)}, which {staged.table} need.\n"
                 f"Its columns: {', '.join(filter(None, file.columns))}.{did_you_mean(group[0], file.columns)}\n"
-                f'Name it in {heading}: columns = {{ {group[0]} = "..." }}.'
+                f'Name it in [source.{staged.table}]: columns = {{ {group[0]} = "..." }}.'
             )
     if section.primary is not None:
         if staged.table != "diagnoses" or "role" in found:
@@ -100,7 +99,7 @@ def _find_columns(staged: Staged, file: TableFile) -> dict[str, list[int]]:
 
 def _expressions(staged: Staged, file: TableFile, found: dict[str, list[int]], width: int) -> dict[str, str]:
     """A date or number that DuckDB reads safely is typed at once. Any other is left in <column>_text."""
-    columns = {}
+    columns: dict[str, str] = {}
     for column in staged.columns:
         kind, place = TABLES[staged.table][column], found.get(column, [None])[0]
         if place is None:
@@ -192,5 +191,5 @@ def _one_row_per_code(staged: Staged, width: int) -> None:
 
 def is_shared(table: str, origins: dict[str, Origin]) -> bool:
     """Whether one of a table's files is also another table's, so that its other columns are not the table's own."""
-    others: set[Path] = {file for name, origin in origins.items() if name != table for file in origin.files}
+    others = {file for name, origin in origins.items() if name != table and not origin.query for file in origin.files}
     return not origins[table].query and not others.isdisjoint(origins[table].files)

@@ -11,7 +11,7 @@ _COMPARATORS = {"≤": "<=", "≥": ">=", "=<": "<=", "=>": ">=", "=": None, "+"
 _NUMBER = re.compile(r"(<=|>=|=<|=>|[<>≤≥=])? *([-+]?)([0-9.,' ]*[0-9])\.?([eE][-+]?[0-9]{1,2})?((?<=[0-9]{2})\+)?")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}([.,' ])[0-9]{3}(?:\1[0-9]{3})*(?:(?!\1)([.,])[0-9]+)?")
 _PLAIN = re.compile(r"[0-9]*([.,])?[0-9]+")
-_WITH_UNIT = re.compile(r"[<>=≤≥ -]*[0-9][0-9.,]* *(%|[^\W\d_]).*")
+_NEARLY_A_NUMBER = re.compile(r"[<>=≤≥ -]*[0-9][0-9.,]* *(%|[^\W\d_]).*|\([0-9.,]+\)|[0-9.,]+-")
 
 
 class Number(NamedTuple):
@@ -43,7 +43,7 @@ def read_numbers(texts: Iterable[str], decimal: str | None, has_points: bool, wh
     numbers = {}
     for text, match in matches.items():
         if match is None or not marks[text]:
-            numeric = match or _WITH_UNIT.fullmatch(plain[text])
+            numeric = match or _NEARLY_A_NUMBER.fullmatch(plain[text])
             numbers[text] = Number(None, None, "unreadable" if numeric else "text")
             continue
         comparator, sign, digits, exponent, plus = match.groups("")

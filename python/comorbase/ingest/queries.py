@@ -32,7 +32,8 @@ def run(staged: Staged, origin: Origin) -> TableFile | None:
                 made.append(_input(staged, origin, path))
         while wanted := _unknown_table(intake.con, origin.query):
             if wanted.lower() not in origin.inputs and not intake.locator.input(wanted.lower()).optional:
-                return _no_file(staged, origin, name, wanted)
+                _no_file(staged, origin, name, wanted)
+                return None
             made.append(_input(staged, origin, wanted.lower()))
         result = intake.stored(table, f"SELECT * FROM (\n{origin.query}\n)")
     except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError, duckdb.IOException) as error:

@@ -195,7 +195,7 @@ class Source(Reading):
 
     def table(self, name: str) -> TableSource:
         """A table's section, with the keys that it takes from [source]."""
-        own: TableSource = getattr(self, name, None) or TableSource()
+        own: TableSource = getattr(self, name, None) or TableSource.model_validate({})
         return own.model_copy(
             update={key: getattr(self, key) for key in Reading.model_fields if getattr(own, key) is None}
         )
