@@ -23,12 +23,13 @@ def two_stays(first, later, items):
 def literal_loop(baskets, candidates, min_support):
     """Assign everything, drop the first weak feature, and start again."""
     candidates = list(candidates)
+    held = [[candidate for candidate in candidates if set(basket).issuperset(candidate)] for basket in baskets]
     while True:
         takers = {candidate: [] for candidate in candidates}
         for person, basket in enumerate(baskets):
             unused = set(basket)
-            for candidate in candidates:
-                if unused.issuperset(candidate):
+            for candidate in held[person]:
+                if candidate in takers and unused.issuperset(candidate):
                     unused.difference_update(candidate)
                     takers[candidate].append(person)
         weak = next((candidate for candidate in candidates if len(takers[candidate]) < min_support), None)
@@ -42,4 +43,6 @@ def rows(con, query):
 
 
 def notes(con):
-    return " ".join(message for (message,) in rows(con, "SELECT message FROM meta.notes"))
+    """What the refresh said about settings that it adjusted and steps that it skipped."""
+    said = "SELECT message FROM meta.notes UNION SELECT skipped FROM meta.steps WHERE skipped IS NOT NULL"
+    return " ".join(message for (message,) in rows(con, said))

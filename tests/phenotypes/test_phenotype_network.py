@@ -153,13 +153,14 @@ def test_an_interrupted_search_on_shuffled_rows_and_one_thread_gives_the_same_ta
 
 
 def test_clusters_keep_their_numbers_when_their_sizes_change(tmp_path):
+    """The last family grows from the fourth largest cluster to the largest. The second one's two clusters merge."""
     query = "SELECT DISTINCT cluster FROM phenotypes.code_clusters WHERE category = '{}' AND rank = 1"
     study = ONLY_PHENOTYPES + "max_order = 2\nmodel_order = 2\nalpha_range = [1, 1]\nmin_idp_range = [0.001, 0.001]\n"
     study += "stability_seeds = 0\nstability_resamples = 0\n" + ORDERED
     numbers, largest = [], []
     for sizes in ([800, 1500, 800, 600], [800, 600, 800, 1500]):
         with build(tmp_path, study, **two_stays(*simulate(sizes), ITEMS)) as con:
-            numbers.append([rows(con, query.format(code)) for code in ("I10", "F32", "M17", "J45")])
+            numbers.append([rows(con, query.format(code)) for code in ("I10", "M17", "J45")])
             largest.append(rows(con, "SELECT arg_max(cluster, features) FROM phenotypes.cluster_summary"))
     assert largest[0] != largest[1]
     assert numbers[0] == numbers[1]
