@@ -48,6 +48,7 @@ class Build:
         self.records: list[Record] = []
         self.ran: dict[str, float] = {}
         """Seconds taken by each step that computed something."""
+        self._untouched: set[str] = set()
         self._saved = 0
         self._saved_at = time.monotonic()
 
@@ -79,6 +80,21 @@ class Build:
         records.save(self.con, self.records[self._saved :])
         self._saved, self._saved_at = len(self.records), time.monotonic()
 
+    def _fill(self, relation: Relation, rows: str = "") -> None:
+        """Make a relation from this query or its own SQL. A fixed one is there already, empty."""
+        if relation.name not in catalog():
+            database.create(self.con, relation, rows)
+        elif relation.kind == "table" and (rows or relation.sql):
+            self.con.execute(f"INSERT INTO {qualified(relation.name)} {rows or relation.sql}")
+        elif relation.kind == "table":
+            self._untouched.add(relation.name)
+
+    def _undo(self, relation: Relation) -> None:
+        if relation.name not in catalog():
+            database.drop(self.con, relation)
+        elif relation.kind == "table":
+            self.con.execute(f"TRUNCATE {qualified(relation.name)}")
+
     def _reused(self, source: str, record: Record) -> Record | None:
         """Copy a step's result. If someone has edited its tables by hand, the step runs again instead."""
         made = []
@@ -86,17 +102,19 @@ class Build:
             for output in sorted(record.outputs, key=lambda output: output.relation.kind != "table"):
                 relation = output.relation
                 stored = relation.kind == "table"
+                if output.rows == 0 and relation.name in catalog():
+                    continue
                 copy = f"SELECT * FROM {quote(source)}.{qualified(relation.name)}" if stored else ""
-                database.create(self.con, relation, copy)
+                self._fill(relation, copy)
                 made.append(relation)
                 if stored and self._content(relation)[1] != output.digest.removeprefix(SKIPPED):
                     break
             else:
                 return record
-        except (duckdb.CatalogException, duckdb.BinderException):
+        except (duckdb.CatalogException, duckdb.BinderException, duckdb.ConversionException):
             pass
         for relation in made:
-            database.drop(self.con, relation)
+            self._undo(relation)
         self.survey.held.pop(record.step, None)
         return None
 
@@ -115,7 +133,7 @@ class Build:
     def _sql(self, step: Step, relation: Relation, now: Fingerprint) -> Record:
         if not step.section:
             on_spark = self.spark.compute_model(relation) if self.spark and relation.portable else ""
-            database.create(self.con, relation, _as_declared(relation, on_spark or relation.sql))
+            self._fill(relation, on_spark)
         else:
             try:
                 upstream = [self.relations[name] for name in relation.reads if name in self.relations]
@@ -129,8 +147,6 @@ class Build:
         if any(value.startswith(SKIPPED) for value in now.inputs.values()):
             return self._skipped(step, now, UPSTREAM_SKIPPED)
         declared = _declared(step)
-        for relation in declared:
-            database.create(self.con, relation)
         self.relations |= {relation.name: relation for relation in declared}
         folder = self.workspace.checkpoints / digest(step.name)
         for other in folder.glob("*"):
@@ -145,19 +161,18 @@ class Build:
         except Skip as skip:
             context.close()
             for relation in declared + context.defined:
-                database.drop(self.con, relation)
+                self._undo(relation)
             return replace(self._skipped(step, now, str(skip)), notes=context.notes)
         context.close()
         return Record(step.name, now, self._outputs(declared + context.defined, self.digests), context.notes)
 
     def _skipped(self, step: Step, now: Fingerprint, reason: str) -> Record:
-        for relation in _declared(step):
-            database.create(self.con, relation)
         outputs = [Output(relation, SKIPPED + self._content(relation)[1], 0) for relation in _declared(step)]
         return Record(step.name, now, outputs, skipped=reason, run_id=self.run_id)
 
     def _content(self, relation: Relation) -> tuple[int, str]:
-        rows, content = database.content_digest(self.con, qualified(relation.name))
+        untouched = relation.name in self._untouched
+        rows, content = (0, "0:0") if untouched else database.content_digest(self.con, qualified(relation.name))
         return rows, f"{digest(*(column.name + column.type for column in relation.columns))[:8]}/{content}"
 
     def _outputs(self, relations: list[Relation], known: dict[str, str]) -> list[Output]:
@@ -178,15 +193,6 @@ class Build:
 def own_skips(finished: Iterable[Record]) -> dict[str, str]:
     """The steps that the data could not support, with their reasons."""
     return {r.step: r.skipped for r in finished if r.skipped and r.skipped not in (UPSTREAM_SKIPPED, NOT_SELECTED)}
-
-
-def _as_declared(relation: Relation, query: str) -> str:
-    """DuckDB sums integers to 128 bits and reads 0.5 as a decimal. A stored model keeps the types that Ibis gave it."""
-    numbers = [column for column in relation.columns if column.type in ("BIGINT", "DOUBLE")]
-    if not (query and numbers and relation.kind == "table"):
-        return query
-    casts = ", ".join(f"CAST({quote(column.name)} AS {column.type}) AS {quote(column.name)}" for column in numbers)
-    return f"SELECT * REPLACE ({casts}) FROM (\n{query}\n)"
 
 
 def _declared(step: Step) -> list[Relation]:

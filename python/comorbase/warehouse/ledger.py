@@ -41,9 +41,7 @@ def _meta() -> list[Relation]:
 
 
 def begin(con: Connection, has_published: bool) -> int:
-    """Create the meta tables with the history so far, and give this run's number."""
-    for relation in _meta():
-        database.create(con, relation)
+    """Carry over the history so far, and give this run's number."""
     con.execute(f"INSERT INTO meta.format VALUES ({database.FORMAT_VERSION})")
     for name in HISTORY if has_published else ():
         con.execute(f"INSERT INTO {name} BY NAME SELECT * FROM {PUBLISHED}.{name}")

@@ -15,7 +15,7 @@ from comorbase.errors import OutOfResources, SourceChanged, UserError
 from comorbase.sqltext import literal, quote
 from comorbase.study import Study, load_study
 from comorbase.study.file import STUDY_FILE
-from comorbase.warehouse import database, graph, ledger, publish, records, shrinkage, user_objects, user_views
+from comorbase.warehouse import blank, database, graph, ledger, publish, records, shrinkage, user_objects, user_views
 from comorbase.warehouse.build import Build, own_skips
 from comorbase.warehouse.context import PUBLISHED
 from comorbase.warehouse.database import Connection
@@ -126,6 +126,7 @@ def _refresh(
     with _open_build(path, survey, workspace) as con:
         for alias, source in sources.items():
             database.attach(con, source, alias)
+        blank.lay_out(con, workspace.folder)
         build = Build(con, survey, workspace, progress, ledger.begin(con, PUBLISHED in sources))
         _make_all(build, allow_shrink)
         ledger.finish(build, started)
