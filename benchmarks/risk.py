@@ -35,11 +35,12 @@ def registry(bench, persons):
 
 
 def features(bench, folder, size):
-    """Each side starts from the event tables, and ends with the same matrix."""
+    """Each side starts from event tables on disk, and ends with the same matrix."""
     with comorbase.connect(folder, functions=False) as con:
-        tables, listed = risk_pandas.load(con), feature_list(con)
+        risk_pandas.export(con, folder)
+        listed = feature_list(con)
         recipes = dict(con.execute("SELECT name, sql FROM meta.views").fetchall())
-    keys = np.arange(len(tables["instances"]))
+        keys = np.arange(con.execute("SELECT count(*) FROM work.risk_instances").fetchall()[0][0])
 
     def ours():
         with open_memory() as con:
@@ -51,7 +52,7 @@ def features(bench, folder, size):
 
     timing = bench.call(ours, repeat=2)
     for peer, pair in {"merge and filter": risk_pandas.merged, "shared windows only": risk_pandas.by_window}.items():
-        theirs = bench.call(partial(risk_pandas.features, tables, listed, pair), repeat=2)
+        theirs = bench.call(partial(risk_pandas.features, folder, listed, pair), repeat=2)
         for column in range(len(listed)):
             np.testing.assert_allclose(timing.result[:, column], theirs.result[:, column], rtol=1e-3, atol=0.05)
         bench.report("risk features", size, timing, via="SQL", peer=f"pandas ({peer})", theirs=theirs)

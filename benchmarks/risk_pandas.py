@@ -1,7 +1,8 @@
-"""The risk features in vectorised pandas, as a peer for the feature SQL. The tables are already in memory."""
+"""The risk features in vectorised pandas, as a peer for the feature SQL."""
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 
 TABLES = {
     "instances": "SELECT instance_key, person_key, observation_start, observation_end, since FROM work.risk_instances",
@@ -17,8 +18,22 @@ TABLES = {
 }
 
 
-def load(con):
-    return {name: con.execute(query).df() for name, query in TABLES.items()}
+def export(con, folder):
+    for name, query in TABLES.items():
+        con.sql(query).write_parquet(str(folder / f"{name}.parquet"))
+
+
+def load(folder):
+    """Only the columns and the years that the features need."""
+
+    def read(name, **options):
+        return pq.read_table(folder / f"{name}.parquet", **options).to_pandas(date_as_object=False)
+
+    instances = read("instances")
+    start, end = instances["observation_start"].min(), instances["observation_end"].max()
+    starts = {"diagnoses": start - pd.DateOffset(years=4), "stays": start, "drugs": start, "labs": start}
+    filters = {name: [("date", ">=", day.date()), ("date", "<", end.date())] for name, day in starts.items()}
+    return {name: instances if name == "instances" else read(name, filters=filters.get(name)) for name in TABLES}
 
 
 def merged(events, instances, start):
@@ -38,8 +53,9 @@ def by_window(events, instances, start):
         yield rows[rows["instance_key"] >= 0]
 
 
-def features(tables, listed, pair):
+def features(folder, listed, pair):
     """The matrix of instances by the listed features. pair is merged or by_window."""
+    tables = load(folder)
     instances = tables["instances"]
     instances = instances.assign(history_start=instances["observation_end"] - pd.DateOffset(years=5))
     matrix = np.empty((len(instances), len(listed)), np.float32)
@@ -53,11 +69,6 @@ def features(tables, listed, pair):
                     lookup[feature.item] = column
             columns = lookup[items]
             matrix[np.asarray(keys)[columns >= 0], columns[columns >= 0]] = np.asarray(values)[columns >= 0]
-
-    def held(events, start="observation_start"):
-        return events[
-            (events["date"] >= instances[start].min()) & (events["date"] < instances["observation_end"].max())
-        ]
 
     def grouped(rows):
         return rows.groupby(["instance_key", "item"], sort=False, as_index=False)
@@ -73,16 +84,16 @@ def features(tables, listed, pair):
         years=(rows["observation_end"] - rows["since"]).dt.days / 365.25,
     )
 
-    events = held(tables["diagnoses"], "history_start").merge(tables["condition_codes"], on="code_key")
+    events = tables["diagnoses"].merge(tables["condition_codes"], on="code_key")
     for rows in pair(events[["person_key", "date", "item"]], instances, "history_start"):
         put("conditions", rows["instance_key"], rows["item"], present=np.ones(len(rows)))
 
-    events = held(tables["drugs"]).merge(tables["drug_codes"], on="drug")
+    events = tables["drugs"].merge(tables["drug_codes"], on="drug")
     for rows in pair(events[["person_key", "date", "item"]], instances, "observation_start"):
         sums = grouped(rows).size()
         put("drugs", sums["instance_key"], sums["item"], purchases=sums["size"])
 
-    stays = held(tables["stays"])
+    stays = tables["stays"]
     events = pd.concat([stays.assign(item=0), stays.merge(tables["kinds"], on="kind")], ignore_index=True)
     events["nights"] = (events["date"] - events["start_date"]).dt.days
     for rows in pair(events[["person_key", "date", "item", "nights"]], instances, "observation_start"):
@@ -90,7 +101,7 @@ def features(tables, listed, pair):
         sums = grouped(rows).agg(stays=("ago", "size"), nights=("nights", "sum"), days_since=("ago", "min"))
         put("contacts", sums["instance_key"], sums["item"], **sums[["stays", "nights", "days_since"]])
 
-    events = held(tables["labs"]).merge(tables["series"], on=["test", "unit"])
+    events = tables["labs"].merge(tables["series"], on=["test", "unit"])
     x = (events["date"] - events["date"].min()).dt.days.astype(float)
     events = events[["person_key", "date", "item"]].assign(
         n=1, x=x, y=events["value"], xx=x * x, xy=x * events["value"]

@@ -1,6 +1,8 @@
 """The model layer, on arrays."""
 
 import json
+import runpy
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -89,3 +91,13 @@ def test_recalibration_survives_useless_and_perfect_scores():
         np.testing.assert_allclose(recalibrate(useless, labels).risk(useless), 0.1, atol=0.01)
     perfect = recalibrate(labels * 5.0, labels).risk(labels * 5.0)
     np.testing.assert_allclose(perfect[[0, -1]], [1 / 92, 11 / 12], rtol=1e-4)
+
+
+def test_on_real_readmissions_the_model_is_calibrated_and_no_worse_than_the_baseline(shared):
+    example = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "uci_readmission.py"))
+    found = example["evaluate"](shared / "uci_diabetes130" / "diabetic_data.csv.gz", trials=1, restarts=2)
+    assert 0.63 < found["logistic"]["auc"] < 0.70
+    assert found["XGBoost"]["auc_gain_upper"] > 0
+    assert found["XGBoost, not recalibrated"]["observed_expected"] < 0.3
+    assert 0.9 < found["XGBoost"]["observed_expected"] < 1.1
+    assert 0.85 < found["XGBoost"]["calibration_slope"] < 1.15

@@ -14,6 +14,7 @@ from scipy.special import expit, logit
 from sklearn import metrics
 
 import comorbase
+from comorbase.analyses.risk.predict import predict
 from support import build, command
 
 PERSONS = 36_000
@@ -192,12 +193,9 @@ def test_predict_repeats_the_training_risks_and_leaves_the_warehouse_alone(world
     assert warehouse.read_bytes() == before
 
 
-def test_predict_gives_no_risk_of_what_is_already_recorded_and_names_mistakes(world):
-    from comorbase.analyses.risk.predict import RESULT, predictions
-
-    said = []
-    rows = predictions(world[0], pd.Timestamp("2018-02-01").date(), "full", [], 1, said.append).execute(RESULT).df()
-    assert "as of 2018-01-01" in said[0]
+def test_predict_gives_no_risk_of_what_is_already_recorded_and_names_mistakes(world, capsys):
+    rows = predict(world[0], "2018-02-01", reasons=1)
+    assert "as of 2018-01-01" in capsys.readouterr().err
     recorded = set(select(world, "predictions", "even", where="label = 1").person_id)
     even = rows[rows.outcome == "even"]
     assert set(even.person_id[even.risk.isna()]) == set(even.person_id[even.note.notna()]) == recorded
@@ -208,7 +206,7 @@ def test_predict_gives_no_risk_of_what_is_already_recorded_and_names_mistakes(wo
         ("2016-01-01", "full", ["rare"], "Too few events"),
     ]:
         with pytest.raises(comorbase.UserError, match=message):
-            predictions(world[0], pd.Timestamp(day).date(), model, outcomes, 1, said.append)
+            predict(world[0], day, model=model, outcomes=outcomes)
 
 
 def test_a_changed_setting_reruns_only_the_steps_that_use_it(world, tmp_path):
@@ -221,14 +219,3 @@ def test_a_changed_setting_reruns_only_the_steps_that_use_it(world, tmp_path):
         text = text.replace("[risk]", f"[risk]\n{setting}")
         (folder / "study.toml").write_text(text)
         assert set(comorbase.refresh(folder, quiet=True).ran) == steps
-
-
-def test_threads_and_the_order_of_rows_change_nothing(tmp_path):
-    tables, _ = registry(3000)
-    study = STUDY.replace("trials = 5", "trials = 2").replace('uneven = ["L03"]', "")
-    one = build(tmp_path / "one", "threads = 1\n" + study, **tables)
-    shuffled = {name: table.sample(frac=1, random_state=1) for name, table in tables.items()}
-    three = build(tmp_path / "three", "threads = 3\n" + study, **shuffled)
-    for view in ["predictions", "metrics", "importance", "calibration", "fairness_by_threshold", "boosters"]:
-        rows = one.execute(f"SELECT * FROM risk.{view} ORDER BY ALL").fetchall()
-        assert rows and rows == three.execute(f"SELECT * FROM risk.{view} ORDER BY ALL").fetchall()

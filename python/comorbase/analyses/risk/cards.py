@@ -26,7 +26,7 @@ LIMITS = (
 
 def _text(value: object) -> str:
     """Users' text, so that Markdown shows it as it is."""
-    return re.sub(r"([\\`*_\[\]<>|#&$~:@]|(?<=www)\.)", r"\\\1", " ".join(str(value).split()))
+    return re.sub(r"([\\`*_\[\]<>|#&$~@]|:(?! )|(?<=www)\.)", r"\\\1", " ".join(str(value).split()))
 
 
 def _table(header: list[str], rows: list[list[str]]) -> str:
@@ -60,8 +60,8 @@ def _method(ctx: Context, model: dict[str, Any], aucs: list[float]) -> str:
         trees, depth = model["parameters"]["trees"], model["parameters"]["max_depth"]
         fitted = (
             f"XGBoost on {inputs}: {trees} trees of depth {depth}, the best of {risk.trials} trials by validation AUC. "
-            f"It averages {len(aucs)} restarts, each on a sample of {risk.undersample:g} training instances without "
-            f"the outcome for each one with it. Alone they reach test AUCs of {min(aucs):.3f} to {max(aucs):.3f}."
+            f"It averages {len(aucs)} restarts, each with the training non-events undersampled to "
+            f"{risk.undersample:g}:1. Alone they reach test AUCs of {min(aucs):.3f} to {max(aucs):.3f}."
         )
     return f"{fitted} Its risks are recalibrated on the validation persons."
 

@@ -1,10 +1,12 @@
 """Score the current patients with the stored models. The warehouse is only read."""
 
 import os
+import sys
 from collections.abc import Callable, Sequence
-from datetime import date
+from datetime import date, datetime
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +18,9 @@ from comorbase.errors import UserError, did_you_mean
 from comorbase.udf.risk_model import CHUNK
 from comorbase.warehouse.connection import ALIAS, warehouse_path
 from comorbase.warehouse.database import Connection, attach, open_memory
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 RESULT = "SELECT * FROM predictions ORDER BY outcome, risk DESC NULLS LAST, person_id"
 
@@ -47,7 +52,7 @@ def _check(con: Connection, path: Path, model: str, outcomes: Sequence[str]) -> 
         if value not in known:
             advice = did_you_mean(value, known) or f" Choose from: {', '.join(known)}."
             raise UserError(f'{option} "{value}" has no model.{f" {skipped[value]}" if skipped.get(value) else advice}')
-    return list(outcomes) or names
+    return list(dict.fromkeys(outcomes)) or names
 
 
 def _reason(feature: Feature, value: float) -> str:
@@ -118,3 +123,31 @@ def predictions(
         if patients and name in outcomes:
             say(f"{name}: {len(wanted[name]):,} of {patients:,} patients scored. The risk is that it is {meaning}.")
     return con
+
+
+def predict(
+    study: str | Path = ".",
+    as_of: date | str | None = None,
+    *,
+    outcomes: str | Sequence[str] = (),
+    model: str = "full",
+    reasons: int = 3,
+    quiet: bool = False,
+) -> "pd.DataFrame":
+    """One row for each current patient and outcome, with the risk and the features that raise it the most.
+
+    Args:
+        study: A study file, its folder, a frozen copy or a warehouse.
+        as_of: Use what is dated before this day. Default: the day after the data end.
+        outcomes: Only these outcomes. Default: all that have a model.
+        model: A stage, or "logistic" for the baseline.
+        reasons: How many features to give for each risk.
+        quiet: Print no messages to stderr.
+    """
+    try:
+        day = None if as_of is None else datetime.fromisoformat(str(as_of)).date()
+    except ValueError:
+        raise UserError(f'as_of "{as_of}" is not a date. Write it as YYYY-MM-DD.') from None
+    say = (lambda _: None) if quiet else partial(print, file=sys.stderr)
+    with predictions(study, day, model, [outcomes] if isinstance(outcomes, str) else outcomes, reasons, say) as con:
+        return con.execute(RESULT).df()
