@@ -137,3 +137,12 @@ def test_categories_follow_the_crosswalk_and_lists_do_not(mixed):
 def test_a_list_is_checked_even_if_nothing_uses_it(tmp_path):
     with pytest.raises(UserError, match=r'\[codes\] failure: "I5O"'):
         build(tmp_path, '[codes]\nfailure = ["I5O"]', diagnoses="person_id,code\n1,I509")
+
+
+def test_notes_on_what_a_list_may_miss(tmp_path):
+    study = '[cohorts.a]\nentry = { diagnosis = ["E11.2", "I53", "I21"] }'
+    with build(tmp_path, study, diagnoses="person_id,code,date\n1,E112,2020-01-31\n2,E11,2020-01-31") as con:
+        notes = "\n".join(message for (message,) in con.sql("SELECT message FROM meta.notes").fetchall())
+    assert "neither ICD-10 nor the data have I53." in notes
+    assert "the data have E11 with fewer characters" in notes
+    assert "too short to tell a condition, and count for nothing: E11." in notes

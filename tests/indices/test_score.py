@@ -212,7 +212,7 @@ def test_a_long_index_of_ones_own_equals_plain_python(tmp_path):
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        ("a,I50,1,\na,I51,2,", "another weight"),
+        ("a,I50,1,\nA.,I51,2,", "another weight"),
         ("a,I50,,", "no weight"),
         ("a,I50,high,", "not a number"),
         ("a,I5O,1,", '"I5O" is not'),

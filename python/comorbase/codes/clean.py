@@ -27,7 +27,9 @@ _TITLED = re.compile(r"(\S+?)(?:\s*[-–:]\s+|\s+)([^\W\d_]{3}.*)")
 _FILLER = re.compile(r"(?<=[0-9AB])(\.?[-–_]+|\.|\.X+|(?<![0-9A-Z.]{4})X)$")
 _ICD9_FILLER = re.compile(r"(?<=[0-9])\.?[-–_X]*$")
 _SHORT_NUMBER = re.compile(r"([0-9]{1,2})(\.[0-9]{1,2})?")
-_LONG_FLOAT = re.compile(r"[0-9]{4,5}\.0")
+_LONG_FLOAT = re.compile(r"([0-9]{4,5})[.,]0+")
+_THOUSANDS = re.compile(r"([1-9][0-9]?)[,. ’]([0-9]{3})")
+_EXPONENT = re.compile(r"[0-9](\.[0-9]+)?E\+0?[0-4]")
 
 
 class Cell(NamedTuple):
@@ -80,10 +82,20 @@ def _cell(text: str, declared: str) -> Cell:
     return Cell(system, codes, "repaired" if repair else "ok", repair)
 
 
-def _were_floats(texts: list[str]) -> bool:
-    """Whether undotted ICD-9 codes were saved as floating-point numbers, so that 4280 became 4280.0."""
+def _unformatted(texts: list[str]) -> list[str]:
+    """Undo what a program that took ICD-9 codes for numbers did to them: 4280.0, 4,280 and 4.28E+03 are 4280."""
     numbers = [text for text in texts if text[:1].isdigit()]
-    return any(map(_LONG_FLOAT.fullmatch, numbers)) and all(text.endswith(".0") for text in numbers)
+    # Only where every number has it is the .0 of 428.0 no part of the code.
+    floats = any(map(_LONG_FLOAT.fullmatch, numbers)) and all(text.endswith(".0") for text in numbers)
+
+    def plain(text: str) -> str:
+        if digits := _LONG_FLOAT.fullmatch(text) or _THOUSANDS.fullmatch(text):
+            return "".join(digits.groups())
+        if _EXPONENT.fullmatch(text):
+            return f"{float(text):g}"
+        return text.removesuffix(".0") if floats and text[:1].isdigit() else text
+
+    return list(map(plain, texts))
 
 
 def _check_zeros(texts: list[str], where: str) -> None:
@@ -128,9 +140,8 @@ def clean(values: Sequence[Value], where: str) -> list[Cell]:
     """One cell for each value. The values are those of a whole table, and where names it in errors."""
     texts = [_text(raw) for raw, _, _ in values]
     icd9 = [place for place, (_, declared, _) in enumerate(values) if declared == "icd9"]
-    if _were_floats([texts[place] for place in icd9]):
-        for place in icd9:
-            texts[place] = re.sub(r"^([0-9]+)\.0$", r"\1", texts[place])
+    for place, text in zip(icd9, _unformatted([texts[place] for place in icd9]), strict=True):
+        texts[place] = text
     cells = [_cell(text, declared) for text, (_, declared, _) in zip(texts, values, strict=True)]
     _check_system(values, texts, cells, where)
     _check_zeros([texts[place] for place in icd9], where)

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -9,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from comorbase.codes.patterns import Span, parse_span
+from comorbase.codes.patterns import CodeSet, Span, parse_span
 from comorbase.codes.reference import DATA
 from comorbase.codes.systems import TITLES
 from comorbase.codes.tables import read_index_rows
@@ -70,6 +71,11 @@ class Index:
                 f"missed. Add rows for {system} to its file, with a column named system."
             )
 
+    def undecided(self, system: str, codes: Iterable[str]) -> list[str]:
+        """The codes that are too short to tell a condition, such as E11, and so count for nothing."""
+        ranges = (entry for condition in self.conditions for entry in condition.ranges)
+        return CodeSet(tuple(span for of, span, excluded in ranges if of == system and not excluded)).undecided(codes)
+
     def bits(self) -> Iterator[tuple[str, int, int]]:
         """For each condition, the word and the bits that one of its codes sets. It supersedes down the whole chain."""
         graver = {condition.name: condition.superseded_by for condition in self.conditions}
@@ -108,9 +114,14 @@ def builtin_index(name: str) -> Index:
     return _index(name, definition["title"], definition["weights"], conditions)
 
 
+def _folded(name: str) -> str:
+    """A condition's name without the differences that creep in between rows."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().rstrip(".").split())
+
+
 def _weight(text: str, place: str) -> Decimal:
     number = text.replace("−", "-").replace(",", ".").replace(" ", "")
-    if not re.fullmatch(r"[+-]?([0-9]{1,9}(\.[0-9]*)?|\.[0-9]+)", number):
+    if not re.fullmatch(r"[+-]?([0-9]{1,9}(\.[0-9]*)?|\.[0-9]+)([eE][+-]?0?[0-2])?", number):
         raise UserError(f'{place}: the weight "{text}" is not a number.')
     return round(Decimal(number), 6)
 
@@ -151,7 +162,10 @@ def read_index(name: str, path: Path, title: str | None = None) -> Index:
     """An index from a table with the columns condition, code and weight, and optionally system and superseded_by."""
     facts: dict[str, dict[str, Any]] = {}
     ranges: dict[str, list[tuple[str | None, Span, bool]]] = {}
+    spellings: dict[str, str] = {}
     for place, row, system, entries in read_index_rows(path):
+        for key in ("condition", "superseded_by"):
+            row[key] = (text := row.get(key)) and spellings.setdefault(_folded(text), text)
         if not row["condition"] or not entries:
             raise UserError(f"{place} needs both a condition and a code.")
         known = facts.setdefault(row["condition"], {})

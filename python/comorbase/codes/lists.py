@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from comorbase.codes.indices import BUILTIN, builtin_definition
@@ -60,6 +60,12 @@ class Resolver:
     mixed: bool = False
     """Whether the data hold both ICD-9 and ICD-10, so that a code must come with its system."""
     within: tuple[str, ...] = ()
+    written: list[tuple[Span, bool]] = field(default_factory=list)
+    """The entries read so far that the user wrote, each with whether its system was named."""
+
+    @property
+    def plain(self) -> bool:
+        return not all(has_system for _, has_system in self.written)
 
     def resolve(self, spec: CodeSpec, where: str) -> CodeSet:
         if not isinstance(spec, CodeTable):
@@ -96,9 +102,10 @@ class Resolver:
         if entry in self.named and entry not in self.within:
             return inner.resolve(self.named[entry], f"[codes] {entry}")
         if entry in builtin_lists():
-            return inner.resolve(builtin_lists()[entry], f"{where}: the built-in list {entry}")
+            return replace(inner, written=[]).resolve(builtin_lists()[entry], f"{where}: the built-in list {entry}")
         span = parse_span(entry, self.system)
-        if self.mixed and not has_system and (parse_span(entry, "icd9") or parse_span(entry, "icd10")):
+        is_mixed = self.mixed and self.system.startswith("icd")
+        if is_mixed and not has_system and (parse_span(entry, "icd9") or parse_span(entry, "icd10")):
             lacking = "icd9" if parse_span(entry, "icd10") else "icd10"
             raise UserError(
                 f'{where} gives "{entry}" without its system, but the data hold both ICD-9 and ICD-10 codes, and the '
@@ -106,6 +113,7 @@ class Resolver:
                 "in a file, add a column named system."
             )
         if span and not (self.system == "procedure" and re.fullmatch("[a-z]{4,}", entry)):
+            self.written.append((span, has_system))
             return span
         raise UserError(f"{where}: {self._fault(entry)}")
 

@@ -1,6 +1,7 @@
 """The entries of a code list: a code with everything under it, or a range of them."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -33,6 +34,11 @@ class CodeSet:
 
     def holds(self, code: str) -> bool:
         return any(part.holds(code) for part in self.include) and not any(part.holds(code) for part in self.exclude)
+
+    def undecided(self, codes: Iterable[str]) -> list[str]:
+        """The codes that it does not hold but may stand for one that it does, as E11 may for E11.2."""
+        above = {span.low[:length] for span in self.spans() for length in range(3, len(span.low))}
+        return sorted(code for code in above.intersection(codes) if not self.holds(code))
 
     def spans(self) -> list[Span]:
         """Every span that it includes, before exceptions."""

@@ -78,7 +78,7 @@ def plan(study: Study) -> list[Step]:
         Step(
             "codes.resolve",
             run="comorbase.codes.steps:write_lists",
-            reads=["store.codes"],
+            reads=["store.codes", "store.procedures"],
             writes=["work.codes_members"],
             settings=list_settings(study),
             files=list_files(study),

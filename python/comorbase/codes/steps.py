@@ -5,9 +5,10 @@ from pathlib import Path
 from comorbase.codes.categories import dagger_pairs, place
 from comorbase.codes.crosswalk import read_crosswalk
 from comorbase.codes.lists import Resolver
-from comorbase.codes.systems import TITLES
+from comorbase.codes.patterns import CodeSet
 from comorbase.codes.tables import read_titles
 from comorbase.errors import UserError
+from comorbase.study.codes import LIST_SYSTEMS, CodeTable
 from comorbase.warehouse.context import Context
 
 
@@ -40,18 +41,34 @@ def write_translations(ctx: Context, crosswalk: Path | None) -> None:
         )
 
 
+def _readings(ctx: Context, name: str, systems: list[str], has_procedures: bool) -> dict[str, CodeSet]:
+    """A named list in each system where it can be read. A plain list may be meant for drugs or procedures."""
+    spec = ctx.study.codes[name]
+    tried = [*systems, *(system for system in LIST_SYSTEMS if system not in systems)]
+    sets, faults = {}, []
+    for system in tried:
+        resolver = Resolver(system, ctx.study.codes, len(systems) > 1)
+        try:
+            found = resolver.resolve(name, "[codes]")
+        except UserError as fault:
+            if isinstance(spec, CodeTable) and (getattr(spec, system) or spec.system == system):
+                raise
+            faults.append(fault)
+            continue
+        # Almost any text is a well-formed procedure code.
+        if system != "procedure" or has_procedures or not resolver.plain:
+            sets[system] = found
+    if not sets:
+        raise faults[0]
+    return sets
+
+
 def write_lists(ctx: Context) -> None:
     """Check every named list, used or not, and record which of the data's diagnoses it holds."""
     codes = ctx.rows("SELECT code_key, system, code FROM store.codes ORDER BY code_key")
     systems = sorted({system for _, system, _ in codes})
+    has_procedures = bool(ctx.rows("SELECT 1 FROM store.procedures LIMIT 1"))
     for name in ctx.study.codes:
-        sets, faults = {}, []
-        for system in (*systems, *(other for other in TITLES if other not in (*systems, "icd10-dk"))):
-            try:
-                sets[system] = Resolver(system, ctx.study.codes, len(systems) > 1).resolve(name, "[codes]")
-            except UserError as fault:
-                faults.append(fault)
-        if not sets:
-            raise faults[0]
+        sets = _readings(ctx, name, systems, has_procedures)
         held = [key for key, system, code in codes if system in sets and sets[system].holds(code)]
         ctx.write("work.codes_members", [{"list": name, "code_key": key} for key in held])

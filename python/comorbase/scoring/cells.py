@@ -44,16 +44,11 @@ def _system(source: Source, text: str, cell: str | None, default: str | None) ->
 
 
 def _too_short(index: Index, cells: Iterable[tuple[Cell, int]]) -> Counter[str]:
-    """Categories that the index divides further, such as E11. They count for nothing."""
-    spans = [(system, span) for condition in index.conditions for system, span, _ in condition.ranges]
-    divided = {(system, span.low[:3]) for system, span in spans if len(span.low) > 3}
-    divided -= {(system, code) for system, code in divided if any(s == system and to.holds(code) for s, to in spans)}
-    found: Counter[str] = Counter()
+    uses: dict[str, Counter[str]] = {"icd9": Counter(), "icd10": Counter()}
     for cell, rows in cells:
         for code in cell.codes:
-            if (cell.system, code) in divided:
-                found[code] += rows
-    return found
+            uses[cell.system][code] += rows
+    return Counter({code: codes[code] for system, codes in uses.items() for code in index.undecided(system, codes)})
 
 
 def _report(source: Source, index: Index, values: list[tuple[str | None, str, int]], cells: list[Cell]) -> list[str]:

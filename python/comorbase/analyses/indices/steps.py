@@ -71,6 +71,14 @@ def _settings(index: Index, options: IndexOptions, window: str, left_out: list[s
     }
 
 
+def _note_short_codes(ctx: Context, indices: list[Index]) -> None:
+    by_system = ctx.rows("SELECT system, list(code) FROM store.codes GROUP BY system")
+    short = {code for index in indices for system, codes in by_system for code in index.undecided(system, codes)}
+    if short:
+        codes = describe_spec(sorted(short))
+        ctx.note("indices", f"Some codes are too short to tell a condition, and count for nothing: {codes}.")
+
+
 def configure(ctx: Context) -> None:
     """Write each cohort's window and weights, and the codes that count in it."""
     if not ctx.study.cohorts:
@@ -78,6 +86,7 @@ def configure(ctx: Context) -> None:
     indices = _indices(ctx.study)
     [(calendar,)] = ctx.rows("SELECT any_value(calendar) FROM store.source")
     matches = ctx.rows("SELECT index_name, condition, code_key FROM work.indices_matches ORDER BY ALL")
+    _note_short_codes(ctx, indices)
     for name, cohort in ctx.study.cohorts.items():
         options, where = cohort.indices, f"[cohorts.{name}.indices]"
         if calendar in ("order", "none") and options.model_fields_set & {"lookback_years", "lookback_days"}:
