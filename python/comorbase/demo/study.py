@@ -13,6 +13,9 @@ path = "data"
 system = "icd10"
 data_start = 1997-01-01
 data_end = 2020-12-31
+
+[export]
+title = "Report on a synthetic registry"
 """
 
 # Each section has the settings that both forms share, and those that only the quick form has.
@@ -25,11 +28,13 @@ entry = { diagnosis = "heart_failure", occurrence = "first" }
 index_start = 2005-01-01
 min_age = 18
 prior_coverage_days = 1826
+merge_transfers = ["inpatient", "emergency"]
 discharged_alive = true
 strata = ["sex"]
 covariates.atrial_fibrillation = { diagnosis = "I48" }
 outcomes.death = true
-outcomes.readmission = { readmission = ["inpatient"], max_days = 30 }
+outcomes.stroke = ["I63"]
+outcomes.readmission = { readmission = ["inpatient", "emergency"], max_days = 30 }
 
 # New users of metformin who have no kidney disease yet.
 [cohorts.metformin]
@@ -72,6 +77,8 @@ index_end = 2016-01-01
 """,
         """\
 resamples = 20
+training_steps = 1000
+shuffles = 5
 """,
     ),
     "risk": (
