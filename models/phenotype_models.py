@@ -92,7 +92,9 @@ MEANS = {name: f"{text} Mean of the targets, weighted by their persons." for nam
 
 def _means(scores: ir.Table) -> dict[str, ir.Value]:
     weights = {name: scores.new_persons if name == "f1_new" else scores.persons for name in SCORES}
-    return {name: (scores[name] * weight).sum() / weight.sum().nullif(0) for name, weight in weights.items()}
+    means = {name: (scores[name] * weight).sum() / weight.sum().nullif(0) for name, weight in weights.items()}
+    # Rounded, so that the order of a sum cannot show.
+    return {name: mean.round(12).cast("float64") for name, mean in means.items()}
 
 
 @model("phenotypes.target_scores", columns=SCORES)
@@ -135,9 +137,7 @@ def chapter_scores() -> ir.Table:
 def order_scores() -> ir.Table:
     """The best model of each order, scored by cross-validation. One is selected."""
     trials, scores = ref("phenotypes.trials"), ref("phenotypes.target_scores")
-    means = {
-        name: mean.round(12).cast("float64") for name, mean in _means(scores).items() if name not in trials.columns
-    }
+    means = {name: mean for name, mean in _means(scores).items() if name not in trials.columns}
     totals = scores.group_by("model_order").aggregate(targets=scores.count(), **means)
     best = trials.filter(trials.best).join(totals, "model_order")
     return best.select("model_order", "alpha", "min_idp", "features", "targets", *SCORES, "selected")

@@ -1,4 +1,4 @@
--- phenotypes.chapter_scores: view, version 1, compiled from models/phenotype_models.py
+-- phenotypes.chapter_scores: view, version 2, compiled from models/phenotype_models.py
 -- How well each order's best model predicts the targets of each ICD chapter.
 -- Reads: phenotypes.target_scores
 --   model_order [INT] The most items that one of the model's features may have.
@@ -16,11 +16,11 @@ SELECT
   target_scores.chapter,
   target_scores.chapter_title,
   COUNT(*) AS targets,
-  SUM(target_scores."precision" * target_scores.persons) / NULLIF(SUM(target_scores.persons), 0) AS "precision",
-  SUM(target_scores.recall * target_scores.persons) / NULLIF(SUM(target_scores.persons), 0) AS recall,
-  SUM(target_scores.f1 * target_scores.persons) / NULLIF(SUM(target_scores.persons), 0) AS f1,
-  SUM(target_scores.f1_new * target_scores.new_persons) / NULLIF(SUM(target_scores.new_persons), 0) AS f1_new,
-  SUM(target_scores.f1_carry_forward * target_scores.persons) / NULLIF(SUM(target_scores.persons), 0) AS f1_carry_forward
+  CAST(ROUND(SUM(target_scores."precision" * target_scores.persons) / NULLIF(SUM(target_scores.persons), 0), 12) AS DOUBLE) AS "precision",
+  CAST(ROUND(SUM(target_scores.recall * target_scores.persons) / NULLIF(SUM(target_scores.persons), 0), 12) AS DOUBLE) AS recall,
+  CAST(ROUND(SUM(target_scores.f1 * target_scores.persons) / NULLIF(SUM(target_scores.persons), 0), 12) AS DOUBLE) AS f1,
+  CAST(ROUND(SUM(target_scores.f1_new * target_scores.new_persons) / NULLIF(SUM(target_scores.new_persons), 0), 12) AS DOUBLE) AS f1_new,
+  CAST(ROUND(SUM(target_scores.f1_carry_forward * target_scores.persons) / NULLIF(SUM(target_scores.persons), 0), 12) AS DOUBLE) AS f1_carry_forward
 FROM phenotypes.target_scores AS target_scores
 GROUP BY
   1,

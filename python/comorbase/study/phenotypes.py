@@ -10,7 +10,7 @@ from comorbase.study.comparison import ComparisonSettings
 
 Range = tuple[Annotated[float, Field(gt=0, le=1e6)], Annotated[float, Field(gt=0, le=1e6)]]
 Periods = Literal["calendar", "first_stay", "order"]
-Method = Literal["louvain", "greedy_modularity", "walktrap", "eigenvector", "label_propagation"]
+Method = Literal["louvain", "greedy_modularity", "walktrap", "label_propagation"]
 
 PERIOD_KEYS: dict[Periods, tuple[str, ...]] = {
     "calendar": ("washout_start", "feature_start", "target_start", "target_end"),

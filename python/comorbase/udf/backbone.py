@@ -53,8 +53,8 @@ def solve(strengths: NDArray[np.number]) -> Floats:
     linked = strengths > 0
     if not linked.any():
         return decay
-    strength, group, nodes = np.unique(strengths[linked].astype(np.float64), return_inverse=True, return_counts=True)
-    nodes = nodes.astype(np.float64)
+    strength, group, counts = np.unique(strengths[linked].astype(np.float64), return_inverse=True, return_counts=True)
+    nodes = counts.astype(np.float64)
     y = strength / np.sqrt(strength @ nodes + strength**2)
     expected, curvature = _expectations(y, nodes)
     for _ in range(200):

@@ -36,7 +36,8 @@ def force_layout(graph: sparse.csr_array, clusters: NDArray[np.integer], seed: i
         y += damping * move_y
     places = np.column_stack([x, y]).astype(np.float64)
     places -= (places.min(axis=0) + places.max(axis=0)) / 2
-    return np.round(places / max(np.abs(places).max(), 1e-9), 5)
+    places /= max(np.abs(places).max(), 1e-9)
+    return places.round(5)
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")

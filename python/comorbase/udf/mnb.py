@@ -31,9 +31,9 @@ class Model(NamedTuple):
         return np.asarray(features @ self.coefficients + self.prior)
 
 
-def decibans(ratio: NDArray[np.floating]) -> NDArray[np.floating]:
+def decibans(ratio: NDArray[np.number]) -> Floats:
     with np.errstate(divide="ignore"):
-        return 10 * np.log10(ratio)
+        return 10 * np.log10(ratio, dtype=np.float64)
 
 
 def joint_counts(features: sparse.sparray, targets: sparse.sparray) -> Ints:

@@ -146,7 +146,7 @@ def _check_targets(ctx: Context) -> None:
             "phenotypes.itemsets counts all of each person's diagnoses."
         )
     [(usual, floor, folds)] = limits
-    [(targets,)] = ctx.rows("SELECT count(*) FROM phenotypes.targets")
+    [(targets, least)] = ctx.rows("SELECT count(*), min(least_in_fold) FROM phenotypes.targets")
     if targets < FEWEST_TARGETS:
         [(cohort,)] = ctx.rows("SELECT count(*) FROM phenotypes.cohort")
         raise Skip(
@@ -154,7 +154,7 @@ def _check_targets(ctx: Context) -> None:
             f"{floor} persons in each of the {folds} folds, and {FEWEST_TARGETS} are needed. Lengthen the periods in "
             "[phenotypes], or lower min_target_persons."
         )
-    if floor < usual:
+    if least < usual:
         ctx.note(
             SUBJECT,
             f"too few diagnoses have {usual} persons in every fold, so that floor is lowered to {floor}, which gives "
