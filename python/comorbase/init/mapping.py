@@ -141,6 +141,10 @@ class Mapping:
         for column in TABLES[name]:
             if mapped.get(column) or matching(column, list(table.sample.columns)):
                 block.keys[f"columns.{column}"] = mapped.get(column) or ""
+        if (name == "persons" and table in (self.stays, self.diagnoses)) or (
+            name == "stays" and table is self.diagnoses
+        ):
+            block.keys["keep"] = []  # the file's other columns are not this table's
         explain_words(block, table.sample)
         return block
 

@@ -1,0 +1,126 @@
+"""The study that init writes runs, and its questions can be answered by removing a #."""
+
+import re
+import tomllib
+from datetime import date
+
+import duckdb
+import pytest
+
+import comorbase
+from comorbase.demo import write_registry
+from comorbase.init import init_study
+from support import command, write_table
+
+
+def answer(study, *lines):
+    text = study.read_text(encoding="utf-8")
+    for line in lines:
+        text, found = re.subn(f"^# ({re.escape(line)}.*)$", r"\1", text, count=1, flags=re.MULTILINE)
+        assert found, line
+    study.write_text(text, encoding="utf-8")
+
+
+def refreshed(study, *select):
+    comorbase.refresh(study, select=select, quiet=True)
+    return comorbase.connect(study, functions=False)
+
+
+def test_a_hospital_export(tmp_path):
+    tables = {
+        "Patienten.csv": "Pat_Nr;Geschlecht;Geburtsdatum\n007;1;02.03.1950\n7;2;04.05.1960",
+        "admissions_2018.csv": "Fall_Nr;Pat_Nr;Aufnahmedatum;Entlassungsdatum\na;007;01.02.2018;03.02.2018",
+        "admissions_2019.csv": "Fall_Nr;Pat_Nr;Aufnahmedatum;Entlassungsdatum\nb;7;05.06.2019;07.06.2019",
+        "codes.csv": "Fall_Nr;ICD;Diagnosis Type\na;I50.9;1\na;E11.9;2\nb;J45.0;1",
+        "rx.csv": "Pat_Nr;ATC;Purchase Date\n7;R03AK07;08.06.2019",
+    }
+    for name, table in tables.items():
+        write_table(tmp_path / "my data" / name, table)
+    done = command("init", "my data", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert "(needs an answer): How are the dates written?" in done.stdout
+    assert "Which days does the registry cover?" in done.stdout
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["my data", "study.toml"]
+
+    study = tmp_path / "study.toml"
+    with pytest.raises(comorbase.UserError, match="date_format"):
+        comorbase.refresh(study, quiet=True)
+    answer(study, 'date_format = "day-first"', "data_start", "data_end", 'values.sex.1 = "M"', 'values.sex.2 = "F"')
+    answer(study, "values.role.1", "values.role.2")
+    con = refreshed(study)
+    assert con.execute("SELECT person_id, sex, observed_from, observed_to FROM core.persons ORDER BY 1").fetchall() == [
+        ("007", "M", date(2018, 2, 1), date(2019, 6, 30)),
+        ("7", "F", date(2018, 2, 1), date(2019, 6, 30)),
+    ]
+    assert con.execute("SELECT person_id, code, role, date FROM core.diagnoses ORDER BY code").fetchall() == [
+        ("007", "E119", "secondary", date(2018, 2, 3)),
+        ("007", "I509", "primary", date(2018, 2, 3)),
+        ("7", "J450", "primary", date(2019, 6, 7)),
+    ]
+    assert con.execute("SELECT atc FROM core.drugs").fetchall() == [("R03AK07",)]
+    assert con.execute("SELECT person_id, score FROM indices.charlson").fetchall() == [("007", 2)]
+
+
+def test_unexplained_values_stay_unknown_and_retractions_can_be_dropped(tmp_path):
+    write_table(tmp_path / "d.csv", "patient,sex,code,role,retracted\na,1,I50,1,0\nb,2,J45,2,1")
+    study = init_study(tmp_path / "d.csv", tmp_path / "study.toml", {}, check=False).study
+    answer(study, "query")
+    con = refreshed(study, "ingest")
+    query = "SELECT code, role, sex FROM core.diagnoses JOIN core.persons USING (person_id)"
+    assert con.execute(query).fetchall() == [("I50", None, None)]
+
+
+def test_a_fault_in_the_files_is_reported_with_the_draft_kept(tmp_path):
+    write_table(tmp_path / "d.csv", "patient,code\n" + "a,I50\nb,J45\nc,4280\nd,25000\n" * 5)
+    result = init_study(tmp_path / "d.csv", tmp_path / "study.toml", {})
+    assert "mixes systems" in result.problem
+    assert 'columns.code = "code"' in result.study.read_text()
+
+
+def test_the_synthetic_registry_gets_every_table_and_analysis(tmp_path):
+    rows = write_registry(tmp_path, 1500, enrich="E11")
+    result = init_study(tmp_path / "data", tmp_path / "study.toml", {})
+    assert result.questions == []
+    assert [f"  {table}: {count:,} kept" in result.findings for table, count in rows.items()] == [True] * 6
+    study = tomllib.loads(result.study.read_text())
+    assert study["phenotypes"]["target_end"] == date(2021, 1, 1)
+    assert study["subgroups"]["index_codes"] == ["E11"]
+    assert study["risk"]["start"] == date(2016, 1, 1)
+
+
+def test_the_mimic_demo_needs_no_editing(tmp_path, shared):
+    result = init_study(shared / "mimic_iv_demo", tmp_path / "study.toml", {})
+    assert (result.questions, result.problem) == ([], None)
+    con = refreshed(result.study)
+    assert con.execute("SELECT count(*) FROM core.diagnoses").fetchall() == [(4506,)]
+    assert con.execute("SELECT count(*) FROM cohorts.members").fetchall() == [(24,)]
+
+
+@pytest.mark.parametrize(
+    ("folder", "preset"),
+    [("mimic_iv_demo_meds", "meds"), ("mimic_iv_demo_omop", "omop"), ("eunomia_synthea27nj", "omop")],
+)
+def test_presets_are_recognised(tmp_path, shared, folder, preset):
+    study = init_study(shared / folder, tmp_path / "study.toml", {}, check=False).study
+    assert tomllib.loads(study.read_text())["source"]["preset"] == preset
+
+
+def test_dates_in_the_future_are_taken_as_shifted(tmp_path):
+    write_table(tmp_path / "d.csv", "patient,code,date\na,I50,2150-01-01\nb,J45,2180-01-01")
+    study = init_study(tmp_path / "d.csv", tmp_path / "study.toml", {}).study
+    assert tomllib.loads(study.read_text())["source"]["calendar"] == "shifted"
+
+
+def test_the_discharge_survey(tmp_path, shared):
+    result = init_study(shared / "nhds2010", tmp_path / "study.toml", {}, check=False)
+    assert len(result.questions) == 2  # whether dx01 is primary and id a person; both stand as they are
+    con = refreshed(result.study, "ingest")
+    assert con.execute("SELECT count(*), count(*) FILTER (role = 'primary') FROM core.diagnoses").fetchall() == [
+        (1_105_849, 151_551)
+    ]
+    assert con.execute("SELECT count(*), count(*) FILTER (died) FROM core.persons").fetchall() == [(151_551, 2784)]
+    infants = duckdb.execute(
+        "SELECT count(*) FROM read_csv(?, all_varchar = true) WHERE age_unit <> 'years' OR age = '0'",
+        [str(shared / "nhds2010" / "nhds2010.csv.gz")],
+    ).fetchall()
+    assert con.execute("SELECT count(*) FROM core.persons WHERE age = 0").fetchall() == infants
