@@ -12,6 +12,7 @@ from comorbase.study import load_study
 from support import write_study
 
 DATED = "person_id,code,date\n1,I50,2019-01-01\n"
+PARQUET = pd.DataFrame({"person_id": [1], "code": ["I50"]}).to_parquet()
 
 
 def test_diagnoses_alone_equal_a_plain_python_reading_in_any_order_and_format(tmp_path):
@@ -150,6 +151,9 @@ def test_jumps_are_marked_and_part_years_are_not(tmp_path):
         ("", {"diagnoses.csv": DATED, "persons.csv": "person_id,sex\n1,1\n2,2"}, ['column "sex"', "need a mapping"]),
         ("", {"diagnoses.csv": DATED + "9.0072E+15,I50,2019-01-01"}, ["lost digits"]),
         ("", {"diagnoses.csv": DATED * 99 + ",I50,2019-01-01\n" * 11}, ["more than 5%", "11 rows: no person_id"]),
+        ("", {"diagnoses.csv": DATED, "persons.csv": "person_id,dod\n1,2020-01-01"}, ['death_date = "dod"']),
+        ("", {"diagnoses.parquet": PARQUET[:10] + b"\xff" * 60 + PARQUET[70:]}, ["diagnoses.parquet is damaged"]),
+        ("[source.diagnoses]\nquery = 'FROM deliveries'", {"deliveries.csv": "id\n1"}, ["no column person_id"]),
         ("max_rejects = 0", {"diagnoses.csv": DATED + "2,I50,soon"}, ["line 3", "soon", "max_rejects"]),
         ("[source.diagnoses]\nquery = 'FROM visit'", {"visits.csv": DATED}, ["reads visit", "visits.csv"]),
         ("[source.diagnoses]\nquery = 'SELECT dx FROM visits'", {"visits.csv": DATED}, ["query fails", "dx"]),

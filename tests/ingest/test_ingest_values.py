@@ -76,6 +76,7 @@ def test_what_is_no_day_is_not_made_one():
         (["1,234", "<5.4"], Number(1234)),
         (["1.234", "1.234,5"], Number(1234)),
         (["1,234", "5,4", "<5.4"], Number(None, None, "ambiguous")),
+        (["1.025", "5,4"], Number(None, None, "ambiguous")),
         (["5.4 mmol/L"], Number(None, None, "unreadable")),
         (["(2.5)"], Number(None, None, "unreadable")),
         (["positive"], Number(None, None, "text")),

@@ -127,7 +127,7 @@ class TableFile:
             WHEN c0 < '!' AND trim(concat({cells}), {literal(_SPACE)}) = '' THEN {Flaw.EMPTY}
             WHEN {first_names} THEN {Flaw.HEADER}
             WHEN c0 = 'Total' OR c0 = 'TOTAL' OR c0 = 'Grand Total' THEN {Flaw.FOOTER}
-            WHEN c1 = '' AND c0 ~ '#.*|.*[a-z]{{2}}.* .*[^ ].*' AND concat({cells}) = c0 THEN {Flaw.FOOTER}
+            WHEN c1 = '' AND regexp_matches(c0, '^#|[a-z]{{2}}.* [^ ]') AND concat({cells}) = c0 THEN {Flaw.FOOTER}
             WHEN {last} IS NULL AND contains(concat({cells}), chr(10)) THEN {Flaw.OPEN_QUOTE}
             WHEN c{(least_width or width) - 1} IS NULL THEN {Flaw.SHORT}
             WHEN c{width} IS NOT NULL AND trim(concat(c{width}, c{width + 1})) <> '' THEN {Flaw.LONG}
@@ -146,7 +146,7 @@ class TableFile:
         selected = ", ".join(f"{sql} AS {quote(alias)}" for alias, sql in columns.items())
         selected += f", {self.flaw(least_width)} AS _flaw"
         query = f"SELECT {selected}, {self.row_number} AS _row FROM {self.relation}"
-        with self.reading():
+        with _unreadable(self.name):
             if self.layout is not None:
                 table = quote(f"{name}_parsed")
                 create = f"CREATE OR REPLACE TEMP TABLE {table} AS SELECT {selected} FROM "
@@ -182,11 +182,17 @@ class TableFile:
                 "Correct or remove the line. A value that holds the separator needs double quotes around it."
             )
 
-    @contextmanager
-    def reading(self) -> Iterator[None]:
-        """Tell DuckDB's complaints about the file as a mistake of the user's."""
-        with _unreadable(self.name):
-            yield
+    def refuse_damage(self) -> None:
+        """Read every page of a Parquet file, to see whether it is the cause of an error."""
+        if self.relation.startswith("read_parquet"):
+            try:
+                self.con.execute(f"SELECT max(hash(*COLUMNS(*))) FROM {self.relation}").fetchall()
+            except duckdb.Error as error:
+                raise _damaged(self.name, error) from None
+
+
+def _damaged(name: str, error: Exception) -> UserError:
+    return UserError(f"{name} is damaged or incomplete ({str(error).splitlines()[0]}). Copy it again.")
 
 
 @contextmanager
@@ -204,7 +210,7 @@ def _unreadable(name: str) -> Iterator[None]:
         if "line size" in text.lower():
             raise UserError(f"{name} has a line of over 2 MB. Look for a quote that is never closed.") from None
         if isinstance(error, duckdb.InvalidInputException) or "gzip" in text.lower() or "TProtocol" in text:
-            raise UserError(f"{name} is damaged or incomplete ({text.splitlines()[0]}). Copy it again.") from None
+            raise _damaged(name, error) from None
         raise
 
 

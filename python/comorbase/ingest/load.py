@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
+import duckdb
 import ibis.expr.types as ir
 
 from comorbase.codes.catalogue import describe
@@ -24,7 +25,14 @@ from comorbase.warehouse.models import library
 def run(ctx: Context) -> None:
     with Reader(ctx.con, ctx.temporary) as reader:
         intake = Intake(ctx, reader)
-        Load(intake, _stage_all(intake)).run()
+        try:
+            Load(intake, _stage_all(intake)).run()
+        except (duckdb.OutOfMemoryException, duckdb.InterruptException):
+            raise
+        except duckdb.Error:
+            for file in intake.files:  # Parquet is read in place, so its damage shows in whichever query meets it
+                file.refuse_damage()
+            raise
         intake.release()
 
 
@@ -131,7 +139,8 @@ class Load:
 
     def _refuse_rounded(self, relation: str, column: str) -> None:
         pattern = r"[0-9][.,][0-9]+[eE]\+[0-9]+"
-        query = f"SELECT {column} FROM {relation} WHERE contains({column}, '+') AND {column} ~ '{pattern}' LIMIT 1"
+        rounded = f"contains({column}, '+') AND regexp_full_match({column}, '{pattern}')"
+        query = f"SELECT {column} FROM {relation} WHERE {rounded} LIMIT 1"
         for (example,) in self.ctx.rows(query):
             label = next(staged.where(column) for staged in self.tables.values() if column in staged.columns)
             raise UserError(

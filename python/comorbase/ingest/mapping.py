@@ -8,11 +8,14 @@ from comorbase.ingest.dates import EARLIEST
 from comorbase.ingest.files import TableFile, tidy_sql
 from comorbase.ingest.headers import fold
 from comorbase.ingest.locate import Origin
+from comorbase.ingest.names import goes_by, says_date
 from comorbase.ingest.staged import CELL_BITS, Intake, Staged
 from comorbase.ingest.tables import IDS, REQUIRED, TABLES
 from comorbase.sqltext import literal
 
 MOST_DROP_RULES = 200
+_ENDS = ("death_date", "end_date", "observed_to")
+_QUESTIONED = (*_ENDS, "sex", "birth_date", "observed_from", "role", "unit")
 _EXACT_NUMBERS = ("DOUBLE", "TINYINT", "SMALLINT", "INTEGER", "BIGINT")
 
 
@@ -89,12 +92,31 @@ def _find_columns(staged: Staged, file: TableFile) -> dict[str, list[int]]:
                 f"Its columns: {', '.join(filter(None, file.columns))}.{did_you_mean(group[0], file.columns)}\n"
                 f'Name it in [source.{staged.table}]: columns = {{ {group[0]} = "..." }}.'
             )
+    if not (section.query or staged.intake.source.preset):
+        _question_lookalikes(staged, file, found)
     if section.primary is not None:
         if staged.table != "diagnoses" or "role" in found:
             raise UserError(f"{heading} sets primary, which is for diagnoses that have no role column. Remove it.")
         first = file.need(section.primary, f"{heading} primary is")
         found["code"] = list(dict.fromkeys([first, *found["code"]]))
     return found
+
+
+def _question_lookalikes(staged: Staged, file: TableFile, found: dict[str, list[int]]) -> None:
+    """An optional column under another name would go unread. If it is one that ends something, results are wrong."""
+    section, used = staged.section, {place for places in found.values() for place in places}
+    used |= {place for name in section.keep or [] for place in file.match(name)}
+    for column in _QUESTIONED:
+        if column not in TABLES[staged.table] or column in found or column in section.columns:
+            continue
+        for name in (name for place, name in enumerate(file.columns) if place not in used and goes_by(column, name)):
+            message = (
+                f'{file.name} has no {column} column, but has "{name}". In [source.{staged.table}], write '
+                f'columns = {{ {column} = "{name}" }} to use it, or {{ {column} = "" }} if it is something else.'
+            )
+            if column in _ENDS and says_date(name) and staged.intake.source.calendar in ("shared", "shifted"):
+                raise UserError(message)
+            staged.intake.ctx.note(staged.table, message)
 
 
 def _expressions(staged: Staged, file: TableFile, found: dict[str, list[int]], width: int) -> dict[str, str]:

@@ -40,6 +40,10 @@ def read_numbers(texts: Iterable[str], decimal: str | None, has_points: bool, wh
     matches = {text: _NUMBER.fullmatch(form) for text, form in plain.items()}
     marks = {text: _marks(match[3]) if match else set() for text, match in matches.items()}
     shown = {mark for found in marks.values() if len(found) == 1 for mark in found} | set("." * has_points)
+    if shown == {","} and not any(marks[text] == {","} and "." in plain[text] for text in plain):
+        for_points = {".", ","}  # decimal commas alone do not prove that a point groups thousands
+    else:
+        for_points = {","} if shown == {","} else {"."}
     numbers = {}
     for text, match in matches.items():
         if match is None or not marks[text]:
@@ -49,8 +53,7 @@ def read_numbers(texts: Iterable[str], decimal: str | None, has_points: bool, wh
         comparator, sign, digits, exponent, plus = match.groups("")
         values = {mark: _value(digits, mark) for mark in marks[text]}
         if len(set(values.values())) > 1:
-            # 1.234 is a decimal unless the column shows only decimal commas; 1,234 needs the column's word for it.
-            chosen = {decimal} if decimal else {"."} if "." in digits and shown != {","} else shown
+            chosen = {decimal} if decimal else for_points if "." in digits else shown
             if not chosen:
                 raise UserError(
                     f'{where} has "{text}", in which the comma may mark decimals or thousands. '

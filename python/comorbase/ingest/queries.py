@@ -23,6 +23,7 @@ def run(staged: Staged, origin: Origin) -> TableFile | None:
     intake, table = staged.intake, staged.table
     name = f"the {intake.source.preset} preset's {table} query" if origin.from_preset else f"[source.{table}] query"
     made: list[str] = []
+    intake.con.execute("SET python_enable_replacements = false")  # or a name could find a variable of this module
     try:
         statements = intake.con.extract_statements(origin.query)
         if not statements or statements[-1].type != duckdb.StatementType.SELECT or ";" in _without_text(origin.query):
@@ -39,6 +40,7 @@ def run(staged: Staged, origin: Origin) -> TableFile | None:
     except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError, duckdb.IOException) as error:
         raise UserError(f"{name} fails: {str(error).split('LINE ')[0].strip()}") from error
     finally:
+        intake.con.execute("RESET python_enable_replacements")
         for view in made:
             intake.con.execute(f"DROP VIEW IF EXISTS temp.main.{quote(view)}")
         intake.release(f"{table}_input")
@@ -74,13 +76,13 @@ def _without_text(query: str) -> str:
     return re.sub(r"'(?:[^']|'')*'", "''", query)
 
 
-def _unknown_table(_con: duckdb.DuckDBPyConnection, _query: str) -> str | None:
-    """The first table that the query reads and that does not exist yet. DuckDB would find local variables too."""
+def _unknown_table(con: duckdb.DuckDBPyConnection, query: str) -> str | None:
+    """The first table that the query reads and that does not exist yet."""
     try:
-        _con.execute(f"DESCRIBE SELECT * FROM (\n{_query}\n)").fetchall()
-    except duckdb.CatalogException as _error:
-        if _found := _NO_TABLE.search(str(_error)):
-            return _found[1]
+        con.execute(f"DESCRIBE SELECT * FROM (\n{query}\n)").fetchall()
+    except duckdb.CatalogException as error:
+        if found := _NO_TABLE.search(str(error)):
+            return found[1]
         raise
     return None
 

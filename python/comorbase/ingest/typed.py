@@ -66,7 +66,7 @@ def _numbers(staged: Staged, column: str) -> None:
     problems: Mapping[str | None, int] = {
         "text": rules.drop("the result is not numeric") if is_result else unreadable,
         "unreadable": unreadable,
-        "ambiguous": rules.reject(f"the comma in {column} may mark decimals or thousands"),
+        "ambiguous": rules.reject(f"{column} may have decimals or thousands: set decimal"),
     }
     if texts := staged.distinct(f"{column}_text"):
         pointed = f"SELECT 1 FROM {staged.view} WHERE {column}_text IS NULL AND {column} <> trunc({column}) LIMIT 1"
