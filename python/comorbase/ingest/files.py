@@ -182,6 +182,12 @@ class TableFile:
                 "Correct or remove the line. A value that holds the separator needs double quotes around it."
             )
 
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Tell DuckDB's complaints about the file as a mistake of the user's."""
+        with _unreadable(self.name):
+            yield
+
     def refuse_damage(self) -> None:
         """Read every page of a Parquet file, to see whether it is the cause of an error."""
         if self.relation.startswith("read_parquet"):
