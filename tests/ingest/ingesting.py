@@ -1,27 +1,14 @@
-"""Run ingest alone, which is several times quicker than a whole refresh."""
-
-from unittest import mock
+"""Run ingest alone, and check that every row is accounted for."""
 
 import pytest
 
 import comorbase
 from comorbase.errors import UserError
-from comorbase.warehouse import graph
 from support import write_study
-
-_whole_graph = graph.build_graph
-
-
-def _ingest_graph(study):
-    steps = _whole_graph(study)
-    wanted = {step.name for step in steps if step.name.startswith(("ingest.", "core.", "quality."))}
-    needed = graph.with_upstream(steps, wanted)
-    return [step for step in steps if step.name in needed]
 
 
 def run(study):
-    with mock.patch.object(graph, "build_graph", _ingest_graph):
-        comorbase.refresh(study, quiet=True)
+    comorbase.refresh(study, select=["ingest", "core", "quality"], quiet=True)
     return comorbase.connect(study)
 
 
