@@ -59,6 +59,8 @@ def _stages(ctx: Context, features: Sequence[Feature], varies: np.ndarray) -> di
 
 def _write(ctx: Context, outcome: str, model: str, inputs: list[str], fitted: dict[str, Any]) -> None:
     key = {"outcome": outcome, "model": model}
+    if fitted["slope"] == 0:
+        ctx.note("risk", f"The {model} model of {outcome} is no better than chance, so it gives everyone one risk.")
     row = {name: fitted[name] for name in ("parameters", "intercept", "slope", "validation_auc")}
     ctx.write("risk.models", [key | row | {"stage": [BASELINE, *STAGES].index(model), "features": inputs}])
     boosters = enumerate(fitted["boosters"], 1)
