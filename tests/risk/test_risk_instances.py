@@ -155,6 +155,15 @@ def test_shifted_dates_take_windows_from_the_first_stay_and_refuse_a_start(tmp_p
         build(tmp_path, study.replace("ANCHOR", "start = 2015-01-01"))
 
 
+def test_where_coverage_ends_at_the_last_stay_the_risk_is_named_for_what_it_is(tmp_path):
+    persons = "person_id,observed_to\na,2015-02-20\nb,2015-02-11\nc,2018-09-10"
+    con = build(tmp_path, READMISSION, persons=persons, stays=STAYS, diagnoses=DIAGNOSES)
+    assert rows(con, "SELECT person_id FROM risk.instances ORDER BY 1") == [("a",), ("b",)]
+    assert rows(con, "SELECT meaning FROM risk.outcomes") == [
+        ("recorded in the 30 days after the observation, among those who are seen again later",)
+    ]
+
+
 def test_without_dates_the_analysis_is_skipped(tmp_path):
     study = '[risk]\n[source]\npath = "data"\ncalendar = "none"\n'
     con = build(tmp_path, study, diagnoses="person_id,code\na,E11.9")

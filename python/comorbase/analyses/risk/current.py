@@ -62,7 +62,7 @@ def _instances(anchor: str, end: date | None) -> str:
         SELECT CAST(row_number() OVER (ORDER BY person_key) - 1 AS INTEGER) AS instance_key, m.*, person_id,
             {literal(anchor)} <> 'calendar' OR observed_from <= observation_start AS complete
         FROM work.risk_members m JOIN {ALIAS}.store.persons USING (person_key), {ALIAS}.store.source
-        WHERE coalesce(death_date >= coalesce(CAST({literal(end)} AS DATE), observation_end), NOT coalesce(died, false))
+        WHERE (death_date >= CAST({literal(end)} AS DATE) OR (death_date IS NULL AND died IS NOT TRUE))
             AND observed_to >= CASE WHEN coverage_given THEN observation_end - 1 ELSE observation_start END
     """
 

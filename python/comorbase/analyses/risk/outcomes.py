@@ -67,23 +67,39 @@ def _too_few(ctx: Context, outcome: str, free: bool) -> str | None:
     return None
 
 
+def _ends_at_last_record(ctx: Context, is_death: bool) -> bool:
+    """Whether follow-up is inferred from the records, or is given but for most of the living is their last stay."""
+    query = f"""
+        SELECT avg(({"followed_to" if is_death else "observed_to"} <= last_day)::INTEGER) > 0.5
+        FROM store.persons JOIN (SELECT person_key, max(end_date) AS last_day FROM store.stays GROUP BY 1)
+        USING (person_key) WHERE death_date IS NULL
+    """
+    [(given,)], [(last_stay,)] = ctx.rows("SELECT coverage_given FROM store.source"), ctx.rows(query)
+    return bool(last_stay) or not (given or is_death)
+
+
 def screen_outcomes(ctx: Context) -> None:
     risk = settings(ctx.study)
-    query = "SELECT outcome, definition, has_history AND outcome_free FROM settings.risk_outcomes ORDER BY outcome"
+    query = "SELECT outcome, definition, is_death, has_history AND outcome_free FROM settings.risk_outcomes ORDER BY 1"
     [(cohort,)] = ctx.rows("SELECT DISTINCT cohort FROM risk.attrition")
-    for outcome, definition, free in ctx.rows(query):
-        skipped = _no_instances(ctx) or _too_few(ctx, outcome, free)
-        population = f"Persons in the cohort {cohort}" + (" with no earlier record of the outcome" if free else "")
-        row = {"outcome": outcome, "definition": definition, "meaning": meaning(risk), "population": population}
-        ctx.write("risk.outcomes", [row | {"skipped": skipped}])
+    for outcome, definition, is_death, free in ctx.rows(query):
+        skipped, selected = _no_instances(ctx) or _too_few(ctx, outcome, free), _ends_at_last_record(ctx, is_death)
+        row = {
+            "outcome": outcome,
+            "definition": definition,
+            "meaning": meaning(risk) + (", among those who are seen again later" if selected else ""),
+            "population": f"Persons in the cohort {cohort}" + (" without the outcome so far" if free else ""),
+            "skipped": skipped,
+        }
+        ctx.write("risk.outcomes", [row])
         if skipped:
             ctx.note("risk", f"The outcome {outcome} is skipped. {skipped}")
         else:
             ctx.write("work.risk_targets", [{"outcome": outcome}])
-    if not ctx.rows("SELECT coverage_given FROM store.source")[0][0]:
-        ctx.note(
-            "risk",
-            "The source does not say how long persons are covered, so a window counts only if a later record or a "
-            "death follows it. Those who stayed well drop out, and risks come out too high. If the registry is "
-            "complete, give data_start and data_end under [source], or observed_to for each person.",
-        )
+        if selected:
+            ctx.note(
+                "risk",
+                "Coverage ends at each person's last record, so a window counts only if a later record or a death "
+                "follows it. Those who stayed well drop out, and the risks hold only for those who are seen again. If "
+                "the registry is complete, give data_end under [source], or observed_to for each person.",
+            )

@@ -93,7 +93,7 @@ def _instance_steps(study: Study) -> list[Step]:
         _step(
             "screen_outcomes",
             "outcomes",
-            ["settings.risk_outcomes", "risk.splits", "risk.attrition", "store.source"],
+            ["settings.risk_outcomes", "risk.splits", "risk.attrition", "store.source", "store.persons", "store.stays"],
             ["risk.outcomes", "work.risk_targets"],
             _keys(study, "min_events", "origin", *WINDOW_KEYS),
         ),
