@@ -2,6 +2,7 @@
 
 import tomllib
 from datetime import date
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -84,11 +85,12 @@ def test_files_are_grouped_by_year_and_by_folder(tmp_path):
     assert "# Not used: table2.csv." in (tmp_path / "study.toml").read_text()
 
 
-def test_each_sheet_of_a_workbook_is_a_table(tmp_path):
-    pytest.importorskip("openpyxl")
-    with pd.ExcelWriter(tmp_path / "registry.xlsx") as book:
-        pd.DataFrame({"id": ["a"], "gender": ["F"]}).to_excel(book, sheet_name="People", index=False)
-        pd.DataFrame({"patient": ["a"], "icd": ["I50"]}).to_excel(book, sheet_name="Dx", index=False)
+def test_each_sheet_of_a_workbook_is_a_table(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[1] / "ingest")
+    from test_ingest_files import write_workbook
+
+    sheets = {"People": [["id", "gender"], ["a", "F"]], "Dx": [["patient", "icd"], ["a", "I50"]]}
+    write_workbook(tmp_path / "registry.xlsx", **sheets)
     study = init_study(tmp_path / "registry.xlsx", tmp_path / "study.toml", {}, check=False).study
     source = tomllib.loads(study.read_text())["source"]
     assert (source["persons"]["sheet"], source["diagnoses"]["sheet"]) == ("People", "Dx")

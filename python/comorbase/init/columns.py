@@ -6,60 +6,9 @@ from collections.abc import Callable
 
 from comorbase.codes.systems import system_named, well_formed
 from comorbase.ingest.headers import fold
+from comorbase.ingest.names import DIAGNOSIS, NAMES
 from comorbase.init.survey import Sample
 
-_ID = "(id|nr|nbr|no|num|number|key)"
-_DAY = "(date|datetime|dat|dt|dto|day|time|datum|dato)"
-_DIAGNOSIS = "(diag|diagn|diagnos[eiy]s?|dx|icd|dia|condition)"
-
-# For each meaning, the names that it goes by, the likeliest first, without case or punctuation.
-_NAMES = {
-    "person_id": [
-        f"(person|patient|pat|pt|subject|subj|member|bene|client|participant|individual|pseudo|study){_ID}",
-        "person|patient|subject|pnr|cpr|cprnr|lopnr|mrn|eid|pid|nhsnumber|hesid|personnummer",
-    ],
-    "stay_id": [
-        f"(stay|hadm|visit|encounter|enc|admission|adm|episode|contact|spell|claim|discharge|fall){_ID}",
-        "stay|visit|encounter|episode|recnum|epikey",
-    ],
-    "any_id": [f"id|key|case|(case|record|row){_ID}"],
-    "sex": ["(patient|pat)?(sex|gender)", "koen|kon|køn|kön|geschlecht|sexe|sexo|geslacht"],
-    "birth_date": [f"birth{_DAY}|dateofbirth|dob|born|birth|foeddag|foeddato|geburtsdatum"],
-    "birth_year": ["birthyear|yearofbirth|yob|birthyr|byear|geburtsjahr"],
-    "death_date": [f"death{_DAY}|dateofdeath|dod|doddato|sterbedatum|death|died"],
-    "region": ["region|state|county|province|district|municipality|bundesland|kommune"],
-    "observed_from": [f"observedfrom|(coverage|enroll?ment|observation|registration|followup)start{_DAY}?"],
-    "observed_to": [f"observedto|(coverage|enroll?ment|observation|registration|followup)end{_DAY}?|emigration{_DAY}"],
-    "start_date": [
-        f"(admission|admit|admitted|adm|admi|aufnahme){_DAY}?|dateofadmission|dinddto|indatum",
-        f"(stay|visit|encounter|episode|epi)?start{_DAY}?|(from|in){_DAY}",
-    ],
-    "end_date": [
-        f"(discharge|discharged|disch|dis|entlassungs?){_DAY}?|dateofdischarge|duddto|utdatum",
-        f"(stay|visit|encounter|episode|epi)?(end|stop){_DAY}?|(to|thru|out){_DAY}",
-    ],
-    "date": [
-        f"date|({_DIAGNOSIS}|procedure|proc|lab|test|result|sample|sampling|prescription|purchase|dispens(e|ing)){_DAY}",
-        f"(event|visit|contact|service|record|recorded|chart|encounter|onset|index|fill|rx)?{_DAY}|dateof.*diagnosis|eksd",
-    ],
-    "sequence": ["sequence|(stay|visit|encounter|admission)(seq|sequence|order)"],
-    "kind": ["kind|(stay|visit|encounter|contact|patient|care)(type|class)|setting", "(admission|adm)type"],
-    "age": ["age|ageyears|ageinyears|ageat(admission|visit|discharge)|alder|alter"],
-    "age_unit": ["ageunits?"],
-    "died": [
-        "died|dead|death|deceased|expired|(hospital|inhospital)(death|mortality|expireflag)|diedinhospital",
-        "(discharge|disch|dc)(status|disposition|type|destination)|disposition",
-    ],
-    "role": [f"role|{_DIAGNOSIS}(type|role|kind)|(is)?(primary|principal|main)(flag)?", "cdiagtype"],
-    "retracted": [".*(retracted|afkraeftet|afkræftet|ruledout|cancell?ed|deleted).*"],
-    "position": [f"{_DIAGNOSIS}?(position|rank|seqnum|seqno|order|priority)|{_DIAGNOSIS}(seq|num|no|nr)|seq"],
-    "system": [f"(code|coding|icd|{_DIAGNOSIS})?(system|version|vocabulary)|codetype"],
-    "test": ["(lab)?test(name|code)?|analyte|analysis(code|name)?|loinc(code)?|lab(name|code)?|parameter|component"],
-    "value": ["valuenum|numericvalue|valueasnumber", "(lab|test|result)?value|(lab|test)?result"],
-    "unit": ["(lab|test|value|result)?(units?|uom)"],
-    "atc": ["atc(code|kode|5)?"],
-    "name": ["(drug|medication|medicine|substance|generic)(name)?"],
-}
 _DATES = ("birth_date", "death_date", "observed_from", "observed_to", "start_date", "end_date", "date")
 _DATE = re.compile(
     r"\d{1,4}[-./ ]\w{1,9}[-./ ]\d{1,4}\b.*|\d{1,2}[A-Za-z]{3}\d{2}.*|\w{3,9} \d+, \d{4}.*|-?\d{5}(\d{3})?(\.\d+)?"
@@ -96,7 +45,7 @@ def _fits(meaning: str, values: list[str]) -> bool:
 def recognise(sample: Sample) -> dict[str, str]:
     """The column for each meaning that the table has. No column has two."""
     found: dict[str, str] = {}
-    for meaning, patterns in _NAMES.items():
+    for meaning, patterns in NAMES.items():
         named = (name for pattern in patterns for name in sample.columns if re.fullmatch(pattern, fold(name)))
         fitting = (name for name in named if name not in found.values() and _fits(meaning, sample.columns[name]))
         if column := next(fitting, None):
@@ -129,7 +78,7 @@ def diagnosis_columns(sample: Sample, taken: set[str]) -> tuple[list[str], list[
     Many numbers look like ICD-9 codes, so these count only under a name that says so.
     """
     free = {name: values for name, values in sample.columns.items() if name not in taken and not _is_other(name)}
-    named = [name for name in free if re.search(f"{_DIAGNOSIS}(?!betes|stolic)|^(pdx|hd|nd)\\d*$", fold(name))]
+    named = [name for name in free if re.search(f"{DIAGNOSIS}(?!betes|stolic)|^(pdx|hd|nd)\\d*$", fold(name))]
     named = named or [name for name in free if re.fullmatch(r"(code|kode)s?\d*", fold(name))]
     found = [name for name in named if _holds_codes(free[name]) and not _is_small_numbers(free[name])]
     if not any(free[name] for name in found):

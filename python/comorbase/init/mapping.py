@@ -141,6 +141,9 @@ class Mapping:
         for column in TABLES[name]:
             if mapped.get(column) or matching(column, list(table.sample.columns)):
                 block.keys[f"columns.{column}"] = mapped.get(column) or ""
+                if column in mapped and not mapped[column] and not table.has(column):
+                    text = f"Does {column} hold what its name says? Its values do not look so, and it is not read."
+                    block.questions.append(Question(text))
         if (name == "persons" and table in (self.stays, self.diagnoses)) or (
             name == "stays" and table is self.diagnoses
         ):

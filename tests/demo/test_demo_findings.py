@@ -1,0 +1,65 @@
+"""The default demo's analyses find what was planted."""
+
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+
+import comorbase
+from comorbase.demo.world import PLANTED
+
+
+@pytest.fixture(scope="module")
+def con(demo):
+    with comorbase.connect(demo, functions=False) as connection:
+        yield connection
+
+
+def with_classes(con, demo, view):
+    query = f"FROM {view} JOIN read_parquet(?) USING (index_code, person_id) WHERE cluster >= 0"
+    return con.execute(query, [str(demo / "truth" / "classes.parquet")]).df()
+
+
+def assert_clusters_match(members, purity):
+    """Most persons share their cluster's commonest class, and every class leads a cluster."""
+    table = pd.crosstab(members.cluster, members["class"])
+    assert table.max(axis=1).sum() / len(members) >= purity
+    assert set(table.idxmax(axis=1)) == set(PLANTED["diseases"][members.index_code.iloc[0]]["classes"])
+
+
+def test_every_row_is_kept_and_every_cohort_has_outcomes(con):
+    assert con.execute("SELECT count(*), bool_and(rows_read = rows_kept) FROM quality.tables").fetchall() == [(6, True)]
+    events = con.execute("SELECT count(*) FILTER (status = 'event') FROM cohorts.outcomes GROUP BY cohort, outcome")
+    assert [count > 20 for (count,) in events.fetchall()] == [True] * 5
+
+
+def test_obesity_falls_into_its_phenotypes(con, demo):
+    assert_clusters_match(with_classes(con, demo, "phenotypes.members"), 0.75)
+
+
+def test_the_synergy_tops_the_table(con):
+    top = con.execute("SELECT feature, target, lift > 0 FROM phenotypes.synergies ORDER BY lift DESC LIMIT 1")
+    assert top.fetchall() == [("F10s F17s", "J18p", True)]
+
+
+def test_both_methods_find_the_classes(con, demo):
+    assert con.execute("SELECT count(*) FILTER (supported) FROM subgroups.structure").fetchall() == [(2,)]
+    groups = with_classes(con, demo, "subgroups.members").groupby(["index_code", "method"])
+    assert len(groups) == 4
+    for _, members in groups:
+        assert_clusters_match(members, 0.85)
+
+
+@pytest.mark.parametrize("outcome", PLANTED["diabetes"]["outcomes"])
+def test_risk_models_approach_the_true_risk_through_its_driver(con, demo, outcome):
+    found = con.execute(
+        """SELECT p.label, t.label AS true_label, p.risk, t.risk AS true_risk
+        FROM risk.predictions p JOIN read_parquet(?) t USING (outcome, person_id, observation_end)
+        WHERE outcome = ? AND model = 'full' AND split = 'test'""",
+        [str(demo / "truth" / "risks.parquet"), outcome],
+    ).df()
+    assert (found.label == found.true_label).all()
+    # About 60 test events leave an AUC uncertain by some 0.04.
+    assert roc_auc_score(found.label, found.risk) > roc_auc_score(found.label, found.true_risk) - 0.08
+    query = "SELECT feature FROM risk.importance WHERE outcome = ? AND model = 'full' AND rank = 1"
+    [(leader,)] = con.execute(query, [outcome]).fetchall()
+    assert PLANTED["diabetes"]["outcomes"][outcome]["driver"] in leader
