@@ -196,7 +196,7 @@ def naive_bayes(bench, con):
 
 
 def network(bench, coefficients):
-    """Both sides start from the same weights. The peer leaves out the nodes with no strength, as ours does."""
+    """Both sides start from the same weights and first guess, and leave out the nodes with no strength."""
     nodes = min(1000 if bench.large else 300, len(coefficients))
     strips = backbone.similarity(coefficients[np.random.default_rng(1).permutation(len(coefficients))[:nodes]])
     weights = np.vstack([np.pad(strip, [(0, 0), (nodes - strip.shape[1], 0)]) for strip in strips]).astype(int)
@@ -210,7 +210,8 @@ def network(bench, coefficients):
 
     def peer():
         y = np.zeros(nodes)
-        y[linked] = least_squares(residuals, np.full(linked.sum(), 0.5), method="lm").x
+        start = strengths / np.sqrt(strengths.sum() + strengths**2)
+        y[linked] = least_squares(residuals, start[linked], method="lm").x
         return np.nonzero(np.outer(y, y) ** weights < 0.05)
 
     ours, theirs = bench.call(lambda: backbone.backbone(strips), repeat=5), bench.call(peer)

@@ -1,5 +1,8 @@
 """Run the SQL that counts itemsets one size at a time, and stop before a size that would be too costly."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from comorbase.analyses.phenotypes.settings import section_of
 from comorbase.errors import UserError
 from comorbase.warehouse.context import Context
@@ -27,12 +30,23 @@ def run(ctx: Context) -> None:
         if candidates > section.max_candidates:
             raise _too_many(ctx, f"would count up to {candidates:,} combinations of {size} items", "max_candidates")
         name, query = f"work.phenotype_sets_of_{size}", sql.next_level(tails, levels, section.min_support)
-        levels.append(ctx.define(name, query, f"The frequent sets of {size} items.", LEVEL_COLUMNS, stored=True))
+        with _joins_as_written(ctx):
+            levels.append(ctx.define(name, query, f"The frequent sets of {size} items.", LEVEL_COLUMNS, stored=True))
         [(found, candidates)] = ctx.rows(f"SELECT count(*), coalesce(sum(? - added), 0) FROM {name}", [items])
         frequent += found
         if frequent > section.max_itemsets:
             raise _too_many(ctx, f"finds {frequent:,} frequent sets of up to {size} items", "max_itemsets")
     ctx.write("work.phenotype_supports", sql.supports(levels))
+
+
+@contextmanager
+def _joins_as_written(ctx: Context) -> Iterator[None]:
+    """DuckDB does not know how many rows a list unnests to. It could hold those in memory instead of the sets."""
+    ctx.con.execute("SET disabled_optimizers = 'join_order,build_side_probe_side'")
+    try:
+        yield
+    finally:
+        ctx.con.execute("RESET disabled_optimizers")
 
 
 def _frequent_items(ctx: Context) -> int:
