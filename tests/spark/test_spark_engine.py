@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import comorbase
+from comorbase.warehouse import records
 from comorbase.warehouse.catalog import catalog
 from support import command, write_study
 
@@ -26,6 +27,11 @@ master = "{master}"
 "spark.driver.extraJavaOptions" = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 "spark.executor.extraJavaOptions" = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 """
+
+
+def table_digests(con):
+    finished = records.load(con, "warehouse").values()
+    return {out.relation.name: out.digest for record in finished for out in record.outputs if out.rows is not None}
 
 
 def rows(con, name):
@@ -47,16 +53,7 @@ def test_every_portable_model_gives_the_same_rows_on_spark(demo, tmp_path):
     )
 
     on_duckdb, on_spark = (comorbase.connect(folder, functions=False) for folder in (demo, study))
-    digests = "SELECT name, record FROM meta.views JOIN meta.steps USING (step) WHERE kind = 'table'"
-    outputs = [
-        {
-            o["relation"]["name"]: o["digest"]
-            for _, record in con.execute(digests).fetchall()
-            for o in json.loads(record)["outputs"]
-            if o["rows"] is not None
-        }
-        for con in (on_duckdb, on_spark)
-    ]
+    outputs = [table_digests(con) for con in (on_duckdb, on_spark)]
     assert outputs[0].keys() == outputs[1].keys() > {name for name, model in catalog().items() if model.portable}
     for name in (name for name in outputs[0] if outputs[0][name] != outputs[1][name]):
         pd.testing.assert_frame_equal(rows(on_duckdb, name), rows(on_spark, name), rtol=1e-6, obj=name)

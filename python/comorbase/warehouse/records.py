@@ -8,7 +8,7 @@ from typing import Any
 import duckdb
 
 from comorbase.sqltext import literal, quote
-from comorbase.warehouse.catalog import Column, Relation
+from comorbase.warehouse.catalog import Column, Relation, catalog
 from comorbase.warehouse.database import Connection
 from comorbase.warehouse.fingerprints import Fingerprint
 
@@ -46,11 +46,18 @@ def save(con: Connection, records: list[Record]) -> None:
 
 
 def _as_json(record: Record) -> dict[str, Any]:
-    outputs = [vars(output) | {"relation": vars(output.relation)} for output in record.outputs]
+    outputs = [vars(output) | {"relation": _short(output.relation)} for output in record.outputs]
     return {"fingerprint": asdict(record.fingerprint), "outputs": outputs, "notes": record.notes}
 
 
-def _output(relation: dict[str, Any], digest: str, rows: int | None) -> Output:
+def _short(relation: Relation) -> dict[str, Any] | str:
+    """A fixed relation goes by its name. If its definition changes, so does the fingerprint, and the record is void."""
+    return relation.name if relation.name in catalog() else vars(relation)
+
+
+def _output(relation: dict[str, Any] | str, digest: str, rows: int | None) -> Output:
+    if isinstance(relation, str):
+        return Output(catalog().get(relation) or Relation(relation, "table", ""), digest, rows)
     shapes = {"columns": tuple(Column(*column) for column in relation["columns"]), "reads": tuple(relation["reads"])}
     return Output(Relation(**relation | shapes), digest, rows)
 
