@@ -3,6 +3,7 @@
 import html
 import textwrap
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import pandas as pd
@@ -69,7 +70,12 @@ def safe(value: Any, width: int = 0) -> str:
 
 
 def hover(*lines: Any) -> str:
-    return "<br>".join(safe(part) for line in lines if pd.notna(line) for part in textwrap.wrap(str(line), 70))
+    return "<br>".join(_wrapped(str(line)) for line in lines if pd.notna(line))
+
+
+@lru_cache(maxsize=20_000)
+def _wrapped(line: str) -> str:
+    return "<br>".join(map(safe, textwrap.wrap(line, 70)))
 
 
 def values(column: Iterable[Any]) -> list[Any]:

@@ -83,9 +83,11 @@ def rounded(counts: Any, settings: Export) -> Any:
 
 
 def significant(values: pd.Series, digits: int) -> pd.Series:
-    codes, distinct = pd.factorize(values)
-    short = np.array([*(float(f"{value:.{digits}g}") for value in distinct), np.nan])[codes]
-    return pd.Series(np.where(np.isfinite(short), short + 0.0, np.nan), values.index)
+    exact = values.astype("float64")
+    exact = exact.where(np.isfinite(exact))
+    places = (digits - 1 - np.floor(np.log10(exact.abs().replace(0, 1)))).clip(upper=300)
+    up, down = 10.0 ** places.clip(lower=0), 10.0 ** (-places).clip(lower=0)
+    return (exact * up / down).round() * down / up + 0.0
 
 
 def protect(rows: pd.DataFrame, protection: Protection, settings: Export) -> Protected:

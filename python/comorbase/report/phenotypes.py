@@ -5,6 +5,8 @@ from comorbase.charts.theme import titled
 from comorbase.report.cohorts import attrition
 from comorbase.report.page import COARSE, MOST_PARTS, Material, Page
 
+MOST_CLUSTERS = 20
+
 
 def write(page: Page, data: Material) -> None:
     if not data.settings.get("phenotypes"):
@@ -31,6 +33,7 @@ def write(page: Page, data: Material) -> None:
 
 
 def _network(page: Page, data: Material) -> None:
+    largest = data("phenotypes.cluster_summary").set_index("cluster")["features"].nlargest(MOST_CLUSTERS).index
     page.figure(
         "How well later diagnoses are predicted",
         phenotypes.scores(data("phenotypes.scores")),
@@ -47,7 +50,7 @@ def _network(page: Page, data: Material) -> None:
     )
     page.table(
         "Clusters",
-        data.tables["phenotypes.cluster_summary"],
+        data.tables["phenotypes.cluster_summary"].where(cluster=list(largest)),
         {
             "cluster": "Cluster",
             "label": "Codes",
@@ -56,7 +59,8 @@ def _network(page: Page, data: Material) -> None:
             "persons": "Persons",
             "resample_jaccard": "Stability:.2f",
         },
-        "Stability is the overlap with the closest cluster in resampled data; 1 is perfect.",
+        f"At most the {MOST_CLUSTERS} largest. Stability is the overlap with the closest cluster in resampled data; 1 "
+        "is perfect.",
         "phenotypes.cluster_summary",
     )
     if len(synergies := data("phenotypes.synergy_features")):

@@ -4,6 +4,7 @@ A table is `exposed` and `unexposed` persons, of whom `cases` have the outcome. 
 """
 
 import math
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from numba import njit
@@ -17,7 +18,6 @@ EXACT_UP_TO_VARIANCE = 100.0
 """The chi-square tail is too thin for sparse tables: one case in a 1:10 set has p = 0.002 by it, and is 1 in 11."""
 
 Z_95 = 1.959963984540054
-_NEGLIGIBLE = 1e-40
 
 
 def _sum_per_test(starts: Integers, tables: Integers, terms: Floats | Integers) -> Floats:
@@ -55,11 +55,22 @@ def risk_ratios(starts: Integers, tables: Integers, exposed_cases: Integers) -> 
 
 
 def pair_p_values(
-    observed: Integers, expected: Floats, variance: Floats, pairs: Integers, holders: Integers, persons: Integers
+    observed: Integers,
+    expected: Floats,
+    variance: Floats,
+    pairs: Integers,
+    holders: Integers,
+    persons: Integers,
+    threads: int = 1,
 ) -> Floats:
     """Two-sided p-values for pairs of rows of `holders`, which counts each disease's persons in each stratum."""
     p, sparse = _chi_square_tail(observed - expected, variance)
-    p[sparse] = _pair_mid_p(observed[sparse], pairs[sparse], holders, persons)
+
+    def solve(rows: NDArray[np.intp]) -> None:
+        p[rows] = _pair_mid_p(observed[rows], pairs[rows], holders, persons)
+
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(solve, np.array_split(sparse, 8 * threads)))
     return p
 
 
@@ -69,7 +80,7 @@ def _chi_square_tail(excess: Floats, variance: Floats) -> tuple[Floats, NDArray[
     return p, np.flatnonzero((variance > 0) & (variance <= EXACT_UP_TO_VARIANCE))
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _pair_mid_p(observed: Integers, pairs: Integers, holders: Integers, persons: Integers) -> Floats:
     p = np.empty(observed.size)
     tables = np.ones((persons.size, 4), dtype=np.int64)
@@ -84,34 +95,43 @@ def _pair_mid_p(observed: Integers, pairs: Integers, holders: Integers, persons:
 
 @njit(cache=True)
 def _mid_p(observed: int, tables: Integers) -> float:
-    """Twice the smaller mid-p tail of a sum of hypergeometric counts.
+    """Twice the smaller mid-p tail of a sum of hypergeometric counts. Only a small one needs the tables' far tails."""
+    p = _convolve(observed, tables, 1e-13)
+    return p if p > 1e-4 else _convolve(observed, tables, 1e-300)
 
-    Sums beyond the observed one are pooled as they arise, which keeps the convolution short and far tails precise.
-    """
+
+@njit(cache=True)
+def _convolve(observed: int, tables: Integers, negligible: float) -> float:
+    """Sums beyond the observed one are pooled as they arise, which keeps the convolution short and precise."""
     widest = 0
     for exposed, unexposed, cases, repeats in tables:
         observed -= repeats * max(0, cases - unexposed)
         widest = max(widest, min(exposed, unexposed, cases, exposed + unexposed - cases))
-    mass, after, single = np.zeros(observed + 1), np.zeros(observed + 1), np.empty(widest + 1)
-    mass[0], beyond = 1.0, 0.0
-    for exposed, unexposed, cases, repeats in tables:
-        width = _hypergeometric(exposed, unexposed, cases, single)
-        for _ in range(repeats if width > 1 else 0):
-            after[:] = 0.0
+    # The sums start after a run of zeros, and indices are unsigned, so that the innermost loop has no branch.
+    size = observed + 1
+    mass, after, single = np.zeros(2 * size), np.zeros(size), np.empty(widest + 1)
+    mass[size], beyond = 1.0, 0.0
+    for row in range(tables.shape[0]):
+        width = _hypergeometric(tables[row, 0], tables[row, 1], tables[row, 2], negligible, single)
+        for _ in range(tables[row, 3] if width > 1 else 0):
             spilled = 0.0
             for step in range(width):
-                if step <= observed:
-                    for count in range(observed + 1 - step):
-                        after[count + step] += mass[count] * single[step]
-                if 0 < step <= observed + 1:
-                    spilled += mass[observed + 1 - step]
-                beyond += spilled * single[step]
-            mass, after = after, mass
+                chance = single[step]
+                if step < size:
+                    first = np.uint64(size - step)
+                    for count in range(np.uint64(size)):
+                        after[count] += mass[first + count] * chance
+                if 0 < step <= size:
+                    spilled += mass[2 * size - step]
+                beyond += spilled * chance
+            for count in range(size):
+                mass[size + count], after[count] = after[count], 0.0
+    mass = mass[size:]
     return float(min(1.0, 2 * min(mass[:observed].sum(), beyond) + mass[observed]))
 
 
 @njit(cache=True)
-def _hypergeometric(exposed: int, unexposed: int, cases: int, out: Floats) -> int:
+def _hypergeometric(exposed: int, unexposed: int, cases: int, negligible: float, out: Floats) -> int:
     """Fill `out` with the chances of the least possible count of exposed cases and those above; return how many."""
     least, most = max(0, cases - unexposed), min(exposed, cases)
     mode = min(max((cases + 1) * (exposed + 1) // (exposed + unexposed + 2), least), most)
@@ -119,11 +139,13 @@ def _hypergeometric(exposed: int, unexposed: int, cases: int, out: Floats) -> in
     for k in range(mode, least, -1):
         out[k - 1 - least] = out[k - least] * k * (unexposed - cases + k) / ((exposed - k + 1) * (cases - k + 1))
     k = mode
-    while k < most and out[k - least] > _NEGLIGIBLE:
-        out[k + 1 - least] = out[k - least] * (exposed - k) * (cases - k) / ((k + 1) * (unexposed - cases + k + 1))
+    while k < most and out[k - least] > negligible:
+        out[k + 1 - least] = out[k - least] * ((exposed - k) * (cases - k) / ((k + 1) * (unexposed - cases + k + 1)))
         k += 1
     width = k - least + 1
-    out[:width] /= out[:width].sum()
+    scale = 1 / out[:width].sum()
+    for k in range(width):
+        out[k] *= scale
     return width
 
 

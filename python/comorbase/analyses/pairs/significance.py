@@ -20,7 +20,7 @@ def run(ctx: Context) -> None:
     persons[margins["stratum"]] = margins["n"]
     holders[margins["key"], margins["stratum"]] = margins["holders"]
     keys = np.column_stack([pairs["key_a"], pairs["key_b"]]).astype(np.int64)
-    p = pair_p_values(pairs["persons_both"], pairs["expected"], pairs["variance"], keys, holders, persons)
+    p = pair_p_values(pairs["persons_both"], pairs["expected"], pairs["variance"], keys, holders, persons, ctx.threads)
     order = sign_test(pairs["a_first"], pairs["b_first"])
     tests = {
         "key_a": pairs["key_a"],
