@@ -165,6 +165,11 @@ def test_frames_keep_integer_ids(data):
     assert list(zip(result.id, result.score, strict=True)) == [(2, 6), (3, 0), (10, 1)]
 
 
+def test_a_frame_with_two_columns_of_one_name_is_refused():
+    with pytest.raises(UserError, match="several columns"):
+        comorbase.score(pd.DataFrame([[1, "I50", "J44"]], columns=["id", "code", "code"]), "id")
+
+
 def test_frames_with_untidy_types():
     numbers = pd.DataFrame({"id": ["a", 1, None, "a"], "code": [428.0, "V420", "496", 42]})
     result = comorbase.score(numbers, "id", system="icd9", quiet=True)

@@ -93,7 +93,7 @@ def score(
         raise UserError("--age adds Charlson's age points, and Elixhauser's index has none. Leave it out.")
     path = None if output is None or output == "-" else Path(output)
     _check_output(path, data, index)
-    columns = Columns(id, [code] if isinstance(code, str) else list(code), system_column, age)
+    columns = Columns(str(id), list(map(str, [code] if isinstance(code, str | int) else code)), system_column, age)
     with open_memory() as con, Reader(con) as reader:
         source = load(reader, data, columns, {"encoding": encoding, "delimiter": delimiter, "sheet": sheet})
         with source.reading():

@@ -82,7 +82,9 @@ def _frame(reader: Reader, data: Any, columns: Columns) -> TableFile:
     if not table.num_columns:
         raise UserError("The data frame has no columns.")
     reader.con.register("score_frame", table)
-    return reader.table("score_frame", "the data frame", "row_number() OVER () - 1")
+    file = reader.table("score_frame", "the data frame", "row_number() OVER () - 1")
+    # DuckDB renames the second of two equal names, which would hide it.
+    return replace(file, columns=table.column_names)
 
 
 def _files(reader: Reader, data: Any, columns: Columns, options: Mapping[str, Any]) -> list[TableFile]:
