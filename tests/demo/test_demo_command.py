@@ -1,11 +1,11 @@
 """comorbase demo writes only where it may."""
 
 import pytest
-from support import command
 
 from comorbase.demo import folder, write_study
 from comorbase.errors import UserError
 from comorbase.study import load_study
+from support import command
 
 
 def contents(path):

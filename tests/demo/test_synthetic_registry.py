@@ -54,7 +54,7 @@ def test_nine_million_persons_would_reach_the_size_of_the_austrian_registry(con)
         "SELECT stay_id FROM diagnoses GROUP BY 1 HAVING count(*) FILTER (role = 'primary') <> 1",
         "SELECT stay_id, code FROM diagnoses GROUP BY ALL HAVING count(*) > 1",
         "FROM diagnoses ANTI JOIN stays USING (stay_id, person_id)",
-        "FROM diagnoses JOIN persons USING (person_id) WHERE sex = 'M' AND regexp_full_match(code, '(O|N[789]|C5[1-8]).*')",
+        "FROM diagnoses JOIN persons USING (person_id) WHERE sex = 'M' AND code SIMILAR TO '(O|N[789]|C5[1-8]).*'",
         "FROM diagnoses JOIN persons USING (person_id) WHERE sex = 'F' AND regexp_full_match(code, '(N4|C6[0-3]).*')",
         "FROM dated JOIN persons USING (person_id) WHERE code LIKE 'P%' AND date - birth_date > 366",
     ],
@@ -111,7 +111,7 @@ def test_only_both_habits_together_raise_pneumonia(con):
 def test_true_risks_describe_the_recorded_diagnoses(con, outcome):
     pattern = "|".join(PLANTED["diabetes"]["outcomes"][outcome]["defined_by"])
     found = con.execute(f"""
-        WITH events AS (SELECT person_id, date FROM dated WHERE regexp_full_match(replace(code, '.', ''), '({pattern}).*'))
+        WITH events AS (FROM dated WHERE regexp_full_match(replace(code, '.', ''), '({pattern}).*'))
         SELECT risk, label, prior,
             EXISTS (FROM events e WHERE e.person_id = r.person_id AND e.date < observation_end) AS had,
             EXISTS (FROM events e WHERE e.person_id = r.person_id AND e.date >= observation_end + INTERVAL 24 MONTH

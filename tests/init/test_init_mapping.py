@@ -32,6 +32,9 @@ def drafted(tmp_path, files, **stated):
     [
         ("Patient ID;Diagnosis;Date", ["1;I50.9;31.12.2019"], "icd10", ("Patient ID", "Diagnosis", "Date")),
         ("pnr,c_diag,d_inddto", ["1,DI509,2019-12-31"], "icd10-dk", ("pnr", "c_diag", "d_inddto")),
+        ("pid,dx,date", ["1,I509,2019-12-31T10:00:00Z"], "icd10", ("pid", "dx", "date")),
+        ("pid,dx,date", ["1,I509,31DEC2019:10:00:00"], "icd10", ("pid", "dx", "date")),
+        ("pid,dx,date", ["1,I509,1/2/19"], "icd10", ("pid", "dx", "date")),
         ("lopnr,hdia,indatum", ["1,I509,20191231"], "icd10", ("lopnr", "hdia", "indatum")),
         ("mrn,drg,icd_code,visit_date", ["1,778,4280,2019-12-31"], "icd9", ("mrn", "icd_code", "visit_date")),
         (

@@ -70,6 +70,18 @@ def test_unexplained_values_stay_unknown_and_retractions_can_be_dropped(tmp_path
     assert con.execute(query).fetchall() == [("I50", None, None)]
 
 
+@pytest.mark.parametrize("sex", ["sex", "ward"], ids=["with persons", "without persons"])
+def test_snapshots_and_a_file_of_deaths(tmp_path, sex):
+    first = f"pid,{sex},code,date\n1,F,I50,2019-01-01"
+    write_table(tmp_path / "data/dx_2019-01.csv", first)
+    write_table(tmp_path / "data/dx_2019-02.csv", first + "\n2,M,J45,2019-02-01")
+    write_table(tmp_path / "data/deaths.csv", "pid,date,icd\n1,2019-03-01,I21")
+    study = init_study(tmp_path / "data", tmp_path / "study.toml", {}).study
+    answer(study, 'deliveries = "snapshot"')
+    query = "SELECT code, death_date FROM core.diagnoses JOIN core.persons USING (person_id) ORDER BY 1"
+    assert refreshed(study, "ingest").execute(query).fetchall() == [("I50", date(2019, 3, 1)), ("J45", None)]
+
+
 def test_a_fault_in_the_files_is_reported_with_the_draft_kept(tmp_path):
     write_table(tmp_path / "d.csv", "patient,code\n" + "a,I50\nb,J45\nc,4280\nd,25000\n" * 5)
     result = init_study(tmp_path / "d.csv", tmp_path / "study.toml", {})

@@ -1,6 +1,6 @@
 """Lab results and drug purchases."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -91,7 +91,7 @@ def draw_drugs(people: People, rng: Rng) -> tuple[Array, ...]:
     return _in_order(purchases)
 
 
-def _in_order(parts: list[tuple[Array, ...]] | list[tuple[Array, Array, Array]]) -> tuple[Array, ...]:
+def _in_order(parts: Sequence[tuple[Array, ...]]) -> tuple[Array, ...]:
     columns = [np.concatenate(column) for column in zip(*parts, strict=True)]
     order = np.argsort(moment(columns[0], columns[1]), kind="stable")
     return tuple(column[order] for column in columns)

@@ -11,7 +11,8 @@ from comorbase.init.survey import Sample
 
 _DATES = ("birth_date", "death_date", "observed_from", "observed_to", "start_date", "end_date", "date")
 _DATE = re.compile(
-    r"\d{1,4}[-./ ]\w{1,9}[-./ ]\d{1,4}\b.*|\d{1,2}[A-Za-z]{3}\d{2}.*|\w{3,9} \d+, \d{4}.*|-?\d{5}(\d{3})?(\.\d+)?"
+    r"\d{1,4}[-./ ]+\w{1,9}[-./ ]+\d{2,4}.*|\d{4}[-./]\d\d?[-./]\d.*|\d{1,2}[A-Za-z]{3}\d{2}.*|\w{3,9} \d+\w*, \d{4}.*"
+    r"|\d{8}(T?\d{4,6}|[ :].*|\.0)?|-?\d{5}([.,]\d+)?"
 )
 _NUMBER = re.compile(r"\d+([.,]\d+)?")
 _PRIMARY = re.compile("prim|princ|main|haupt|aktion|^(pdx|hdia|hd$|c?adiag)")

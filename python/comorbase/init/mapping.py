@@ -9,13 +9,14 @@ from comorbase.errors import UserError
 from comorbase.ingest.headers import matching
 from comorbase.ingest.tables import TABLES
 from comorbase.init import columns
-from comorbase.init.draft import Block, Question
-from comorbase.init.meanings import convert_age, explain_words
+from comorbase.init.draft import Block, Keys, Question
+from comorbase.init.meanings import convert_age, explain_words, join_deaths
 from comorbase.init.survey import Sample
 from comorbase.sqltext import quote
 
 _FILE_NAMES = {
     "persons": "person|patient|demograph|people|population|subject|member",
+    "deaths": "death|mortal|^dod",
     "stays": "stay|admission|visit|encounter|episode|contact|discharge",
     "diagnoses": "diag|condition|dx",
     "procedures": "proc|oper",
@@ -62,6 +63,7 @@ class Mapping:
         self.tables = [Table(sample) for sample in samples if sample.columns]
         self.with_paths = with_paths
         self.blocks: dict[str, Block] = {}
+        self.source_keys: Keys = {}
         self.used: set[Table] = set()
         diagnoses = self._choose("diagnoses", lambda table: any(table.sample.columns[name] for name in table.codes))
         if diagnoses is None:
@@ -86,7 +88,8 @@ class Mapping:
         fitting = [table for table in self.tables if fits(table)]
 
         def merit(table: Table) -> tuple[bool, ...]:
-            return table.sample.name == name, table.has("person_id", "stay_id", "any_id"), table.is_named(name)
+            has_id = table.has("person_id", "stay_id", "any_id")
+            return table.sample.name == name, has_id, table.is_named(name), not table.is_named("deaths")
 
         return max(fitting, key=merit, default=None)
 
@@ -130,7 +133,7 @@ class Mapping:
         undated = not own.has("date")
         return own if own.has("start_date", "end_date") or undated or own.is_unique("stay_id") else None
 
-    def _add(self, name: str, table: Table, mapped: dict[str, str | list[str] | None]) -> Block:
+    def _add(self, name: str, table: Table, mapped: Keys) -> Block:
         """A section. A column that has a standard name but is not wanted is switched off."""
         block = self.blocks[name] = Block(f"source.{name}")
         self.used.add(table)
@@ -153,21 +156,36 @@ class Mapping:
 
     def _persons(self) -> None:
         def fits(table: Table) -> bool:
-            return table.has("person_id") and table.has("sex", "birth_date", "birth_year", "death_date")
+            describes = table.has("sex", "birth_date", "birth_year", "death_date")
+            return table.has("person_id") and describes and table is not deaths
+
+        def lists_deaths(table: Table) -> bool:
+            dated = table.has("death_date", "date") and table.has("person_id")
+            return dated and table.is_named("deaths") and table not in events
 
         events = (self.diagnoses, self.stays)
+        deaths = self._choose("deaths", lists_deaths)
         table = self._choose("persons", lambda t: fits(t) and t not in events and t.is_unique("person_id"))
         table = table or self._choose("persons", lambda t: t.has("person_id") and t.sample.name == "persons")
         table = table or next((t for t in (self.stays, self.diagnoses) if t and fits(t)), None)
         if table is None:
+            if deaths:
+                self.source_keys["unknown_persons"] = "add"
+                mapped = {"person_id": deaths.first("person_id"), "death_date": deaths.first("death_date", "date")}
+                self._add("persons", deaths, mapped).keys["keep"] = []
             return
         changing = ["age"] if table is self.stays else []
         changing += [] if table.is_unique("person_id") else ["age", "region"]
-        self._add("persons", table, {name: table.first(name) for name in TABLES["persons"] if name not in changing})
+        mapped = {name: table.first(name) for name in TABLES["persons"] if name not in changing}
+        block = self._add("persons", table, mapped)
+        if deaths and not table.has("death_date"):
+            day = deaths.meant.get("death_date") or deaths.meant["date"]
+            join_deaths(block, table.sample, deaths.sample, deaths.meant["person_id"], day)
+            self.used.add(deaths)
 
     def _stays(self) -> None:
         if table := self.stays:
-            mapped: dict[str, str | list[str] | None] = {name: table.first(name) for name in TABLES["stays"]}
+            mapped: Keys = {name: table.first(name) for name in TABLES["stays"]}
             mapped["start_date"] = (
                 table.first("start_date") if table.has("end_date") else table.first("start_date", "date")
             )
@@ -175,7 +193,7 @@ class Mapping:
             if table.has("age") and table.has("age_unit"):
                 convert_age(block, table.sample, table.meant["age"], table.meant["age_unit"])
 
-    def _event_columns(self, table: Table) -> dict[str, str | list[str] | None]:
+    def _event_columns(self, table: Table) -> Keys:
         """Whose an event is and when. One that has a stay takes the stay's last day, unless it has its own."""
         linked = table.has("stay_id") and self.stays is not None
         day = table.first("date") if linked else table.first("date", "end_date", "start_date")
@@ -185,7 +203,7 @@ class Mapping:
         table = self.diagnoses
         wide = len(table.codes) > 1
         mapped = self._event_columns(table) | {"code": _shortest(table.codes, table.sample)}
-        mapped |= {"system": table.first("system"), "role": None if wide else table.first("role")}
+        mapped["system"], mapped["role"] = table.first("system"), None if wide else table.first("role")
         if self.stays is None:
             mapped["sequence"] = table.first("sequence")
         block = self._add("diagnoses", table, mapped)

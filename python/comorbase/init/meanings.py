@@ -1,7 +1,9 @@
 """What the values of a mapped column mean, where their words tell, and a question where they do not."""
 
 import re
+from pathlib import Path
 
+from comorbase.ingest.paths import table_name
 from comorbase.ingest.tables import WORD_COLUMNS
 from comorbase.ingest.words import meaning
 from comorbase.init.draft import Block, Keys, Question, as_key
@@ -21,6 +23,8 @@ def explain_words(block: Block, sample: Sample) -> None:
         if column == "role" and {"A", "H"} <= {value.upper() for value in meant}:
             meant = {value: None if value.upper() == "H" else word for value, word in meant.items()}  # Danish: referral
         strange = [value for value, word in meant.items() if word is None]
+        if strange in (["0"], ["1"], ["2"]) and len(meant) == 1:  # the first rows may hold only one of two values
+            strange = ["0", "1"] if strange == ["0"] else ["1", "2"]
         deaths = [value for value, word in meant.items() if word == "true"]
         if not strange:
             continue
@@ -31,7 +35,7 @@ def explain_words(block: Block, sample: Sample) -> None:
             block.questions.append(Question(text, [{"values.system": dict.fromkeys(strange[:8], "")}], blocking=True))
         else:
             block.keys |= _lines(column, {value: word for value, word in meant.items() if word} | {"*": ""})
-            text = f'What do {", ".join(strange)} mean in "{name}"? Until you say, they leave {column} unknown.'
+            text = f'What do {", ".join(strange)} mean in "{name}"? A value with no line leaves {column} unknown.'
             block.questions.append(Question(text, [_lines(column, guess) for guess in _guesses(column, strange)]))
 
 
@@ -45,6 +49,21 @@ def _guesses(column: str, values: list[str]) -> list[dict[str, str]]:
         return [dict(zip(values, order, strict=False)) for order in ("MF", "FM")]
     first, rest = ("primary", "secondary") if column == "role" else ("false", "true")
     return [dict.fromkeys(values, rest) | ({values[0]: first} if values[0] in "01" else {})]
+
+
+def join_deaths(block: Block, persons: Sample, deaths: Sample, person: str, day: str) -> None:
+    """Give the persons their dates of death from a file of its own."""
+    if persons.sheet or deaths.sheet or not table_name(Path(deaths.path)):
+        block.questions.append(Question(f"Are the deaths in {deaths}? They are not read until a query joins them."))
+        return
+    names = [name for key, name in block.keys.items() if key.startswith("columns.") and name]
+    own = ", ".join(f"p.{quote(name)}" for name in names) if "keep" in block.keys else "p.*"
+    same_person = f"p.{quote(block.keys['columns.person_id'])}::VARCHAR = d.{quote(person)}::VARCHAR"
+    block.keys["columns.death_date"] = "registered_death"
+    block.keys["query"] = (
+        f"SELECT {own}, d.{quote(day)} AS registered_death FROM persons AS p "
+        f"LEFT JOIN {literal(deaths.path)} AS d ON {same_person}"
+    )
 
 
 def convert_age(block: Block, sample: Sample, age: str, unit: str) -> None:

@@ -21,7 +21,19 @@ _TOP = (
     "Written by `comorbase init`. Check the mapping and answer each QUESTION by removing the # before the lines that "
     "apply. Then run `comorbase refresh`."
 )
-_DATE_FORMATS = (("day-first", "month-first"), ("excel", "sas"))
+_HOW_DATES = "How are the dates written? They can be read in two ways. The periods below assume the first."
+# A refusal that names one of these keys and its values becomes a question.
+_SETTLED_BY_A_KEY = [
+    ("date_format", ["day-first", "month-first"], _HOW_DATES),
+    ("date_format", ["excel", "sas"], _HOW_DATES),
+    ("decimal", [".", ","], "Which is the decimal mark? Some numbers, such as 1,234, can be read in two ways."),
+    (
+        "deliveries",
+        ["append", "snapshot", "replace", "parts"],
+        "A table's files repeat each other. Should rows that came before be dropped (append), only the last file be "
+        "read (snapshot), later files correct earlier ones (replace), or every row be kept (parts)?",
+    ),
+]
 
 
 @dataclass
@@ -88,6 +100,9 @@ def _sources(source: Path, top: Block, given: Keys, result: Initialised) -> list
     if not samples:
         raise UserError(f"{source} holds no CSV, Parquet, Excel, SAS, Stata or SPSS file.")
     mapping = Mapping(samples, with_paths=source.is_dir())
+    top.keys |= mapping.source_keys
+    if not mapping.dated:
+        result.findings.append("No column gives the dates of stays or diagnoses. If one does, add it to the mapping.")
     if "system" not in given and not mapping.blocks["diagnoses"].keys.get("columns.system"):
         _settle_system(mapping, top)
     for name in TABLES:
@@ -118,12 +133,11 @@ def _try(blocks: list[Block], top: Block, result: Initialised) -> Facts | None:
         return try_source(render(blocks, guess=True), result.study.parent)
     except UserError as error:
         message = str(error)
-    asked = any("date_format" in answer for question in top.questions for answer in question.answers)
-    formats = next((pair for pair in _DATE_FORMATS if f'"{pair[1]}"' in message and "date_format" in message), None)
-    if formats and not asked and "date_format" not in top.keys:
-        text = "How are the dates written? Some can be read in two ways. Check the periods below after answering."
-        top.questions.append(Question(text, [{"date_format": name} for name in formats], blocking=True))
-        return _try(blocks, top, result)
+    asked = {key for question in top.questions for answer in question.answers for key in answer} | set(top.keys)
+    for key, values, text in _SETTLED_BY_A_KEY:
+        if key not in asked and key in message and f'"{values[1]}"' in message:
+            top.questions.append(Question(text, [{key: value} for value in values], blocking=True))
+            return _try(blocks, top, result)
     result.problem = message
     return None
 
