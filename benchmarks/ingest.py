@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 import duckdb
-from harness import Bench
 
+from benchmarks.harness import Bench
 from comorbase.codes.reference import who_titles
 from comorbase.demo import write_registry
 from comorbase.sqltext import literal
