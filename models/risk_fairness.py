@@ -66,6 +66,26 @@ def test_steps() -> ir.Table:
 
 
 @model(
+    "work.risk_tallies",
+    columns={
+        "highest": "How many thresholds the instance's risk reaches, or the person's highest risk.",
+        "lowest": "How many thresholds the instance's risk reaches, or the person's lowest risk.",
+        "n": "The number of instances, or of persons.",
+        "of_persons": "Whether persons are counted.",
+    },
+)
+def tallies() -> ir.Table:
+    """The test instances and the test persons, counted by their places among the thresholds."""
+    rows = ref("work.risk_test_steps")
+    keys = [*GROUPS, "reference", "label"]
+    # A person has a positive instance if their highest risk is one, and a negative one if their lowest is.
+    people = rows.group_by(*keys, "person_key").aggregate(highest=rows.reached.max(), lowest=rows.reached.min())
+    spans = people.group_by(*keys, "highest", "lowest").aggregate(n=people.count())
+    counts = rows.group_by(*keys, highest=rows.reached, lowest=rows.reached).aggregate(n=rows.count())
+    return ibis.union(counts.mutate(of_persons=False), spans.mutate(of_persons=True))
+
+
+@model(
     "work.risk_confusion",
     stored=True,
     columns={
@@ -81,14 +101,7 @@ def test_steps() -> ir.Table:
 )
 def confusion_counts() -> ir.Table:
     """The confusion matrix of each group at each threshold, in instances and in persons."""
-    rows = ref("work.risk_test_steps")
-    keys = [*GROUPS, "reference", "label"]
-    # A person has a positive instance if their highest risk is one, and a negative one if their lowest is.
-    people = rows.group_by(*keys, "person_key").aggregate(highest=rows.reached.max(), lowest=rows.reached.min())
-    spans = people.group_by(*keys, "highest", "lowest").aggregate(n=people.count())
-    counts = rows.group_by(*keys, highest=rows.reached, lowest=rows.reached).aggregate(n=rows.count())
-    both = ibis.union(counts.mutate(of_persons=False), spans.mutate(of_persons=True))
-    both = both.join(ref("risk.thresholds"), "outcome")
+    both = ref("work.risk_tallies").join(ref("risk.thresholds"), "outcome")
     event, above, below = both.label == 1, both.highest >= both.step, both.lowest < both.step
     cells = dict(zip(CELLS, [event & above, ~event & above, event & below, ~event & below], strict=True))
     return both.group_by(*GROUPS, "reference", "step", "threshold", "stated").aggregate(
@@ -141,18 +154,15 @@ def decision_curve() -> ir.Table:
 def rates() -> ir.Table:
     """The five metrics of each group at each threshold."""
     cells = ref("risk.confusion")
-    return ibis.union(
-        *(
-            cells.select(
-                *[*GROUPS, "reference", "step", "threshold", "stated"],
-                metric=ibis.literal(metric),
-                numerator=numerator,
-                denominator=denominator,
-                value=numerator / denominator.nullif(0),
-            )
-            for metric, (numerator, denominator) in fairness_fractions(*(cells[name] for name in CELLS)).items()
-        )
+    fractions = fairness_fractions(*(cells[name] for name in CELLS))
+    tops, bottoms = zip(*fractions.values(), strict=True)
+    rows = cells.select(
+        *[*GROUPS, "reference", "step", "threshold", "stated"],
+        metric=ibis.array(fractions).unnest(),
+        numerator=ibis.array(tops).unnest(),
+        denominator=ibis.array(bottoms).unnest(),
     )
+    return rows.mutate(value=rows.numerator / rows.denominator.nullif(0))
 
 
 @model(

@@ -184,10 +184,16 @@ def contacts() -> ir.Table:
     )
 
 
+@model("work.risk_column_texts")
+def column_texts() -> ir.Table:
+    """The named columns of each instance, as text."""
+    return latest_inputs(instances()).select("instance_key", "name", "text")
+
+
 @values("columns")
 def columns() -> ir.Table:
     """The columns that the study names: as numbers, or as one flag for each common level."""
-    rows, listed = latest_inputs(instances()), items("columns")
+    rows, listed = ref("work.risk_column_texts"), items("columns")
     numbers = rows.join(listed.filter(listed.detail.isnull()), "name")
     levels = rows.join(listed, ["name", rows.text == listed.detail])
     return numbers.select("instance_key", "item", value=numbers.text.try_cast("float32")).union(

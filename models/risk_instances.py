@@ -63,48 +63,73 @@ def person_splits() -> ir.Table:
 
 
 @model(
-    "work.risk_candidates",
+    "work.risk_horizon",
     columns={
-        "covered": "Whether an event on any day of the target window would be recorded, while the person lived.",
-        "followed": "Whether a death on any day of the target window would be known.",
-        "passed": "How many of the first four rules of risk.attrition the window passes, in their order.",
+        "records_to": "Last day on which anyone's events are recorded; null for a shifted calendar.",
+        "deaths_to": "Last day on which anyone is known to live; null for a shifted calendar.",
     },
 )
-def candidates() -> ir.Table:
-    """The cohort's windows, with what the data cover of each."""
-    persons, source, outcomes = ref("store.persons"), ref("store.source"), ref("settings.risk_outcomes")
-    # A window that runs past the end of the data would keep only those who die in it, so it keeps nobody.
+def horizon() -> ir.Table:
+    """Where the data end. A window that runs past it would keep only those who die in it, so it keeps nobody."""
+    persons, source = ref("store.persons"), ref("store.source")
     ends = persons.aggregate(
         last_record=persons.observed_to.max(), last_alive=persons.followed_to.max(where=persons.death_date.isnull())
     )
-    rows = (
-        ref("work.risk_members")
-        .join(persons, "person_key")
-        .cross_join(ends)
-        .cross_join(source.select("calendar", "data_end"))
-        .cross_join(ref("settings.risk_windows").select("anchor").distinct())
-        .cross_join(outcomes.aggregate(predicts_death=outcomes.is_death.any()))
+    ends = ends.cross_join(source)
+    known, records_to = ends.calendar != "shifted", ends.data_end.fill_null(ends.last_record)
+    return ends.select(
+        records_to=known.ifelse(records_to, ibis.null()),
+        deaths_to=known.ifelse(ends.last_alive.fill_null(records_to), ibis.null()),
     )
-    last_day = add_days(rows.target_end, -1)
-    last_day_alive = ibis.least(last_day, rows.death_date.fill_null(last_day))
-    shifted, data_end = rows.calendar == "shifted", rows.data_end.fill_null(rows.last_record)
-    covered = (rows.observed_to >= last_day_alive) & (shifted | (last_day <= data_end))
-    followed = (rows.followed_to >= last_day_alive) & (shifted | (last_day <= rows.last_alive.fill_null(data_end)))
-    from_start = (rows.anchor != "calendar") | (rows.observed_from <= rows.observation_start)
-    last_observed = add_days(rows.observation_end, -1)
-    to_end = rows.observed_to >= ibis.least(last_observed, rows.death_date.fill_null(last_observed))
-    passed = ibis.cases(
-        (~(from_start & to_end).fill_null(False), 1),
-        (rows.death_date < rows.target_start, 2),
-        (covered | (followed & rows.predicts_death), 4),
-        else_=3,
-    )
+
+
+@model(
+    "work.risk_coverage",
+    columns={
+        "from_start": "Whether the person is covered from the observation's start.",
+        "to_end": "Whether the person is covered up to the observation's end, or up to their death.",
+        "alive": "Whether the person is alive at the target window's start.",
+        "covered": "Whether an event on any day of the target window would be recorded, while the person lived.",
+        "followed": "Whether a death on any day of the target window would be known.",
+    },
+)
+def coverage() -> ir.Table:
+    """The cohort's windows, with what the data cover of each."""
+    rows = ref("work.risk_members").join(ref("store.persons"), "person_key").cross_join(ref("work.risk_horizon"))
+
+    def reaches(last_day: ir.DateValue, end: ir.DateValue) -> ir.BooleanValue:
+        return (add_days(last_day, 1) >= end) | (last_day >= rows.death_date).fill_null(False)
+
+    def complete(last_day: ir.DateValue, horizon: ir.DateValue) -> ir.BooleanValue:
+        return reaches(last_day, rows.target_end) & (add_days(horizon, 1) >= rows.target_end).fill_null(True)
+
     return rows.select(
         *["person_key", "person_id", "number", *DATES, "since"],
-        covered=covered.fill_null(False),
-        followed=followed.fill_null(False),
-        passed=passed.cast("int32"),
+        from_start=rows.observed_from <= rows.observation_start,
+        to_end=reaches(rows.observed_to, rows.observation_end),
+        alive=(rows.death_date >= rows.target_start).fill_null(True),
+        covered=complete(rows.observed_to, rows.records_to).fill_null(False),
+        followed=complete(rows.followed_to, rows.deaths_to).fill_null(False),
     )
+
+
+@model(
+    "work.risk_candidates",
+    columns={"passed": "How many of the first four rules of risk.attrition the window passes, in their order."},
+)
+def candidates() -> ir.Table:
+    """The cohort's windows, with how far each gets towards being an instance."""
+    outcomes = ref("settings.risk_outcomes")
+    rows = ref("work.risk_coverage").cross_join(ref("settings.risk_windows").select("anchor").distinct())
+    rows = rows.cross_join(outcomes.aggregate(predicts_death=outcomes.is_death.any()))
+    observed = (rows.from_start | (rows.anchor != "calendar")) & rows.to_end
+    passed = ibis.cases(
+        (~observed.fill_null(False), 1),
+        (~rows.alive, 2),
+        (rows.covered | (rows.followed & rows.predicts_death), 4),
+        else_=3,
+    )
+    return rows.select("person_key", "person_id", "number", *DATES, "since", "covered", "followed", passed=passed)
 
 
 @model(

@@ -1,4 +1,4 @@
--- work.risk_rates: view, version 1, compiled from models/risk_fairness.py
+-- work.risk_rates: view, version 2, compiled from models/risk_fairness.py
 -- The five metrics of each group at each threshold.
 -- Reads: risk.confusion
 --   outcome [TEXT] The outcome's name.
@@ -15,118 +15,54 @@
 --   value [DOUBLE] The metric in the group; null if there is nothing to divide by.
 
 SELECT
-  *
+  t1.outcome,
+  t1.model,
+  t1.attribute,
+  t1.group_name,
+  t1.reference,
+  t1.step,
+  t1.threshold,
+  t1.stated,
+  t1.metric,
+  t1.numerator,
+  t1.denominator,
+  t1.numerator / NULLIF(t1.denominator, 0) AS value
 FROM (
   SELECT
-    *
-  FROM (
-    SELECT
-      confusion.outcome,
-      confusion.model,
-      confusion.attribute,
-      confusion.group_name,
-      confusion.reference,
-      confusion.step,
-      confusion.threshold,
-      confusion.stated,
-      'positive_predictive_value' AS metric,
-      confusion.true_positives AS numerator,
-      confusion.true_positives + confusion.false_positives AS denominator,
-      confusion.true_positives / NULLIF(confusion.true_positives + confusion.false_positives, 0) AS value
-    FROM risk.confusion AS confusion
-  ) AS t1
-  UNION ALL
-  SELECT
-    *
-  FROM (
-    SELECT
-      confusion.outcome,
-      confusion.model,
-      confusion.attribute,
-      confusion.group_name,
-      confusion.reference,
-      confusion.step,
-      confusion.threshold,
-      confusion.stated,
-      'statistical_parity' AS metric,
-      confusion.true_positives + confusion.false_positives AS numerator,
-      confusion.true_positives + confusion.false_positives + confusion.false_negatives + confusion.true_negatives AS denominator,
-      (
-        confusion.true_positives + confusion.false_positives
-      ) / NULLIF(
-        confusion.true_positives + confusion.false_positives + confusion.false_negatives + confusion.true_negatives,
-        0
-      ) AS value
-    FROM risk.confusion AS confusion
-  ) AS t5
-) AS t7
-UNION ALL
-SELECT
-  *
-FROM (
-  SELECT
-    *
-  FROM (
-    SELECT
-      confusion.outcome,
-      confusion.model,
-      confusion.attribute,
-      confusion.group_name,
-      confusion.reference,
-      confusion.step,
-      confusion.threshold,
-      confusion.stated,
-      'accuracy' AS metric,
-      confusion.true_positives + confusion.true_negatives AS numerator,
-      confusion.true_positives + confusion.false_positives + confusion.false_negatives + confusion.true_negatives AS denominator,
-      (
+    confusion.outcome,
+    confusion.model,
+    confusion.attribute,
+    confusion.group_name,
+    confusion.reference,
+    confusion.step,
+    confusion.threshold,
+    confusion.stated,
+    UNNEST(
+      CAST([
+        'true_positive_rate',
+        'false_positive_rate',
+        'positive_predictive_value',
+        'statistical_parity',
+        'accuracy'
+      ] AS TEXT[])
+    ) AS metric,
+    UNNEST(
+      CAST([
+        confusion.true_positives,
+        confusion.false_positives,
+        confusion.true_positives,
+        confusion.true_positives + confusion.false_positives,
         confusion.true_positives + confusion.true_negatives
-      ) / NULLIF(
+      ] AS BIGINT[])
+    ) AS numerator,
+    UNNEST(
+      CAST([
+        confusion.true_positives + confusion.false_negatives,
+        confusion.false_positives + confusion.true_negatives,
+        confusion.true_positives + confusion.false_positives,
         confusion.true_positives + confusion.false_positives + confusion.false_negatives + confusion.true_negatives,
-        0
-      ) AS value
-    FROM risk.confusion AS confusion
-  ) AS t6
-  UNION ALL
-  SELECT
-    *
-  FROM (
-    SELECT
-      *
-    FROM (
-      SELECT
-        confusion.outcome,
-        confusion.model,
-        confusion.attribute,
-        confusion.group_name,
-        confusion.reference,
-        confusion.step,
-        confusion.threshold,
-        confusion.stated,
-        'true_positive_rate' AS metric,
-        confusion.true_positives AS numerator,
-        confusion.true_positives + confusion.false_negatives AS denominator,
-        confusion.true_positives / NULLIF(confusion.true_positives + confusion.false_negatives, 0) AS value
-      FROM risk.confusion AS confusion
-    ) AS t3
-    UNION ALL
-    SELECT
-      *
-    FROM (
-      SELECT
-        confusion.outcome,
-        confusion.model,
-        confusion.attribute,
-        confusion.group_name,
-        confusion.reference,
-        confusion.step,
-        confusion.threshold,
-        confusion.stated,
-        'false_positive_rate' AS metric,
-        confusion.false_positives AS numerator,
-        confusion.false_positives + confusion.true_negatives AS denominator,
-        confusion.false_positives / NULLIF(confusion.false_positives + confusion.true_negatives, 0) AS value
-      FROM risk.confusion AS confusion
-    ) AS t2
-  ) AS t4
-) AS t8
+        confusion.true_positives + confusion.false_positives + confusion.false_negatives + confusion.true_negatives
+      ] AS BIGINT[])
+    ) AS denominator
+  FROM risk.confusion AS confusion
+) AS t1
