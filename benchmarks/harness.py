@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -84,9 +85,14 @@ def _run(line: list[str], env: Mapping[str, str] | None) -> Timing:
 
     def watch(process: psutil.Process) -> None:
         nonlocal peak
-        while not finished.wait(0.05):
+        family = [process]
+        for tick in count():
             with suppress(psutil.Error):
-                peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
+                if tick % 20 == 19:  # finding children is costly enough to slow what is being timed
+                    family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(each.memory_info().rss for each in family))
+            if finished.wait(0.05):
+                return
 
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         started = time.perf_counter()

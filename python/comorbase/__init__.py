@@ -4,18 +4,20 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from comorbase.analyses.risk.predict import predict
     from comorbase.errors import UserError
     from comorbase.scoring import score
     from comorbase.warehouse.connection import connect
     from comorbase.warehouse.refresh import refresh
 
 __version__ = "0.1.0"
-__all__ = ["UserError", "connect", "refresh", "score"]
+__all__ = ["UserError", "connect", "predict", "refresh", "score"]
 
 # Loaded on first use, so that each command pays only for its own imports.
 _HOMES = {
     "UserError": "errors",
     "connect": "warehouse.connection",
+    "predict": "analyses.risk.predict",
     "refresh": "warehouse.refresh",
     "score": "scoring",
 }
