@@ -1,0 +1,55 @@
+"""The frame around every page: navigation, which warehouse this is, and the watch for a refresh."""
+
+import streamlit as st
+
+from comorbase import serving_data as data
+from comorbase import serving_parts as ui
+from comorbase.assets import DASHBOARDS
+from comorbase.errors import UserError
+from comorbase.warehouse.connection import warehouse_path
+from comorbase.warehouse.frozen import citation
+
+PAGES = {
+    "overview": "Overview and quality",
+    "cohorts": "Cohorts",
+    "network": "Disease network",
+    "phenotypes": "Phenotypes",
+    "subgroups": "Subgroups",
+    "risk": "Risk",
+    "catalogue": "Catalogue",
+}
+
+
+@st.fragment(run_every=2)
+def watch(drawn_from: object) -> None:
+    if data.stamps() != drawn_from:
+        st.rerun()
+
+
+def describe_warehouse() -> None:
+    warehouse, run, rules = warehouse_path(data.study()), data.last_run(), data.disclosure()
+    ui.text(citation(warehouse) or f"{warehouse.parent.name}/{warehouse.name}")
+    ui.text(f"Refresh {run.run_id}, {run.finished:%Y-%m-%d %H:%M} UTC")
+    if rules:
+        ui.text(
+            f"The screen shows exact counts. Downloads hide counts under {rules.min_count} and round the rest to "
+            f"multiples of {rules.round_to}."
+        )
+    else:
+        ui.notice("Downloads are off", "The study file has a mistake. The overview names it.", tone="warning")
+
+
+logo = (DASHBOARDS / "logo.svg").read_text(encoding="utf-8")
+# The pages have no icons: Streamlit would fetch the open one from Google, for the browser's tab.
+page = st.navigation([st.Page(f"{name}.py", title=title) for name, title in PAGES.items()])
+st.set_page_config(page_title=f"{page.title} · comorbase", page_icon=logo, layout="wide", initial_sidebar_state=235)
+st.logo(logo)
+st.html(DASHBOARDS / "style.css")
+with st.sidebar:
+    watch(data.stamps())
+try:
+    with st.sidebar:
+        describe_warehouse()
+    page.run()
+except UserError as error:
+    ui.notice("This page cannot be shown", str(error), tone="warning")
