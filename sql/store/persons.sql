@@ -3,7 +3,7 @@
 --   person_key [INTEGER] The person's number in this build, from 0 in the order of person_id. Not stable.
 --   person_id [VARCHAR] The person's id, exactly as given.
 --   sex [VARCHAR] F, M, or null where unknown.
---   birth_date [DATE] Day of birth; 1 July where only the year is known.
+--   birth_date [DATE] Day of birth. Where only the year is known: 1 July, or the first record if earlier.
 --   birth_year [INTEGER] Year of birth.
 --   death_date [DATE] Day of death.
 --   died [BOOLEAN] Whether the person is known to have died, by a date or in a stay.
