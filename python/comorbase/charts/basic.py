@@ -58,12 +58,20 @@ def bars(
     return chart.update_layout(showlegend=by is not None, margin_r=60, bargap=0.25)
 
 
-def columns(rows: pd.DataFrame, x: str, y: str, x_title: str = "", y_title: str = "", by: str | None = None) -> Figure:
+def columns(
+    rows: pd.DataFrame,
+    x: str,
+    y: str,
+    x_title: str = "",
+    y_title: str = "",
+    by: str | None = None,
+    colours: Colours = None,
+) -> Figure:
     """Upright bars over numbers or labels."""
     if rows[y].isna().all():
         return theme.nothing()
     chart, numeric = theme.figure(320, x_title, y_title), pd.api.types.is_numeric_dtype(rows[x])
-    for _, name, colour, part in series(rows, by):
+    for _, name, colour, part in series(rows, by, colours):
         along = values(part[x]) if numeric else [safe(cell) or "unknown" for cell in part[x]]
         chart.add_bar(x=along, y=values(part[y]), name=safe(name), marker_color=colour)
     if not numeric:

@@ -1,6 +1,7 @@
 """The disease network, the models behind it, and disease pairs."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,11 +19,17 @@ def item_titles(feature: str, titles: Titles) -> list[str]:
 
 
 def network(
-    nodes: pd.DataFrame, edges: pd.DataFrame, titles: Titles, by: str = "cluster", highlight: Collection[str] = ()
+    nodes: pd.DataFrame,
+    edges: pd.DataFrame,
+    titles: Titles,
+    by: str = "cluster",
+    highlight: Collection[str] = (),
+    column: Callable[[Any], Any] = values,
 ) -> Figure:
     """phenotypes.nodes and phenotypes.edges, coloured by a column of the nodes. A point's customdata is its feature.
 
     `titles` maps categories to titles. Only the strongest edges are drawn, and all those of highlighted features.
+    With `column=np.asarray` it is built sooner, but its saved data cannot be read by eye.
     """
     if nodes.empty:
         return theme.nothing()
@@ -38,7 +45,7 @@ def network(
         path = np.stack([a, b, np.full_like(a, np.nan)], axis=1).reshape(-1, 2)
         line = {"color": shade, "width": 0.7}
         chart.add_scatter(
-            x=values(path[:, 0]), y=values(path[:, 1]), mode="lines", line=line, hoverinfo="skip", showlegend=False
+            x=column(path[:, 0]), y=column(path[:, 1]), mode="lines", line=line, hoverinfo="skip", showlegend=False
         )
     largest = float(nodes["persons"].max())
     most = float(np.clip(600 / np.sqrt(len(nodes)), 12, 26))
@@ -50,16 +57,16 @@ def network(
             name, colour = str(key), theme.colour(place)
         lit = part["feature"].isin(highlight).to_numpy()
         chart.add_scatter(
-            x=values(part["x"].round(4)),
-            y=values(part["y"].round(4)),
+            x=column(part["x"].round(4)),
+            y=column(part["y"].round(4)),
             mode="markers",
             name=safe(name, 40),
             customdata=values(part["feature"]),
             marker={
                 "color": colour,
                 "symbol": theme.SYMBOLS[place // len(theme.COLOURS) % 4],
-                "size": values((3.5 + most * np.sqrt(part["persons"] / largest) + 4 * lit).round(1)),
-                "opacity": values(np.where(lit, 1, 0.25)) if len(highlight) else 0.85,
+                "size": column((3.5 + most * np.sqrt(part["persons"] / largest) + 4 * lit).round(1)),
+                "opacity": column(np.where(lit, 1, 0.25)) if len(highlight) else 0.85,
                 "line": {"color": "white", "width": 0.5},
             },
             hovertext=[

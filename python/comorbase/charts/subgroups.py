@@ -103,7 +103,8 @@ def age_and_sex(rows: pd.DataFrame) -> Figure:
     """subgroups.demographics, or one cluster's rows of subgroups.cluster_demographics."""
     start = rows["age_band"].astype("string").str.extract(r"(\d+)")[0].astype(float)
     rows = rows.assign(start=start, sex=rows["sex"].map({"F": "Women", "M": "Men"})).sort_values(["start", "sex"])
-    return basic.columns(rows, "age_band", "persons", "Age at the index date", "Persons", "sex")
+    colours = {"Women": theme.COLOURS[0], "Men": theme.COLOURS[1], "unknown": theme.GREY}
+    return basic.columns(rows, "age_band", "persons", "Age at the index date", "Persons", "sex", colours)
 
 
 def survival(rows: pd.DataFrame, summary: pd.DataFrame, origin: str = "landmark", coarse: bool = False) -> Figure:
