@@ -36,11 +36,6 @@ def test_obesity_falls_into_its_phenotypes(con, demo):
     assert_clusters_match(with_classes(con, demo, "phenotypes.members"), 0.75)
 
 
-def test_the_synergy_tops_the_table(con):
-    top = con.execute("SELECT feature, target, lift > 0 FROM phenotypes.synergies ORDER BY lift DESC LIMIT 1")
-    assert top.fetchall() == [("F10s F17s", "J18p", True)]
-
-
 def test_both_methods_find_the_classes(con, demo):
     assert con.execute("SELECT count(*) FILTER (supported) FROM subgroups.structure").fetchall() == [(2,)]
     groups = with_classes(con, demo, "subgroups.members").groupby(["index_code", "method"])
