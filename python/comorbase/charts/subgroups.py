@@ -18,7 +18,9 @@ def _codes(label: object) -> str:
 
 
 def _names(summary: pd.DataFrame) -> dict[int, str]:
-    ordered = summary.sort_values("cluster", key=lambda cluster: cluster.where(cluster >= 0, np.inf))
+    ordered = summary.sort_values(
+        "cluster", key=lambda cluster: cluster.astype(float).where(cluster >= 0)
+    )  # outliers last
     return {int(row.cluster): theme.cluster_name(row.cluster, _codes(row.label)) for row in ordered.itertuples()}
 
 
