@@ -29,7 +29,7 @@ def watch(drawn_from: object) -> None:
 def describe_warehouse() -> None:
     warehouse, run, rules = warehouse_path(data.study()), data.last_run(), data.disclosure()
     ui.text(citation(warehouse) or f"{warehouse.parent.name}/{warehouse.name}")
-    ui.text(f"Refresh {run.run_id}, {run.finished:%Y-%m-%d %H:%M} UTC")
+    ui.text(f"As of {run.finished:%Y-%m-%d %H:%M} UTC")
     if rules:
         ui.text(
             f"The screen shows exact counts. Downloads hide counts under {rules.min_count} and round the rest to "

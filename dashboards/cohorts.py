@@ -23,9 +23,9 @@ def described(row: Any) -> str:
 
 def table1(cohort: str) -> None:
     rows = data.view("cohorts.table1", "position", cohort=cohort)
-    left, right = st.columns(2)
-    with left:
-        ui.attrition("cohorts.attrition", cohort=cohort)
+    ui.attrition("cohorts.attrition", cohort=cohort)
+    left, right = st.columns([3, 2])
+    with right:
         if len(years := data.view("cohorts.table1", "position", cohort=cohort, characteristic="Year of entry")):
             ui.chart(
                 "Entries by year",
@@ -33,7 +33,7 @@ def table1(cohort: str) -> None:
                 lambda found: basic.columns(found, "level", "entries", "Year of entry", "Entries"),
                 "A tall first bar suggests prevalent cases; a washout before entry removes them.",
             )
-    with right, ui.card("Table 1", "At entry: entries (%), or mean (SD); median [quartiles].", rows):
+    with left, ui.card("Table 1", "At entry: entries (%), or mean (SD); median [quartiles].", rows):
         short = rows.frame[~rows.frame["characteristic"].isin(LONG)]
         repeated = short.duplicated(["section", "characteristic"])
         short = short.assign(
@@ -99,7 +99,7 @@ def outcomes(cohort: str) -> None:
                 "stratum": "Stratum",
                 "events": "Events",
                 "person_years": "Person-years:,.0f",
-                "rate": "Per 100 years:",
+                "rate": "Per 100 person-years:",
             },
             "First events over the time at risk, with 95% limits.",
         )

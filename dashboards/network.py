@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import streamlit as st
 
 from comorbase import serving_data as data
@@ -10,7 +11,7 @@ from comorbase.charts import basic, exploring, phenotypes
 from comorbase.charts.theme import titled
 from comorbase.sqltext import literal
 
-NODES = """SELECT feature, persons, cluster, label, x, y, categories, chapter
+NODES = """SELECT feature, persons, cluster, label, name, x, y, categories, chapter
 FROM phenotypes.nodes
 JOIN (
     SELECT feature, list(category) AS categories,
@@ -65,7 +66,7 @@ def network() -> None:
     if feature or code:
         title = f"{feature} and its neighbours" if feature else f"Features with {codes[code]}: {len(found):,}"
     with ui.card(title, reading, replace(nodes, sql=f"{nodes.sql};\n\n{edges.sql}")):
-        figure = phenotypes.network(nodes.frame, edges.frame, titles, by, lit)
+        figure = phenotypes.network(nodes.frame, edges.frame, titles, by, lit, column=np.asarray)
         exploring.explorable(figure, nodes.frame, feature, labelled=by == "cluster")
         ui.plot("network", figure, on_select=clicked, selection_mode="points")
     if near is not None:
@@ -133,7 +134,7 @@ def scores() -> None:
         "Scores by order",
         rows,
         phenotypes.scores,
-        "Order n allows features of up to n diagnoses. A model earns its keep where it beats carrying each person's "
+        "Order n allows features of up to n diagnoses. A model is useful where it beats carrying each person's "
         "diagnoses forward; new diagnoses are the hard part.",
     )
     selected = rows.frame["model_order"][rows.frame["selected"]].tolist()
@@ -203,8 +204,9 @@ def pairs() -> None:
             "adjusted_odds_ratio": "Adjusted OR:.2f",
             "q_value": "q:.1e",
             "came_first": "Usually first",
+            "dagger_asterisk": "One disease",
         },
-        f"Up to {MOST_PAIRS:,} pairs, by phi. Coming first is no proof of a cause.",
+        f"Up to {MOST_PAIRS:,} pairs, by phi. One disease marks a dagger pair. Coming first proves no cause.",
     )
 
 

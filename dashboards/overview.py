@@ -6,7 +6,7 @@ from comorbase import serving_data as data
 from comorbase import serving_parts as ui
 from comorbase.charts import exploring
 
-MOST_STALE = 8
+MOST_STALE = 3
 CALENDARS = {"order": "Order of stays", "none": "No dates"}
 
 
@@ -116,7 +116,7 @@ def state() -> None:
         ui.notice("A refresh would stop", status.problem, refreshed, tone="warning")
     elif stale := sorted(status.stale, key=lambda item: not item.certain):
         lines = [f"{item.step}: {item.reason}" for item in stale[:MOST_STALE]]
-        lines += [f"and {len(stale) - MOST_STALE} more"] * (len(stale) > MOST_STALE)
+        lines += [f"and {len(stale) - MOST_STALE} more, which comorbase status lists"] * (len(stale) > MOST_STALE)
         ui.notice("Stale: run comorbase refresh", refreshed, *lines, tone="warning")
     else:
         ui.notice("Up to date", f"{refreshed} Neither the files nor the study have changed since.", tone="good")

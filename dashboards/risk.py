@@ -37,7 +37,7 @@ def stages(own: Selection) -> None:
         ui.chart("Precision and recall", curves, risk.precision_recall, "Of those flagged, the share with the outcome.")
     columns = {
         "auc": "AUC:.3f",
-        "auc_gain": "Gain in AUC:+.3f",
+        "auc_gain": "AUC over the baseline:+.3f",
         "pr_auc": "Average precision:.3f",
         "observed_expected": "Observed / expected:.2f",
         "calibration_slope": "Calibration slope:.2f",
@@ -160,6 +160,12 @@ def inputs(own: Selection) -> None:
     ui.table("Features", features, {"family": "Family", "feature": "Feature"}, "What the models could draw on.")
 
 
+def model_card(own: Selection) -> None:
+    cards = data.view("risk.model_cards", **own)
+    with ui.card("Model card", "What the model is for and how it fared, as Markdown. Its counts are exact.", cards):
+        st.code("".join(cards.frame["card"]), "markdown", wrap_lines=True)
+
+
 def outcome_page(outcomes: pd.DataFrame) -> None:
     row = ui.controls()
     with row:
@@ -171,9 +177,8 @@ def outcome_page(outcomes: pd.DataFrame) -> None:
         return
     with row:
         own = {"outcome": outcome, "model": ui.choose("Model", "model", metrics.options("model"), "full", 220)}
-    ui.text(
-        f"A risk is the chance that the outcome ({facts['definition']}) is {facts['meaning']}. {facts['population']}."
-    )
+    ui.text(f"A risk is the chance that the outcome ({facts['definition']}) is {facts['meaning']}.")
+    ui.text(f"For: {facts['population']}.")
     chosen = metrics.frame[metrics.frame["model"] == own["model"]]
     ui.figures(
         {
@@ -183,7 +188,14 @@ def outcome_page(outcomes: pd.DataFrame) -> None:
             "Events among them": chosen["events"].iloc[0],
         }
     )
-    parts = {"Stages": stages, "Calibration": calibration, "SHAP": explanation, "Fairness": fairness, "Data": inputs}
+    parts = {
+        "Stages": stages,
+        "Calibration": calibration,
+        "SHAP": explanation,
+        "Fairness": fairness,
+        "Data": inputs,
+        "Model card": model_card,
+    }
     ui.tabs({name: partial(draw, own) for name, draw in parts.items()})
 
 

@@ -8,7 +8,7 @@ import streamlit as st
 
 from comorbase import serving_data as data
 from comorbase import serving_parts as ui
-from comorbase.charts import basic, subgroups
+from comorbase.charts import basic, exploring, subgroups
 from comorbase.charts.theme import cluster_name, titled
 
 METHODS = {"lca": "Latent classes", "vae": "Autoencoder and HDBSCAN"}
@@ -167,15 +167,10 @@ def evidence(code: str, structure: Any) -> None:
         ui.chart(
             "Do the methods agree?",
             data.view("subgroups.nesting", "lca_cluster, vae_cluster", index_code=code),
-            nesting,
+            exploring.nesting,
             "Where the persons of each autoencoder cluster fall among the latent classes. The adjusted Rand index is "
             f"{structure.agreement:.2f}; 1 is full agreement and 0 is chance.",
         )
-
-
-def nesting(rows: pd.DataFrame) -> Any:
-    rows = rows.assign(vae=rows["vae_cluster"].map(cluster_name), lca=rows["lca_cluster"].astype(str))
-    return basic.heatmap(rows, "vae", "lca", "share", "Share", ".0%").update_xaxes(title="Latent class")
 
 
 def disease(diseases: pd.DataFrame) -> None:

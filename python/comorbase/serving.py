@@ -2,9 +2,12 @@
 
 import importlib
 import socket
+import sys
 import threading
 import time
+from contextlib import redirect_stdout
 from pathlib import Path
+from typing import TextIO
 
 from comorbase.assets import DASHBOARDS
 from comorbase.errors import UserError
@@ -56,9 +59,10 @@ def serve(study: Path, port: int) -> None:
     from streamlit.web import cli
 
     stay_offline()
-    threading.Thread(target=_announce, args=[port], daemon=True).start()
+    threading.Thread(target=_announce, args=[port, sys.stdout], daemon=True).start()
     flags = [f"--{option}" for option in (*OPTIONS, f"server.port={port}")]
-    cli.main(["run", str(DASHBOARDS / "app.py"), *flags, "--", str(study.absolute())], standalone_mode=False)
+    with redirect_stdout(sys.stderr):  # Streamlit cannot stop if its last words meet a closed pipe
+        cli.main(["run", str(DASHBOARDS / "app.py"), *flags, "--", str(study.absolute())], standalone_mode=False)
 
 
 def stay_offline() -> None:
@@ -68,7 +72,7 @@ def stay_offline() -> None:
     net_util.get_external_ip = net_util.get_internal_ip = lambda: None
 
 
-def _announce(port: int) -> None:
+def _announce(port: int, out: TextIO) -> None:
     """Print the address once it answers and the pages' libraries are loaded."""
     importlib.import_module("comorbase.serving_parts")
     while True:
@@ -76,4 +80,4 @@ def _announce(port: int) -> None:
             if probe.connect_ex((HOST, port)) == 0:
                 break
         time.sleep(0.05)
-    print(f"The dashboards are at http://{HOST}:{port} (Ctrl+C stops them).", flush=True)
+    print(f"The dashboards are at http://{HOST}:{port} (Ctrl+C stops them).", file=out, flush=True)

@@ -160,6 +160,7 @@ def _relations() -> list[str]:
 
 def plot(title: str, figure: theme.Figure, **options: Any) -> None:
     config = {**theme.CONFIG, "scrollZoom": figure.layout.dragmode == "pan"}
+    figure.layout.font = {"family": '"Source Sans", sans-serif', "size": 14}
     st.plotly_chart(figure, theme=None, config=config, key=f"chart {title}", alt="Chart, described above", **options)
 
 
@@ -193,7 +194,8 @@ def lines(frame: pd.DataFrame, columns: Mapping[str, str], section: str = "") ->
         if section and row[section] != last:
             last = row[section]
             body.append(f'<tr><th class="section" colspan="{len(columns)}">{escape(last)}</th></tr>')
-        cells = (tag("td", _cell(row[name], head.partition(":")[2]), styles[name]) for name, head in columns.items())
+        texts = {name: _cell(row[name], head.partition(":")[2]) for name, head in columns.items()}
+        cells = (tag("td", cell, styles[name] or "short" * (len(cell) < 20)) for name, cell in texts.items())
         body.append(f"<tr>{''.join(cells)}</tr>")
     st.html(f'<div class="lines"><table><thead><tr>{head}</tr></thead><tbody>{"".join(body)}</tbody></table></div>')
 
@@ -210,7 +212,8 @@ def _grid(frame: pd.DataFrame, columns: Mapping[str, str]) -> None:
             cells[name], printf = cells[name] * 100, f"%{form[:-1]}f%%"
         else:
             printf = f"%{form.lstrip(',')}" if form else "localized"
-        config[name] = st.column_config.NumberColumn(label, format=printf) if is_number(cells[name]) else label
+        number = st.column_config.NumberColumn(label, format=printf, alignment="right")
+        config[name] = number if is_number(cells[name]) else label
     st.dataframe(cells, column_config=config, hide_index=True, placeholder="", height=430)
 
 

@@ -43,7 +43,12 @@ def served(study):
             assert address in said, said + log.read()
             yield address, server
         finally:
+            server.stdout.close()
             server.terminate()
+            try:
+                server.wait(20)
+            finally:
+                server.kill()
 
 
 class Visitor:
@@ -52,7 +57,7 @@ class Visitor:
     def __init__(self, browser, address, height=1000):
         self.address, self.faults = address, []
         self.page = browser.new_page(viewport={"width": 1440, "height": height})
-        self.page.set_default_timeout(60_000)
+        self.page.set_default_timeout(40_000)
         self.page.on("request", lambda request: self._heard(request.url))
         self.page.on("websocket", lambda connection: self._heard(connection.url))
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))

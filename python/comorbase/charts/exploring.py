@@ -1,5 +1,7 @@
 """Charts that only the dashboards draw."""
 
+from textwrap import shorten
+
 import pandas as pd
 
 from comorbase.charts import basic, theme
@@ -27,7 +29,7 @@ def years(rows: pd.DataFrame) -> Figure:
 
 
 def explorable(chart: Figure, nodes: pd.DataFrame, feature: str | None, labelled: bool) -> Figure:
-    """Name the largest clusters and the chosen feature on a network, and keep its zoom from one drawing to the next."""
+    """Name the largest clusters and the chosen feature on a network, and give the legend titles. The zoom is kept."""
     look = {"bgcolor": "rgba(255,255,255,0.8)", "font": {"size": 11}}
     labels = [
         {"x": row.x, "y": row.y, "text": f"<b>{safe(row.feature)}</b>", "ax": 40, "ay": 40, "arrowwidth": 1.2, **look}
@@ -39,6 +41,10 @@ def explorable(chart: Figure, nodes: pd.DataFrame, feature: str | None, labelled
     for row in found.nlargest(MOST_LABELS * labelled, "features").itertuples():
         if all(abs(row.x - near["x"]) > 0.15 * span or abs(row.y - near["y"]) > 0.035 * span for near in labels):
             labels.append({"x": row.x, "y": row.y, "text": safe(row.label), "showarrow": False, "yshift": 24, **look})
+    if labelled:
+        names = clusters["name"].first()
+        for trace, (cluster, name) in zip(chart.data[::-1], names[::-1].items(), strict=False):
+            trace.name = safe(f"{cluster}: {name}", 56)
     return chart.update_layout(annotations=labels, uirevision="network")
 
 
@@ -47,7 +53,16 @@ def lifts(rows: pd.DataFrame, titles: Titles, most: int = 15) -> Figure:
     top = rows.dropna(subset="lift").nsmallest(most, "rank")
     labels = [
         f"{row.feature}{' †' * bool(row.dagger_asterisk)}\n"
-        + " + ".join(item.partition(" ")[2][:30] or item for item in item_titles(row.feature, titles))
+        + " + ".join(
+            shorten(item.partition(" ")[2] or item, 30, placeholder="…") for item in item_titles(row.feature, titles)
+        )
         for row in top.itertuples()
     ]
     return basic.forest(top.assign(label=labels), "label", "lift", "Mean lift in decibans", null=0, log=False)
+
+
+def nesting(rows: pd.DataFrame) -> Figure:
+    """subgroups.nesting."""
+    classes = rows["lca_cluster"].astype(str).replace("-1", "Outliers")
+    rows = rows.assign(vae=rows["vae_cluster"].map(theme.cluster_name), lca=classes)
+    return basic.heatmap(rows, "vae", "lca", "share", "Share", ".0%").update_xaxes(title="Latent class")

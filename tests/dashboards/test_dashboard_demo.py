@@ -1,0 +1,90 @@
+"""Every page of the synthetic demo, in a browser."""
+
+import io
+import re
+
+import pandas as pd
+import psutil
+import pytest
+from browsing import PAGES, Visitor, served
+
+import comorbase
+from export.exported import COUNT, numbers
+
+CHARTS = {"": 1, "cohorts": 5, "network": 6, "phenotypes": 5, "subgroups": 11, "risk": 9, "catalogue": 0}
+
+
+@pytest.fixture(scope="module")
+def server(demo):
+    with served(demo) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def visitor(browser, server):
+    visitor = Visitor(browser, server[0])
+    visitor.open()
+    return visitor
+
+
+def value(demo, sql):
+    with comorbase.connect(demo, functions=False) as con:
+        return con.execute(sql).fetchall()[0][0]
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_every_tab_draws_and_every_download_is_filtered(visitor, name):
+    visitor.follow(name)
+    page, charts, counted = visitor.page, 0, 0
+    for tab in visitor.tabs():
+        assert "Nothing to show" not in visitor.text(), tab
+        drawn = page.locator(".js-plotly-plot:visible").count()
+        files = list(visitor.downloads())
+        assert drawn <= min(len(files), page.get_by_role("button", name="SQL").count()), tab
+        assert not page.locator('[data-title*="ownload"], [aria-label*="ownload as"], .gl-container canvas').count()
+        charts += drawn
+        for file, text in files:
+            table = pd.read_csv(io.StringIO(text), dtype=str, keep_default_na=False)
+            assert not {"person_id", "person_key"} & set(table), file
+            for column in filter(COUNT.search, table):
+                counts = numbers(table[column]).dropna()
+                assert ((counts % 5 == 0) & ~counts.between(1, 7)).all(), (file, column)
+                counted += len(counts)
+    assert charts >= CHARTS[name]
+    assert counted or name == "catalogue"
+
+
+def test_the_network_is_searched_by_name_and_the_url_keeps_the_selection(visitor, demo):
+    features = value(demo, "SELECT count(DISTINCT feature) FROM phenotypes.feature_items WHERE category = 'E66'")
+    visitor.follow("network")
+    visitor.choose("Diagnosis", "Obesity")
+    assert f"Features with E66 Obesity: {features}" in visitor.wait_for("The clusters of E66 Obesity")
+    visitor.page.locator(".scatterlayer .point").last.click(force=True)
+    title = re.search(r".* and its neighbours", visitor.wait_for("What it predicts"))[0]
+    assert "code=E66" in visitor.page.url
+    assert title in visitor.open(visitor.page.url.rpartition("/")[2] + "&colour=chapter")
+    assert "Diseases of the circulatory system" in visitor.page.locator(".legend").text_content()
+    visitor.page.get_by_role("button", name="SQL").first.click()
+    visitor.page.get_by_test_id("stPopoverBody").get_by_role("link", name="phenotypes.nodes").click()
+    text = visitor.wait_for("Made from")
+    assert value(demo, "SELECT description FROM meta.views WHERE name = 'phenotypes.nodes'") in text
+    assert "SELECT" in text
+
+
+def test_the_threshold_moves(visitor, demo):
+    visitor.open("risk?outcome=nephropathy&tab=Fairness&model=no+such+model&threshold=3")
+    visitor.page.get_by_role("slider").press("ArrowRight")
+    threshold = value(demo, "SELECT threshold FROM risk.thresholds WHERE outcome = 'nephropathy' AND step = 4")
+    visitor.wait_for(f"Fairness at a threshold of {100 * threshold:.3g}%")
+    assert "threshold=4" in visitor.page.url
+
+
+def test_a_view_of_persons_has_no_download(visitor):
+    assert "person_id" in visitor.open("catalogue?view=subgroups.members")
+    assert not list(visitor.downloads())
+
+
+def test_the_server_talks_to_loopback_only(server):
+    sockets = psutil.Process(server[1].pid).net_connections()
+    assert [found.laddr.ip for found in sockets if found.status == "LISTEN"] == ["127.0.0.1"]
+    assert all(found.raddr.ip == "127.0.0.1" for found in sockets if found.raddr)
