@@ -64,7 +64,7 @@ def _autoencoder(bench: Bench, matrix: np.ndarray) -> None:
         bench.note("Keras is left out: set KERAS_PYTHON to the Python of an environment that has it")
         return
     task, result = bench.folder / "keras_task.npz", bench.folder / "keras_result.npz"
-    np.savez(task, profiles=matrix, **schedule._asdict())
+    np.savez(task, profiles=matrix, warm_up=schedule.warm_up, **schedule._asdict())
     for backend in ("jax", "tensorflow") if bench.large else ("jax",):
         look = f"import importlib.util, sys; sys.exit(importlib.util.find_spec('{backend}') is None)"
         if subprocess.run([python, "-c", look], check=False).returncode:

@@ -40,7 +40,9 @@ def main(task_file: str, steps_per_execution: str, result_file: str) -> None:
     keras.utils.set_random_seed(1)
     model = Autoencoder((profiles.sum(axis=0) + 0.5) / (len(profiles) + 1), hidden, latent)
     model(profiles[:batch])
-    optimizer = keras.optimizers.Adam(keras.optimizers.schedules.CosineDecay(float(task["rate"]), steps))
+    warm_up, rate = int(task["warm_up"]), float(task["rate"])
+    rates = keras.optimizers.schedules.CosineDecay(0.0, steps - warm_up, warmup_target=rate, warmup_steps=warm_up)
+    optimizer = keras.optimizers.Adam(rates)
     model.compile(optimizer, steps_per_execution=int(steps_per_execution), jit_compile=True)
     optimizer.build(model.trainable_variables)
 

@@ -37,7 +37,7 @@ class Clustering(Section):
         description="Adam steps of each autoencoder. Default: one per two persons, from 4,000 to 8,000.",
     )
     batch_size: int = Field(128, ge=8, le=4096, description="Persons in each Adam step.")
-    learning_rate: float = Field(0.015, gt=0, le=0.1, description="Adam's first rate; it decays along a cosine.")
+    learning_rate: float = Field(0.015, gt=0, le=0.1, description="Adam's highest rate, after a warm-up.")
     min_cluster_share: float = Field(
         0.01, gt=0, le=0.5, description="HDBSCAN's least cluster size, as a share of the persons."
     )

@@ -13,17 +13,24 @@ from scipy.sparse import csr_array
 from comorbase.udf.profiles import held
 
 F = np.float32
+# Nothing that lets the compiler reorder arithmetic: freshly compiled and cached code would round differently.
+EXACT = {"nnan", "ninf", "nsz"}
 STEPS_PER_CALL = 500  # random numbers are drawn for this many steps at a time
 
 
 class Schedule(NamedTuple):
-    """The shape of the network and how it is trained. The rate decays to zero along a cosine."""
+    """The shape of the network and how it is trained. The rate rises from zero, then decays to it along a cosine."""
 
     steps: int
     hidden: int = 40
     latent: int = 2
     batch: int = 128
     rate: float = 0.015
+
+    @property
+    def warm_up(self) -> int:
+        """Steps in which the rate rises. Starting at the full rate often kills a latent dimension, or both."""
+        return min(500, self.steps // 4)
 
 
 class Layers(NamedTuple):
@@ -64,8 +71,10 @@ def fit(profiles: csr_array, rows: np.ndarray, schedule: Schedule, rng: np.rando
     prevalence = (np.bincount(rows, minlength=profiles.shape[0]) @ profiles + 0.5) / (len(rows) + 1)
     net.outputs[:, -1] = np.log(prevalence / (1 - prevalence))
 
-    count = np.arange(1, steps + 1)
-    rates = rate * (1 + np.cos(np.pi * (count - 1) / steps)) / 2 * np.sqrt(1 - 0.999**count) / (1 - 0.9**count)
+    done, warm_up = np.arange(steps), schedule.warm_up
+    cosine = (1 + np.cos(np.pi * (done - warm_up) / (steps - warm_up))) / 2
+    rates = rate * np.where(done < warm_up, done / max(warm_up, 1), cosine)
+    rates *= np.sqrt(1 - 0.999 ** (done + 1)) / (1 - 0.9 ** (done + 1))
     flat_slope, slope = layers(features, hidden, latent)
     first, second = np.zeros_like(flat), np.zeros_like(flat)
     sparse, work = held(profiles), _workspace(net, batch)
@@ -111,7 +120,7 @@ def _workspace(net: Layers, batch: int) -> tuple[np.ndarray, ...]:
     return tuple(np.ones(shape, F) for shape in [*shapes, *shapes, (len(net.outputs), batch)])
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(cache=True, fastmath=EXACT, error_model="numpy")
 def _exp(x: np.float32) -> np.float32:
     """exp(x) for x within 16 of zero, to five digits. Unlike the library's, it runs on vector units."""
     x = min(max(x, F(-16)), F(16)) * F(1 / 32)
@@ -121,7 +130,7 @@ def _exp(x: np.float32) -> np.float32:
     return y
 
 
-@njit(cache=True, fastmath=True)
+@njit(cache=True, fastmath=EXACT)
 def _gate(values: np.ndarray, by: np.ndarray) -> None:
     """Zero `values` where `by` is not positive: a ReLU's gradient."""
     flat, gate = values.ravel(), by.ravel()
@@ -129,14 +138,14 @@ def _gate(values: np.ndarray, by: np.ndarray) -> None:
         flat[i] = flat[i] if gate[i] > 0 else F(0)
 
 
-@njit(cache=True, fastmath=True)
+@njit(cache=True, fastmath=EXACT)
 def _rectify(values: np.ndarray) -> None:
     flat = values.ravel()
     for i in range(len(flat)):
         flat[i] = max(flat[i], F(0))
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@njit(cache=True, nogil=True, fastmath=EXACT, error_model="numpy")
 def _backpropagate(net: tuple, slope: tuple, sparse: tuple, batch: np.ndarray, noise: np.ndarray, work: tuple) -> None:
     """Write the gradient of one batch's mean loss into `slope`."""
     inputs, code, code_bias, expand, outputs = net
@@ -200,7 +209,7 @@ def _backpropagate(net: tuple, slope: tuple, sparse: tuple, batch: np.ndarray, n
                 d_inputs[column, h] += d_inner[b, h]
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@njit(cache=True, nogil=True, fastmath=EXACT, error_model="numpy")
 def _train(
     flat: np.ndarray,
     flat_slope: np.ndarray,
