@@ -132,7 +132,7 @@ def cohort() -> ir.Table:
     )
     digit = [ibis.literal("0123456789abcdef").find(chosen.draw.substr(place, 1)) for place in range(3)]
     fold = (digit[0] * 256 + digit[1] * 16 + digit[2]) % chosen.folds
-    return chosen.mutate(fold=fold.cast("int32")).drop("folds", "draw")
+    return chosen.select(*chosen.columns[:-2], fold=fold.cast("int32"))
 
 
 @model(
