@@ -77,3 +77,9 @@ def test_what_the_data_cannot_give(tmp_path, text, message):
     )
     with pytest.raises(UserError, match=re.escape(message)):
         comorbase.refresh(study, quiet=True)
+
+
+def test_a_covariate_is_called_by_its_name(tmp_path):
+    text = f'[cohorts.x]\n{ENTRY}covariates = {{ a = "E11", recent = {{ diagnosis = "I10", start_day = -9 }} }}'
+    with pytest.raises(UserError, match=re.escape("[cohorts.x] covariates.recent counts days")):
+        check_calendar(load_study(write_study(tmp_path, text)), "order")

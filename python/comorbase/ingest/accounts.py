@@ -1,14 +1,14 @@
 """Account for every row: kept, dropped by a named rule, or rejected with its line."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from comorbase.errors import UserError
 from comorbase.ingest.cells import Cell
 from comorbase.ingest.files import Flaw
 from comorbase.ingest.rules import REJECTED
 from comorbase.ingest.staged import Staged
-from comorbase.ingest.tables import TABLES
+from comorbase.ingest.tables import IDS, TABLES
 
 USUAL_SHARE = 0.05
 ALWAYS_TOLERATED = 10
@@ -92,13 +92,28 @@ def _refuse_too_many(staged: Staged, checked: str, rejected: dict[int, int]) -> 
         f"  {rejected[rule]:,} rows: {staged.intake.rules[rule][1]}. First: {file}, line {line} {(raw or '')[:200]}"
         for file, line, rule, raw in examples[:5]
     ]
-    if any(staged.intake.rules[rule][1].startswith("age ") for rule in rejected):
-        reasons.append('Age is in years. columns = { age = "" } keeps it as a further column instead.')
+    reasons += _advice(staged, [staged.intake.rules[rule][1] for rule in rejected])
     raise UserError(
         f"{staged.label}: {total:,} of the {staged.rows:,} rows of {staged.table} are rejected, "
         f"which is more than {limit * 100:g}%.\n" + "\n".join(reasons) + "\n"
         f"Correct the files or [source.{staged.table}], or raise max_rejects in [source] to go on without these rows."
     )
+
+
+def _advice(staged: Staged, reasons: Sequence[str]) -> Iterator[str]:
+    """The usual causes of these reasons, of which the first is the commonest."""
+    if any(reason.startswith("age ") for reason in reasons):
+        yield 'Age is in years. columns = { age = "" } keeps it as a further column instead.'
+    if reasons[0].endswith("is not a date"):
+        yield 'If that text means "no date", list it under missing = [...]. Otherwise set date_format.'
+    for table in (table for table in IDS if f"is not in {table}" in reasons[0]):
+        # A refresh that stops publishes no quality.rejects to look in.
+        query = """
+            SELECT count(*) AS n, reason, min((file, line)) FROM quality.rejects WHERE source = ?
+            GROUP BY reason ORDER BY n DESC, reason LIMIT 3"""
+        for rows, reason, (file, line) in staged.intake.ctx.rows(query, [table]):
+            yield f"Rejected from {table}: {rows:,} rows: {reason}. First: {file}, line {line}."
+        yield f"Ids are text, so 007 is not 7: see whether this file or that of {table} has lost its leading zeros."
 
 
 def _list_rejects(staged: Staged, checked: str, rejected: dict[int, int]) -> None:

@@ -13,6 +13,8 @@ OPEN_END = date(2900, 1, 1)
 """From this day on, a date means that something has not ended: 9999-12-31, 4712-12-31, 2999-01-01."""
 
 TIME_OF_DAY = r"(\d)[ T:,]+\d{1,2}[:.]\d\d.*$"
+NO_DATE = r"0[0./ :-]{6,}0"
+"""What SAP and MySQL write for an empty date: 00.00.0000, 00000000, 0000-00-00."""
 _EPOCHS = {"excel": date(1899, 12, 30), "sas": date(1960, 1, 1)}
 _MONTHS = {
     name: number

@@ -7,7 +7,7 @@ import gzip
 import re
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -105,8 +105,20 @@ def _decoding(name: str, encoding: str) -> Iterator[None]:
         raise UserError(f'"{encoding}" is not an encoding. Examples: "utf-8", "cp1252", "utf-16".') from None
 
 
+def _has_utf8_letters(path: Path) -> bool:
+    """An encoding such as cp1252 takes almost any bytes, so it cannot itself tell that it is the wrong one."""
+    with suppress(UnicodeError), _open_text(path, "utf-8") as text:
+        return False in {chunk.isascii() for chunk in iter(lambda: text.read(1 << 20), "")}
+    return False
+
+
 def recode(path: Path, name: str, encoding: str, copy: Path) -> Path:
     """A UTF-8 copy of a text file."""
+    if _has_utf8_letters(path):
+        raise UserError(
+            f'{name} is UTF-8 text, which the encoding "{encoding}" would garble. Save all the files in one '
+            'encoding, or write encoding = "utf-8" in this table\'s own section of [source].'
+        )
     with _decoding(name, encoding), _open_text(path, encoding) as text, copy.open("w", encoding="utf-8") as out:
         shutil.copyfileobj(text, out)
     return copy

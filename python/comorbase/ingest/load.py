@@ -9,7 +9,7 @@ import ibis.expr.types as ir
 from comorbase.codes.catalogue import describe
 from comorbase.errors import UserError
 from comorbase.ingest import mapping, typed
-from comorbase.ingest.accounts import account
+from comorbase.ingest.accounts import ALWAYS_TOLERATED, USUAL_SHARE, account
 from comorbase.ingest.cells import Cell, clean_cells, record_columns
 from comorbase.ingest.dates import OPEN_END
 from comorbase.ingest.files import Reader
@@ -42,6 +42,9 @@ def _stage_all(intake: Intake) -> dict[str, Staged]:
         intake.ctx.progress(done, 2 * len(origins), f"reading {table}")
         if staged := mapping.stage(intake, table, origin, mapping.is_shared(table, origins)):
             tables[table] = staged
+    for table, file in intake.locator.overlooked(origins):
+        advice = f'To read it, write path = "{file}" in [source.{table}]; if not, ignore = true.'
+        intake.ctx.note(table, f"{file} is not read, and the study has no {table} file. {advice}")
     if intake.source.opt_out:
         drop_opted_out(intake, list(tables.values()))
     return tables
@@ -134,8 +137,28 @@ class Load:
                 )
             raise UserError(f"{first.label} has no rows to use, so there are no persons.")
         self._refuse_rounded(name, "person_id")
+        if "persons" not in self.tables or self.source.unknown_persons == "add":
+            self._question_twins(name)
         self.intake.release("persons")
         return people
+
+    def _question_twins(self, people: str) -> None:
+        """With no list of persons to reject them, ids that one file holds as numbers would split each person in two."""
+        [(twins, example, persons)] = self.ctx.rows(rf"""
+            SELECT count(*), min((written.person_id, number.person_id)), (SELECT count(*) FROM {people})
+            FROM (FROM {people} WHERE prefix(person_id, '0') OR suffix(person_id, '.0')) written
+            JOIN {people} number ON number.person_id = regexp_extract(written.person_id, '^0*([0-9]+)(\.0)?$', 1)
+            WHERE number.person_id <> written.person_id""")
+        if twins < ALWAYS_TOLERATED:
+            return
+        message = (
+            f'{twins:,} ids are written in two ways, such as "{example[0]}" and "{example[1]}", and each counts as two '
+            "persons. Export the ids as text in every file, or pad them in a query, as in lpad(id, 7, '0'). If they "
+            "are different persons, list them all in a persons file."
+        )
+        if twins > USUAL_SHARE * persons:
+            raise UserError(message)
+        self.ctx.note("persons", message)
 
     def _refuse_rounded(self, relation: str, column: str) -> None:
         pattern = r"[0-9][.,][0-9]+[eE]\+[0-9]+"

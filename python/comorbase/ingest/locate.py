@@ -7,6 +7,7 @@ from pathlib import Path
 
 from comorbase.errors import SourceChanged, UserError, did_you_mean
 from comorbase.ingest import paths
+from comorbase.ingest.names import FILES
 from comorbase.ingest.presets import Input, load_preset
 from comorbase.ingest.tables import TABLES
 from comorbase.study import Study
@@ -50,6 +51,17 @@ class Locator:
                 "[source.diagnoses], or let `comorbase init` write the study file."
             )
         return found
+
+    def overlooked(self, origins: dict[str, Origin]) -> list[tuple[str, str]]:
+        """Tables that the source lacks, each with an unread file whose name suggests that it is that table."""
+        if self.preset or self.folder != self.source.path:
+            return []
+        read = {file for origin in origins.values() for file in origin.files}
+        unread = sorted(
+            path.name for path in self._everything if path.parent == self.folder and path.is_file() and path not in read
+        )
+        absent = [table for table in FILES if table not in origins and not self.source.table(table).ignore]
+        return [(table, name) for table in absent for name in unread if re.match(FILES[table], name.lower())]
 
     def name(self, file: Path) -> str:
         """What the warehouse and messages call a file. It tells nothing about the machine."""

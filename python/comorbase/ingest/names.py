@@ -20,9 +20,9 @@ NAMES = {
     ],
     "any_id": [f"id|key|case|(case|record|row){_ID}"],
     "sex": ["(patient|pat)?(sex|gender)", "koen|kon|køn|kön|geschlecht|sexe|sexo|geslacht"],
-    "birth_date": [f"birth{_DAY}|dateofbirth|dob|born|birth|foeddag|foeddato|geburtsdatum"],
+    "birth_date": [f"birth{_DAY}|dateofbirth|dob|born|birth|foeddag|foeddato|geburts(datum|tag)|gebdat(um)?"],
     "birth_year": ["birthyear|yearofbirth|yob|birthyr|byear|geburtsjahr"],
-    "death_date": [f"death{_DAY}|dateofdeath|dod|doddato|sterbedatum|death|died"],
+    "death_date": [f"death{_DAY}|dateofdeath|dod|doddato|(sterbe|todes)(datum|tag)|verstorbenam|death|died"],
     "region": ["region|state|county|province|district|municipality|bundesland|kommune"],
     "observed_from": [f"observedfrom|(coverage|enroll?ment|observation|registration|followup)start{_DAY}?"],
     "observed_to": [f"observedto|(coverage|enroll?ment|observation|registration|followup)end{_DAY}?|emigration{_DAY}"],
@@ -37,9 +37,10 @@ NAMES = {
     "date": [
         f"date|({DIAGNOSIS}|procedure|proc|lab|test|result|sample|sampling|prescription|purchase|dispens(e|ing)){_DAY}",
         f"(event|visit|contact|service|record|recorded|chart|encounter|onset|index|fill|rx)?{_DAY}|dateof.*diagnosis|eksd",
+        f"(abnahme|entnahme|befund|abgabe|verordnungs){_DAY}",
     ],
     "sequence": ["sequence|(stay|visit|encounter|admission)(seq|sequence|order)"],
-    "kind": ["kind|(stay|visit|encounter|contact|patient|care)(type|class)|setting", "(admission|adm)type"],
+    "kind": ["kind|(stay|visit|encounter|contact|patient|care)(type|class)|setting|fallart", "(admission|adm)type"],
     "age": ["age|ageyears|ageinyears|ageat(admission|visit|discharge)|alder|alter"],
     "age_unit": ["ageunits?"],
     "died": [
@@ -50,11 +51,20 @@ NAMES = {
     "retracted": [".*(retracted|afkraeftet|afkræftet|ruledout|cancell?ed|deleted).*"],
     "position": [f"{DIAGNOSIS}?(position|rank|seqnum|seqno|order|priority)|{DIAGNOSIS}(seq|num|no|nr)|seq"],
     "system": [f"(code|coding|icd|{DIAGNOSIS})?(system|version|vocabulary)|codetype"],
-    "test": ["(lab)?test(name|code)?|analyte|analysis(code|name)?|loinc(code)?|lab(name|code)?|parameter|component"],
-    "value": ["valuenum|numericvalue|valueasnumber", "(lab|test|result)?value|(lab|test)?result"],
-    "unit": ["(lab|test|value|result)?(units?|uom)"],
+    "test": ["(lab)?test(name|code)?|analyte?|analysis(code|name)?|loinc(code)?|lab(name|code)?|parameter|component"],
+    "value": ["valuenum|numericvalue|valueasnumber", "(lab|test|result)?value|(lab|test)?result|(mess)?wert|ergebnis"],
+    "unit": ["(lab|test|value|result)?(units?|uom)|einheit|enhed|enhet"],
     "atc": ["atc(code|kode|5)?"],
-    "name": ["(drug|medication|medicine|substance|generic)(name)?"],
+    "name": ["(drug|medication|medicine|substance|generic)(name)?|präparat|medikament|wirkstoff"],
+}
+
+# How the name of each optional table's file tends to start.
+FILES = {
+    "persons": "patient|person|people|population|demograph",
+    "stays": "stay|admission|visit|encounter",
+    "procedures": "procedure|operation",
+    "labs": r"lab(s|or\w*)?[\W_]",
+    "drugs": "drug|medi[ck]ation|prescription",
 }
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from comorbase.ingest.dates import OPEN_END, TIME_OF_DAY, read_days
+from comorbase.ingest.dates import NO_DATE, OPEN_END, TIME_OF_DAY, read_days
 from comorbase.ingest.files import tidy
 from comorbase.ingest.numbers import read_numbers
 from comorbase.ingest.staged import Staged, missing_marks
@@ -52,7 +52,8 @@ def _dates(staged: Staged, column: str) -> None:
         days = read_days(texts, staged.section.date_format, staged.where(column))
         lookup = staged.intake.lookup(staged.table, {"text": "VARCHAR", "day": "DATE"}, list(days.items()))
         value = f"CASE WHEN {column}_text IS NULL THEN {column} ELSE days.day END"
-        rule = f"CASE WHEN {column}_text IS NOT NULL AND days.day IS NULL THEN {unreadable} END"
+        empty = f"regexp_full_match({column}_text, {literal(NO_DATE)})"
+        rule = f"CASE WHEN days.day IS NULL AND NOT {empty} THEN {unreadable} END"
         _replace(staged, column, value, rule, f"LEFT JOIN {lookup} days ON days.text = {day_text}")
     if column not in MAY_BE_OPEN:
         _replace(staged, column, column, f"CASE WHEN {column} >= DATE '{OPEN_END}' THEN {unreadable} END")

@@ -40,7 +40,7 @@ def _check(study: Study, where: str, names: Iterable[str]) -> None:
 
 def check_calendar(study: Study, calendar: str) -> None:
     problems = [
-        f"{study.path.name}: {place(name, key)} {problem}"
+        f"{study.path.name}: {place(name, key, cohort.covariates)} {problem}"
         for name, cohort in study.cohorts.items()
         for key, problem in _beyond_calendar(cohort, calendar)
     ]

@@ -1,5 +1,7 @@
 """What the views and tables of one cohort are called."""
 
+from collections.abc import Iterable
+
 
 def public(cohort: str, part: str = "") -> str:
     return f"cohorts.{cohort}_{part}" if part else f"cohorts.{cohort}"
@@ -9,9 +11,11 @@ def working(cohort: str, part: str) -> str:
     return f"work.cohort_{cohort}__{part}"
 
 
-def place(cohort: str, key: str = "") -> str:
+def place(cohort: str, key: str = "", covariates: Iterable[str] = ()) -> str:
     """Where in the study file a message points: include_2 is the second rule of include."""
     kind, _, number = key.rpartition("_")
-    if kind in ("include", "exclude", "covariate") and number.isdigit():
-        key = f"{'covariates' if kind == 'covariate' else kind} #{number}"
+    if kind in ("include", "exclude") and number.isdigit():
+        key = f"{kind} #{number}"
+    elif kind == "covariate":
+        key = f"covariates.{list(covariates)[int(number) - 1]}"
     return f"[cohorts.{cohort}] {key}".rstrip()

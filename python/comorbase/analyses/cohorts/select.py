@@ -55,7 +55,9 @@ def _select(ctx: Context, name: str, cohort: Cohort, calendar: str) -> None:
     entries = _define(ctx, working(name, "entries"), query, f"{wording.entry(cohort.entry, calendar)}.", {})
     counts, comments = {}, {}
     for column, rule in cohort.rules.items():
-        query = build.counts(entries, events(ctx, rule, place(name, column)), rule, episodes, calendar)
+        query = build.counts(
+            entries, events(ctx, rule, place(name, column, cohort.covariates)), rule, episodes, calendar
+        )
         text = comments[column] = wording.counted(rule, calendar)
         counts[column] = _define(ctx, working(name, column), query, text, {"found": text})
 
