@@ -9,6 +9,7 @@ import pytest
 import statsmodels.api as sm
 import xgboost
 from scipy.special import expit, logit
+from threadpoolctl import threadpool_limits
 
 from comorbase.udf import boosting, logistic
 from comorbase.udf.calibration import logistic_line, recalibrate
@@ -95,7 +96,8 @@ def test_recalibration_survives_useless_and_perfect_scores():
 
 def test_on_real_readmissions_the_model_is_calibrated_and_no_worse_than_the_baseline(shared):
     example = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "uci_readmission.py"))
-    found = example["evaluate"](shared / "uci_diabetes130" / "diabetic_data.csv.gz", trials=1, restarts=2)
+    with threadpool_limits(1):
+        found = example["evaluate"](shared / "uci_diabetes130" / "diabetic_data.csv.gz", trials=1, restarts=2)
     assert 0.63 < found["logistic"]["auc"] < 0.70
     assert found["XGBoost"]["auc_gain_upper"] > 0
     assert found["XGBoost, not recalibrated"]["observed_expected"] < 0.3
