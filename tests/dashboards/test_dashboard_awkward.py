@@ -1,6 +1,7 @@
 """Real and thin data, hostile names, and a refresh under an open page."""
 
 import shutil
+from html import escape
 from pathlib import Path
 from urllib.parse import quote
 
@@ -8,9 +9,11 @@ import duckdb
 import numpy as np
 import pandas as pd
 import pytest
+from streamlit.testing.v1 import AppTest
 from browsing import PAGES, Visitor, served
 
 import comorbase
+from comorbase.serving_data import protected_csv
 from comorbase.warehouse.frozen import citation
 from support import command, write_study, write_table
 
@@ -107,7 +110,7 @@ def test_lab_names_stay_text(visitor):
         visitor.choose("Test", lab[:6])
         visitor.wait_for(f"Values of {lab}")
     visitor.page.get_by_role("button", name="SQL").last.click()
-    assert LABS[-1] in visitor.page.get_by_test_id("stPopoverBody").inner_text()
+    visitor.page.get_by_test_id("stPopoverBody").filter(has_text=f"test = '{LABS[-1]}'").wait_for()
     visitor.page.keyboard.press("Escape")
     [(name, every_lab), (_, last_lab)] = visitor.downloads()
     assert name == "subgroups.labs.csv"
@@ -149,15 +152,14 @@ def test_an_open_page_neither_blocks_a_refresh_nor_keeps_old_data(visitor, study
     (study / "study.toml").write_text(STUDY, encoding="utf-8")
 
 
-@pytest.mark.parametrize("kind", ["frozen", "bare"])
-def test_a_frozen_copy_and_a_bare_warehouse(browser, study, tmp_path, kind):
-    if kind == "frozen":
-        assert command("freeze", "paper", "--study", study).returncode == 0
-        given, words = study / "frozen/paper", citation(study / "frozen/paper/warehouse.duckdb")
-    else:
-        given, words = shutil.copy(study / "warehouse.duckdb", tmp_path / "copy.example"), "without its study"
-    with served(given) as (address, _):
-        visitor = Visitor(browser, address)
-        assert words in visitor.open()
-        assert "rows_read" in next(visitor.downloads())[1]
-        visitor.page.close()
+def test_a_frozen_copy_and_a_bare_warehouse(study, tmp_path, monkeypatch):
+    assert command("freeze", "paper", "--study", study).returncode == 0
+    frozen = study / "frozen/paper"
+    bare = shutil.copy(study / "warehouse.duckdb", tmp_path / "copy.example")
+    for given, words in {frozen: escape(citation(frozen / "warehouse.duckdb")), bare: "without its study"}.items():
+        monkeypatch.setattr("sys.argv", ["app.py", str(given)])
+        app = AppTest.from_file(str(ROOT / "dashboards/app.py"), default_timeout=60).run()
+        assert not app.exception
+        assert words in "".join(element.proto.body for element in app.main.get("html"))
+        assert app.get("download_button")
+        assert b"rows_read" in protected_csv("quality.tables", {})

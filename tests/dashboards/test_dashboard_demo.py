@@ -68,7 +68,7 @@ def test_the_network_is_searched_by_name_and_the_url_keeps_the_selection(visitor
     visitor.page.get_by_test_id("stPopoverBody").get_by_role("link", name="phenotypes.nodes").click()
     text = visitor.wait_for("Made from")
     assert value(demo, "SELECT description FROM meta.views WHERE name = 'phenotypes.nodes'") in text
-    assert "SELECT" in text
+    visitor.page.get_by_test_id("stCode").filter(has_text="SELECT").first.wait_for()
 
 
 def test_the_threshold_moves(visitor, demo):
