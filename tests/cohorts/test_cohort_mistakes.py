@@ -28,6 +28,10 @@ ENTRY = 'entry = ["I50"]\n'
         (ENTRY + 'exclude = [{ diagnosis = "E11", start_day = -3, end_stay = 0 }]', "not in both"),
         (ENTRY + "outcomes = { death = { death = true, max_days = 0 } }", "max_days"),
         (ENTRY + "outcomes = { stroke = true }", "stroke = true does not say which event"),
+        (ENTRY + 'include = ["E10", "E11"]', 'For any, write [{ diagnosis = ["E10", "E11"] }]. For all'),
+        (ENTRY + 'outcomes = ["death"]', "give each outcome a name"),
+        (ENTRY + "[cohorts.x.outcomes]\ndeath = true\nmin_age = 18", "min_age is a key of the cohort itself"),
+        (ENTRY + 'index_start = "01.02.2015"', "index_start: Write a date as year-month-day"),
         (ENTRY + "min_age = 60\nmax_age = 50", "min_age is above max_age"),
         (ENTRY + "index_start = 2010-01-01\nindex_end = 2010-01-01", "must be later than index_start"),
         (ENTRY + "transfer_gap_days = 1", "needs merge_transfers"),
@@ -77,6 +81,19 @@ def test_what_the_data_cannot_give(tmp_path, text, message):
     )
     with pytest.raises(UserError, match=re.escape(message)):
         comorbase.refresh(study, quiet=True)
+
+
+@pytest.mark.parametrize(
+    ("short", "full"),
+    [
+        ('exclude = ["C00-C97", "!C44"]', 'exclude = [{ diagnosis = ["C00-C97", "!C44"] }]'),
+        ("outcomes.death = { max_days = 30 }", "outcomes.death = { death = true, max_days = 30 }"),
+        ("outcomes.readmission.max_days = 30", "outcomes.readmission = { readmission = true, max_days = 30 }"),
+    ],
+)
+def test_short_forms_mean_what_they_seem_to(tmp_path, short, full):
+    first, second = (load_study(write_study(tmp_path, f"[cohorts.x]\n{ENTRY}{text}")) for text in (short, full))
+    assert first.cohorts == second.cohorts
 
 
 def test_a_covariate_is_called_by_its_name(tmp_path):

@@ -162,11 +162,6 @@ class TableFile:
         if self.layout is not None:
             self.refuse_malformed(name, Flaw.OPEN_QUOTE)
 
-    def unload(self, name: str) -> None:
-        """Free what load() made."""
-        self.con.execute(f"DROP VIEW IF EXISTS temp.{quote(name)}")
-        self.con.execute(f"DROP TABLE IF EXISTS temp.{quote(f'{name}_parsed')}")
-
     def lines(self, rows: Sequence[int]) -> list[int]:
         """The line of each _row, as an editor or a spreadsheet numbers it. Other formats count rows from 1."""
         return self.layout.lines(rows, self.rows) if self.layout and rows else [row + 1 for row in rows]

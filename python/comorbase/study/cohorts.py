@@ -1,9 +1,10 @@
 """[cohorts.*]: who enters a cohort, who is kept, and which outcomes are followed."""
 
+import json
 from datetime import date
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from comorbase.study.base import Section
 from comorbase.study.codes import CodeSpec
@@ -220,15 +221,38 @@ class Cohort(Section):
         [30, 90, 365, 1095, 1826, 3652], min_length=1, description="The days at which cohorts.risks reads the curves."
     )
 
+    @field_validator("include", "exclude", mode="before")
+    @classmethod
+    def _codes_or_rules(cls, value: Any, info: ValidationInfo) -> Any:
+        """["E10", "E11"] looks like one code list, and also like two rules. Only for exclude is that the same."""
+        bare = [rule for rule in value if isinstance(rule, str)] if isinstance(value, list) else []
+        if len(bare) < 2:
+            return value
+        if len(bare) == len(value) and any(code.startswith("!") for code in bare) and info.field_name == "exclude":
+            return [bare]
+        if info.field_name == "include":
+            each = ", ".join(f'{{ diagnosis = "{code}" }}' for code in bare)
+            raise ValueError(
+                f"must an entry have any of these, or all? For any, write [{{ diagnosis = {json.dumps(bare)} }}]. "
+                f"For all, write [{each}]"
+            )
+        return value
+
     @field_validator("outcomes", mode="before")
     @classmethod
     def _true_means_the_name(cls, value: Any) -> Any:
-        """`death = true` and `readmission = true` name the outcome and define it."""
+        """`death = true` and `readmission = true` name the outcome and define it, as does `death = { max_days = 30 }`."""
         if not isinstance(value, dict):
-            return value
+            raise ValueError('give each outcome a name, as in { death = true, stroke = ["I63"] }')
+        for name in (name for name in value if name in cls.model_fields):
+            raise ValueError(f"{name} is a key of the cohort itself. Move it above this heading")
         for name in (name for name, rule in value.items() if rule is True and name not in ("death", "readmission")):
             raise ValueError(f'{name} = true does not say which event is meant. Give its codes, as in ["I63"]')
-        return {name: {name: True} if rule is True else rule for name, rule in value.items()}
+        outcomes = {name: {} if rule is True else rule for name, rule in value.items()}
+        for name in ("death", "readmission"):
+            if isinstance(rule := outcomes.get(name), dict) and rule.keys().isdisjoint(Endpoint.KINDS):
+                outcomes[name] = {name: True, **rule}
+        return outcomes
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

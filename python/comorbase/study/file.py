@@ -133,6 +133,8 @@ def _explain(problem: Any, tables: dict[str, Any]) -> str:
         advice = did_you_mean(place[-1], keys) or f" Its keys: {', '.join(keys)}."
         return f'{table(place[:-1])} has no key "{place[-1]}".{advice}'
     message = problem["msg"].removeprefix("Value error, ").rstrip(".")
+    if problem["type"].startswith("date_"):
+        message = "Write a date as year-month-day, as in 2015-12-31"
     if isinstance(problem["input"], dict) or not place:
         return f"{table(place)}: {message}."
     key = f"{table(place[:-1])} {place[-1]}" if len(place) > 1 else place[0]
