@@ -3,6 +3,9 @@
 import pytest
 from ingesting import ingest, refusal, rows
 
+from comorbase.errors import UserError
+from comorbase.ingest.files import read_rows
+
 DIAGNOSES = "person_id,date,code\n" + "".join(f"{n:03},2019-01-13,I50\n" for n in range(1, 21))
 CP1252 = 'encoding = "cp1252"\n'
 
@@ -16,6 +19,12 @@ def test_a_utf8_file_is_not_garbled_by_the_encoding_of_the_others(tmp_path, save
     assert "persons.csv is UTF-8 text" in refusal(tmp_path, CP1252, files)
     con = ingest(tmp_path, CP1252 + 'persons.encoding = "utf-8"', files)
     assert rows(con, "SELECT region FROM core.persons") == [("Kärnten",)]
+
+
+def test_a_code_list_is_not_told_to_use_the_encoding_of_the_source(tmp_path):
+    (tmp_path / "list.csv").write_bytes("code;title\nR60;Ödem\n".encode("cp1252"))
+    with pytest.raises(UserError, match=r"list\.csv is not UTF-8 text\. Save it so"):
+        read_rows(tmp_path / "list.csv", ["code"])
 
 
 def test_a_date_of_zeros_is_missing(tmp_path):

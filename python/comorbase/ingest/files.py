@@ -289,6 +289,14 @@ class Reader:
 
 def read_rows(path: Path, expected: Sequence[str] = (), encoding: str | None = None) -> list[dict[str, str | None]]:
     """A small table as tidy text. A column that matches an expected name is given under that name."""
+    try:
+        return _read_rows(path, expected, encoding)
+    except formats.WrongEncoding:
+        advice = 'Save it so ("CSV UTF-8" in Excel): the encoding in [source] is for the registry\'s files only.'
+        raise UserError(f"{path.name} is not {encoding or 'UTF-8'} text. {advice}") from None
+
+
+def _read_rows(path: Path, expected: Sequence[str], encoding: str | None) -> list[dict[str, str | None]]:
     with duckdb.connect() as con, Reader(con) as reader:
         file = reader.open(path, expected, encoding=encoding)
         names = dict(enumerate(file.columns)) | {place: name for name in expected for place in file.match(name)[:1]}

@@ -88,8 +88,12 @@ def _open_text(path: Path, encoding: str, errors: str = "strict") -> IO[str]:
     return path.open(encoding=encoding, errors=errors)
 
 
+class WrongEncoding(UserError):
+    """A file's bytes are not text in the encoding that was expected."""
+
+
 def wrong_encoding(name: str, encoding: str = "UTF-8") -> UserError:
-    return UserError(
+    return WrongEncoding(
         f"{name} is not {encoding} text. Save it as UTF-8, or give its encoding: "
         'encoding = "cp1252" (Windows in western Europe) or "utf-16", in [source] or as --encoding.'
     )

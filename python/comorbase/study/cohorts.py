@@ -241,7 +241,7 @@ class Cohort(Section):
     @field_validator("outcomes", mode="before")
     @classmethod
     def _true_means_the_name(cls, value: Any) -> Any:
-        """`death = true` and `readmission = true` name the outcome and define it, as does `death = { max_days = 30 }`."""
+        """The names death and readmission define their outcomes: `death = true`, `death = { max_days = 30 }`."""
         if not isinstance(value, dict):
             raise ValueError('give each outcome a name, as in { death = true, stroke = ["I63"] }')
         for name in (name for name in value if name in cls.model_fields):
