@@ -248,7 +248,7 @@ class Cohort(Section):
             raise ValueError(f"{name} is a key of the cohort itself. Move it above this heading")
         for name in (name for name, rule in value.items() if rule is True and name not in ("death", "readmission")):
             raise ValueError(f'{name} = true does not say which event is meant. Give its codes, as in ["I63"]')
-        outcomes = {name: {} if rule is True else rule for name, rule in value.items()}
+        outcomes: dict[str, Any] = {name: {} if rule is True else rule for name, rule in value.items()}
         for name in ("death", "readmission"):
             if isinstance(rule := outcomes.get(name), dict) and rule.keys().isdisjoint(Endpoint.KINDS):
                 outcomes[name] = {name: True, **rule}

@@ -43,8 +43,8 @@ class Study(Section):
     phenotypes: Phenotypes | None = Field(None, description="Disease phenotypes and the disease network.")
     subgroups: Subgroups | None = Field(None, description="Patient subgroups.")
     risk: Risk | None = Field(None, description="Complication risk.")
-    export: Export = Field(default_factory=Export, description="Disclosure control.")
-    spark: Spark = Field(default_factory=Spark, description="The Spark cluster.")
+    export: Export = Field(default_factory=lambda: Export.model_validate({}), description="Disclosure control.")
+    spark: Spark = Field(default_factory=lambda: Spark.model_validate({}), description="The Spark cluster.")
 
     _path: Path = PrivateAttr(Path(STUDY_FILE))
     _text: str = PrivateAttr("")
