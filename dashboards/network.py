@@ -48,7 +48,7 @@ def network() -> None:
     holders = nodes.frame[["feature", "categories"]].explode("categories")
     with ui.controls():
         codes = {code: titled(code, titles.get(code)) for code in sorted(set(holders["categories"]))}
-        code = ui.search("Diagnosis", "code", codes, "Search by code or name", 330)
+        code = ui.search("Diagnosis", "code", codes, "Search by code or name", 330, clears="feature")
         found = list(dict.fromkeys(holders["feature"][holders["categories"] == code]))
         offered = dict.fromkeys([*found, *nodes.frame["feature"]])
         feature = ui.search("Feature", "feature", {name: spelled(name) for name in offered}, "Choose, or click a dot")

@@ -51,7 +51,7 @@ def clusters(own: Selection, summary: data.Rows) -> None:
             "consensus": "Consensus:.2f",
         },
         "A consensus near 1 means that the members stay together when the data are resampled. Clusters that differ "
-        "mainly in codes each may reflect coding and not disease.",
+        "mainly in their number of codes may reflect coding and not disease.",
     )
 
 

@@ -80,15 +80,15 @@ def remember(key: str, value: Any) -> None:
         st.query_params[key] = str(value)
 
 
-def _in_url(key: str, options: Mapping[Any, str], default: Any) -> dict[str, Any]:
+def _in_url(key: str, options: Mapping[Any, str], default: Any, clears: str = "") -> dict[str, Any]:
     """The arguments of a widget whose value lives in the URL. A value that is not on offer gives the default."""
     st.session_state[key] = {str(option): option for option in options}.get(st.query_params.get(key), default)
-    return {
-        "options": list(options),
-        "format_func": options.get,
-        "key": key,
-        "on_change": lambda: remember(key, st.session_state[key]),
-    }
+
+    def changed() -> None:
+        remember(key, st.session_state[key])
+        remember(clears, None)
+
+    return {"options": list(options), "format_func": options.get, "key": key, "on_change": changed}
 
 
 def choose(label: str, key: str, options: Mapping[Any, str], default: Any = None, width: int = 340) -> Any:
@@ -96,9 +96,9 @@ def choose(label: str, key: str, options: Mapping[Any, str], default: Any = None
     return st.selectbox(label, **_in_url(key, options, first), width=width, filter_mode="contains")
 
 
-def search(label: str, key: str, options: Mapping[Any, str], hint: str, width: int = 380) -> Any:
-    """A choice that may be left empty."""
-    arguments = _in_url(key, options, None)
+def search(label: str, key: str, options: Mapping[Any, str], hint: str, width: int = 380, clears: str = "") -> Any:
+    """A choice that may be left empty. Changing it empties the choice whose key is `clears`."""
+    arguments = _in_url(key, options, None, clears)
     return st.selectbox(label, **arguments, index=None, placeholder=hint, width=width, filter_mode="contains")
 
 

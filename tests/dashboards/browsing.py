@@ -80,13 +80,13 @@ class Visitor:
 
     def settled(self):
         """The page's text, once it is drawn without a fault."""
-        self.page.wait_for_function(DRAWN)
+        self.page.wait_for_function(DRAWN, polling=50)
         self.page.wait_for_timeout(100)
-        self.page.wait_for_function(DRAWN)
+        self.page.wait_for_function(DRAWN, polling=50)
         assert not self.page.get_by_test_id("stException").all_inner_texts(), self.text()
-        assert "cannot be shown" not in self.text(), self.text()
+        assert "cannot be shown" not in (text := self.text()), text
         assert not self.faults, self.faults
-        return self.text()
+        return text
 
     def text(self):
         return self.page.get_by_test_id("stMain").inner_text()

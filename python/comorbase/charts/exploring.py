@@ -9,6 +9,7 @@ from comorbase.charts.phenotypes import Titles, item_titles
 from comorbase.charts.theme import Figure, hover, safe, values
 
 MOST_LABELS = 16
+MOST_OUTLINES = 1500
 
 
 def years(rows: pd.DataFrame) -> Figure:
@@ -45,7 +46,10 @@ def explorable(chart: Figure, nodes: pd.DataFrame, feature: str | None, labelled
         names = clusters["name"].first()
         for trace, (cluster, name) in zip(chart.data[::-1], names[::-1].items(), strict=False):
             trace.name = safe(f"{cluster}: {name}", 56)
-    return chart.update_layout(annotations=labels, uirevision="network")
+    if len(nodes) > MOST_OUTLINES:
+        chart.update_traces(marker_line_width=0)
+    # With a fixed margin, Plotly does not draw every dot again to make room for the legend.
+    return chart.update_layout(annotations=labels, uirevision="network", margin={"r": 330, "autoexpand": False})
 
 
 def lifts(rows: pd.DataFrame, titles: Titles, most: int = 15) -> Figure:
