@@ -161,3 +161,18 @@ def test_periods_are_valid_and_lie_in_the_data(first, days):
         assert first <= risk.start
         assert later(risk.start, 36 + 3 * risk.instances) <= after
     assert days < 1300 or (phenotypes and subgroups and risk)
+
+
+def test_names_and_addresses_are_not_kept(tmp_path):
+    files = {
+        "patients.csv": "patient_id,sex,Last Name,Street address,smoker\n1,F,x,y,no",
+        "dx.csv": "patient_id,dx,date\n1,I509,2019-12-31",
+    }
+    assert drafted(tmp_path, files)[0]["persons"]["keep"] == ["smoker"]
+
+
+def test_a_file_that_cannot_be_read_is_the_headline(tmp_path):
+    write_table(tmp_path / "data" / "patients.csv", "patient_id,sex\n1,F")
+    (tmp_path / "data" / "dx.csv").write_bytes("patient_id,dx,Größe\n1,I509,1\n".encode("cp1252"))
+    with pytest.raises(UserError, match=r"^[^\n]*dx\.csv[^\n]*encoding"):
+        drafted(tmp_path, {})

@@ -10,7 +10,7 @@ from comorbase.ingest.headers import matching
 from comorbase.ingest.tables import TABLES
 from comorbase.init import columns
 from comorbase.init.draft import Block, Keys, Question
-from comorbase.init.meanings import convert_age, explain_words, join_deaths
+from comorbase.init.meanings import convert_age, explain_words, join_deaths, leave_out_identifiers
 from comorbase.init.survey import Sample
 from comorbase.sqltext import quote
 
@@ -151,6 +151,8 @@ class Mapping:
             name == "stays" and table is self.diagnoses
         ):
             block.keys["keep"] = []  # the file's other columns are not this table's
+        elif name in ("persons", "stays"):
+            leave_out_identifiers(block, table.sample)
         explain_words(block, table.sample)
         return block
 
@@ -272,9 +274,10 @@ def _shortest(names: list[str], sample: Sample) -> str | list[str]:
 
 
 def _no_diagnoses(samples: list[Sample]) -> str:
-    seen = [f"  {sample.problem or f'{sample}: ' + ', '.join(sample.columns)}" for sample in samples[:12]]
-    if all(sample.problem for sample in samples):
-        return "\n".join(line.strip() for line in seen)
+    seen = [f"  {sample}: {', '.join(sample.columns)}" for sample in samples[:12]]
+    if problems := [sample.problem for sample in samples if sample.problem]:
+        others = ["No column of the other files holds ICD codes."] * (len(problems) < len(samples))
+        return "\n".join(problems[:12] + others)
     return "\n".join(
         [
             "No column holds ICD-9 or ICD-10 codes in its first rows. The tables and their columns:",

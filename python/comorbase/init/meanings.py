@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from comorbase.ingest.headers import fold
 from comorbase.ingest.paths import table_name
 from comorbase.ingest.tables import WORD_COLUMNS
 from comorbase.ingest.words import meaning
@@ -12,6 +13,12 @@ from comorbase.sqltext import literal, quote
 
 _PER_YEAR = {"y": 1, "m": 12, "w": 52.18, "d": 365.25}
 _UNIT = re.compile(r"y(ears?|rs?)?|m(onths?)?|w(eeks?)?|d(ays?)?", re.IGNORECASE)
+
+_IDENTIFYING = (
+    "(pat|patient(en)?|person|first|last|middle|full|given|family|maiden|sur|fore|vor|nach|familien|geburts|for|efter)?"
+    "(name|navn|namn)|nom|prenom|nombre|apellidos?|first|last|maiden|.*(address|adresse|street|stra(ss|ß)e|phone|telefon"
+    "|email).*|tel|mobile|ssn|socialsecurity.*|nhs(no|number)|cpr(nr)?|personnummer|passport|(sv|versicherten)(nr|nummer)"
+)
 
 
 def explain_words(block: Block, sample: Sample) -> None:
@@ -51,13 +58,22 @@ def _guesses(column: str, values: list[str]) -> list[dict[str, str]]:
     return [dict.fromkeys(values, rest) | ({values[0]: first} if values[0] in "01" else {})]
 
 
+def leave_out_identifiers(block: Block, sample: Sample) -> None:
+    """Further columns reach the warehouse and its frozen copies. Names and addresses do so only if asked for."""
+    mapped = [name for key, name in block.keys.items() if key.startswith("columns.")]
+    further = [name for name in sample.columns if name and name not in mapped]
+    if private := [name for name in further if re.fullmatch(_IDENTIFYING, fold(name))]:
+        block.keys["keep"] = [name for name in further if name not in private]
+        block.comment = f"Left out of keep, since they may identify a person: {', '.join(private)}."
+
+
 def join_deaths(block: Block, persons: Sample, deaths: Sample, person: str, day: str) -> None:
     """Give the persons their dates of death from a file of its own."""
     if persons.sheet or deaths.sheet or not table_name(Path(deaths.path)):
         block.questions.append(Question(f"Are the deaths in {deaths}? They are not read until a query joins them."))
         return
     names = [name for key, name in block.keys.items() if key.startswith("columns.") and name]
-    own = ", ".join(f"p.{quote(name)}" for name in names) if "keep" in block.keys else "p.*"
+    own = ", ".join(f"p.{quote(name)}" for name in names) if block.keys.get("keep") == [] else "p.*"
     same_person = f"p.{quote(block.keys['columns.person_id'])}::VARCHAR = d.{quote(person)}::VARCHAR"
     block.keys["columns.death_date"] = "registered_death"
     block.keys["query"] = (
