@@ -103,6 +103,10 @@ def protect(rows: pd.DataFrame, protection: Protection, settings: Export) -> Pro
     frame = rows[names(protection.keep)].copy()
     for name in counts:
         frame[name] = rounded(exact[name], settings).mask(hidden[name])
+    for name, terms in protection.remainders.items():
+        whole, *parts = names(terms)
+        left = rounded(rows[whole].astype("float64"), settings) - frame[parts].sum(axis=1)
+        frame[name] = frame[name].mask(frame[name] > 0, left.clip(lower=rounded(settings.min_count, settings)))
     any_hidden = hidden.any(axis=1)
 
     for name, rule in protection.estimates.items():
@@ -116,9 +120,10 @@ def protect(rows: pd.DataFrame, protection: Protection, settings: Export) -> Pro
         hidden[name] = too_few
     for name in names(protection.coarsened):
         frame[name] = significant(rows[name].astype("float64"), 4)
+    slack = max(settings.round_to // 2, rounded(settings.min_count, settings) - settings.min_count)
     with np.errstate(divide="ignore", invalid="ignore"):
         for name, formula in protection.derived.items():
-            frame[name] = significant(pd.Series(formula(frame), frame.index, dtype="float64"), 4)
+            frame[name] = significant(pd.Series(formula(frame.assign(slack=slack)), frame.index, dtype="float64"), 4)
             hidden[name] = frame[name].isna() & any_hidden
     return Protected(frame, hidden.reindex(columns=frame.columns, fill_value=False))
 
@@ -131,6 +136,7 @@ def _hidden_counts(rows: pd.DataFrame, exact: pd.DataFrame, protection: Protecti
     for part, whole in protection.parts.items():
         hidden[part] |= is_small(exact[whole] - exact[part], settings)
     links = [*protection.behind.items(), *protection.parts.items()]
+    links += [(name, names(terms)[1:]) for name, terms in protection.remainders.items()]
     for _ in links:
         for name, others in links:
             hidden[name] |= hidden[names(others)].any(axis=1) & exact[name].notna()

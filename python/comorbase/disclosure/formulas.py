@@ -1,6 +1,6 @@
 """Statistics recomputed from protected counts. A hidden count is NaN, and so is all that depends on it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,9 @@ from comorbase.udf.multiple_testing import benjamini_hochberg
 from comorbase.udf.survival import poisson_limits
 
 Z_95 = float(special.ndtri(0.975))
+
+Fit = Callable[[pd.DataFrame], tuple[pd.Series, pd.Series]]
+"""Gives the log of a ratio, and that log's standard error."""
 
 
 def ratio(numerator: str, denominator: str, scale: float = 1) -> Formula:
@@ -41,10 +44,8 @@ def log_odds_ratio(rows: pd.DataFrame, cells: str) -> tuple[pd.Series, pd.Series
     return np.log(a * d / (b * c)), np.sqrt(1 / a + 1 / b + 1 / c + 1 / d)
 
 
-def wald(
-    name: str, fit: Callable[[pd.DataFrame], tuple[pd.Series, pd.Series]], scale: Callable[[Any], Any] = np.exp
-) -> dict[str, Formula]:
-    """A ratio with its 95% limits and p-value, from a function that gives its log and that log's standard error."""
+def wald(name: str, fit: Fit, scale: Callable[[Any], Any] = np.exp) -> dict[str, Formula]:
+    """A ratio with its 95% limits and p-value."""
 
     def at(errors: float) -> Formula:
         def formula(rows: pd.DataFrame) -> Any:
@@ -56,6 +57,22 @@ def wald(
     return {name: at(0), "lower": at(-Z_95), "upper": at(Z_95), "p_value": lambda rows: wald_p(*fit(rows))}
 
 
-def q_value(*family: str) -> Formula:
-    """Benjamini-Hochberg over the rows that keep a p-value."""
-    return lambda rows: rows.groupby(list(family), dropna=False)["p_value"].transform(benjamini_hochberg)
+def q_value(fit: Fit, leverage: Mapping[str, int], *family: str) -> Formula:
+    """Benjamini-Hochberg, so that neither rounding nor hiding makes a finding.
+
+    Each count is first moved towards no difference as far as its rounding allows. `leverage` says how many roundings
+    it holds, with a minus if it lowers the ratio. Hidden rows stay in the family: without them, a small arm would keep
+    only the rows in which it happens to have many cases.
+    """
+
+    def formula(rows: pd.DataFrame) -> pd.Series:
+        side = np.sign(fit(rows)[0])
+        moved = {
+            name: rows[name].mask(rows[name] > 0, (rows[name] - side * times * rows["slack"]).clip(lower=1))
+            for name, times in leverage.items()
+        }
+        estimate, error = fit(rows.assign(**moved))
+        p = wald_p(estimate, error).mask(estimate * side <= 0, 1.0).where(rows["p_value"].notna())
+        return p.groupby([rows[key] for key in family]).transform(lambda part: benjamini_hochberg(part, len(part)))
+
+    return formula

@@ -50,9 +50,12 @@ class Protection:
     """A count is also hidden where its whole is, or where few of the whole are not in it."""
     totals: Mapping[str, Columns] = field(default_factory=dict)
     """A count adds up, within these keys, to a total that is known. One more is hidden if that would tell too much."""
+    remainders: Mapping[str, Columns] = field(default_factory=dict)
+    """A count is shown as the first of these, rounded, less the others as shown, and is hidden with them. If each row
+    rounded it anew, the rows together would give the exact whole, and then the hidden parts."""
     estimates: Mapping[str, Estimate] = field(default_factory=dict)
     derived: Mapping[str, Formula] = field(default_factory=dict)
-    """Recomputed in turn from the protected columns."""
+    """Recomputed in turn from the protected columns and `slack`, the most by which rounding moves a count."""
     coarsen: Callable[[pd.DataFrame, Export], pd.DataFrame] | None = None
     """Makes fewer rows of a curve first. What it computes from protected counts is named in `coarsened`."""
     coarsened: Columns = ""

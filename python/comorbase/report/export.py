@@ -95,6 +95,8 @@ def _dictionary(con: Connection, tables: dict[str, Protected], settings: Export)
 
 
 def _treatment(column: str, protection: Protection, settings: Export) -> str:
+    if column in protection.remainders:
+        return f"count: hidden if under {settings.min_count}, else a rounded total less the rounded counts beside it"
     if column in names(protection.counts):
         small = "its row is left out" if column in names(protection.listed) else "hidden"
         return f"count: {small} if under {settings.min_count}, else rounded to a multiple of {settings.round_to}"

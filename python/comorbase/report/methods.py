@@ -41,7 +41,8 @@ def write(page: Page, data: Material) -> None:
     page.text(
         f"Counts above zero and under {rules.min_count} were hidden, and the others rounded to the nearest "
         f"{rules.round_to}. Shares, rates, odds and risk ratios, and their limits and p-values were recomputed from "
-        "the protected counts, so they differ a little from the exact ones. Curves were recomputed over longer "
+        "the protected counts, so they differ from the exact ones, most where counts are small. Q-values take the "
+        "least favourable counts that the rounding allows. Curves were recomputed over longer "
         "intervals, and scatter plots binned. Means and the estimates of models were rounded, and hidden where a "
         "count behind them was. The file export.columns.csv gives the rule for every column."
     )

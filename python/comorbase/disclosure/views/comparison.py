@@ -4,8 +4,10 @@ import numpy as np
 import pandas as pd
 
 from comorbase.disclosure.curves import life_table
+from comorbase.disclosure.filter import rounded
 from comorbase.disclosure.formulas import Z_95, log_odds_ratio, q_value, ratio, wald
 from comorbase.disclosure.rules import Declarations, Protection, estimates, person_level
+from comorbase.study.export import Export
 from comorbase.udf.stratified import sign_test
 
 CELLS = "persons_both only_a only_b neither"
@@ -15,11 +17,37 @@ _ARMS = """
     FROM phenotypes.comparison AS c JOIN phenotypes.matching USING (index_code, arm)
     WHERE matched // per_set >= {min_count}"""
 """Where only a few of an arm are not at risk, the whole arm stands for those who are."""
+_BALANCE = """
+    WITH levels AS (
+        SELECT *, min(persons) OVER arms AS fewest, min(cases) OVER arms AS least_cases,
+               min(cases / persons) OVER arms = max(cases / persons) OVER arms AS same_share,
+               min(least(nullif(cases, 0), nullif(persons - cases, 0))) OVER arms AS least_side
+        FROM phenotypes.balance WINDOW arms AS (PARTITION BY index_code, stage, variable, level))
+    SELECT * REPLACE (if(level IS NULL, mean, NULL) AS mean, if(level IS NULL, sd, NULL) AS sd,
+                      if(level IS NULL, standardised_difference, NULL) AS standardised_difference),
+           if(stage = 'after' AND bool_and(same_share) OVER whole, persons // fewest, 1) AS per_set,
+           CASE WHEN stage = 'before' THEN NULL
+                WHEN min(least_side) OVER whole < {min_count}
+                 AND least_cases = min(least_cases) FILTER (least_cases >= {min_count}) OVER whole THEN 1
+                ELSE least_side END AS smaller_cases
+    FROM levels WINDOW whole AS (PARTITION BY index_code, stage, variable)"""
+"""The controls give the exact number of sets. So where a level is small after matching, the next smallest is hidden."""
+
+
+def _by_sets(rows: pd.DataFrame, settings: Export) -> pd.DataFrame:
+    """Round what is matched on in sets, not in persons: ten times a count stays exact when it is rounded to fives."""
+    per_set, counts = rows["per_set"], rows[["persons", "cases"]].astype("float64")
+    return rows.assign(
+        **{
+            name: count.mask(per_set > 1, rounded(count / per_set, settings) * per_set)
+            for name, count in counts.items()
+        }
+    )
 
 
 def _contrast(rows: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
     """The Cox ratio where there is one; for risks, the ratio of the rounded shares, which ignores the matching."""
-    cases, others = rows["cases"].clip(lower=0.5), rows["versus_cases"].clip(lower=0.5)
+    cases, others = rows["cases"].clip(0.5, rows["persons"]), rows["versus_cases"].clip(0.5, rows["versus_persons"])
     risks = np.log(cases / rows["persons"] / (others / rows["versus_persons"]))
     error = np.sqrt(1 / cases - 1 / rows["persons"] + 1 / others - 1 / rows["versus_persons"])
     timed = rows["measure"].isin(["later_incidence", "mortality"])
@@ -67,16 +95,13 @@ VIEWS: Declarations = {
         parts={"cases": "persons"},
         guards="smaller_cases",
         behind={"cases": "smaller_cases"},
+        totals={"cases": "index_code stage variable arm"},
+        coarsen=_by_sets,
+        across="level",
         listed="fewest",
         estimates=estimates("mean sd") | estimates("standardised_difference", 2),
         derived={"share": ratio("cases", "persons")},
-        query="""
-            SELECT * REPLACE (if(level IS NULL, mean, NULL) AS mean, if(level IS NULL, sd, NULL) AS sd,
-                              if(level IS NULL, standardised_difference, NULL) AS standardised_difference),
-                   min(persons) OVER arms AS fewest,
-                   if(stage = 'after', min(least(nullif(cases, 0), nullif(persons - cases, 0))) OVER arms, NULL)
-                       AS smaller_cases
-            FROM phenotypes.balance WINDOW arms AS (PARTITION BY index_code, stage, variable, level)""",
+        query=_BALANCE,
     ),
     "phenotypes.comparison": Protection(
         keep="index_code measure outcome title arm cluster",
@@ -93,7 +118,8 @@ VIEWS: Declarations = {
         parts={"cases": "persons", "versus_cases": "versus_persons"},
         listed="holders",
         estimates=estimates("hazard_ratio log_error", 2),
-        derived=wald("ratio", _contrast) | {"q_value": q_value("index_code", "measure")},
+        derived=wald("ratio", _contrast)
+        | {"q_value": q_value(_contrast, {"cases": 1, "versus_cases": -1}, "index_code", "measure")},
         across="outcome title arm versus",
         query=f"""
             WITH arms AS ({_ARMS})
@@ -116,8 +142,15 @@ VIEWS: Declarations = {
     ),
     "phenotypes.pairs": Protection(
         keep="category_a title_a category_b title_b dagger_asterisk",
-        counts=f"{CELLS} a_first b_first same_day",
+        # With same_day, the three would add up to persons_both, and give a hidden one away.
+        counts=f"{CELLS} a_first b_first",
         listed="persons_both",
+        behind={"persons_both": "only_a only_b", "a_first": "persons_both", "b_first": "persons_both"},
+        remainders={
+            "only_a": "holders_a persons_both",
+            "only_b": "holders_b persons_both",
+            "neither": "everyone persons_both only_a only_b",
+        },
         estimates=estimates("expected", 2, needs=CELLS),
         derived={
             "relative_risk": _relative_risk,
@@ -126,6 +159,8 @@ VIEWS: Declarations = {
             **wald("odds_ratio", lambda rows: log_odds_ratio(rows, CELLS)),
             "order_p_value": _order_p,
         },
+        query="""SELECT *, persons_both + only_a AS holders_a, persons_both + only_b AS holders_b,
+                        holders_a + only_b + neither AS everyone FROM phenotypes.pairs""",
         description="Pairs of categories that enough persons have. The odds ratio and its test are not adjusted; "
         "standardised_ratio is persons_both over the number expected from age and sex.",
     ),

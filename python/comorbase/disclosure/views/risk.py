@@ -12,6 +12,8 @@ GROUP = f"{MODEL} attribute group_name"
 CELLS = "true_positives false_positives false_negatives true_negatives"
 CELL_PERSONS = "true_positive_persons false_positive_persons false_negative_persons true_negative_persons"
 _BEHIND_CELLS = dict(zip(CELLS.split(), CELL_PERSONS.split(), strict=True))
+_TWINS = dict(zip(CELL_PERSONS.split(), CELL_PERSONS.split()[2:] + CELL_PERSONS.split()[:2], strict=True))
+"""Two cells add up to a group's events, or to the rest. Each model splits them anew, so together they give the sum."""
 _SIZES = "persons event_persons instances events"
 _BEHIND_SIZES = {"instances": "persons", "events": "event_persons"}
 _MEASURES = " ".join(
@@ -34,17 +36,10 @@ def _benefit(rows: pd.DataFrame, acted_on_everyone: bool) -> pd.Series:
 
 
 def _fewest(table: str) -> str:
-    """The persons behind a fairness metric's numerator or the rest of its denominator, whichever are fewer."""
-    tp, fp, fn, tn = (f"{table}.{name}" for name in CELL_PERSONS.split())
-    sides = {
-        "true_positive_rate": (tp, fn),
-        "false_positive_rate": (fp, tn),
-        "positive_predictive_value": (tp, fp),
-        "statistical_parity": (f"greatest({tp}, {fp})", f"greatest({fn}, {tn})"),
-        "accuracy": (f"greatest({tp}, {tn})", f"greatest({fp}, {fn})"),
-    }
-    cases = " ".join(f"WHEN '{metric}' THEN least(nullif({a}, 0), nullif({b}, 0))" for metric, (a, b) in sides.items())
-    return f"CASE metric {cases} ELSE 1 END"
+    """The persons of the smallest cell of the confusion matrix that a fairness metric would tell of."""
+    tp, fp, fn, tn = (f"nullif({table}.{name}, 0)" for name in CELL_PERSONS.split())
+    return f"""CASE metric WHEN 'true_positive_rate' THEN least({tp}, {fn})
+        WHEN 'false_positive_rate' THEN least({fp}, {tn}) ELSE least({tp}, {fp}, {fn}, {tn}) END"""
 
 
 def _of_common_features(view: str) -> str:
@@ -134,7 +129,7 @@ VIEWS: Declarations = {
     "risk.confusion": Protection(
         keep=f"{GROUP} reference",
         counts=f"{CELLS} {CELL_PERSONS}",
-        behind=_BEHIND_CELLS,
+        behind=_BEHIND_CELLS | _TWINS,
         estimates=estimates("threshold", 2, needs=""),
         query=_STATED,
         description="The confusion matrix of each group of test instances at the study's threshold.",

@@ -1,5 +1,7 @@
 """Patient subgroups. Clusters are described only for the index diseases whose structure is supported."""
 
+from functools import partial
+
 import numpy as np
 
 from comorbase.disclosure.curves import life_table
@@ -8,6 +10,7 @@ from comorbase.disclosure.rules import Declarations, Protection, Withheld, estim
 
 CLUSTER = "index_code method cluster"
 CELLS = "cluster_with cluster_without rest_with rest_without"
+_odds_ratio = partial(log_odds_ratio, cells=CELLS)
 _SUPPORTED = "index_code IN (SELECT index_code FROM subgroups.structure WHERE supported)"
 
 
@@ -88,20 +91,23 @@ VIEWS: Declarations = {
         keep=f"{CLUSTER} kind variable title",
         counts=CELLS,
         listed="holders",
-        behind={
-            "cluster_with": "cluster_without",
-            "cluster_without": "cluster_with",
-            "rest_with": "rest_without",
-            "rest_without": "rest_with",
+        behind={"cluster_with": "cluster_without", "rest_with": "rest_without"},
+        totals=dict.fromkeys(["cluster_with", "cluster_without"], "index_code method kind variable"),
+        remainders={
+            "cluster_without": "members cluster_with",
+            "rest_with": "holders cluster_with",
+            "rest_without": "everyone cluster_with cluster_without rest_with",
         },
         derived={
             "prevalence": share("cluster_with", "cluster_without"),
             "rest_prevalence": share("rest_with", "rest_without"),
-            **wald("log10_odds_ratio", lambda rows: log_odds_ratio(rows, CELLS), lambda log: log / np.log(10)),
-            "q_value": q_value("method"),
+            **wald("log10_odds_ratio", _odds_ratio, lambda log: log / np.log(10)),
+            "q_value": q_value(_odds_ratio, dict(zip(CELLS.split(), (1, -2, -2, 4), strict=True)), "method"),
         },
         across="index_code cluster kind variable title",
-        query=f"SELECT *, cluster_with + rest_with AS holders {_findings('contingency')}",
+        query=f"""
+            SELECT *, cluster_with + rest_with AS holders, cluster_with + cluster_without AS members,
+                   members + rest_with + rest_without AS everyone {_findings("contingency")}""",
     ),
     "subgroups.labs": Protection(
         keep=f"{CLUSTER} test unit",
