@@ -28,6 +28,7 @@ WHERE {0} IN (feature_a, feature_b)
 ORDER BY weight DESC, persons DESC, feature"""
 REMEDY = "The [phenotypes] section of the study file produces this. Add or change it, and refresh."
 MOST_PAIRS = 2000
+MOST_OFFERED = 300
 titles = data.titles()
 
 
@@ -50,7 +51,8 @@ def network() -> None:
         codes = {code: titled(code, titles.get(code)) for code in sorted(set(holders["categories"]))}
         code = ui.search("Diagnosis", "code", codes, "Search by code or name", 330, clears="feature")
         found = list(dict.fromkeys(holders["feature"][holders["categories"] == code]))
-        offered = dict.fromkeys([*found, *nodes.frame["feature"]])
+        every = nodes.frame["feature"]
+        offered = [*(found or every[:MOST_OFFERED]), *every[every == st.query_params.get("feature")]]
         feature = ui.search("Feature", "feature", {name: spelled(name) for name in offered}, "Choose, or click a dot")
         by = ui.switch("Colour by", "colour", {"cluster": "Cluster", "chapter": "Chapter"})
     near = data.query(NEIGHBOURS.format(literal(feature)), "phenotypes.edges") if feature else None

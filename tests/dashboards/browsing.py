@@ -84,7 +84,8 @@ class Visitor:
         self.page.wait_for_timeout(100)
         self.page.wait_for_function(DRAWN, polling=50)
         assert not self.page.get_by_test_id("stException").all_inner_texts(), self.text()
-        assert "cannot be shown" not in (text := self.text()), text
+        text = self.text()
+        assert "cannot be shown" not in text, text
         assert not self.faults, self.faults
         return text
 

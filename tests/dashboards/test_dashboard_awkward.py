@@ -9,8 +9,8 @@ import duckdb
 import numpy as np
 import pandas as pd
 import pytest
-from streamlit.testing.v1 import AppTest
 from browsing import PAGES, Visitor, served
+from streamlit.testing.v1 import AppTest
 
 import comorbase
 from comorbase.serving_data import protected_csv
