@@ -35,6 +35,7 @@ def leftovers(folder):
     return {path.name for path in Workspace(folder / "warehouse.duckdb").folder.iterdir()} - {
         "lock",
         "file_hashes.json",
+        "checked.txt",
     }
 
 

@@ -18,6 +18,9 @@ CREATE TABLE "my work".reviews (
 INSERT INTO "my work".z_reviewers VALUES ('a');
 INSERT INTO "my work".reviews (reviewer, said) VALUES ('a', 'yes');
 COMMENT ON TABLE "my work".reviews IS 'Chart reviews';
+CREATE TABLE wards (id INTEGER PRIMARY KEY, part_of INTEGER REFERENCES wards (id));
+INSERT INTO wards VALUES (2, NULL);
+INSERT INTO wards VALUES (1, 2);
 CREATE TABLE cohorts.chosen AS SELECT 'p1' AS person_id;
 CREATE VIEW persons_now AS SELECT count(*) AS n FROM core.persons;
 CREATE MACRO first_persons(n) AS TABLE FROM core.persons ORDER BY person_id LIMIT n;
@@ -48,6 +51,7 @@ def test_what_users_made_by_hand_survives_every_refresh(folder):
         refresh(toy.study(folder, rows=rows)).close()
     assert by_hand(folder, 'FROM "my work".reviews') == [(1, "a", "yes", 2)]
     assert by_hand(folder, "SELECT comment FROM duckdb_tables() WHERE table_name = 'reviews'") == [("Chart reviews",)]
+    assert by_hand(folder, "FROM wards ORDER BY id") == [(1, 2), (2, None)]
     assert by_hand(folder, "SELECT nextval('numbers')") == [(2,)]
     assert by_hand(folder, "FROM persons_now")[0][0] > 150
     assert by_hand(folder, "SELECT count(*) FROM first_persons(2), cohorts.chosen, on_a_file") == [(2,)]
@@ -98,6 +102,13 @@ def test_a_hand_made_table_is_never_replaced_by_a_file(folder):
     with pytest.raises(UserError, match="made by hand"):
         refresh(folder)
     assert by_hand(folder, "FROM views.mine") == [(1,)]
+
+
+def test_what_cannot_be_carried_over_stops_the_refresh_with_a_message(folder):
+    by_hand(folder, "CREATE MACRO one() AS 1; CREATE TABLE mine (n INTEGER DEFAULT one())")
+    add_views(folder, other="SELECT 2 AS n")
+    with pytest.raises(UserError, match="made by hand in the warehouse cannot be copied"):
+        refresh(folder)
 
 
 def test_a_semicolon_in_text_does_not_end_the_query(tmp_path):

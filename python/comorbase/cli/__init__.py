@@ -1,7 +1,7 @@
 """The comorbase command. Each subcommand is one thin function in a module of its name."""
 
 import importlib
-import importlib.util
+import io
 import os
 import sys
 from typing import Annotated
@@ -30,17 +30,24 @@ def application(commands: tuple[str, ...] = COMMANDS) -> typer.Typer:
     app = typer.Typer(rich_markup_mode=None, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback()(_top)
     for name in commands:
-        if importlib.util.find_spec(f"{__name__}.{name}"):
-            app.command(name)(getattr(importlib.import_module(f"{__name__}.{name}"), name))
+        app.command(name)(getattr(importlib.import_module(f"{__name__}.{name}"), name))
     return app
 
 
 def main() -> None:
     asked = tuple(name for name in sys.argv[1:2] if name in COMMANDS)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a pipe on Windows has a code page, which lacks most characters
     try:
-        application(asked or COMMANDS)(prog_name="comorbase")
+        # Given the arguments, Typer leaves their *, % and ~ alone on Windows too.
+        application(asked or COMMANDS)(sys.argv[1:], prog_name="comorbase")
     except UserError as error:
         print(error, file=sys.stderr)
         sys.exit(error.exit_code)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (PermissionError, IsADirectoryError, NotADirectoryError) as error:
+        if error.filename is None:
+            raise
+        print(f"{error.filename}: {error.strerror}. Check the path and its permissions.", file=sys.stderr)
+        sys.exit(UserError.exit_code)

@@ -40,7 +40,7 @@ def _named(study: Study, specs: tuple[CodeSpec | None, ...]) -> dict[str, CodeSp
 
 def _plain(spec: CodeSpec | None) -> Any:
     if isinstance(spec, CodeTable):
-        return spec.model_dump(mode="json", exclude={"file"}) | {"file": spec.file and spec.file.name}
+        return spec.model_dump(mode="json", exclude={"file"}) | {"file": spec.file}
     return spec
 
 

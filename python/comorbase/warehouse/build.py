@@ -1,6 +1,7 @@
 """Run each step into a new file, or copy its result from an earlier one."""
 
 import importlib
+import re
 import shutil
 import sys
 import time
@@ -13,7 +14,7 @@ import duckdb
 
 from comorbase.errors import UserError
 from comorbase.sqltext import qualified, quote
-from comorbase.warehouse import database, records
+from comorbase.warehouse import database, records, user_views
 from comorbase.warehouse.catalog import Relation, catalog
 from comorbase.warehouse.context import Context, commented
 from comorbase.warehouse.database import Connection
@@ -68,13 +69,29 @@ class Build:
             record = self._skipped(step, LEFT_OUT, NOT_SELECTED)
         else:
             now = self.survey.fingerprint(step, self.digests, self.con)
-            found = self.survey.finished(step, now)
+            found = None if self._hides_reads(step) else self.survey.finished(step, now)
             record = (found and self._reused(*found)) or self._timed(step, now)
         self.records.append(record)
         self.digests |= digests_of(step, record)
         self.relations |= {output.relation.name: output.relation for output in record.outputs}
         if time.monotonic() - self._saved_at > WORTH_KEEPING:
             self.save()
+
+    def _hides_reads(self, step: Step) -> bool:
+        """Whether a user's stored query may read rows that its text does not name, through a macro or a view made by
+        hand. A copy of its old result could then hold old rows, and persons who have opted out."""
+        if step.section != user_views.SECTION or step.relation is None or step.relation.kind != "table":
+            return False
+        query = """
+            SELECT lower(schema_name || '.' || table_name) FROM duckdb_tables()
+            WHERE database_name = current_database() AND schema_name <> 'meta'"""
+        tables = {name for (name,) in self.con.execute(query).fetchall()}
+        reads = self.seen_through(step.reads)
+        views = [self.relations[name] for name in reads - tables if name in self.relations]
+        macros = self.con.execute("SELECT DISTINCT function_name FROM duckdb_functions() WHERE NOT internal").fetchall()
+        names = "|".join(["query", "query_table", *(re.escape(name) for (name,) in macros)])
+        calls = any(re.search(rf'(?i)\b({names})"?\s*\(', relation.sql) for relation in (step.relation, *views))
+        return calls or bool(reads - tables - self.relations.keys())
 
     def save(self) -> None:
         records.save(self.con, self.records[self._saved :])
@@ -139,7 +156,9 @@ class Build:
                 upstream = [self.relations[name] for name in relation.reads if name in self.relations]
                 relation = replace(relation, columns=commented(self.con, relation.sql, upstream, {}))
                 database.create(self.con, relation)
-            except (duckdb.ProgrammingError, duckdb.DataError, duckdb.IOException) as error:
+            except (duckdb.OutOfMemoryException, duckdb.InterruptException):
+                raise
+            except duckdb.Error as error:
                 raise UserError(f"{relation.origin}: {error}") from error
         return Record(step.name, now, self._outputs([relation], now.inputs))
 

@@ -12,6 +12,7 @@ from comorbase.errors import UserError
 from comorbase.sqltext import qualified, quote
 from comorbase.warehouse import database
 from comorbase.warehouse.catalog import Column, Relation, catalog
+from comorbase.warehouse.lineage import tables_read
 from comorbase.warehouse.steps import Step
 
 if TYPE_CHECKING:
@@ -121,8 +122,6 @@ class Context:
 
         A column that has no comment in columns takes that of an upstream column of its name.
         """
-        from comorbase.warehouse.lineage import tables_read
-
         sql = self._checked(query)
         known = self._build.relations | {relation.name: relation for relation in self.defined}
         if name in known or name in catalog():

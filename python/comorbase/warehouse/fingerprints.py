@@ -22,8 +22,10 @@ BUILT_IN = "comorbase:"
 """Stands for the folder of a file that comes with comorbase."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Fingerprint:
+    """The order of settings counts: that of a study's outcomes, say, is their order in the results."""
+
     code: str
     settings: Any
     files: dict[str, str]
@@ -31,12 +33,18 @@ class Fingerprint:
 
     @property
     def key(self) -> str:
-        return digest(self.code, json.dumps([self.settings, self.files, self.inputs], sort_keys=True))
+        return digest(self.code, json.dumps(self.settings), json.dumps([self.files, self.inputs], sort_keys=True))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Fingerprint) and self.key == other.key
+
+    def __hash__(self) -> int:
+        return hash(self.key)
 
     def own_changes(self, old: "Fingerprint") -> list[str]:
         """How the step itself differs from what it was, in words."""
         changes = ["its definition changed"] if self.code != old.code else []
-        if self.settings != old.settings:
+        if json.dumps(self.settings) != json.dumps(old.settings):
             keys = _changed(dict(_flat(self.settings)), dict(_flat(old.settings)))
             changes.append(f"settings changed: {_some(keys)}" if any(keys) else "settings changed")
         if self.files != old.files:

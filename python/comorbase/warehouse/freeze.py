@@ -17,7 +17,7 @@ from comorbase.warehouse.context import PUBLISHED
 from comorbase.warehouse.fingerprints import BUILT_IN, is_built_in
 from comorbase.warehouse.frozen import FOLDER, MANIFEST, WAREHOUSE
 from comorbase.warehouse.refresh import open_survey
-from comorbase.warehouse.survey import Survey
+from comorbase.warehouse.survey import LEFT_OUT, Survey
 from comorbase.warehouse.workspace import Workspace
 
 
@@ -59,15 +59,19 @@ def freeze(name: str, study: str | Path = STUDY_FILE) -> Path:
 
 def _edits(survey: Survey, con: database.Connection) -> Iterator[str]:
     """What would make the copy misdescribe its warehouse. Newer source files and a newer comorbase would not."""
+    if survey.opt_outs_changed():
+        yield "the list of opt-outs has changed"
+    yield from (f"{name} is no longer part of it" for name in survey.removed())
     for step in (step for step in survey.steps if step.section):
-        if step.name not in survey.published:
+        if step.name not in survey.published or survey.published[step.name].fingerprint == LEFT_OUT:
             yield f"{step.name} has not run"
             continue
-        then, now = survey.published[step.name].fingerprint, survey.fingerprint(step, {}, con)
+        then, now = survey.published[step.name].fingerprint, survey.own_fingerprint(step)
         own = {path: sha for path, sha in now.files.items() if not path.startswith(BUILT_IN)}
         files = then.files if step.section == "source" else then.files | own
         code = now.code if step.section == user_views.SECTION else then.code
         yield from (f"{step.name}: {change}" for change in replace(now, code=code, files=files).own_changes(then))
+    yield from (item.reason for item in survey.edited(con))
 
 
 def _keep(path: Path, study_folder: Path, draft: Path) -> None:

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import duckdb
+from duckdb.func import ARROW, SPECIAL
 
 from comorbase.warehouse.database import Connection
 
@@ -149,7 +150,5 @@ def _on_lists(function: Callable[..., Columns]) -> Callable[[Any], Any]:
 def register(con: Connection) -> None:
     for name, function in FUNCTIONS.items():
         takes, gives = (duckdb.sqltype(f"STRUCT({fields})") for fields in (function.takes, function.gives))
-        con.create_function(
-            f"_{name}", _on_lists(function.python), [takes], gives, type="arrow", null_handling="special"
-        )
+        con.create_function(f"_{name}", _on_lists(function.python), [takes], gives, type=ARROW, null_handling=SPECIAL)
         con.execute(f"CREATE TEMP MACRO {name}{function.macro}")

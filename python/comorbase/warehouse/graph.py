@@ -15,7 +15,7 @@ SUBJECTS = {
     "ingest": "source",
     "codes": "codes",
     "analyses.cohorts": "cohorts",
-    "analyses.indices": "indices",
+    "analyses.indices": "cohorts",  # each cohort has its own index options
     "analyses.phenotypes": "phenotypes",
     "analyses.comparison": "phenotypes",
     "analyses.pairs": "phenotypes",

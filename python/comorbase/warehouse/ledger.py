@@ -2,15 +2,16 @@
 
 import json
 import platform
+import re
+import tomllib
 from contextlib import suppress
 from datetime import UTC, datetime
 from importlib import metadata
 from typing import TYPE_CHECKING, Any
 
-import duckdb
-
 import comorbase
 from comorbase.sqltext import literal
+from comorbase.study import Study
 from comorbase.warehouse import database
 from comorbase.warehouse.catalog import Relation, catalog
 from comorbase.warehouse.context import PUBLISHED
@@ -34,6 +35,9 @@ SIZES = {
     "persons in subgroup": "SELECT concat_ws(' ', index_code, method, cluster), count(*) FROM subgroups.members "
     "GROUP BY ALL",
 }
+HELD_BACK = "--select held its changes back. Its results come from an earlier refresh's settings, seed and files."
+_SECRET = re.compile("secret|password|token|credential|key", re.IGNORECASE)
+_TOML_STRING = re.compile(r""""{3}[\s\S]*?"{3}|'{3}[\s\S]*?'{3}|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#.*""")
 
 
 def _meta() -> list[Relation]:
@@ -53,20 +57,31 @@ def finish(build: "Build", started: datetime) -> None:
     build.save()
     _views(build)
     notes = [(record.step, *note) for record in build.records for note in record.notes]
+    held = {step.section: step.name for step in build.survey.held.values()}
+    notes += [(step, section, HELD_BACK) for section, step in held.items()]
     _insert(build.con, "meta.notes", notes)
     for measure, query in SIZES.items():
-        try:
-            build.con.execute(
-                f"INSERT INTO meta.size_history SELECT {build.run_id}, {literal(measure)}, * FROM ({query})"
-            )
-        except duckdb.CatalogException:
-            continue
+        build.con.execute(f"INSERT INTO meta.size_history SELECT {build.run_id}, {literal(measure)}, * FROM ({query})")
     finished = datetime.now(UTC)
     files = {path: sha for record in build.records for path, sha in record.fingerprint.files.items()}
     details = (_settings(build), files, _versions(), build.ran)
     times = [f"{moment:%Y-%m-%d %H:%M:%S}" for moment in (started, finished)]
     seconds = round((finished - started).total_seconds(), 2)
-    _insert(build.con, "meta.runs", [(build.run_id, *times, seconds, build.study.text, *map(json.dumps, details))])
+    text = without_secrets(build.study)
+    _insert(build.con, "meta.runs", [(build.run_id, *times, seconds, text, *map(json.dumps, details))])
+
+
+def without_secrets(study: Study) -> str:
+    """The study file's text, with the credentials in Spark's configuration blanked out."""
+    secrets = [str(value) for key, value in study.spark.config.items() if _SECRET.search(key) and value]
+
+    def blanked(string: re.Match[str]) -> str:
+        with suppress(tomllib.TOMLDecodeError):
+            if tomllib.loads(f"text = {string[0]}")["text"] in secrets:
+                return '"(hidden)"'
+        return string[0]
+
+    return _TOML_STRING.sub(blanked, study.text)
 
 
 def _insert(con: Connection, table: str, rows: list[Any]) -> None:
@@ -80,7 +95,9 @@ def _settings(build: "Build") -> dict[str, Any]:
     settings["spark"].pop("config")  # it may hold credentials
     for (text,) in build.con.execute("SELECT settings FROM meta.runs ORDER BY run_id DESC LIMIT 1").fetchall():
         last = json.loads(text)
-        settings |= {step.section: last[step.section] for step in build.survey.held.values() if step.section in last}
+        held = {step.section for step in build.survey.held.values()}
+        held |= {"indices"} if "cohorts" in held else set()
+        settings |= {section: last[section] for section in held & last.keys()}
     return settings
 
 

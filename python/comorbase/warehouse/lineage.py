@@ -1,40 +1,63 @@
-"""What a query reads."""
+"""What a query reads, by DuckDB's own parser."""
 
-import sqlglot
-from sqlglot import exp
+import json
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+import duckdb
+
+from comorbase.sqltext import literal
 
 
-def _tables(sql: str) -> tuple[list[exp.Table], set[str]]:
-    """What stands after each FROM and JOIN, and the names of the query's own WITH clauses."""
-    tree = sqlglot.parse_one(sql, dialect="duckdb", error_level=sqlglot.ErrorLevel.IGNORE)
-    return list(tree.find_all(exp.Table)), {cte.alias.lower() for cte in tree.find_all(exp.CTE)}
+def _within(tree: Any) -> Iterator[dict[str, Any]]:
+    todo = [tree]
+    while todo:
+        node = todo.pop()
+        if isinstance(node, dict):
+            yield node
+            todo += node.values()
+        elif isinstance(node, list):
+            todo += node
 
 
-def _is_path(table: exp.Table) -> bool:
-    return isinstance(table.this, exp.Identifier) and not table.db and "." in table.name
+@cache
+def _parser() -> duckdb.DuckDBPyConnection:
+    return duckdb.connect(config={"threads": 1})
+
+
+def _nodes(sql: str) -> list[dict[str, Any]]:
+    with _parser().cursor() as cursor:
+        [(text,)] = cursor.execute(f"SELECT json_serialize_sql({literal(sql)})").fetchall()
+    tree = json.loads(text)
+    if tree["error"]:
+        raise duckdb.ParserException(tree["error_message"])
+    return list(_within(tree))
+
+
+def _named(nodes: list[dict[str, Any]]) -> list[tuple[str, str]]:
+    """The schema and the name after each FROM and JOIN."""
+    return [(node["schema_name"], node["table_name"]) for node in nodes if node.get("type") == "BASE_TABLE"]
 
 
 def tables_read(sql: str) -> tuple[str, ...]:
     """The views and tables that a query names, leaving out its own WITH clauses, table functions and files."""
-    tables, own = _tables(sql)
+    nodes = _nodes(sql)
+    own = {clause["key"].lower() for node in nodes if "cte_map" in node for clause in node["cte_map"]["map"]}
     names = {
-        f"{table.db}.{table.name}" if table.db else table.name
-        for table in tables
-        if isinstance(table.this, exp.Identifier)
-        and not _is_path(table)
-        and (table.db or table.name.lower() not in own)
+        f"{schema}.{name}" if schema else name
+        for schema, name in _named(nodes)
+        if schema or not ("." in name or name.lower() in own)
     }
     return tuple(sorted(names))
 
 
 def files_named(sql: str) -> list[str]:
     """The paths and patterns that a query reads, as in FROM 'a.csv' or FROM read_parquet('b/*.parquet')."""
-    paths = []
-    for table in _tables(sql)[0]:
-        if _is_path(table):
-            paths.append(table.name)
-        elif isinstance(table.this, exp.Func) and table.this.sql("duckdb").lower().startswith("read_"):
-            call = table.this
-            first = call.expressions[0] if isinstance(call, exp.Anonymous) else next(call.iter_expressions())
-            paths += [text.name for text in first.find_all(exp.Literal) if text.is_string]
+    nodes = _nodes(sql)
+    paths = [name for schema, name in _named(nodes) if not schema and "." in name]
+    for call in (node["function"] for node in nodes if node.get("type") == "TABLE_FUNCTION"):
+        if call["function_name"].lower().startswith("read_"):
+            literals = [node["literal"] for node in _within(call["arguments"][:1]) if node.get("class") == "CONSTANT"]
+            paths += [found["text"] for found in literals if found["kind"] == "STRING"]
     return paths

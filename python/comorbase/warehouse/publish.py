@@ -7,7 +7,9 @@ from pathlib import Path
 
 from comorbase.errors import UserError, WarehouseBusy
 from comorbase.warehouse.catalog import catalog
+from comorbase.warehouse.context import PUBLISHED
 from comorbase.warehouse.database import Connection, attach, open_memory
+from comorbase.warehouse.workspace import Workspace
 
 
 def check_name(warehouse: Path) -> None:
@@ -52,6 +54,19 @@ def _take_permissions(built: Path, warehouse: Path) -> None:
                 os.chown(built, owner, group)
         except PermissionError:  # rights given to one group must not pass to another
             built.chmod(stat.S_IMODE(built.stat().st_mode) & ~bits)
+
+
+def lock_again(workspace: Workspace, before: str, holder: Connection) -> None:
+    """A POSIX lock ends when the process closes any handle on the file, as the build does. A writer may slip in."""
+    warehouse = workspace.warehouse
+    if before and warehouse.exists():
+        holder.execute(f"DETACH {PUBLISHED}")
+        attach(holder, warehouse, PUBLISHED)
+    if workspace.stamp() not in (before, "") or _log(warehouse).exists():
+        raise WarehouseBusy(
+            f"{warehouse} was written to during the refresh, and is left as it is. Refresh again: no step will be "
+            "repeated."
+        )
 
 
 def swap(built: Path, warehouse: Path, holder: Connection) -> None:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import duckdb
@@ -58,8 +58,8 @@ def _short(relation: Relation) -> dict[str, Any] | str:
 def _output(relation: dict[str, Any] | str, digest: str, rows: int | None) -> Output:
     if isinstance(relation, str):
         return Output(catalog().get(relation) or Relation(relation, "table", ""), digest, rows)
-    shapes = {"columns": tuple(Column(*column) for column in relation["columns"]), "reads": tuple(relation["reads"])}
-    return Output(Relation(**relation | shapes), digest, rows)
+    columns = tuple(Column(*column) for column in relation["columns"])
+    return Output(replace(Relation(**relation), columns=columns, reads=tuple(relation["reads"])), digest, rows)
 
 
 def load(con: Connection, database: str) -> dict[str, Record]:

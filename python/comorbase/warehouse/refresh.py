@@ -114,9 +114,13 @@ def _refresh(
 ) -> Refreshed:
     publish.settle(workspace.warehouse)
     survey = open_survey(holder, study, workspace, select)
+    before = workspace.stamp()
     stale = worth_telling(survey.stale(holder)[0], survey.steps)
     survey.hashes.save()
+    if not stale and workspace.written_since_checked():
+        stale = survey.edited(holder)
     if not stale:
+        workspace.record_checked()
         if not select:
             workspace.clean()
         progress.say(f"Nothing to do: {workspace.warehouse} is up to date.")
@@ -131,8 +135,10 @@ def _refresh(
         _make_all(build, allow_shrink)
         ledger.finish(build, started)
         con.execute("CHECKPOINT")
+    publish.lock_again(workspace, before, holder)
     publish.swap(path, workspace.warehouse, holder)
     workspace.clean()
+    workspace.record_checked()
     seconds = _since(started)
     progress.say(f"Published {workspace.warehouse} in {seconds:.1f} s.")
     return Refreshed(workspace.warehouse, True, seconds, stale, build.run_id, build.ran, own_skips(build.records))
@@ -141,7 +147,7 @@ def _refresh(
 def _resumable(con: Connection, survey: Survey, workspace: Workspace) -> dict[str, Path]:
     """The files to copy finished steps from. Those that unfinished refreshes made of other source files are deleted,
     with their checkpoints, since they may hold persons who have opted out since."""
-    files = {step.name: survey.fingerprint(step, {}, con).files for step in survey.steps if step.files}
+    files = {step.name: survey.own_fingerprint(step).files for step in survey.steps if step.files}
     leftovers = {}
     for path in workspace.builds():
         alias = f"_{path.stem}"

@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from graphlib import TopologicalSorter
 
+import duckdb
+
 from comorbase.errors import UserError
 from comorbase.sqltext import literal, qualified, quote
 from comorbase.warehouse.context import PUBLISHED
@@ -36,28 +38,43 @@ def carry_over(con: Connection, taken: Collection[str]) -> None:
                 f"own. Rename yours with ALTER {kind} ... RENAME TO, and refresh again."
             )
     [(target,)] = con.execute("SELECT current_database()").fetchall()
-    con.execute(f"ATTACH ':memory:' AS _hand_made; COPY FROM DATABASE {PUBLISHED} TO _hand_made (SCHEMA)")
-    for kind, schema, name, full in objects:
-        if full in ours:
-            con.execute(f"DROP {kind} IF EXISTS _hand_made.{quote(schema)}.{quote(name)}")
-    con.execute(f"COPY FROM DATABASE _hand_made TO {quote(target)} (SCHEMA); DETACH _hand_made")
-    for schema, name in _parents_first(con, [(schema, name) for kind, schema, name, _ in theirs if kind == "TABLE"]):
-        _copy_rows(con, schema, name)
+    try:
+        con.execute(f"ATTACH ':memory:' AS _hand_made; COPY FROM DATABASE {PUBLISHED} TO _hand_made (SCHEMA)")
+        for kind, schema, name, full in objects:
+            if full in ours:
+                con.execute(f"DROP {kind} IF EXISTS _hand_made.{quote(schema)}.{quote(name)}")
+        con.execute(f"COPY FROM DATABASE _hand_made TO {quote(target)} (SCHEMA); DETACH _hand_made")
+        _copy_tables(con, [(schema, name) for kind, schema, name, _ in theirs if kind == "TABLE"])
+    except (duckdb.ProgrammingError, duckdb.IntegrityError) as error:
+        raise UserError(
+            "Something made by hand in the warehouse cannot be copied to the new file, such as a table whose default "
+            f"calls a macro. The warehouse is unchanged. Alter or drop it, and refresh again.\n{error}"
+        ) from error
 
 
-def _parents_first(con: Connection, tables: list[tuple[str, str]]) -> list[tuple[str, str]]:
+def _copy_tables(con: Connection, tables: list[tuple[str, str]]) -> None:
+    """A table that a foreign key points at comes before the table that has the key."""
     order: TopologicalSorter[tuple[str, str]] = TopologicalSorter(dict.fromkeys(tables, ()))
     query = f"""SELECT schema_name, table_name, referenced_table FROM duckdb_constraints()
-        WHERE database_name = {literal(PUBLISHED)} AND constraint_type = 'FOREIGN KEY'
-        AND table_name <> referenced_table"""
-    for schema, child, parent in con.execute(query).fetchall():
-        order.add((schema, child), (schema, parent))
-    return [table for table in order.static_order() if table in tables]
+        WHERE database_name = {literal(PUBLISHED)} AND constraint_type = 'FOREIGN KEY'"""
+    keys = con.execute(query).fetchall()
+    for schema, child, parent in keys:
+        if child != parent:
+            order.add((schema, child), (schema, parent))
+    for schema, name in order.static_order():
+        if (schema, name) in tables:
+            _copy_rows(con, schema, name, one_by_one=(schema, name, name) in keys)
 
 
-def _copy_rows(con: Connection, schema: str, name: str) -> None:
+def _copy_rows(con: Connection, schema: str, name: str, one_by_one: bool) -> None:
+    """DuckDB checks a key that points into its own table against the rows of earlier statements only."""
     query = f"""SELECT column_name FROM duckdb_columns() WHERE NOT is_generated
         AND (database_name, schema_name, table_name) = ({", ".join(map(literal, (PUBLISHED, schema, name)))})"""
     columns = ", ".join(quote(column) for (column,) in con.execute(query).fetchall())
     table = f"{quote(schema)}.{quote(name)}"
-    con.execute(f"INSERT INTO {table} ({columns}) SELECT {columns} FROM {qualified(PUBLISHED)}.{table}")
+    old = f"{qualified(PUBLISHED)}.{table}"
+    insert = f"INSERT INTO {table} ({columns}) SELECT {columns} FROM {old}"
+    if not one_by_one:
+        con.execute(insert)
+    elif rows := con.execute(f"SELECT rowid FROM {old} ORDER BY rowid").fetchall():
+        con.executemany(f"{insert} WHERE rowid = ?", rows)

@@ -10,6 +10,7 @@ import duckdb
 
 from comorbase.errors import UserError
 from comorbase.warehouse.catalog import Relation, leading_comment
+from comorbase.warehouse.lineage import files_named, tables_read
 from comorbase.warehouse.steps import Step
 
 FOLDER = "views"
@@ -28,8 +29,6 @@ def user_steps(study_folder: Path, taken: Collection[str]) -> list[Step]:
 
 
 def _step(file: Path, study_folder: Path, taken: Collection[str]) -> Step:
-    from comorbase.warehouse.lineage import files_named, tables_read
-
     place = file.relative_to(study_folder).as_posix()
     match = _NAME.fullmatch(file.stem.lower())
     if match is None:
@@ -39,7 +38,10 @@ def _step(file: Path, study_folder: Path, taken: Collection[str]) -> Step:
         raise UserError(f"{place}: comorbase makes {name} itself. Rename the file.")
     sql = _query(file, place)
     comment = leading_comment(sql)
-    patterns = [Path(escape(str(study_folder)), text) for text in files_named(sql)]
+    try:
+        patterns = [Path(escape(str(study_folder)), text) for text in files_named(sql)]
+    except duckdb.Error as error:
+        raise UserError(f"{place}: {error}") from None
     files = sorted({Path(path) for pattern in patterns for path in glob(str(pattern), recursive=True)})
     relation = Relation(
         name=name,

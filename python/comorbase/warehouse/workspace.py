@@ -17,6 +17,7 @@ class Workspace:
         self.hashes = self.folder / "file_hashes.json"
         self.spill = self.folder / "spill"
         self.checkpoints = self.folder / "checkpoints"
+        self._checked = self.folder / "checked.txt"
         self._failure = self.folder / "last_failure.json"
 
     @contextmanager
@@ -63,6 +64,18 @@ class Workspace:
         for path in [*self.folder.glob("build_*"), self._failure]:
             path.unlink(missing_ok=True)
         shutil.rmtree(self.checkpoints, ignore_errors=True)
+
+    def stamp(self) -> str:
+        """What any write to the warehouse changes; empty if there is no warehouse."""
+        stat = self.warehouse.stat() if self.warehouse.exists() else None
+        return f"{stat.st_size} {stat.st_mtime_ns}" if stat else ""
+
+    def record_checked(self) -> None:
+        self._checked.write_text(self.stamp(), encoding="utf-8")
+
+    def written_since_checked(self) -> bool:
+        """Whether anyone may have edited the warehouse since a refresh made it or found its tables whole."""
+        return not self._checked.exists() or self._checked.read_text(encoding="utf-8") != self.stamp()
 
     def record_failure(self, message: str) -> None:
         with suppress(OSError):

@@ -15,7 +15,7 @@ def index_diseases(cohort: Cohort) -> list[CodeSpec]:
 
 
 def plan(study: Study) -> list[Step]:
-    own = {name: [index.file.name, index.title] for name, index in study.indices.items()}
+    own = {name: [index.file, index.title] for name, index in study.indices.items()}
     files = [*BUILTIN_FILES, *(index.file for index in study.indices.values())]
     cohorts = {
         name: [
