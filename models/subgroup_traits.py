@@ -226,7 +226,7 @@ def markers() -> ir.Table:
 def summary() -> ir.Table:
     """One row per cluster, and one for the outliers. Clusters are findings only where supported is true."""
     top = ref("work.subgroup_markers").filter(_.place < 3)
-    name = (top.variable + " " + top.title.fill_null("")).strip()
+    name = top.variable + (" " + top.title.nullif("")).fill_null("")
     labels = top.group_by(*GROUP).agg(marks=name.group_concat("; ", order_by=top.place))
     tests = ref("subgroups.stability").filter(_.cluster >= 0).drop("persons")
     t = ref("work.subgroup_sizes")

@@ -23,7 +23,7 @@
 
 SELECT
   t1.*
-  EXCLUDE (step, stated)
+  EXCLUDE (stated, step)
 FROM (
   SELECT
     *

@@ -1,4 +1,4 @@
--- subgroups.features: table, version 2, compiled from models/subgroup_cohorts.py
+-- subgroups.features: table, version 1, compiled from models/subgroup_cohorts.py
 -- The diagnoses that each index disease is clustered on: common enough, not held by all, not the disease itself.
 -- Reads: settings.subgroup_features, settings.subgroups, work.subgroup_diagnoses, work.subgroup_eligible, work.subgroup_own_features
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.

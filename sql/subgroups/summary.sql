@@ -1,4 +1,4 @@
--- subgroups.summary: table, version 4, compiled from models/subgroup_traits.py
+-- subgroups.summary: table, version 1, compiled from models/subgroup_traits.py
 -- One row per cluster, and one for the outliers. Clusters are findings only where supported is true.
 -- Reads: subgroups.stability, subgroups.structure, work.subgroup_markers, work.subgroup_sizes
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
@@ -64,8 +64,7 @@ LEFT OUTER JOIN (
     t7.cluster,
     LISTAGG(
       
-        TRIM(t7.variable || ' ' || COALESCE(t7.title, ''), ' 	
-'),
+        t7.variable || COALESCE(' ' || NULLIF(t7.title, ''), ''),
         '; ' ORDER BY t7.place ASC
       
     ) AS marks

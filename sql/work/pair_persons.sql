@@ -1,4 +1,4 @@
--- work.pair_persons: table, version 2, compiled from models/pairs.py
+-- work.pair_persons: table, version 1, compiled from models/pairs.py
 -- The stratum of each person of the cohort. An unknown sex or age is a value of its own.
 -- Reads: settings.pairs, work.comparison_persons
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.

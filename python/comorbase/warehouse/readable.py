@@ -9,6 +9,8 @@ import ibis
 import ibis.expr.types as ir
 
 _TOKEN = re.compile(r"""'(?:[^']|'')*'|"(?:[^"]|"")*\"""")
+# Ibis lists dropped columns in the order of a set, which differs from one process to the next.
+_EXCLUDED = re.compile(r'EXCLUDE \(((?:\s*"(?:[^"]|"")*",?)+)\s*\)')
 _ALIASED_TABLE = re.compile(r'(?:FROM|JOIN) (?:"\w+"\.)?"(\w+)" AS "(t\d+)"')
 
 
@@ -22,6 +24,7 @@ def _keywords() -> frozenset[str]:
 def to_sql(expression: ir.Table) -> str:
     """DuckDB SQL with tables aliased by their own names, and quotes only where they are needed."""
     sql = str(ibis.to_sql(expression, dialect="duckdb"))
+    sql = _EXCLUDED.sub(lambda found: f"EXCLUDE ({', '.join(sorted(_TOKEN.findall(found[1])))})", sql)
     uses: Counter[str] = Counter()
     aliases: dict[str, str] = {}
     for table, alias in _ALIASED_TABLE.findall(sql):
