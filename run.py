@@ -17,6 +17,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin") / "python"
+EXTRAS = {"test": "[test,spark]", "lint": "[test,spark]", "bench": "[bench]"}
 
 
 def install(extras: str) -> None:
@@ -39,7 +40,7 @@ def module(*arguments: str, cwd: Path | None = None) -> None:
 
 
 def main(arguments: list[str]) -> None:
-    install("[test,spark]" if arguments[:1] in (["test"], ["lint"], ["bench"]) else "")
+    install(EXTRAS.get(arguments[0], "") if arguments else "")
     if arguments[:1] == ["test"]:
         module("pytest", "-n", "auto", "--maxprocesses", "4", "--dist", "loadfile", *arguments[1:], cwd=ROOT)
     elif arguments[:1] == ["lint"]:
