@@ -90,7 +90,7 @@ def test_table1_and_covariates(con, steps):
         expected = {entry.person.id for entry in entries if oracle.meets(entry.person, rule, entry)}
         flagged = rows(con, f"SELECT person_id FROM cohorts.first_analysis WHERE has_{covariate} = 1")
         assert {person for (person,) in flagged} == expected
-        assert counts[covariate, "yes"] == len(expected)
+        assert counts[covariate].to_dict() == {"yes": len(expected)}
         assert table[table.characteristic == covariate].percent.item() == pytest.approx(
             100 * len(expected) / len(entries)
         )

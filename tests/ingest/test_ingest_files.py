@@ -78,8 +78,12 @@ def test_a_labelled_number_is_its_label(tmp_path):
     assert read_rows(tmp_path / "a.dta") == [{"code": "I50"}, {"code": "2"}]
 
 
-def test_a_timestamp_keeps_its_own_day(tmp_path):
-    pd.DataFrame({"t": [pd.Timestamp("2020-01-01", tz="Europe/Copenhagen")]}).to_parquet(tmp_path / "a.parquet")
+@pytest.mark.parametrize("unit", ["us", "ns"])
+@pytest.mark.parametrize("zone", ["Europe/Copenhagen", "+05:30", "-08:00"])
+def test_a_timestamp_keeps_its_own_day(tmp_path, zone, unit):
+    pd.DataFrame({"t": pd.to_datetime(["2020-01-01"]).tz_localize(zone).as_unit(unit)}).to_parquet(
+        tmp_path / "a.parquet"
+    )
     assert read_rows(tmp_path / "a.parquet") == [{"t": "2020-01-01 00:00:00"}]
 
 

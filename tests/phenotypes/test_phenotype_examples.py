@@ -23,7 +23,7 @@ def test_obesity_falls_in_the_planted_clusters_of_the_demo(demo):
         ).df()
     table = found.pivot_table("persons", "cluster", "class", fill_value=0)
     assert table.idxmax(axis=1).nunique() >= 2
-    assert table.max(axis=1).sum() / table.sum(axis=None) > 0.85
+    assert table.max(axis=1).sum() / table.to_numpy().sum() > 0.85
 
 
 def test_the_uci_example_gives_a_network_in_which_heart_disease_clusters(tmp_path, shared):

@@ -279,11 +279,11 @@ class Reader:
     def _parquet(self, path: Path, name: str, missing: Sequence[str]) -> TableFile:
         partitions = "hive_types_autocast = false" if "=" in path.parent.name else "hive_partitioning = false"
         file = self.table(f"read_parquet({formats.duckdb_path(path)}, {partitions})", name, "file_row_number", missing)
-        zoned = [place for place, sql_type in enumerate(file.types) if sql_type == "TIMESTAMP WITH TIME ZONE"]
+        zoned = [place for place, sql_type in enumerate(file.types) if sql_type in formats.ZONED]
         zones = formats.time_zones(path) if zoned else {}
         for place in zoned:
-            zone = literal(zones.get(file.columns[place], "UTC"))
-            file.natives[place], file.types[place] = f"timezone({zone}, {file.natives[place]})", "TIMESTAMP"
+            zone = zones.get(file.columns[place], "UTC")
+            file.natives[place], file.types[place] = formats.local_time(file.natives[place], zone), "TIMESTAMP"
         return file
 
 

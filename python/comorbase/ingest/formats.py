@@ -209,12 +209,22 @@ def describe(con: duckdb.DuckDBPyConnection, relation: str) -> dict[str, str]:
     return {row[0]: row[1] for row in con.execute(f"DESCRIBE SELECT * FROM {relation}").fetchall()}
 
 
+ZONED = ("TIMESTAMP WITH TIME ZONE", "TIMESTAMPTZ_NS")
+
+
+def local_time(column: str, zone: str) -> str:
+    """SQL for what the clock showed in a zone, given by its name or as an offset such as +01:00."""
+    if zone[0] in "+-":
+        return f"(timezone('UTC', {column}::TIMESTAMPTZ) {zone[0]} INTERVAL {literal(zone[1:] + ':00')})"
+    return f"timezone({literal(zone)}, {column}::TIMESTAMPTZ)"
+
+
 def time_zones(path: Path) -> dict[str, str]:
-    """The named time zone in which each timestamp column of a Parquet file was written."""
+    """The time zone in which each timestamp column of a Parquet file was written."""
     import pyarrow.parquet
 
     zones = {field.name: getattr(field.type, "tz", None) for field in pyarrow.parquet.read_schema(path)}
-    return {column: zone for column, zone in zones.items() if zone and zone[0].isalpha()}
+    return {column: zone for column, zone in zones.items() if zone}
 
 
 def statistical(con: duckdb.DuckDBPyConnection, path: Path, name: str, encoding: str | None, table: str) -> list[str]:
