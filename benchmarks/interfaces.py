@@ -32,7 +32,7 @@ def run(bench: Bench) -> None:
     con = comorbase.connect(folder)
 
     def fetch(query: str) -> None:
-        con.execute(query).to_arrow_table()
+        con.sql(query).to_arrow_table()
 
     for query in re.findall(r"```sql\n(.*?)```", WORKED.read_text(encoding="utf-8"), re.DOTALL):
         name = re.findall(r"FROM (\w+\(|\w+\.\w+)", query)[-1].rstrip("(")

@@ -16,6 +16,7 @@ from comorbase.warehouse import database, publish, user_views
 from comorbase.warehouse.context import PUBLISHED
 from comorbase.warehouse.fingerprints import BUILT_IN, is_built_in
 from comorbase.warehouse.frozen import FOLDER, MANIFEST, WAREHOUSE
+from comorbase.warehouse.ledger import without_secrets
 from comorbase.warehouse.refresh import open_survey
 from comorbase.warehouse.survey import LEFT_OUT, Survey
 from comorbase.warehouse.workspace import Workspace
@@ -48,7 +49,7 @@ def freeze(name: str, study: str | Path = STUDY_FILE) -> Path:
         draft = workspace.spill / "frozen"
         draft.mkdir(mode=0o700)
         shutil.copy(workspace.warehouse, draft / WAREHOUSE)
-        shutil.copy(loaded.path, draft / STUDY_FILE)
+        (draft / STUDY_FILE).write_text(without_secrets(loaded), encoding="utf-8")
         for path in sorted(files | set(user_views.view_files(loaded.folder))):
             _keep(path, loaded.folder, draft)
         _seal(draft, name, *run)
