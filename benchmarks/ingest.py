@@ -8,7 +8,6 @@ import duckdb
 
 from benchmarks.harness import Bench
 from comorbase.codes.reference import who_titles
-from comorbase.demo import write_registry
 from comorbase.sqltext import literal
 
 BARE_READ = """
@@ -48,16 +47,14 @@ def run(bench: Bench) -> None:
     csv = bench.folder / f"ingest_{rows}" / "diagnoses.csv"
     if not csv.exists():
         write_diagnoses(csv, rows)
-    ours = bench.command("refresh", fresh_study(work, csv.parent), "--select", "ingest")
-    bare = bench.process([sys.executable, "-c", BARE_READ, csv, work / "bare.duckdb"])
+    pairs = [
+        (
+            bench.command("refresh", fresh_study(work, csv.parent), "--select", "ingest"),
+            bench.process([sys.executable, "-c", BARE_READ, csv, work / "bare.duckdb"]),
+        )
+        for _ in range(2)
+    ]
+    ours, bare = (min(side, key=lambda timing: timing.seconds) for side in zip(*pairs, strict=True))
     bench.report("Ingest of CSV", f"{rows:,} rows", ours, via="command", peer="DuckDB's bare read", theirs=bare)
     bench.note(f"Ingest of CSV takes {ours.seconds / bare.seconds:.1f} times the bare read.")
-
-    persons = 9_000_000 if bench.large else 50_000
-    registry = bench.folder / f"ingest_registry_{persons}"
-    if not registry.exists():
-        write_registry(registry, persons, labs=False, drugs=False)
-    for label, settings in (("", ""), (" within 4 GB", 'memory_limit = "4GB"')):
-        timing = bench.command("refresh", fresh_study(work, registry / "data", settings), "--select", "ingest")
-        bench.report(f"Ingest of Parquet{label}", f"{persons:,} persons", timing, via="command")
     shutil.rmtree(work)
