@@ -72,7 +72,7 @@ def with_pandas(data: Path) -> dict[str, tuple[int, int]]:
 
 
 def cohort_study(bench: Bench) -> None:
-    persons = 9_000_000 if bench.large else 200_000
+    persons = 2_000_000 if bench.large else 200_000
     folder = bench.folder / f"cohorts_{persons}"
     if not (folder / "study.toml").exists():
         write_registry(folder, persons, labs=False, drugs=False)
