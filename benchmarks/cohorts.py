@@ -39,7 +39,9 @@ def with_pandas(data: Path) -> dict[str, tuple[int, int]]:
     wanted = pc.match_substring_regex(pc.field("code"), "^(I50|I10|I63|C)")
     codes = pd.read_parquet(data / "diagnoses.parquet", columns=["stay_id", "code"], filters=wanted).merge(stays)
 
-    first = codes[codes.code.str.startswith("I50")].sort_values(["end_date", "start_date"], ascending=[True, False])
+    first = codes[codes.code.str.startswith("I50")].sort_values(
+        ["end_date", "start_date", "stay_id"], ascending=[True, False, False]
+    )
     first = first.drop_duplicates("person_id")[["person_id", "stay_id", "end_date"]]
     cohort = first.rename(columns={"stay_id": "index_stay", "end_date": "day"}).merge(persons)
     adult = cohort.birth_date + pd.DateOffset(years=18) <= cohort.day
