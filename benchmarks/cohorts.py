@@ -58,7 +58,8 @@ def with_pandas(data: Path) -> dict[str, tuple[int, int]]:
 
     admitted, last = around(stays, "start_date"), (cohort.observed_to - cohort.day).dt.days
     strokes = near[(near.offset > 0) & near.code.str.startswith("I63")]
-    returns = admitted[(admitted.offset >= 0) & (admitted.stay_id != admitted.index_stay)]
+    later = (admitted.end_date > admitted.day) | (admitted.stay_id > admitted.index_stay)
+    returns = admitted[(admitted.offset >= 0) & later]
     outcomes = {
         "death": ((cohort.death_date - cohort.day).dt.days, last),
         "readmission": (returns.groupby("person_id").offset.min().reindex(cohort.index), last.clip(upper=30)),
