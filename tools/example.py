@@ -8,7 +8,7 @@ import comorbase
 from comorbase.demo import write_registry
 
 PATH = Path(__file__).parents[1] / "warehouse.duckdb.example"
-PERSONS = 400
+PERSONS = 500
 STUDY = """\
 # A synthetic registry, too small for findings. It only shows the shape of each view.
 [source]
@@ -38,8 +38,9 @@ stability_resamples = 2
 pair_categories = 15
 
 [subgroups]
-index_codes = ["I10"]
+index_codes = ["J45"]
 min_persons = 40
+washout_months = 0
 resamples = 10
 lab_min_persons = 9
 
@@ -58,7 +59,7 @@ outcomes.hypertension = ["I10"]
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        write_registry(folder, PERSONS, enrich="E11", share=0.5)
+        write_registry(folder, PERSONS, enrich="E11", share=0.3)
         Path(folder, "study.toml").write_text(STUDY, encoding="utf-8")
         shutil.copyfile(comorbase.refresh(folder).warehouse, PATH)
     print(f"{PATH.name}: {PATH.stat().st_size / 1e6:.1f} MB")
