@@ -14,7 +14,7 @@ JUMP_DEVIATIONS = 4
 
 declare(
     "work.ingest_counts",
-    "Rows read and kept, by input table.",
+    "Rows read and kept, by input table. What its query leaves out has a row of its own.",
     source=SOURCE,
     rows_read="BIGINT Rows read. A line of a wide file counts once for each code in it, and at least once.",
     rows_kept="BIGINT Rows that passed every rule.",
@@ -74,12 +74,13 @@ declare(
 )
 def tables() -> ir.Table:
     """One row per input table. Rows read equal rows kept plus rows rejected plus rows dropped."""
-    counts, rules = ref("work.ingest_counts"), ref("quality.rules")
+    parts, rules = ref("work.ingest_counts"), ref("quality.rules")
+    counts = parts.group_by("source").aggregate(**{name: parts[name].sum() for name in parts.columns[1:]})
     actions = {"rows_rejected": "rejected", "rows_dropped": "dropped", "repairs": "repaired"}
     sums = {name: rules.rows.sum(where=rules.action == action) for name, action in actions.items()}
     t = counts.left_join(rules.group_by("source").aggregate(**sums), "source")
-    totals = [t[name].fill_null(0).cast("int64").name(name) for name in actions]
-    return t.select("source", "rows_read", "rows_kept", *totals, "records")
+    names = ["rows_read", "rows_kept", *actions, "records"]
+    return t.select("source", *(t[name].fill_null(0).cast("int64").name(name) for name in names))
 
 
 @model("quality.repairs")

@@ -1,4 +1,4 @@
--- quality.tables: view, version 1, compiled from models/quality.py
+-- quality.tables: view, version 2, compiled from models/quality.py
 -- One row per input table. Rows read equal rows kept plus rows rejected plus rows dropped.
 -- Reads: quality.rules, work.ingest_counts
 --   source [TEXT] The input table: persons, stays, diagnoses, procedures, labs or drugs.
@@ -10,14 +10,23 @@
 --   records [BIGINT] Rows in core: more than rows_kept where a cell held several codes.
 
 SELECT
-  ingest_counts.source,
-  ingest_counts.rows_read,
-  ingest_counts.rows_kept,
-  COALESCE(t4.rows_rejected, 0) AS rows_rejected,
-  COALESCE(t4.rows_dropped, 0) AS rows_dropped,
-  COALESCE(t4.repairs, 0) AS repairs,
-  ingest_counts.records
-FROM work.ingest_counts AS ingest_counts
+  t3.source,
+  COALESCE(t3.rows_read, 0) AS rows_read,
+  COALESCE(t3.rows_kept, 0) AS rows_kept,
+  COALESCE(t5.rows_rejected, 0) AS rows_rejected,
+  COALESCE(t5.rows_dropped, 0) AS rows_dropped,
+  COALESCE(t5.repairs, 0) AS repairs,
+  COALESCE(t3.records, 0) AS records
+FROM (
+  SELECT
+    ingest_counts.source,
+    SUM(ingest_counts.rows_read) AS rows_read,
+    SUM(ingest_counts.rows_kept) AS rows_kept,
+    SUM(ingest_counts.records) AS records
+  FROM work.ingest_counts AS ingest_counts
+  GROUP BY
+    1
+) AS t3
 LEFT OUTER JOIN (
   SELECT
     rules.source,
@@ -30,5 +39,5 @@ LEFT OUTER JOIN (
   FROM quality.rules AS rules
   GROUP BY
     1
-) AS t4
-  ON ingest_counts.source = t4.source
+) AS t5
+  ON t3.source = t5.source

@@ -8,6 +8,7 @@ from comorbase.errors import UserError, did_you_mean
 from comorbase.ingest import deliveries, paths
 from comorbase.ingest.files import FLAWS, Flaw, TableFile
 from comorbase.ingest.formats import describe
+from comorbase.ingest.left_out import QueryInput, account_for_query
 from comorbase.ingest.locate import Origin
 from comorbase.ingest.staged import Staged, missing_marks
 from comorbase.ingest.tables import REQUIRED
@@ -23,6 +24,7 @@ def run(staged: Staged, origin: Origin) -> TableFile | None:
     intake, table = staged.intake, staged.table
     name = f"the {intake.source.preset} preset's {table} query" if origin.from_preset else f"[source.{table}] query"
     made: list[str] = []
+    inputs: dict[str, QueryInput] = {}
     intake.con.execute("SET python_enable_replacements = false")  # or a name could find a variable of this module
     try:
         statements = intake.con.extract_statements(origin.query)
@@ -30,13 +32,15 @@ def run(staged: Staged, origin: Origin) -> TableFile | None:
             raise UserError(f"{name} must be one SELECT.")
         for path in origin.inputs:
             if path.lower().endswith(paths.ENDINGS):
-                made.append(_input(staged, origin, path))
+                made.append(_input(staged, origin, path, inputs))
         while wanted := _unknown_table(intake.con, origin.query):
             if wanted.lower() not in origin.inputs and not intake.locator.input(wanted.lower()).optional:
                 _no_file(staged, origin, name, wanted)
                 return None
-            made.append(_input(staged, origin, wanted.lower()))
+            made.append(_input(staged, origin, wanted.lower(), inputs))
         result = intake.stored(table, f"SELECT * FROM (\n{origin.query}\n)")
+        if not origin.from_preset:
+            account_for_query(staged, origin.query, inputs, result)
     except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError, duckdb.IOException) as error:
         raise UserError(f"{name} fails: {str(error).split('LINE ')[0].strip()}") from error
     finally:
@@ -99,8 +103,8 @@ def _no_file(staged: Staged, origin: Origin, name: str, wanted: str) -> None:
     )
 
 
-def _input(parent: Staged, origin: Origin, name: str) -> str:
-    """Make a view of this name on its files, with trimmed text and NULL for what is missing."""
+def _input(parent: Staged, origin: Origin, name: str, inputs: dict[str, QueryInput]) -> str:
+    """Make a view of this name on its files, with trimmed text and NULL for what is missing. Add it to inputs."""
     intake = parent.intake
     about = intake.locator.input(name)
     declared = [*about.columns, *about.optional_columns]
@@ -120,7 +124,7 @@ def _input(parent: Staged, origin: Origin, name: str) -> str:
     words = set(re.findall(r"\w+", _without_text(origin.query).lower()))
     staged.deliveries = deliveries.open_all(staged, groups, about.columns or sorted(words))
     aliases = {column.lower(): (f"input_{number}", column) for number, column in enumerate(declared)}
-    parts = []
+    parts, first = [], len(intake.files)
     for number, delivery in enumerate(staged.deliveries):
         for file in delivery:
             places = {column: file.need(column, f"The {intake.source.preset} preset needs") for column in about.columns}
@@ -140,22 +144,25 @@ def _input(parent: Staged, origin: Origin, name: str) -> str:
             parts.append(intake.load(staged.table, file, columns | deliveries.identity(staged, file, {}), number, None))
     staged.select(" UNION ALL BY NAME ".join(parts))
     deliveries.settle(staged)
-    _account(parent, staged)
+    unseen = _account(parent, staged)
     selected = [f"{alias} AS {quote(column)}" for alias, column in aliases.values()]
     selected += ["row_id AS _origin"] * ("_origin" in words)
-    intake.con.execute(
-        f"CREATE TEMP VIEW {quote(name)} AS SELECT {', '.join(selected)} FROM {staged.view} WHERE rule IS NULL"
-    )
+    select = f"{', '.join(selected)} FROM {staged.view} WHERE rule IS NULL"
+    intake.con.execute(f"CREATE TEMP VIEW {quote(name)} AS SELECT {select}")
+    rows = sum(file.rows for file in staged.files) - sum(unseen.values())
+    inputs[name.lower()] = QueryInput(staged.label, select, range(first, len(intake.files)), rows, unseen)
     return name
 
 
-def _account(parent: Staged, staged: Staged) -> None:
+def _account(parent: Staged, staged: Staged) -> dict[str, int]:
     """A query never sees the rows that are dropped here, so they are told now. A malformed line stops it."""
-    intake = parent.intake
+    intake, unseen = parent.intake, {}
     query = f"SELECT rule, count(*), min(row_id) FROM {staged.view} WHERE rule IS NOT NULL GROUP BY 1 ORDER BY 1"
     for rule, rows, first in staged.ask(query):
         if rule in (Flaw.SHORT, Flaw.LONG):
             [(file, line)] = intake.places([first])
             raise UserError(f"{file}, line {line}: {FLAWS[rule]}. Correct or remove the line ({rows:,} are like it).")
         intake.ctx.note(parent.table, f"The query leaves out {rows:,} rows of {staged.label}: {intake.rules[rule][1]}.")
+        unseen[intake.rules[rule][1]] = rows
     parent.inputs += staged.files
+    return unseen
