@@ -57,7 +57,7 @@ def test_missing(raw):
 
 
 @pytest.mark.parametrize(
-    "raw", ["I5O", "I50.O", "I5", "heart failure", "I50.9 and J44.9", "I50.9 A", "I20-I25", "I50, J4"]
+    "raw", ["I5O", "I50.O", "I5", "heart failure", "I50.9 and J44.9", "I50.9 Q", "I20-I25", "I50, J4"]
 )
 def test_a_cell_that_is_partly_understood_is_malformed(raw):
     assert cells("icd10", raw)[0][1:3] == ((), "malformed")

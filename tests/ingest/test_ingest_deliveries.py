@@ -1,5 +1,6 @@
 """Several files for one table, and persons who opt out."""
 
+import pytest
 from ingesting import ingest, refusal, rows, rules, run
 
 DIAGNOSES = "person_id,stay_id,code,date\n"
@@ -33,6 +34,37 @@ def test_a_later_delivery_replaces_by_stay(tmp_path):
     assert rows(con, "SELECT stay_id, kind FROM core.stays") == [("a", "new"), ("b", "old"), ("c", "new")]
     assert rules(con, "diagnoses") == {"replaced by a later delivery": 2}
     assert rows(con, "SELECT atc, count(*) FROM core.drugs GROUP BY atc") == [("A10BA02", 3), ("L02BA01", 1)]
+
+
+def redelivered(layout, persons=2):
+    """March repeats every stay, but only the first with a diagnosis. April repeats that one, and has no diagnoses."""
+    stays = ["stay_id,person_id,start_date\n", *(f"s{n},{n},2019-01-10\n" for n in range(persons))]
+    tables = {
+        ("stays", "01"): "".join(stays),
+        ("icd10", "01"): "stay_id,code\n" + "".join(f"s{n},I21\n" for n in range(persons)),
+        ("icd10", "02"): "stay_id,code\ns1,I22\ns1,E11\n",
+        ("stays", "03"): "".join(stays),
+        ("icd10", "03"): "stay_id,code\ns0,I20\n",
+        ("stays", "04"): "".join(stays[:3]),
+    }
+    paths = f'stays.path = "{layout.format("stays", "*")}"\ndiagnoses.path = "{layout.format("icd10", "*")}"\n'
+    return 'deliveries = "replace"\n' + paths, {layout.format(*key): text for key, text in tables.items()}
+
+
+@pytest.mark.parametrize("layout", ["2019-{1}/{0}.csv", "{0}_2019{1}.csv", "{0}/{1}-2019.csv"])
+def test_a_stay_that_comes_again_without_diagnoses_loses_them(tmp_path, layout):
+    con = ingest(tmp_path, *redelivered(layout))
+    assert rows(con, CODES) == [("I20",)]
+    assert rules(con, "diagnoses") == {"replaced by a later delivery": 2, "its stay was delivered again without it": 2}
+    notes = " ".join(note for (note,) in rows(con, "SELECT message FROM meta.notes"))
+    assert "1 of the 2 stays" in notes and f"No diagnoses came with {layout.format('stays', '04')}" in notes
+
+
+def test_a_delivery_that_would_empty_most_of_its_stays_is_questioned(tmp_path):
+    source, files = redelivered("{1}/{0}.csv", persons=12)
+    assert "11 of the 12 stays" in refusal(tmp_path, source, files)
+    assert len(rows(ingest(tmp_path / "kept", source + "diagnoses.follow_stays = false", files), CODES)) == 13
+    assert len(rows(ingest(tmp_path / "dropped", source + "diagnoses.follow_stays = true", files), CODES)) == 1
 
 
 def test_a_snapshot_and_an_append_with_a_key(tmp_path):

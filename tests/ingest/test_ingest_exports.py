@@ -61,3 +61,16 @@ def test_an_unread_file_of_patients_gives_a_note(tmp_path, source, notes):
 def test_a_german_day_of_death_is_not_left_unread(tmp_path):
     message = refusal(tmp_path, persons="person_id,Todesdatum\n001,20.05.2020\n", diagnoses=DIAGNOSES)
     assert 'death_date = "Todesdatum"' in message
+
+
+def test_marks_of_certainty_stop_the_refresh_until_the_study_says_which_count(tmp_path):
+    marked = [("I50.13 G", ""), ("S72.0 GL", ""), ("C78.0 V", ""), ("I21.9 Z", ""), ("J45.0", "A"), ("I10", "")]
+    diagnoses = [{"person_id": 1, "code": code, "Diagnosesicherheit": mark} for code, mark in marked]
+    assert 'certainty = "G"' in refusal(tmp_path, diagnoses=diagnoses)
+    con = ingest(tmp_path, 'certainty = "G"', diagnoses=diagnoses)
+    assert rows(con, "SELECT code FROM core.diagnoses") == [("I10",), ("I5013",), ("S720",)]
+    assert rows(con, "SELECT rule, rows FROM quality.rules WHERE action = 'dropped'") == [
+        ("excluded diagnosis (A)", 1),
+        ("past diagnosis (Z)", 1),
+        ("suspected diagnosis (V)", 1),
+    ]

@@ -127,7 +127,7 @@ def test_mistakes_are_explained_and_write_nothing(tmp_path):
         init_study(tmp_path / "old.csv", study, {})
     assert not study.exists()
 
-    init_study(tmp_path / "old.csv", study, {"encoding": "cp1252"}, check=False)
+    init_study(tmp_path / "old.csv", study, {}, check=False, encoding=["cp1252"])
     before = study.read_text()
     with pytest.raises(UserError, match="overwrites nothing"):
         init_study(tmp_path / "old.csv", study, {})

@@ -9,6 +9,7 @@ import pytest
 
 import comorbase
 from comorbase.demo import write_registry
+from comorbase.errors import UserError
 from comorbase.init import init_study
 from support import command, write_table
 
@@ -24,6 +25,30 @@ def answer(study, *lines):
 def refreshed(study, *select):
     comorbase.refresh(study, select=select, quiet=True)
     return comorbase.connect(study, functions=False)
+
+
+def test_files_in_different_encodings_and_with_german_marks(tmp_path):
+    files = {
+        "patients.csv": ("person_id;sex;region\n1;F;Kärnten\n2;M;Łódź\n", "utf-8"),
+        "dx_2018.csv": ("person_id;date;code;Ärztin\n1;2018-01-13;I50.13 G;Süß\n", "utf-8-sig"),
+        "dx_2019.csv": ("person_id;date;code;Ärztin\n2;2019-01-13;J45.0 G;Süß\n2;2019-01-13;C78.0 V;\n", "cp1252"),
+        "labs.txt": ("person_id\tdate\ttest\tvalue\tunit\n1\t2019-01-13\tcrea\t80\tµmol/L\n", "utf-16"),
+    }
+    (tmp_path / "data").mkdir()
+    for name, (text, encoding) in files.items():
+        (tmp_path / "data" / name).write_bytes(text.encode(encoding))
+    study = tmp_path / "study.toml"
+    with pytest.raises(UserError, match=r"Which encoding.*not UTF-8: dx_2019\.csv, labs\.txt\. Run init again"):
+        init_study(tmp_path / "data", study, {})
+    asked = init_study(tmp_path / "data", tmp_path / "first.toml", {}, check=False, encoding=["cp1252"]).questions
+    assert "--encoding labs.txt=utf-16" in asked[0].text
+    done = command("init", "data", "--encoding", "cp1252", "--encoding", "labs.txt=utf-16", cwd=tmp_path)
+    assert done.returncode == 0 and "German outpatient" in done.stdout, done.stderr
+    answer(study, 'certainty = "G"')
+    with refreshed(study, "ingest") as con:
+        query = "SELECT region, code FROM core.persons JOIN core.diagnoses USING (person_id) ORDER BY 1"
+        assert con.execute(query).fetchall() == [("Kärnten", "I5013"), ("Łódź", "J450")]
+        assert con.execute("SELECT unit FROM core.labs").fetchall() == [("µmol/L",)]
 
 
 def test_a_hospital_export(tmp_path):

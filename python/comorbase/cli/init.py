@@ -17,7 +17,10 @@ def init(
     system: Annotated[str | None, typer.Option(help="icd10, icd9 or icd10-dk. Default: what the codes show.")] = None,
     calendar: Annotated[str | None, typer.Option(help="shared, shifted, order or none.")] = None,
     date_format: Annotated[str | None, typer.Option(help="day-first, month-first, excel, sas or a pattern.")] = None,
-    encoding: Annotated[str | None, typer.Option(help="Encoding of text files, such as cp1252.")] = None,
+    encoding: Annotated[
+        list[str] | None,
+        typer.Option(help="Encoding of the files that are not UTF-8, such as cp1252, or of one: labs.txt=utf-16."),
+    ] = None,
     check: Annotated[bool, typer.Option(help="Read all rows once, to check the mapping and fit the periods.")] = True,
 ) -> None:
     """Look at your files and write a commented study file with the mapping that it found."""
@@ -31,13 +34,12 @@ def init(
         "system": system,
         "calendar": calendar,
         "date_format": date_format,
-        "encoding": encoding,
         "data_start": data_start and data_start.date(),
         "data_end": data_end and data_end.date(),
     }
     print(f"Looking at {path} ...", file=sys.stderr)
     study = output / "study.toml" if output.is_dir() else output
-    result = init_study(path, study, {key: value for key, value in stated.items() if value}, check)
+    result = init_study(path, study, {key: value for key, value in stated.items() if value}, check, encoding or ())
     print(*result.findings, f"Wrote {study}.", sep="\n")
     for number, question in enumerate(result.questions, 1):
         print("\n" + textwrap.fill(question.heading(number), 100))

@@ -17,6 +17,9 @@ def score(
     system_column: Annotated[
         str | None, typer.Option(metavar="COL", help="A column that gives each row's system: 9, 10 or those names.")
     ] = None,
+    certainty: Annotated[
+        str | None, typer.Option(metavar="MARKS", help="For German outpatient codes, the marks that count: G or GZ.")
+    ] = None,
     index: Annotated[
         str, typer.Option(help="charlson, elixhauser, or a file with the columns condition, code and weight.")
     ] = "charlson",
@@ -47,6 +50,7 @@ def score(
         code or "code",
         system=system,
         system_column=system_column,
+        certainty=certainty,
         index=index,
         weights=weights,
         hierarchy=hierarchy,

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from comorbase.codes.certainty import NO_MARKS, Unconfirmed, is_marked, refuse_marks, without_marks
 from comorbase.codes.reference import icd9_titles
 from comorbase.codes.systems import SYSTEMS, TITLES, well_formed
 from comorbase.errors import UserError
@@ -24,6 +25,7 @@ _MARKS = re.compile(r"[†‡*+!]")
 _SEPARATORS = re.compile(r"[\s,;|/&]+")
 _OTHER_DOT = re.compile(r"([A-Z]{0,2}[0-9]{1,3})[, ]([0-9]{1,2})")
 _TITLED = re.compile(r"(\S+?)(?:\s*[-–:]\s+|\s+)([^\W\d_]{3}.*)")
+_DOUBT = re.compile(r"VERDACHT|AUSSCHLUSS|AUSGESCHLOSSEN|ZUSTAND NACH|SUSPECTED|RULED? OUT|EXCLUDED|POSSIBLE|PROBABLE")
 _FILLER = re.compile(r"(?<=[0-9AB])(\.?[-–_]+|\.|\.X+|(?<![0-9A-Z.]{4})X)$")
 _ICD9_FILLER = re.compile(r"(?<=[0-9])\.?[-–_X]*$")
 _SHORT_NUMBER = re.compile(r"([0-9]{1,2})(\.[0-9]{1,2})?")
@@ -33,11 +35,11 @@ _EXPONENT = re.compile(r"[0-9](\.[0-9]+)?E\+0?[0-4]")
 
 
 class Cell(NamedTuple):
-    """What one value holds. A missing or malformed value has no codes."""
+    """What one value holds. Only one that is ok or repaired has codes."""
 
     system: str
     codes: tuple[str, ...]
-    status: Literal["ok", "repaired", "missing", "malformed"]
+    status: Literal["ok", "repaired", "missing", "malformed"] | Unconfirmed
     repair: str | None = None
 
 
@@ -67,7 +69,7 @@ def _read(text: str, system: str) -> tuple[tuple[str, ...], str | None]:
     if all(found):
         return codes, "several codes in one cell" if len(codes) > 1 else "marks stripped"
     titled = _TITLED.fullmatch(text)
-    if titled and not any(found[1:]):
+    if titled and not any(found[1:]) and not _DOUBT.match(titled[2]):
         return _read(titled[1], system)[0], "title stripped"
     return (), None
 
@@ -80,6 +82,17 @@ def _cell(text: str, declared: str) -> Cell:
     if not codes:
         return Cell(system, (), "malformed")
     return Cell(system, codes, "repaired" if repair else "ok", repair)
+
+
+def _marked_cell(text: str, counting: str) -> Cell:
+    rest, left_out = without_marks(text, counting)
+    if left_out and not rest:
+        return Cell("icd10", (), left_out)
+    cell = _cell(rest, "icd10")
+    if rest == text or not cell.codes:
+        return cell
+    repair = "unconfirmed codes left out of the cell" if left_out else "mark of certainty or side stripped"
+    return cell._replace(status="repaired", repair=repair)
 
 
 def _unformatted(texts: list[str]) -> list[str]:
@@ -136,13 +149,25 @@ def _check_system(values: Sequence[Value], texts: list[str], cells: list[Cell], 
             )
 
 
-def clean(values: Sequence[Value], where: str) -> list[Cell]:
-    """One cell for each value. The values are those of a whole table, and where names it in errors."""
+def clean(values: Sequence[Value], where: str, certainty: str | None = None) -> list[Cell]:
+    """One cell for each value. The values are those of a whole table, and where names it in errors.
+
+    certainty has the marks of the German outpatient diagnoses that count.
+    """
     texts = [_text(raw) for raw, _, _ in values]
     icd9 = [place for place, (_, declared, _) in enumerate(values) if declared == "icd9"]
     for place, text in zip(icd9, _unformatted([texts[place] for place in icd9]), strict=True):
         texts[place] = text
     cells = [_cell(text, declared) for text, (_, declared, _) in zip(texts, values, strict=True)]
+    icd10 = [place for place, (_, declared, _) in enumerate(values) if declared == "icd10"]
+    if certainty is None:
+        refuse_marks(((texts[place], values[place][2]) for place in icd10), where)
+        for place in icd10:
+            if is_marked(texts[place]):
+                cells[place] = Cell("icd10", (), "malformed")
+    elif certainty != NO_MARKS:
+        for place in icd10:
+            cells[place] = _marked_cell(texts[place], certainty)
     _check_system(values, texts, cells, where)
     _check_zeros([texts[place] for place in icd9], where)
     return cells

@@ -1,6 +1,7 @@
 """The code systems, and what a well-formed code looks like in each."""
 
 import re
+from contextlib import suppress
 
 SYSTEMS = ("icd10", "icd9", "icd10-dk")
 """What a source can declare. Danish codes lose their prefix and are ICD-10 from then on."""
@@ -25,7 +26,9 @@ _NAMES = {
 
 def system_named(text: object) -> str | None:
     """The system that a value such as 9, 10.0, "ICD-10-CM" or "icd10-dk" stands for."""
-    name = re.sub(r"[\s_-]|\.0$", "", str(text).strip().lower())
+    with suppress(ValueError):
+        text = f"{float(str(text).replace(',', '.')):g}"
+    name = re.sub(r"[\s_-]", "", str(text).lower())
     return next((system for system, form in _NAMES.items() if form.fullmatch(name)), None)
 
 

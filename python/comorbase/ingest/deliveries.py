@@ -9,6 +9,7 @@ from comorbase.ingest.headers import fold
 from comorbase.ingest.staged import Staged, missing_marks
 from comorbase.ingest.tables import IDS
 
+REPLACED = "replaced by a later delivery"
 SAMPLED_ROWS = 1_000_000
 """About how many rows are compared to see whether parts repeat each other."""
 
@@ -19,15 +20,17 @@ def open_all(staged: Staged, groups: list[list[Path]], expected: Sequence[str]) 
         groups = groups[-1:]
         intake.ctx.note(staged.table, f"Only the last snapshot is read: {intake.locator.name(groups[0][0])}.")
 
+    own = getattr(intake.source, staged.table.partition("_")[0])
+
     def opened(path: Path) -> TableFile:
         return intake.reader.open(
             path,
             expected,
             name=intake.locator.name(path),
             delimiter=section.delimiter,
-            encoding=section.encoding,
             sheet=section.sheet,
             missing=missing_marks(section),
+            **intake.locator.encoding(path, own and own.encoding),
         )
 
     return [[opened(path) for path in group] for group in groups]
@@ -74,7 +77,7 @@ def settle(staged: Staged) -> None:
 
 
 def _by_key(staged: Staged, replace: bool) -> None:
-    rule = staged.intake.rules.drop("replaced by a later delivery" if replace else "delivered before")
+    rule = staged.intake.rules.drop(REPLACED if replace else "delivered before")
     staged.mark(f"""
         WITH live AS NOT MATERIALIZED (SELECT row_id, row_key, delivery FROM {staged.view} WHERE rule IS NULL),
         winners AS (

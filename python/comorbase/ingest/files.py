@@ -20,7 +20,7 @@ from zlib import error as ZlibError
 import duckdb
 
 from comorbase.errors import UserError, did_you_mean
-from comorbase.ingest import formats, paths
+from comorbase.ingest import formats, paths, statistical
 from comorbase.ingest.headers import is_pattern, matching
 from comorbase.sqltext import literal, quote
 
@@ -123,11 +123,13 @@ class TableFile:
         last, mark = f"c{width - 1}", "\\x{" + f"{ord(self.layout.delimiter):x}" + "}"
         whole_lines = literal(rf"[^\n]*(\n([^\n{mark}]*{mark}){{{min(width - 1, 999)}}}[^\n{mark}]*)+\s*")
         first_names = " AND ".join(f"c{place} = {literal(name)}" for place, name in enumerate(self.columns[:2]))
+        alone = "coalesce(c1, '') = ''" if least_width == 1 < width else "c1 = ''"
         return f"""CASE
             WHEN c0 < '!' AND trim(concat({cells}), {literal(_SPACE)}) = '' THEN {Flaw.EMPTY}
             WHEN {first_names} THEN {Flaw.HEADER}
             WHEN c0 = 'Total' OR c0 = 'TOTAL' OR c0 = 'Grand Total' THEN {Flaw.FOOTER}
-            WHEN c1 = '' AND regexp_matches(c0, '^#|[a-z]{{2}}.* [^ ]') AND concat({cells}) = c0 THEN {Flaw.FOOTER}
+            WHEN {alone} AND regexp_matches(c0, '^#|[a-z]{{2}}.* [^ ]') AND concat({cells}) = c0 THEN {Flaw.FOOTER}
+            WHEN c1 IS NULL AND regexp_matches(c0, '^\\([0-9]+ rows?( affected)?\\)$|^```') THEN {Flaw.FOOTER}
             WHEN {last} IS NULL AND contains(concat({cells}), chr(10)) THEN {Flaw.OPEN_QUOTE}
             WHEN c{(least_width or width) - 1} IS NULL THEN {Flaw.SHORT}
             WHEN c{width} IS NOT NULL AND trim(concat(c{width}, c{width + 1})) <> '' THEN {Flaw.LONG}
@@ -242,10 +244,14 @@ class Reader:
         name: str | None = None,
         delimiter: str | None = None,
         encoding: str | None = None,
+        insist: bool = False,
         sheet: str | None = None,
         missing: Sequence[str] = MISSING,
     ) -> TableFile:
-        """Open one file. The expected column names or patterns find the header below any title, and the sheet."""
+        """Open one file. The expected column names or patterns find the header below any title, and the sheet.
+
+        With insist, the encoding also overrides the one that a SAS, Stata or SPSS file states.
+        """
         name, ending = name or path.name, path.suffix.lower()
         if not path.is_file():
             raise UserError(f"{path}: no such file.")
@@ -256,12 +262,12 @@ class Reader:
                 return self._parquet(path, name, missing)
             if ending in paths.STATISTICAL:
                 relation, layout = f"file_{uuid.uuid4().hex}", None
-                columns = formats.statistical(self.con, path, name, encoding, relation)
+                columns = statistical.copy_to_table(self.con, path, name, encoding, insist, relation)
             else:
                 if ending in paths.WORKBOOK:
                     layout = formats.workbook(path, name, expected, sheet, self._copy())
                 else:
-                    if encoding and encoding.lower() not in ("utf-8", "utf8", "utf-8-sig"):
+                    if encoding and not formats.is_utf8(encoding):
                         path = formats.recode(path, name, encoding, self._copy())
                     layout = formats.delimited(path, name, expected, delimiter)
                 relation, columns = layout.scan(), layout.names

@@ -6,6 +6,7 @@ import glob
 import gzip
 import re
 import shutil
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -17,11 +18,10 @@ import duckdb
 
 from comorbase.errors import UserError
 from comorbase.ingest.headers import HEADER_SEARCH_ROWS, header_names, header_score
-from comorbase.sqltext import literal, quote
+from comorbase.sqltext import literal
 
 DELIMITERS = ",;\t|"
 LONGEST_LINE = 2_000_000
-STATISTICAL_CHUNK = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -95,12 +95,13 @@ class WrongEncoding(UserError):
 def wrong_encoding(name: str, encoding: str = "UTF-8") -> UserError:
     return WrongEncoding(
         f"{name} is not {encoding} text. Save it as UTF-8, or give its encoding: "
-        'encoding = "cp1252" (Windows in western Europe) or "utf-16", in [source] or as --encoding.'
+        'encoding = "cp1252" (Windows in western Europe) or "utf-16", in [source] or as --encoding. '
+        f'For this file alone, write encodings."{name}" = "..." in [source].'
     )
 
 
 @contextmanager
-def _decoding(name: str, encoding: str) -> Iterator[None]:
+def decoding(name: str, encoding: str) -> Iterator[None]:
     try:
         yield
     except UnicodeError:
@@ -109,28 +110,33 @@ def _decoding(name: str, encoding: str) -> Iterator[None]:
         raise UserError(f'"{encoding}" is not an encoding. Examples: "utf-8", "cp1252", "utf-16".') from None
 
 
-def _has_utf8_letters(path: Path) -> bool:
+def is_utf8(encoding: str) -> bool:
+    return encoding.lower() in ("utf-8", "utf8", "utf-8-sig")
+
+
+def is_utf8_text(path: Path, or_ascii: bool = False) -> bool:
     """An encoding such as cp1252 takes almost any bytes, so it cannot itself tell that it is the wrong one."""
-    with suppress(UnicodeError), _open_text(path, "utf-8") as text:
-        return False in {chunk.isascii() for chunk in iter(lambda: text.read(1 << 20), "")}
+    with suppress(UnicodeError, OSError, EOFError, zlib.error), _open_text(path, "utf-8") as text:
+        chunks = {(chunk.isascii(), "\0" in chunk[:100]) for chunk in iter(lambda: text.read(1 << 20), "")}
+        return any(not wide and (or_ascii or not plain) for plain, wide in chunks)
     return False
 
 
 def recode(path: Path, name: str, encoding: str, copy: Path) -> Path:
     """A UTF-8 copy of a text file."""
-    if _has_utf8_letters(path):
+    if is_utf8_text(path):
         raise UserError(
             f'{name} is UTF-8 text, which the encoding "{encoding}" would garble. Save all the files in one '
-            'encoding, or write encoding = "utf-8" in this table\'s own section of [source].'
+            f'encoding, or write encodings."{name}" = "utf-8" in [source].'
         )
-    with _decoding(name, encoding), _open_text(path, encoding) as text, copy.open("w", encoding="utf-8") as out:
+    with decoding(name, encoding), _open_text(path, encoding) as text, copy.open("w", encoding="utf-8") as out:
         shutil.copyfileobj(text, out)
     return copy
 
 
 def delimited(path: Path, name: str, expected: Sequence[str], delimiter: str | None) -> Delimited:
     """The header is the first row, under any delimiter, that has the most of the expected names."""
-    with _decoding(name, "UTF-8"), _open_text(path, "utf-8-sig") as text:
+    with decoding(name, "UTF-8"), _open_text(path, "utf-8-sig") as text:
         head = list(islice(iter(lambda: text.readline(LONGEST_LINE), ""), HEADER_SEARCH_ROWS))
     if head and "\0" in head[0]:
         raise wrong_encoding(name)
@@ -159,6 +165,8 @@ def _cell_text(value: Any) -> str:
         return str(int(value)) if abs(value) < 1e15 else f"{value:E}"
     if isinstance(value, datetime.date):
         return value.isoformat()
+    if value == datetime.time():
+        return "00:00"  # as a day before the workbook's first also arrives, and 00:00:00 would mean no date
     return " ".join(str(value).splitlines())
 
 
@@ -225,29 +233,3 @@ def time_zones(path: Path) -> dict[str, str]:
 
     zones = {field.name: getattr(field.type, "tz", None) for field in pyarrow.parquet.read_schema(path)}
     return {column: zone for column, zone in zones.items() if zone}
-
-
-def statistical(con: duckdb.DuckDBPyConnection, path: Path, name: str, encoding: str | None, table: str) -> list[str]:
-    """Copy a SAS, Stata or SPSS file to a temporary table of text. A labelled number is read as its label."""
-    import pyreadstat
-
-    read = getattr(pyreadstat, "read_" + path.suffix.lower()[1:])
-    try:
-        _, about = read(str(path), metadataonly=True, encoding=encoding)
-        names: list[str] = about.column_names
-        con.execute(f"CREATE TEMP TABLE {table} ({', '.join(f'c{place} VARCHAR' for place in range(len(names)))})")
-        for frame, _ in pyreadstat.read_file_in_chunks(read, str(path), STATISTICAL_CHUNK, encoding=encoding):
-            con.register("statistical_chunk", frame)
-            texts = []
-            for column, (alias, sql_type) in zip(names, describe(con, "statistical_chunk").items(), strict=True):
-                text = as_text(quote(alias), sql_type)
-                labels = {} if sql_type == "VARCHAR" else about.variable_value_labels.get(column, {})
-                cases = [f"WHEN {literal(_cell_text(n))} THEN {literal(label)}" for n, label in labels.items()]
-                texts.append(f"CASE {text} {' '.join(cases)} ELSE {text} END" if cases else text)
-            con.execute(f"INSERT INTO {table} SELECT {', '.join(texts)} FROM statistical_chunk")
-            con.unregister("statistical_chunk")
-    except UnicodeError:
-        raise wrong_encoding(name) from None
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
-        raise UserError(f"{name} cannot be read ({error}). Export it again, or give its encoding.") from None
-    return names

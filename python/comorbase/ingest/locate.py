@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from comorbase.errors import SourceChanged, UserError, did_you_mean
 from comorbase.ingest import paths
@@ -69,6 +70,11 @@ class Locator:
             (file.relative_to(base).as_posix() for base in self._bases if file.is_relative_to(base)),
             f"{file.parent.name}/{file.name}",
         )
+
+    def encoding(self, file: Path, tables_own: str | None = None) -> dict[str, Any]:
+        """How Reader.open is to decode a file. The encoding of [source] yields to what the file states."""
+        found = paths.decoding(self.name(file), self.source.encodings, tables_own or self.source.encoding)
+        return found | {"insist": True} if tables_own else found
 
     def input(self, name: str) -> Input:
         return (self.preset.inputs.get(name) if self.preset else None) or Input()

@@ -8,6 +8,7 @@ from comorbase.ingest.dates import EARLIEST
 from comorbase.ingest.files import TableFile, tidy_sql
 from comorbase.ingest.headers import fold
 from comorbase.ingest.locate import Origin
+from comorbase.ingest.marks import marked_codes
 from comorbase.ingest.names import goes_by, says_date
 from comorbase.ingest.staged import CELL_BITS, Intake, Staged
 from comorbase.ingest.tables import IDS, REQUIRED, TABLES
@@ -122,14 +123,17 @@ def _question_lookalikes(staged: Staged, file: TableFile, found: dict[str, list[
 def _expressions(staged: Staged, file: TableFile, found: dict[str, list[int]], width: int) -> dict[str, str]:
     """A date or number that DuckDB reads safely is typed at once. Any other is left in <column>_text."""
     columns: dict[str, str] = {}
+    marked = marked_codes(file, found["code"], staged.intake.source.certainty) if staged.table == "diagnoses" else []
     for column in staged.columns:
         kind, place = TABLES[staged.table][column], found.get(column, [None])[0]
         if place is None:
             staged.intake.ctx.note(staged.table, f"{file.name} has no {column} column, although other files have.")
         text = "NULL::VARCHAR" if place is None else file.text(place)
         if column == "code" and width:
-            codes = [*map(file.value, found[column]), *["NULL::VARCHAR"] * width]
+            codes = [*(marked or map(file.value, found[column])), *["NULL::VARCHAR"] * width]
             columns |= {f"code_{cell}": codes[cell] for cell in range(width)}
+        elif column == "code" and marked:
+            columns[column] = marked[0]
         elif kind in ("date", "number"):
             native, sql_type = (text, "VARCHAR") if place is None else (file.natives[place], file.types[place])
             if kind == "date":

@@ -3,8 +3,9 @@
 import glob
 import os
 import re
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterator, Mapping
+from pathlib import Path, PurePosixPath
+from typing import Any
 
 TEXT = (".csv", ".tsv", ".txt", ".tab", ".psv", ".asc", ".dat")
 PARQUET = (".parquet", ".pq")
@@ -29,6 +30,13 @@ def natural(path: Path) -> list[tuple[int, str]]:
     """A sort key that puts delivery_2 before delivery_10."""
     parts = re.findall(r"[0-9]+|[^0-9]", path.as_posix().lower())
     return [(int(part), "") if part.isascii() and part.isdigit() else (-1, part) for part in parts]
+
+
+def decoding(name: str, encodings: Mapping[str, str], default: str | None) -> dict[str, Any]:
+    """How Reader.open is to decode a file: as given for its name, or for the first pattern that fits its path's end."""
+    fitting = (encodings[key] for key in encodings if key.strip("./") and PurePosixPath(name).match(key))
+    own = encodings.get(name) or next(fitting, None)
+    return {"encoding": own or default, "insist": bool(own)}
 
 
 def walk(folder: Path) -> Iterator[Path]:

@@ -6,16 +6,17 @@ from comorbase.errors import UserError
 from comorbase.ingest.headers import matching
 from comorbase.ingest.locate import Locator
 from comorbase.ingest.presets import Preset, load_preset, preset_names
+from comorbase.init.encodings import Encodings
 from comorbase.init.survey import first_rows
 from comorbase.study import Study
 
 
-def find_preset(folder: Path, encoding: str | None) -> Preset | None:
+def find_preset(folder: Path, encodings: Encodings) -> Preset | None:
     """The preset whose files for persons, stays and diagnoses are all there, with the columns that it needs."""
-    return next((load_preset(name) for name in preset_names() if _fits(folder, name, encoding)), None)
+    return next((load_preset(name) for name in preset_names() if _fits(folder, name, encodings)), None)
 
 
-def _fits(folder: Path, name: str, encoding: str | None) -> bool:
+def _fits(folder: Path, name: str, encodings: Encodings) -> bool:
     study = Study.model_validate({"source": {"path": folder, "preset": name}}, context={"folder": folder})
     locator = Locator(study)
     try:
@@ -26,7 +27,7 @@ def _fits(folder: Path, name: str, encoding: str | None) -> bool:
         if not set(named) & set(found) or any(table not in found and not inputs[table].optional for table in named):
             return False
         for table in set(named) & set(found):
-            columns = list(first_rows(found[table][0][0], encoding))
+            columns = list(first_rows(found[table][0][0], encodings))
             if not all(matching(column, columns) for column in inputs[table].columns):
                 return False
     except UserError:

@@ -1,6 +1,7 @@
 """Put the draft together, try it, and write it."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
@@ -11,6 +12,7 @@ from comorbase.errors import UserError
 from comorbase.ingest.tables import TABLES
 from comorbase.init.analyses import propose, span_of
 from comorbase.init.draft import Block, Keys, Question, questions_of, render
+from comorbase.init.encodings import Encodings
 from comorbase.init.layouts import find_preset
 from comorbase.init.mapping import Mapping
 from comorbase.init.survey import survey
@@ -27,6 +29,12 @@ _SETTLED_BY_A_KEY = [
     ("date_format", ["day-first", "month-first"], _HOW_DATES),
     ("date_format", ["excel", "sas"], _HOW_DATES),
     ("decimal", [".", ","], "Which is the decimal mark? Some numbers, such as 1,234, can be read in two ways."),
+    (
+        "certainty",
+        ["G", "GZ", "none"],
+        "The codes seem to have the marks of German outpatient diagnoses. Should only confirmed ones count (G), past "
+        "ones too (GZ), or do the letters mean something else (none)?",
+    ),
     (
         "deliveries",
         ["append", "snapshot", "replace", "parts"],
@@ -47,8 +55,11 @@ class Initialised:
     """What stopped the trial, and will stop a refresh."""
 
 
-def init_study(source: Path, study: Path, given: Keys, check: bool = True) -> Initialised:
-    """Write a study file for a folder or a file. `given` holds the keys of [source] that the user has stated."""
+def init_study(source: Path, study: Path, given: Keys, check: bool = True, encoding: Sequence[str] = ()) -> Initialised:
+    """Write a study file for a folder or a file. `given` holds the keys of [source] that the user has stated.
+
+    `encoding` holds that of the files which are not UTF-8, and those of single files, as in "labs.txt=utf-16".
+    """
     if not source.exists():
         raise UserError(f"{source}: no such folder or file.")
     if study.exists():
@@ -57,8 +68,9 @@ def init_study(source: Path, study: Path, given: Keys, check: bool = True) -> In
     source, result = source.resolve(), Initialised(study)
     try:
         study.parent.mkdir(parents=True, exist_ok=True)
-        top = Block("source", keys={"path": source.as_posix()})
-        blocks = [Block("", _TOP, {"seed": 1}), top, *_sources(source, top, given, result)]
+        encodings = Encodings.stated(source, encoding)
+        top = Block("source", keys={"path": source.as_posix(), **encodings.keys})
+        blocks = [Block("", _TOP, {"seed": 1}), top, *_sources(source, top, given, encodings, result)]
         top.keys |= given
         facts = _try(blocks, top, result) if check else None
         if facts:
@@ -88,17 +100,21 @@ def _seen_from(folder: Path, source: Path) -> str:
     return source.as_posix()
 
 
-def _sources(source: Path, top: Block, given: Keys, result: Initialised) -> list[Block]:
+def _sources(source: Path, top: Block, given: Keys, encodings: Encodings, result: Initialised) -> list[Block]:
     """Fill in [source], and give the sections of its tables."""
-    encoding = given.get("encoding")
-    if source.is_dir() and (preset := find_preset(source, encoding)):
+    if source.is_dir() and (preset := find_preset(source, encodings)):
         top.keys |= {"preset": preset.name} | {key: preset.source[key] for key in ["calendar"] if key in preset.source}
         top.comment = f"{preset.description}."
         result.findings.append(f"The folder has the layout of the {preset.name} preset.")
         return []
-    samples = survey(source, encoding)
+    samples = survey(source, encodings)
     if not samples:
         raise UserError(f"{source} holds no CSV, Parquet, Excel, SAS, Stata or SPSS file.")
+    if undecoded := [sample.undecoded for sample in samples if sample.undecoded]:
+        if not encodings.usual:
+            raise UserError(encodings.question(undecoded))
+        # Asked without stopping, since a stray file may be text in no encoding.
+        top.questions.append(Question(encodings.question(undecoded)))
     mapping = Mapping(samples, with_paths=source.is_dir())
     top.keys |= mapping.source_keys
     if not mapping.dated:

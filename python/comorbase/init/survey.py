@@ -11,8 +11,10 @@ import duckdb
 from comorbase.errors import UserError
 from comorbase.ingest import paths
 from comorbase.ingest.files import Reader
+from comorbase.ingest.formats import WrongEncoding
 from comorbase.ingest.headers import fold
 from comorbase.ingest.tables import TABLES
+from comorbase.init.encodings import Encodings
 
 SAMPLE_ROWS = 5000
 MAX_TABLES = 200
@@ -31,6 +33,8 @@ class Sample:
     """The values of each column in the first rows, without the missing ones."""
     problem: str | None = None
     """Why it could not be read."""
+    undecoded: str | None = None
+    """The file, if the problem is its encoding."""
 
     @property
     def name(self) -> str:
@@ -40,10 +44,10 @@ class Sample:
         return f"{self.path}, sheet {self.sheet}" if self.sheet else self.path
 
 
-def first_rows(file: Path, encoding: str | None, sheet: str | None = None) -> dict[str, list[str]]:
+def first_rows(file: Path, encodings: Encodings, sheet: str | None = None) -> dict[str, list[str]]:
     """Each named column's values in the first rows."""
     with duckdb.connect() as con, Reader(con) as reader:
-        table = reader.open(file, _HEADER_HINTS, encoding=encoding, sheet=sheet)
+        table = reader.open(file, _HEADER_HINTS, sheet=sheet, **encodings.of(file))
         places = [place for place, name in enumerate(table.columns) if name]
         if not places:
             return {}
@@ -55,7 +59,7 @@ def first_rows(file: Path, encoding: str | None, sheet: str | None = None) -> di
     return {table.columns[place]: [row[at] for row in rows if row[at] is not None] for at, place in enumerate(places)}
 
 
-def survey(source: Path, encoding: str | None) -> list[Sample]:
+def survey(source: Path, encodings: Encodings) -> list[Sample]:
     """Every table of a folder, or of one file."""
     folder = source if source.is_dir() else source.parent
     groups = _groups(folder) if source.is_dir() else {source.name: [source]}
@@ -63,10 +67,10 @@ def survey(source: Path, encoding: str | None) -> list[Sample]:
         raise UserError(f"{source} holds {len(groups):,} tables, and init looks at {MAX_TABLES}. Give a folder in it.")
     samples = []
     for path, files in groups.items():
-        found = _samples(path, files, encoding)
+        found = _samples(path, files, encodings)
         # Files whose names differ only in a number may still be different tables, as in table1 and table2.
-        if "*" in path and _headers(found) != _headers(_samples(path, files[:1], encoding)):
-            found = [sample for file in files for sample in _samples(_below(folder, file), [file], encoding)]
+        if "*" in path and _headers(found) != _headers(_samples(path, files[:1], encodings)):
+            found = [sample for file in files for sample in _samples(_below(folder, file), [file], encodings)]
         samples += found
     return samples
 
@@ -76,13 +80,14 @@ def _headers(samples: list[Sample]) -> list[set[str]]:
     return [{re.sub(r"\d+$", "", fold(name)) for name in sample.columns} for sample in samples]
 
 
-def _samples(path: str, files: list[Path], encoding: str | None) -> list[Sample]:
+def _samples(path: str, files: list[Path], encodings: Encodings) -> list[Sample]:
     samples = []
     for sheet in _sheets(files[-1]):
         try:
-            samples.append(Sample(path, sheet, len(files), first_rows(files[-1], encoding, sheet)))
+            samples.append(Sample(path, sheet, len(files), first_rows(files[-1], encodings, sheet)))
         except UserError as error:
-            samples.append(Sample(path, sheet, len(files), problem=str(error)))
+            undecoded = encodings.name(files[-1]) if isinstance(error, WrongEncoding) else None
+            samples.append(Sample(path, sheet, len(files), problem=str(error), undecoded=undecoded))
     return samples
 
 

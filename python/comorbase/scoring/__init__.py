@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from comorbase.cli.output import check_output, write_result
+from comorbase.codes.certainty import check_setting
 from comorbase.codes.indices import BUILTIN, Index, builtin_index, read_index
 from comorbase.codes.systems import SYSTEMS, system_named
 from comorbase.errors import UserError, did_you_mean
@@ -42,6 +43,13 @@ def _system(name: str | int | None) -> str | None:
     return system
 
 
+def _certainty(letters: str | None) -> str | None:
+    try:
+        return None if letters is None else check_setting(letters)
+    except ValueError as error:
+        raise UserError(f'--certainty is "{letters}": {error}.') from None
+
+
 def _check_output(output: Path | None, *inputs: Any) -> None:
     check_output(output)
     read = [file for given in inputs if isinstance(given, str | os.PathLike) for file in files_of(Path(given))]
@@ -56,6 +64,7 @@ def score(
     *,
     system: str | int | None = None,
     system_column: str | None = None,
+    certainty: str | None = None,
     index: str | os.PathLike[str] = "charlson",
     weights: str | None = None,
     hierarchy: bool = True,
@@ -74,6 +83,7 @@ def score(
         code: The column of diagnosis codes. For a wide table, several, or a pattern such as "dx[0-9]*".
         system: icd10 (the default), icd9 or icd10-dk.
         system_column: A column that gives each row's system. Rows where it is empty take `system`.
+        certainty: The marks of the German outpatient diagnoses that count, such as "G" or "GZ".
         index: charlson, elixhauser, or the path of a table with the columns condition, code and weight.
         weights: charlson (the default) or quan; van_walraven (the default) or swiss; count for any index.
         hierarchy: Give no points for a mild condition beside its graver form. The flags never change.
@@ -93,9 +103,12 @@ def score(
         raise UserError("--age adds Charlson's age points, and Elixhauser's index has none. Leave it out.")
     path = None if output is None or output == "-" else Path(output)
     _check_output(path, data, index)
-    columns = Columns(str(id), list(map(str, [code] if isinstance(code, str | int) else code)), system_column, age)
+    codes = list(map(str, [code] if isinstance(code, str | int) else code))
+    columns = Columns(str(id), codes, system_column, age, _certainty(certainty))
     with open_memory() as con, Reader(con) as reader:
-        source = load(reader, data, columns, {"encoding": encoding, "delimiter": delimiter, "sheet": sheet})
+        source = load(
+            reader, data, columns, {"encoding": encoding, "insist": True, "delimiter": delimiter, "sheet": sheet}
+        )
         with source.reading():
             report = read_cells(con, source, declared, definition)
             query = score_ids(con, source, definition, chosen, hierarchy, report)

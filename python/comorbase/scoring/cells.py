@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import duckdb
 
+from comorbase.codes.certainty import UNCONFIRMED
 from comorbase.codes.clean import Cell, clean
 from comorbase.codes.index_sql import create_table, install
 from comorbase.codes.indices import Index
@@ -70,6 +71,9 @@ def _report(source: Source, index: Index, values: list[tuple[str | None, str, in
     lines = [f"Code columns: {', '.join(source.code_columns)}."] if source.matched else []
     lines.append(f"Code cells: {usable:,} read, {status['missing']:,} empty, {status['malformed']:,} malformed.")
     lines += [f"Repaired {counted(rows, 'cell')}: {repair}." for repair, rows in sorted(repairs.items())]
+    lines += [
+        f"Left out {counted(status[kind], 'cell')}: {name}." for kind, name in UNCONFIRMED.items() if status[kind]
+    ]
     if malformed:
         lines.append(f"Malformed codes count for nothing: {_examples(malformed)}.")
     if short := _too_short(index, ((cell, rows) for (_, _, rows), cell in zip(values, cells, strict=True))):
@@ -91,7 +95,7 @@ def read_cells(con: duckdb.DuckDBPyConnection, source: Source, system: str | Non
             "Check that it names the codes, and give each code a row or a column of its own."
         )
     values = [(cell, _system(source, text, cell, system), rows) for text, cell, rows in distinct]
-    cells = clean(values, f"{source.name}, column {', '.join(source.code_columns)},")
+    cells = clean(values, f"{source.name}, column {', '.join(source.code_columns)},", source.columns.certainty)
     report = _report(source, index, values, cells)
     index.check_systems(cell.system for cell in cells if cell.codes)
     install(con, [index])

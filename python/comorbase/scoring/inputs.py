@@ -11,6 +11,7 @@ from typing import Any
 from comorbase.errors import UserError
 from comorbase.ingest.files import Reader, TableFile
 from comorbase.ingest.headers import is_pattern, matching
+from comorbase.ingest.marks import holds_marks, marked_codes
 from comorbase.ingest.paths import files_of
 
 _INTEGERS = {f"{sign}{size}" for sign in ("", "U") for size in ("TINYINT", "SMALLINT", "INTEGER", "BIGINT")}
@@ -24,6 +25,8 @@ class Columns:
     codes: list[str]
     system: str | None
     age: str | None
+    certainty: str | None = None
+    """The marks of the diagnoses that count."""
 
     @property
     def names(self) -> list[str]:
@@ -68,6 +71,7 @@ def _frame(reader: Reader, data: Any, columns: Columns) -> TableFile:
         data = data.reset_index(named) if named else data
         names = list(map(str, data.columns))
         used = {place for name in columns.names for place in matching(name, names)}
+        used |= {place for place, name in enumerate(names) if holds_marks(name)}
         # A column of objects may mix numbers and text. Columns that are not asked for keep only their names.
         series = [data.iloc[:, place] if place in used else None for place in range(len(names))]
         arrays = [
@@ -110,7 +114,8 @@ def _load(file: TableFile, view: str, columns: Columns, integer_ids: bool) -> li
         raise UserError(f"--code names no column of {file.name} that another option has not taken.")
     selected = {"id": file.natives[id_place] if integer_ids else file.text(id_place), "declared": "''", "age": "NULL"}
     selected |= {alias: f"coalesce({file.text(place)}, '')" for alias, place in others.items()}
-    selected |= {f"cell_{number}": file.text(place) for number, place in enumerate(codes)}
+    cells = marked_codes(file, codes, columns.certainty) or map(file.text, codes)
+    selected |= {f"cell_{number}": cell for number, cell in enumerate(cells)}
     file.load(view, selected, file.least_width(codes))
     if file.layout:
         file.refuse_malformed(view)

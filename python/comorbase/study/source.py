@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from comorbase.codes.certainty import check_setting
 from comorbase.errors import UserError, did_you_mean
 from comorbase.ingest.presets import load_preset
 from comorbase.ingest.tables import TABLES, WORD_COLUMNS
@@ -91,6 +92,11 @@ class TableSource(Reading):
         description="The columns that identify a row from one delivery to the next. Default: person_id for persons, "
         "stay_id for stays and for a replacement, and otherwise the whole row.",
     )
+    follow_stays: bool | None = Field(
+        None,
+        description='Under deliveries = "replace", whether a stay that is delivered again with no diagnoses, or no '
+        "procedures, loses its earlier ones. Default: it does, but the refresh stops if most such stays would.",
+    )
     sheet: str | None = Field(None, description="The sheet of a workbook. Default: the one with the table's columns.")
     ignore: bool = Field(False, description="Leave this table out, although the folder or the preset has it.")
 
@@ -109,6 +115,11 @@ class Source(Reading):
     preset: str | None = Field(None, description="A known layout: mimic-iv, omop, meds or danish-lpr.")
     system: Literal["icd10", "icd9", "icd10-dk"] = Field(
         "icd10", description="The code system of diagnoses. A system column overrides it."
+    )
+    certainty: str | None = Field(
+        None,
+        description='The marks of the German outpatient diagnoses that count: "G" (confirmed) or "GZ" (past ones too). '
+        'Others are dropped and counted. "none" says that letters after a code are no such marks.',
     )
     calendar: Literal["shared", "shifted", "order", "none"] = Field(
         "shared",
@@ -141,6 +152,11 @@ class Source(Reading):
     files: dict[str, str] = Field(
         {}, description='Files for a query or a preset, where the name is not enough: { visits = "v_*.csv" }.'
     )
+    encodings: dict[str, str] = Field(
+        {},
+        description='The encoding of single files, by name or pattern: { "dx_2018.csv" = "cp1252" }. It overrides '
+        "encoding, and what a SAS, Stata or SPSS file says of itself.",
+    )
     persons: TableSource | None = Field(None, description="One row per person.")
     stays: TableSource | None = Field(None, description="One row per hospital stay or contact.")
     diagnoses: TableSource | None = Field(None, description="One row per diagnosis, or per stay in a wide file.")
@@ -157,6 +173,11 @@ class Source(Reading):
             return load_preset(given["preset"]).source | given
         except UserError as error:
             raise ValueError(str(error)) from None
+
+    @field_validator("certainty")
+    @classmethod
+    def _marks_are_known(cls, letters: str | None) -> str | None:
+        return None if letters is None else check_setting(letters)
 
     @model_validator(mode="after")
     def _dates_fit(self) -> Self:
@@ -189,6 +210,8 @@ class Source(Reading):
             raise ValueError("catalog_table stands in place of path and query. Remove one of them")
         if table.keep and info.field_name not in ("persons", "stays"):
             raise ValueError("only persons and stays can keep further columns")
+        if table.follow_stays is not None and info.field_name not in ("diagnoses", "procedures"):
+            raise ValueError("only diagnoses and procedures can follow their stays")
         if table.ignore and info.field_name == "diagnoses":
             raise ValueError("diagnoses cannot be ignored")
         return table
