@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from comorbase.codes.certainty import UNCONFIRMED
 from comorbase.codes.clean import clean, clean_other
 from comorbase.ingest.files import tidy
 from comorbase.ingest.staged import Staged, missing_marks
@@ -32,8 +33,10 @@ def _diagnoses(staged: Staged, values: Values) -> list[Cell]:
     def declared(system: str | None) -> str:
         return default if system is None or (system, default) == ("icd10", "icd10-dk") else system
 
-    found = clean([(code, declared(system), rows) for code, system, rows in values], staged.where("code"))
+    coded = [(code, declared(system), rows) for code, system, rows in values]
+    found = clean(coded, staged.where("code"), staged.intake.source.certainty)
     verdicts = {"missing": rules.drop("no code"), "malformed": rules.reject("the code is malformed")}
+    verdicts |= {status: rules.drop(name) for status, name in UNCONFIRMED.items()}
     return [
         Cell(
             [(cell.system, code) for code in cell.codes],

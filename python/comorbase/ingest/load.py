@@ -14,6 +14,7 @@ from comorbase.ingest.cells import Cell, clean_cells, record_columns
 from comorbase.ingest.dates import OPEN_END
 from comorbase.ingest.files import Reader
 from comorbase.ingest.opt_out import drop_opted_out
+from comorbase.ingest.redelivered import follow_stays
 from comorbase.ingest.staged import Intake, Staged
 from comorbase.ingest.tables import EVENTS, IDS, TABLES
 from comorbase.ingest.timing import dates_as_order, settle_calendar
@@ -45,6 +46,7 @@ def _stage_all(intake: Intake) -> dict[str, Staged]:
     for table, file in intake.locator.overlooked(origins):
         advice = f'To read it, write path = "{file}" in [source.{table}]; if not, ignore = true.'
         intake.ctx.note(table, f"{file} is not read, and the study has no {table} file. {advice}")
+    follow_stays(tables)
     if intake.source.opt_out:
         drop_opted_out(intake, list(tables.values()))
     return tables
