@@ -30,6 +30,12 @@ def describe_warehouse() -> None:
     warehouse, run, rules = warehouse_path(data.study()), data.last_run(), data.disclosure()
     ui.text(citation(warehouse) or f"{warehouse.parent.name}/{warehouse.name}")
     ui.text(f"As of {run.finished:%Y-%m-%d %H:%M} UTC")
+    if held := data.held_back():
+        ui.notice(
+            "Changes held back",
+            f"The last refresh did not apply the changes to {held}. Their results are from before those changes.",
+            tone="warning",
+        )
     if rules:
         ui.text(
             f"The screen shows exact counts. Downloads hide counts under {rules.min_count} and round the rest to "

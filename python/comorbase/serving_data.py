@@ -18,6 +18,7 @@ from comorbase.errors import UserError
 from comorbase.sqltext import literal
 from comorbase.study.export import Export
 from comorbase.warehouse.connection import connect, warehouse_path
+from comorbase.warehouse.provenance import HELD_SECTIONS, listed
 from comorbase.warehouse.status import Status, read_status
 
 Stamp = tuple[str, int, int, int]
@@ -107,6 +108,11 @@ def last_run() -> Any:
 def settings_of(section: str) -> Any:
     """A section of the study as the last refresh ran it."""
     return json.loads(last_run().settings).get(section)
+
+
+def held_back() -> str:
+    """The sections whose changes --select held back, in words."""
+    return listed(f"[{section}]" for section in query(HELD_SECTIONS).frame["subject"])
 
 
 def titles() -> dict[str, str]:

@@ -4,10 +4,10 @@
 --   started [TIMESTAMP] When it began, in UTC.
 --   finished [TIMESTAMP] When it ended, in UTC.
 --   seconds [DOUBLE] How long it took.
---   study [VARCHAR] The text of the study file.
---   settings [JSON] Every setting, defaults included.
+--   study [VARCHAR] The text of the study file. A first comment names any section that --select passed over.
+--   settings [JSON] Every setting behind the tables, defaults included. held_back lists what --select held.
 --   inputs [JSON] SHA-256 of each input file, by path.
---   libraries [JSON] Versions of comorbase, Python and the libraries.
+--   libraries [JSON] Versions of comorbase, Python and the libraries, behind the steps that have this run_id.
 --   timings [JSON] Seconds taken by each step that ran.
 
 -- A Python step fills this table.

@@ -14,7 +14,10 @@ def export(
     import sys
 
     from comorbase.report.export import export as write
+    from comorbase.warehouse.status import lag
 
     report, *tables = write(folder, study)
     print(report)
     print(f"Wrote the report and {len(tables)} tables. Have them checked before they leave.", file=sys.stderr)
+    if behind := lag(study):
+        print(f"The warehouse is stale ({behind}). The export describes it as it is, not the study.", file=sys.stderr)

@@ -14,6 +14,9 @@ def refresh(
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would run and why; change nothing.")] = False,
     allow_shrink: Annotated[bool, typer.Option("--allow-shrink", help="Accept a source that lost rows.")] = False,
+    recompute: Annotated[
+        bool, typer.Option("--recompute", help="Also run the steps that other versions of the libraries computed.")
+    ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Write the result, or the error, to stdout as JSON.")] = False,
     quiet: Annotated[bool, typer.Option("--quiet", help="Show errors only.")] = False,
 ) -> None:
@@ -25,7 +28,9 @@ def refresh(
     from comorbase.warehouse.refresh import refresh as run
 
     try:
-        result = run(study, select=select or (), dry_run=dry_run, allow_shrink=allow_shrink, quiet=quiet)
+        result = run(
+            study, select=select or (), dry_run=dry_run, allow_shrink=allow_shrink, recompute=recompute, quiet=quiet
+        )
     except UserError as error:
         if as_json:
             print(json.dumps({"published": False, "exit_code": error.exit_code, "error": str(error)}))
@@ -35,5 +40,7 @@ def refresh(
     elif dry_run:
         for item in result.stale:
             print(f"{'would' if item.certain else 'may'} run {item.step}: {item.reason}")
+        for section in result.held:
+            print(f"would hold back the changes to {section}")
         if not result.stale:
             print("Nothing to do.")

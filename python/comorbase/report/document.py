@@ -18,11 +18,17 @@ _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inl
 def render(material: Material) -> str:
     page, rules = Page(), material.disclosure
     page.heading(1, rules.title)
-    version = material.libraries["comorbase"]
+    version = material.provenance.versions["comorbase"]
     page.text(
         material.citation or f"Refresh {material.run} of {material.finished:%Y-%m-%d}, built with comorbase {version}.",
         "byline",
     )
+    if material.edited:
+        page.text(
+            f"Edited by hand after the refresh: {', '.join(material.edited)}. The methods below do not describe what "
+            "comes from them. A refresh restores them.",
+            "warning",
+        )
     page.text(
         f"Counts under {rules.min_count}, other than zero, are hidden and shown as {HIDDEN}, and so is what would give "
         f"them away. The rest are rounded to the nearest {rules.round_to}, so parts may not add up to their total.",

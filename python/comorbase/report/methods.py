@@ -1,4 +1,4 @@
-"""The report's methods, written from the settings of the refresh that built the warehouse."""
+"""The report's methods, written from the settings that made the warehouse's tables."""
 
 import json
 import re
@@ -8,9 +8,10 @@ from typing import Any
 
 import pandas as pd
 
+from comorbase.report import software
 from comorbase.report.page import Material, Page
 
-SECTIONS = ("seed", "codes", "indices", "cohorts", "phenotypes", "subgroups", "risk")
+SECTIONS = ("codes", "indices", "cohorts", "phenotypes", "subgroups", "risk")
 """The settings that are printed. [source] is not among them: its paths and queries may name servers or persons."""
 BREAK = "\f"
 CALENDARS = {
@@ -46,11 +47,9 @@ def write(page: Page, data: Material) -> None:
         "intervals, and scatter plots binned. Means and the estimates of models were rounded, and hidden where a "
         "count behind them was. The file export.columns.csv gives the rule for every column."
     )
-    page.heading(4, "Software")
-    versions = ", ".join(f"{name} {version}" for name, version in data.libraries.items())
-    page.text(f"{data.citation or ''} The seed was {data.settings['seed']}. Versions: {versions}.".strip())
+    software.write(page, data)
     with page.folded("Every setting of the analyses"):
-        for section in SECTIONS[1:]:
+        for section in (section for section in SECTIONS if section != "codes" or not data.provenance.mixed):
             rows = pd.DataFrame(list(_flat(data.settings.get(section), "")), columns=["Key", "Value"])
             page.grid(f"[{section}]", rows, [False, False])
 
@@ -143,7 +142,7 @@ def _comparison(s: SimpleNamespace, data: Material) -> Iterator[str]:
         )
     else:
         yield "No phenotypes were compared."
-    if s.pair_categories:
+    if s.pair_categories and len(data("phenotypes.pairs")):
         yield (
             f"Pairs were formed from up to {s.pair_categories:,} of the cohort's commonest categories, in both periods."
         )

@@ -13,9 +13,11 @@ from plotly.utils import PlotlyJSONEncoder
 
 from comorbase.charts.theme import Figure
 from comorbase.disclosure import HIDDEN, Protected
-from comorbase.disclosure.reading import settings_that_ran
 from comorbase.study.export import Export
+from comorbase.warehouse.connection import ALIAS
 from comorbase.warehouse.database import Connection
+from comorbase.warehouse.edits import edited_since_refresh
+from comorbase.warehouse.provenance import Provenance
 
 COARSE = "A curve has a point whenever enough events have gathered, and a group with too few has no curve."
 MOST_ROWS = 150
@@ -35,7 +37,9 @@ class Material:
     titles: Mapping[str, str]
     run: int
     finished: datetime
-    libraries: dict[str, str]
+    provenance: Provenance
+    edited: list[str]
+    """The tables and views that someone has changed by hand since."""
     citation: str | None
 
     @classmethod
@@ -43,12 +47,12 @@ class Material:
         def rows(query: str) -> list[tuple[Any, ...]]:
             return con.execute(query).fetchall()
 
-        [(run, finished, libraries)] = rows("SELECT run_id, finished, libraries FROM meta.runs ORDER BY 1 DESC LIMIT 1")
+        [(run, finished)] = rows("SELECT run_id, finished FROM meta.runs ORDER BY 1 DESC LIMIT 1")
         [(source,)] = rows("SELECT {'calendar': calendar, 'system': analysis_system} FROM store.source")
         [(periods,)] = rows("SELECT max(periods) FROM settings.phenotype_periods")
         titles = dict(rows("SELECT category, title FROM codes.categories"))
-        ran = settings_that_ran(con)
-        return cls(tables, disclosure, ran, source, periods, titles, run, finished, json.loads(libraries), citation)
+        made, edited = Provenance.of(con, ALIAS), edited_since_refresh(con, ALIAS)
+        return cls(tables, disclosure, made.settings, source, periods, titles, run, finished, made, edited, citation)
 
     def __call__(self, view: str, /, **selection: Any) -> pd.DataFrame:
         return self.tables[view].where(**selection).frame

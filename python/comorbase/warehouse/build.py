@@ -6,13 +6,13 @@ import shutil
 import sys
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import duckdb
 
-from comorbase.errors import UserError
+from comorbase.errors import SourceChanged, UserError
 from comorbase.sqltext import qualified, quote
 from comorbase.warehouse import database, records, user_views
 from comorbase.warehouse.catalog import Relation, catalog
@@ -21,8 +21,9 @@ from comorbase.warehouse.database import Connection
 from comorbase.warehouse.fingerprints import Fingerprint, digest
 from comorbase.warehouse.progress import Progress
 from comorbase.warehouse.records import SKIPPED, Output, Record
+from comorbase.warehouse.selection import LEFT_OUT
 from comorbase.warehouse.steps import Skip, Step
-from comorbase.warehouse.survey import LEFT_OUT, Survey, digests_of
+from comorbase.warehouse.survey import Survey, digests_of
 from comorbase.warehouse.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -49,6 +50,8 @@ class Build:
         self.records: list[Record] = []
         self.ran: dict[str, float] = {}
         """Seconds taken by each step that computed something."""
+        self.files: dict[str, str] = {}
+        """The SHA-256 of each file behind the steps so far."""
         self._untouched: set[str] = set()
         self._saved = 0
         self._saved_at = time.monotonic()
@@ -71,11 +74,21 @@ class Build:
             now = self.survey.fingerprint(step, self.digests, self.con)
             found = None if self._hides_reads(step) else self.survey.finished(step, now)
             record = (found and self._reused(*found)) or self._timed(step, now)
+        self._check_files(record.fingerprint)
         self.records.append(record)
         self.digests |= digests_of(step, record)
         self.relations |= {output.relation.name: output.relation for output in record.outputs}
         if time.monotonic() - self._saved_at > WORTH_KEEPING:
             self.save()
+
+    def _check_files(self, found: Fingerprint) -> None:
+        """A file that is still being copied, or is saved between two steps, has no one content to stand for."""
+        for path, sha in found.files.items():
+            if self.files.setdefault(path, sha) != sha:
+                raise SourceChanged(
+                    f"{path} changed during the refresh. The warehouse is unchanged. Refresh again once the file is "
+                    "complete."
+                )
 
     def _hides_reads(self, step: Step) -> bool:
         """Whether a user's stored query may read rows that its text does not name, through a macro or a view made by
@@ -132,12 +145,19 @@ class Build:
             pass
         for relation in made:
             self._undo(relation)
-        self.survey.held.pop(record.step, None)
         return None
 
     def _timed(self, step: Step, now: Fingerprint) -> Record:
+        if step.section in self.survey.selection.waiting:
+            raise UserError(
+                f"{step.name} has to run again, as after an edit by hand, but --select holds back changes to "
+                f"[{step.section}]. Add --select {step.section}."
+            )
         started = time.monotonic()
+        self._check_files(now)
         record = self._sql(step, step.relation, now) if step.relation else self._python(step, now)
+        if step.files:
+            self._check_files(self.survey.own_fingerprint(step))
         seconds = round(time.monotonic() - started, 3)
         if step.section or (step.relation and step.relation.kind == "table" and record.outputs[0].rows):
             self.ran[step.name] = seconds
@@ -154,8 +174,9 @@ class Build:
         else:
             try:
                 upstream = [self.relations[name] for name in relation.reads if name in self.relations]
-                relation = replace(relation, columns=commented(self.con, relation.sql, upstream, {}))
-                database.create(self.con, relation)
+                with chdir(self.study.folder):  # DuckDB looks for a file here before it tries file_search_path
+                    relation = replace(relation, columns=commented(self.con, relation.sql, upstream, {}))
+                    database.create(self.con, relation)
             except (duckdb.OutOfMemoryException, duckdb.InterruptException):
                 raise
             except duckdb.Error as error:

@@ -4,8 +4,9 @@ import hashlib
 import json
 import re
 import shutil
+import tomllib
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -13,13 +14,20 @@ from typing import Any
 from comorbase.errors import UserError
 from comorbase.study.file import STUDY_FILE, load_study
 from comorbase.warehouse import database, publish, user_views
+from comorbase.warehouse.catalog import Relation
 from comorbase.warehouse.context import PUBLISHED
 from comorbase.warehouse.fingerprints import BUILT_IN, is_built_in
 from comorbase.warehouse.frozen import FOLDER, MANIFEST, WAREHOUSE
 from comorbase.warehouse.ledger import without_secrets
+from comorbase.warehouse.provenance import Provenance
+from comorbase.warehouse.records import Record
 from comorbase.warehouse.refresh import open_survey
-from comorbase.warehouse.survey import LEFT_OUT, Survey
+from comorbase.warehouse.selection import LEFT_OUT
+from comorbase.warehouse.survey import Survey
 from comorbase.warehouse.workspace import Workspace
+
+NO_RESULTS = ("warehouse", "threads", "memory_limit", "max_shrink", "export", "spark")
+"""The keys of a study that no table depends on."""
 
 
 def freeze(name: str, study: str | Path = STUDY_FILE) -> Path:
@@ -41,7 +49,7 @@ def freeze(name: str, study: str | Path = STUDY_FILE) -> Path:
                 f"The warehouse does not match the study ({edit}). "
                 "Run `comorbase refresh`, or undo the change, and freeze again."
             )
-        query = f"SELECT run_id, finished, libraries, inputs FROM {PUBLISHED}.meta.runs ORDER BY run_id DESC LIMIT 1"
+        query = f"SELECT run_id, finished, inputs FROM {PUBLISHED}.meta.runs ORDER BY run_id DESC LIMIT 1"
         [run] = con.execute(query).fetchall()
         files = {path for step in survey.steps if step.section != "source" for path in step.files}
         files = {path for path in files if not is_built_in(path)}
@@ -52,7 +60,7 @@ def freeze(name: str, study: str | Path = STUDY_FILE) -> Path:
         (draft / STUDY_FILE).write_text(without_secrets(loaded), encoding="utf-8")
         for path in sorted(files | set(user_views.view_files(loaded.folder))):
             _keep(path, loaded.folder, draft)
-        _seal(draft, name, *run)
+        _seal(draft, name, survey.provenance, *run)
         target.parent.mkdir(exist_ok=True)
         shutil.move(draft, target)
     return target
@@ -62,17 +70,40 @@ def _edits(survey: Survey, con: database.Connection) -> Iterator[str]:
     """What would make the copy misdescribe its warehouse. Newer source files and a newer comorbase would not."""
     if survey.opt_outs_changed():
         yield "the list of opt-outs has changed"
-    yield from (f"{name} is no longer part of it" for name in survey.removed())
+    # A newer comorbase may make other steps and settings of the very same study.
+    same = _same_study(survey, con)
+    for name in survey.removed():
+        if not same or any(output.relation.origin.startswith("views/") for output in survey.published[name].outputs):
+            yield f"{name} is no longer part of it"
     for step in (step for step in survey.steps if step.section):
+        own_sql = step.section == user_views.SECTION
         if step.name not in survey.published or survey.published[step.name].fingerprint == LEFT_OUT:
-            yield f"{step.name} has not run"
+            if own_sql or not same:
+                yield f"{step.name} has not run"
             continue
         then, now = survey.published[step.name].fingerprint, survey.own_fingerprint(step)
         own = {path: sha for path, sha in now.files.items() if not path.startswith(BUILT_IN)}
         files = then.files if step.section == "source" else then.files | own
-        code = now.code if step.section == user_views.SECTION else then.code
-        yield from (f"{step.name}: {change}" for change in replace(now, code=code, files=files).own_changes(then))
+        now = replace(then, files=files, settings=then.settings if same else now.settings)
+        yield from (f"{step.name}: {change}" for change in now.own_changes(then))
+        if own_sql and step.relation and not _same_query(step.relation, survey.published[step.name]):
+            yield f"{step.name}: its definition changed"
     yield from (item.reason for item in survey.edited(con))
+
+
+def _same_study(survey: Survey, con: database.Connection) -> bool:
+    """Whether the last refresh applied, whole, a study file that asks for the same results as this one."""
+    [(text,)] = con.execute(f"SELECT arg_max(study, run_id) FROM {PUBLISHED}.meta.runs").fetchall()
+    then, now = (
+        json.dumps({key: value for key, value in tomllib.loads(study).items() if key not in NO_RESULTS}, default=str)
+        for study in (text, survey.study.text)
+    )
+    whole = not survey.provenance.held and all(record.fingerprint != LEFT_OUT for record in survey.published.values())
+    return whole and then == now
+
+
+def _same_query(relation: Relation, record: Record) -> bool:
+    return [output.relation.sql for output in record.outputs] == [relation.sql]
 
 
 def _keep(path: Path, study_folder: Path, draft: Path) -> None:
@@ -84,12 +115,12 @@ def _keep(path: Path, study_folder: Path, draft: Path) -> None:
     shutil.copy(path, copy)
 
 
-def _seal(draft: Path, name: str, run_id: int, finished: datetime, libraries: str, inputs: str) -> None:
+def _seal(draft: Path, name: str, provenance: Provenance, run_id: int, finished: datetime, inputs: str) -> None:
     hashes = {}
     for path in sorted(path for path in draft.rglob("*") if path.is_file()):
         with path.open("rb") as file:
             hashes[path.relative_to(draft).as_posix()] = hashlib.file_digest(file, "sha256").hexdigest()
-    versions = json.loads(libraries)
+    versions = provenance.versions
     manifest: dict[str, Any] = {
         "name": name,
         "citation": f'Frozen warehouse "{name}", refresh {run_id} of {finished:%Y-%m-%d}, built with comorbase '
@@ -98,6 +129,7 @@ def _seal(draft: Path, name: str, run_id: int, finished: datetime, libraries: st
         "files": hashes,
         "inputs": json.loads(inputs),
         "libraries": versions,
+        "computed_with": [asdict(software) for software in provenance.software],
     }
     (draft / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
     for file_name in [*hashes, MANIFEST]:

@@ -1,32 +1,25 @@
 """Fill the meta schema: the warehouse's record of its views and runs."""
 
 import json
-import platform
 import re
 import tomllib
 from contextlib import suppress
 from datetime import UTC, datetime
-from importlib import metadata
 from typing import TYPE_CHECKING, Any
 
-import comorbase
 from comorbase.sqltext import literal
 from comorbase.study import Study
 from comorbase.warehouse import database
 from comorbase.warehouse.catalog import Relation, catalog
 from comorbase.warehouse.context import PUBLISHED
 from comorbase.warehouse.database import Connection
-from comorbase.warehouse.fingerprints import plain
+from comorbase.warehouse.provenance import HELD_BACK, listed
 from comorbase.warehouse.records import values
 
 if TYPE_CHECKING:
     from comorbase.warehouse.build import Build
 
 HISTORY = ("meta.runs", "meta.view_history", "meta.size_history")
-LIBRARIES = (
-    "duckdb ibis-framework numpy pandas scipy numba scikit-learn hdbscan lifelines statsmodels networkx cdlib "
-    "xgboost xgboost-cpu optuna simple-icd-10 pyspark"
-)
 SIZES = {
     "rows kept": "SELECT source, sum(rows_kept) FROM quality.tables GROUP BY ALL",
     "rows rejected": "SELECT source, count(*) FROM quality.rejects GROUP BY ALL",
@@ -35,7 +28,6 @@ SIZES = {
     "persons in subgroup": "SELECT concat_ws(' ', index_code, method, cluster), count(*) FROM subgroups.members "
     "GROUP BY ALL",
 }
-HELD_BACK = "--select held its changes back. Its results come from an earlier refresh's settings, seed and files."
 _SECRET = re.compile("secret|password|token|credential|key", re.IGNORECASE)
 _TOML_STRING = re.compile(r""""{3}[\s\S]*?"{3}|'{3}[\s\S]*?'{3}|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#.*""")
 
@@ -53,21 +45,27 @@ def begin(con: Connection, has_published: bool) -> int:
     return int(run_id)
 
 
-def finish(build: "Build", started: datetime) -> None:
+def last_run(con: Connection) -> str:
+    """What tells the published warehouse from an earlier or a later one."""
+    return str(con.execute(f"SELECT max(run_id), max(finished) FROM {PUBLISHED}.meta.runs").fetchall())
+
+
+def finish(build: "Build", started: datetime, libraries: dict[str, str]) -> None:
     build.save()
     _views(build)
     notes = [(record.step, *note) for record in build.records for note in record.notes]
-    held = {step.section: step.name for step in build.survey.held.values()}
-    notes += [(step, section, HELD_BACK) for section, step in held.items()]
+    selection = build.survey.selection
+    notes += [(step, section, HELD_BACK) for section, step in selection.waiting.items()]
     _insert(build.con, "meta.notes", notes)
     for measure, query in SIZES.items():
         build.con.execute(f"INSERT INTO meta.size_history SELECT {build.run_id}, {literal(measure)}, * FROM ({query})")
     finished = datetime.now(UTC)
-    files = {path: sha for record in build.records for path, sha in record.fingerprint.files.items()}
-    details = (_settings(build), files, _versions(), build.ran)
+    details = (selection.settings(), build.files, libraries, build.ran)
     times = [f"{moment:%Y-%m-%d %H:%M:%S}" for moment in (started, finished)]
     seconds = round((finished - started).total_seconds(), 2)
     text = without_secrets(build.study)
+    if passed_over := listed(f"[{section}]" for section in sorted({*selection.waiting, *selection.left_out})):
+        text = f"# --select did not apply this text to {passed_over}. meta.runs.settings has what was used.\n{text}"
     _insert(build.con, "meta.runs", [(build.run_id, *times, seconds, text, *map(json.dumps, details))])
 
 
@@ -87,26 +85,6 @@ def without_secrets(study: Study) -> str:
 def _insert(con: Connection, table: str, rows: list[Any]) -> None:
     if rows:
         con.execute(f"INSERT INTO {table} {values(rows)}")
-
-
-def _settings(build: "Build") -> dict[str, Any]:
-    """The settings behind the tables: a section that --select held back keeps those that it last ran with."""
-    settings: dict[str, Any] = plain(build.study, build.study.folder)
-    settings["spark"].pop("config")  # it may hold credentials
-    for (text,) in build.con.execute("SELECT settings FROM meta.runs ORDER BY run_id DESC LIMIT 1").fetchall():
-        last = json.loads(text)
-        held = {step.section for step in build.survey.held.values()}
-        held |= {"indices"} if "cohorts" in held else set()
-        settings |= {section: last[section] for section in held & last.keys()}
-    return settings
-
-
-def _versions() -> dict[str, str]:
-    found = {"comorbase": comorbase.__version__, "python": platform.python_version()}
-    for name in LIBRARIES.split():
-        with suppress(metadata.PackageNotFoundError):
-            found[name] = metadata.version(name)
-    return found
 
 
 def _views(build: "Build") -> None:

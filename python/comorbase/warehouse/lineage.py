@@ -9,6 +9,12 @@ import duckdb
 
 from comorbase.sqltext import literal
 
+_CLOCK_WORDS = {"current_date", "current_timestamp", "localtimestamp"}
+_CLOCK_FUNCTIONS = {
+    *("current_date", "today", "now"),
+    *("get_current_timestamp", "current_localtimestamp", "transaction_timestamp"),
+}
+
 
 def _within(tree: Any) -> Iterator[dict[str, Any]]:
     todo = [tree]
@@ -52,12 +58,25 @@ def tables_read(sql: str) -> tuple[str, ...]:
     return tuple(sorted(names))
 
 
+def functions_called(sql: str) -> tuple[str, ...]:
+    """The functions and macros that a query calls, without their schemas."""
+    return tuple(sorted({node["function_name"].lower() for node in _nodes(sql) if "function_name" in node}))
+
+
+def reads_clock(sql: str) -> bool:
+    """Whether a query asks for today's date. age() does, unless it is given two dates."""
+    nodes = _nodes(sql)
+    words = {node["column_names"][-1].lower() for node in nodes if node.get("class") == "COLUMN_REF"}
+    ages = [node["arguments"] for node in nodes if node.get("function_name", "").lower() == "age"]
+    return bool(words & _CLOCK_WORDS or _CLOCK_FUNCTIONS.intersection(functions_called(sql)) or 1 in map(len, ages))
+
+
 def files_named(sql: str) -> list[str]:
     """The paths and patterns that a query reads, as in FROM 'a.csv' or FROM read_parquet('b/*.parquet')."""
     nodes = _nodes(sql)
     paths = [name for schema, name in _named(nodes) if not schema and "." in name]
     for call in (node["function"] for node in nodes if node.get("type") == "TABLE_FUNCTION"):
-        if call["function_name"].lower().startswith("read_"):
+        if call["function_name"].lower().startswith(("read_", "parquet_")):
             literals = [node["literal"] for node in _within(call["arguments"][:1]) if node.get("class") == "CONSTANT"]
             paths += [found["text"] for found in literals if found["kind"] == "STRING"]
     return paths

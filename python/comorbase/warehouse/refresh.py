@@ -22,6 +22,7 @@ from comorbase.warehouse.database import Connection
 from comorbase.warehouse.fingerprints import FileHashes
 from comorbase.warehouse.frozen import is_frozen
 from comorbase.warehouse.progress import Progress, open_progress
+from comorbase.warehouse.provenance import HELD_BACK, Provenance, installed, listed
 from comorbase.warehouse.survey import Stale, Survey, worth_telling
 from comorbase.warehouse.workspace import Workspace
 
@@ -47,6 +48,8 @@ class Refreshed:
     """Seconds taken by each step that ran."""
     skipped: dict[str, str] = field(default_factory=dict)
     """The steps that the data could not support, with their reasons."""
+    held: list[str] = field(default_factory=list)
+    """The sections whose changes --select held back."""
 
 
 def refresh(
@@ -55,6 +58,7 @@ def refresh(
     select: str | Sequence[str] = (),
     dry_run: bool = False,
     allow_shrink: bool = False,
+    recompute: bool = False,
     quiet: bool = False,
 ) -> Refreshed:
     """Build or update a study's warehouse. Until it succeeds, the old warehouse stays as it is."""
@@ -69,14 +73,15 @@ def refresh(
     publish.check_name(workspace.warehouse)
     if dry_run:
         with database.open_memory() as con:
-            survey = open_survey(con, loaded, workspace, patterns)
-            return Refreshed(
-                workspace.warehouse, False, _since(started), worth_telling(survey.stale(con)[0], survey.steps)
-            )
+            survey = open_survey(con, loaded, workspace, patterns, recompute)
+            stale = _stale(con, survey, workspace)
+            return Refreshed(workspace.warehouse, False, _since(started), stale, held=sorted(survey.selection.waiting))
     progress = open_progress(quiet)
     with _plain_failures(workspace), workspace.locked(), database.open_memory() as holder:
         try:
-            return _refresh(holder, loaded, workspace, patterns, allow_shrink, progress, started)
+            publish.settle(workspace.warehouse)
+            survey = open_survey(holder, loaded, workspace, patterns, recompute)
+            return _refresh(holder, survey, workspace, allow_shrink, progress, started)
         except BaseException as error:
             workspace.record_failure(str(error) or type(error).__name__)
             raise
@@ -84,19 +89,29 @@ def refresh(
             progress.close()
 
 
-def open_survey(con: Connection, study: Study, workspace: Workspace, select: Sequence[str] = ()) -> Survey:
+def open_survey(
+    con: Connection, study: Study, workspace: Workspace, select: Sequence[str] = (), recompute: bool = False
+) -> Survey:
     """The study's steps beside the published warehouse, which this attaches to the connection."""
-    found = {}
+    found, provenance = {}, Provenance()
     if workspace.warehouse.exists():
         database.attach(con, workspace.warehouse, PUBLISHED)
         found[PUBLISHED] = records.load(con, PUBLISHED)
+        provenance = Provenance.of(con, PUBLISHED) if found[PUBLISHED] else provenance
     try:
         steps = graph.build_graph(study)
     except UserError as error:
         if gone := shrinkage.vanished(study, found.get(PUBLISHED, {}).values()):
             raise SourceChanged(f"{error}\nMissing since the last refresh: {', '.join(gone[:5])}.") from None
         raise
-    return Survey(study, steps, FileHashes(workspace.hashes), found, select)
+    return Survey(study, steps, FileHashes(workspace.hashes), found, provenance, select, recompute)
+
+
+def _stale(con: Connection, survey: Survey, workspace: Workspace) -> list[Stale]:
+    stale = worth_telling(survey.stale(con)[0], survey.steps)
+    if not stale and workspace.written_since_checked():
+        stale = survey.edited(con)
+    return stale or survey.unrecorded()
 
 
 def _since(started: datetime) -> float:
@@ -104,27 +119,23 @@ def _since(started: datetime) -> float:
 
 
 def _refresh(
-    holder: Connection,
-    study: Study,
-    workspace: Workspace,
-    select: Sequence[str],
-    allow_shrink: bool,
-    progress: Progress,
-    started: datetime,
+    holder: Connection, survey: Survey, workspace: Workspace, allow_shrink: bool, progress: Progress, started: datetime
 ) -> Refreshed:
-    publish.settle(workspace.warehouse)
-    survey = open_survey(holder, study, workspace, select)
     before = workspace.stamp()
-    stale = worth_telling(survey.stale(holder)[0], survey.steps)
+    stale = _stale(holder, survey, workspace)
     survey.hashes.save()
-    if not stale and workspace.written_since_checked():
-        stale = survey.edited(holder)
+    held = sorted(survey.selection.waiting)
     if not stale:
         workspace.record_checked()
-        if not select:
+        if not survey.select:
             workspace.clean()
-        progress.say(f"Nothing to do: {workspace.warehouse} is up to date.")
-        return Refreshed(workspace.warehouse, False, _since(started), [], skipped=own_skips(survey.published.values()))
+        waiting = listed(f"[{section}]" for section in sorted({*held, *survey.selection.left_out}))
+        state = f"--select passes over {waiting}" if waiting else f"{workspace.warehouse} is up to date"
+        progress.say(f"Nothing to do: {state}.")
+        skipped = own_skips(survey.published.values())
+        return Refreshed(workspace.warehouse, False, _since(started), [], skipped=skipped, held=held)
+    libraries = installed()
+    workspace.resume_under([libraries, ledger.last_run(holder) if PUBLISHED in survey.records else None])
     sources = _resumable(holder, survey, workspace)
     path = workspace.new_build()
     with _open_build(path, survey, workspace) as con:
@@ -133,15 +144,17 @@ def _refresh(
         blank.lay_out(con, workspace.folder)
         build = Build(con, survey, workspace, progress, ledger.begin(con, PUBLISHED in sources))
         _make_all(build, allow_shrink)
-        ledger.finish(build, started)
+        ledger.finish(build, started, libraries)
         con.execute("CHECKPOINT")
     publish.lock_again(workspace, before, holder)
     publish.swap(path, workspace.warehouse, holder)
     workspace.clean()
     workspace.record_checked()
     seconds = _since(started)
+    for section in held:
+        progress.say(f"Note on {section}: {HELD_BACK}")
     progress.say(f"Published {workspace.warehouse} in {seconds:.1f} s.")
-    return Refreshed(workspace.warehouse, True, seconds, stale, build.run_id, build.ran, own_skips(build.records))
+    return Refreshed(workspace.warehouse, True, seconds, stale, build.run_id, build.ran, own_skips(build.records), held)
 
 
 def _resumable(con: Connection, survey: Survey, workspace: Workspace) -> dict[str, Path]:

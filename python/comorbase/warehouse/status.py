@@ -10,6 +10,7 @@ from comorbase.warehouse import frozen, records
 from comorbase.warehouse.build import own_skips
 from comorbase.warehouse.connection import ALIAS, connect
 from comorbase.warehouse.database import Connection
+from comorbase.warehouse.provenance import Provenance, differences, installed, listed, spelled
 from comorbase.warehouse.refresh import refresh
 from comorbase.warehouse.survey import Stale
 from comorbase.warehouse.workspace import Workspace
@@ -51,6 +52,8 @@ class Status:
     redefined: Rows = field(default_factory=list)
     rejects: Rows = field(default_factory=list)
     notes: Rows = field(default_factory=list)
+    other_versions: Rows = field(default_factory=list)
+    """The results that were computed with other versions of the libraries than those now installed."""
 
     def text(self) -> str:
         state = "is stale" if self.stale or self.problem else "is up to date"
@@ -64,6 +67,10 @@ class Status:
             + _each("{name} is now at version {version}", self.redefined),
             "Rejected rows (see quality.rejects)": _each("{source}: {rows:,}, {reason}", self.rejects),
             "Skipped": [f"{step}: {reason}" for step, reason in self.skipped.items()],
+            "Computed with other versions than those installed (see refresh --recompute)": [
+                f"{spelled(row['libraries'])}: {len(row['steps'])} steps of {listed(row['sections'])}"
+                for row in self.other_versions
+            ],
             "Notes": _each("{subject}: {message}", self.notes),
         }
         return "\n\n".join([heading, *(_section(title, lines) for title, lines in sections.items() if lines)])
@@ -83,6 +90,14 @@ def _rows(con: Connection, query: str) -> Rows:
     return [dict(zip([column[0] for column in con.description], row, strict=True)) for row in rows]
 
 
+def lag(study: Path) -> str | None:
+    """One way in which a warehouse is behind its study. None too for a frozen copy or a warehouse alone."""
+    if not (study.is_dir() or study.suffix.lower() == ".toml"):
+        return None
+    stale = sorted(read_status(study).stale, key=lambda item: not item.certain)
+    return f"{stale[0].step}: {stale[0].reason}" if stale else None
+
+
 def read_status(study: str | Path = STUDY_FILE) -> Status:
     folder = read_toml(study)[0].parent
     if frozen.is_frozen(folder):
@@ -99,4 +114,10 @@ def read_status(study: str | Path = STUDY_FILE) -> Status:
             status.skipped = own_skips(records.load(con, ALIAS).values())
             for name, query in QUERIES.items():
                 setattr(status, name, _rows(con, query))
+            now = installed()
+            status.other_versions = [
+                {"libraries": others, "sections": software.sections, "steps": software.steps}
+                for software in Provenance.of(con, ALIAS).software
+                if (others := differences(software.libraries, now))
+            ]
     return status

@@ -27,6 +27,10 @@ class Step:
     """Whether the Ibis expressions that it stores may run on Spark."""
     volatile: bool = False
     """Whether it reads something whose changes cannot be seen, and so runs at every refresh."""
+    daily: bool = False
+    """Whether it asks for today's date, and so runs again on another day."""
+    calls: Sequence[str] = ()
+    """The functions that a user's query calls. A macro among them may read anything that was made by hand."""
     relation: Relation | None = None
     """What a SQL step creates."""
     section: str = ""

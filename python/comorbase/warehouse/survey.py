@@ -2,21 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-
-import duckdb
+from datetime import date
 
 from comorbase.ingest.paths import files_of
-from comorbase.sqltext import qualified, quote
 from comorbase.study import Study
-from comorbase.warehouse import graph
+from comorbase.warehouse import edits, graph, user_objects
 from comorbase.warehouse.context import PUBLISHED
-from comorbase.warehouse.database import Connection, content_digest
-from comorbase.warehouse.fingerprints import FileHashes, Fingerprint, fingerprint, relative
+from comorbase.warehouse.database import Connection
+from comorbase.warehouse.fingerprints import FileHashes, Fingerprint, fingerprint, plain, relative
+from comorbase.warehouse.provenance import Provenance, differences, installed, spelled
 from comorbase.warehouse.records import SKIPPED, Record
+from comorbase.warehouse.selection import LEFT_OUT, Selection
 from comorbase.warehouse.steps import Step
-
-LEFT_OUT = Fingerprint("left out", None, {}, {})
-"""Stands for a step that --select passed over before it ever ran."""
 
 
 @dataclass(frozen=True)
@@ -36,15 +33,19 @@ class Survey:
     hashes: FileHashes
     records: dict[str, dict[str, Record]]
     """By attached database, then by step."""
+    provenance: Provenance = field(default_factory=Provenance)
     select: Sequence[str] = ()
-    held: dict[str, Step] = field(default_factory=dict)
-    """The steps whose changes --select leaves for later."""
+    recompute: bool = False
+    """Whether to run the selected steps again if other versions of the libraries computed them."""
 
     def __post_init__(self) -> None:
         self.published = self.records.get(PUBLISHED, {})
-        chosen = graph.selected(self.steps, self.select) if self.select else {s.name for s in self.steps}
-        self._needed = graph.with_upstream(self.steps, chosen)
-        self._held_sections = self._sections_to_hold(chosen) if self.select else set()
+        self.today = date.today()
+        self._chosen = graph.selected(self.steps, self.select) if self.select else {s.name for s in self.steps}
+        self._installed = installed() if self.recompute else {}
+        self._outdated_runs = self.provenance.runs_unlike(self._installed)
+        self._hand_made: user_objects.HandMade | None = None
+        self.selection = Selection(self, self._chosen)
 
     def own_fingerprint(self, step: Step) -> Fingerprint:
         """All of a step's fingerprint but the rows that it reads."""
@@ -53,7 +54,17 @@ class Survey:
 
     def fingerprint(self, step: Step, digests: dict[str, str], con: Connection) -> Fingerprint:
         inputs = {name: digests.get(name) or _published_rows(con, name) for name in step.reads}
+        if step.daily:
+            inputs["today's date"] = str(self.today)
+        if step.calls and self.published:
+            self._hand_made = self._hand_made or user_objects.HandMade(con)
+            if self._hand_made.reached_by(step.calls):
+                inputs["what was made by hand"] = self._hand_made.digest(con)
         return replace(self.own_fingerprint(step), inputs=inputs)
+
+    def outdated(self, record: Record) -> bool:
+        """Whether --recompute asks for this result again."""
+        return record.run_id in self._outdated_runs and record.step in self._chosen
 
     def opt_outs_changed(self) -> bool:
         """Whether the study names a list of opt-outs that the published warehouse was not built with."""
@@ -62,41 +73,15 @@ class Survey:
         lists = files_of(opt_out) if opt_out else []
         return any((relative(path, self.study.folder), self.hashes.of(path)) not in applied for path in lists)
 
-    def _sections_to_hold(self, chosen: set[str]) -> set[str]:
-        """A section's steps share its settings, so it is held back whole, and only if none of them may have to run."""
-        held = {step.section for step in self.steps if step.run}
-        held -= {step.section for step in self.steps if step.name in chosen}
-        if self.opt_outs_changed():
-            held.discard("source")
-        steps = [(step, self.own_fingerprint(step)) for step in self.steps if not self.left_out(step)]
-        while True:
-            changing: set[str] = set()
-            disturbed = set()
-            for step, now in steps:
-                old = self.published.get(step.name)
-                if (
-                    old is None
-                    or now.code != old.fingerprint.code
-                    or changing.intersection(step.reads)
-                    or (step.section not in held and (step.volatile or now.own_changes(old.fingerprint)))
-                ):
-                    changing.update(step.writes)
-                    disturbed.add(step.section)
-            if not held & disturbed:
-                return held
-            held -= disturbed
-
     def finished(self, step: Step, now: Fingerprint) -> tuple[str, Record] | None:
         """An earlier result that stands for this step, with the database that holds it."""
         old = self.published.get(step.name)
         # New inputs always apply: results of different data never stand side by side.
-        if old and step.section in self._held_sections and now.inputs == old.fingerprint.inputs:
-            if now != old.fingerprint:
-                self.held[step.name] = step
+        if old and step.section in self.selection.held and now.inputs == old.fingerprint.inputs:
             return PUBLISHED, old
         for database, records in () if step.volatile else self.records.items():
-            if step.name in records and records[step.name].fingerprint == now:
-                return database, records[step.name]
+            if (record := records.get(step.name)) and record.fingerprint == now and not self.outdated(record):
+                return database, record
         return None
 
     def removed(self) -> list[str]:
@@ -105,17 +90,20 @@ class Survey:
         return sorted(name for name in gone if any(o.rows != 0 or o.relation.sql for o in self.published[name].outputs))
 
     def edited(self, con: Connection) -> list[Stale]:
-        """The steps whose published tables no longer hold the rows that they made. This reads every table."""
-        return [
-            Stale(record.step, f"{output.relation.name} was edited by hand", True)
-            for record in self.published.values()
-            for output in record.outputs
-            if output.rows is not None and _published_rows(con, output.relation.name) != output.digest.partition("/")[2]
+        """The steps whose published tables or views are no longer as they made them. This reads every table."""
+        found = edits.edited(con, PUBLISHED, self.published.values())
+        return [Stale(step, f"{name} was edited by hand", True) for name, step in found.items()]
+
+    def unrecorded(self) -> list[Stale]:
+        """Changes that no step sees. A warehouse away from its study is protected by the [export] that it holds."""
+        changed = self.provenance.settings.get("export") != plain(self.study.export, self.study.folder)
+        undone = [section for section in self.provenance.held if section not in self.selection.waiting]
+        return [Stale("export", "settings changed", True)] * changed + [
+            Stale(section, "the changes that --select held back are undone", True) for section in undone
         ]
 
     def left_out(self, step: Step) -> bool:
-        old = self.published.get(step.name)
-        return bool(step.run) and step.name not in self._needed and (old is None or old.fingerprint == LEFT_OUT)
+        return step.section in self.selection.left_out
 
     def stale(self, con: Connection) -> tuple[list[Stale], set[str]]:
         """The steps that the published warehouse does not have up to date, and the databases that can supply some."""
@@ -141,6 +129,9 @@ class Survey:
                 stale.append(Stale(step.name, "it has not run yet", True))
             elif changes := now.own_changes(old.fingerprint):
                 stale.append(Stale(step.name, "; ".join(changes), True))
+            elif self.outdated(old):
+                others = differences(self.provenance.libraries[old.run_id], self._installed)
+                stale.append(Stale(step.name, f"it was computed with {spelled(others)}", True))
             elif step.volatile:
                 stale.append(Stale(step.name, "it reads a catalog table, which may have changed", True))
             elif causes:
@@ -161,12 +152,7 @@ def digests_of(step: Step, record: Record) -> dict[str, str]:
 
 def _published_rows(con: Connection, name: str) -> str:
     """The digest of a table as it is in the published file."""
-    if name.startswith("meta."):
-        return "meta"
-    try:
-        return content_digest(con, f"{quote(PUBLISHED)}.{qualified(name)}")[1]
-    except duckdb.Error:
-        return "absent"
+    return "meta" if name.startswith("meta.") else edits.rows_digest(con, PUBLISHED, name)
 
 
 def worth_telling(stale: Iterable[Stale], steps: Sequence[Step]) -> list[Stale]:

@@ -9,6 +9,8 @@ from comorbase.errors import UserError
 from comorbase.sqltext import literal, qualified, quote
 from comorbase.warehouse.context import PUBLISHED
 from comorbase.warehouse.database import Connection
+from comorbase.warehouse.edits import rows_digest
+from comorbase.warehouse.fingerprints import digest
 
 _OBJECTS = f"""
     SELECT DISTINCT kind, schema_name, name FROM (
@@ -20,18 +22,56 @@ _OBJECTS = f"""
         FROM duckdb_functions() WHERE NOT internal
     ) WHERE database_name = {literal(PUBLISHED)}
 """
+_DEFINITIONS = f"""
+    SELECT schema_name, name, string_agg(text, ';' ORDER BY text) FROM (
+        SELECT database_name, schema_name, view_name AS name, sql AS text FROM duckdb_views() WHERE NOT internal
+        UNION ALL SELECT database_name, schema_name, function_name, concat_ws(' ', parameters, macro_definition)
+        FROM duckdb_functions() WHERE NOT internal
+    ) WHERE database_name = {literal(PUBLISHED)} GROUP BY ALL
+"""
+
+
+def _objects(con: Connection) -> tuple[list[tuple[str, str, str]], list[tuple[str, str, str]]]:
+    """The kind, schema and name of what refreshes made in the published file, and of the rest."""
+    listed = f"SELECT kind = 'macro', lower(name) FROM {PUBLISHED}.meta.views"
+    made = set(con.execute(listed).fetchall())
+    ours: list[tuple[str, str, str]] = []
+    theirs: list[tuple[str, str, str]] = []
+    for kind, schema, name in sorted(con.execute(_OBJECTS).fetchall()):
+        is_ours = kind not in ("SEQUENCE", "TYPE") and (kind.startswith("MACRO"), f"{schema}.{name}".lower()) in made
+        (ours if is_ours else theirs).append((kind, schema, name))
+    return ours, theirs
+
+
+class HandMade:
+    """What a user's query may read without naming it: through a macro made by hand, or by a name given as text."""
+
+    def __init__(self, con: Connection) -> None:
+        self._theirs = _objects(con)[1]
+        self._digest = ""
+
+    def reached_by(self, calls: Collection[str]) -> bool:
+        macros = {name.lower() for kind, _, name in self._theirs if kind.startswith("MACRO")}
+        return bool(self._theirs) and not {"query", "query_table", *macros}.isdisjoint(calls)
+
+    def digest(self, con: Connection) -> str:
+        if not self._digest:
+            texts = {(schema, name): text for schema, name, text in con.execute(_DEFINITIONS).fetchall()}
+            parts = [
+                rows_digest(con, PUBLISHED, f"{schema}.{name}") if kind == "TABLE" else texts.get((schema, name), "")
+                for kind, schema, name in self._theirs
+            ]
+            self._digest = digest(*parts)
+        return self._digest
 
 
 def carry_over(con: Connection, taken: Collection[str]) -> None:
     """Copy everything that no refresh made from the published file into the new one."""
-    ours = {name.lower() for (name,) in con.execute(f"SELECT name FROM {PUBLISHED}.meta.views").fetchall()}
-    objects = [
-        (kind, schema, name, f"{schema}.{name}".lower()) for kind, schema, name in con.execute(_OBJECTS).fetchall()
-    ]
-    theirs = [entry for entry in objects if entry[3] not in ours]
+    ours, theirs = _objects(con)
     if not theirs:
         return
-    for kind, _, _, full in theirs:
+    for kind, schema, name in theirs:
+        full = f"{schema}.{name}".lower()
         if kind in ("TABLE", "VIEW") and full in map(str.lower, taken):
             raise UserError(
                 f"The warehouse has a {kind.lower()} {full} that was made by hand, and this refresh would make its "
@@ -40,11 +80,10 @@ def carry_over(con: Connection, taken: Collection[str]) -> None:
     [(target,)] = con.execute("SELECT current_database()").fetchall()
     try:
         con.execute(f"ATTACH ':memory:' AS _hand_made; COPY FROM DATABASE {PUBLISHED} TO _hand_made (SCHEMA)")
-        for kind, schema, name, full in objects:
-            if full in ours:
-                con.execute(f"DROP {kind} IF EXISTS _hand_made.{quote(schema)}.{quote(name)}")
+        for kind, schema, name in ours:
+            con.execute(f"DROP {kind} IF EXISTS _hand_made.{quote(schema)}.{quote(name)}")
         con.execute(f"COPY FROM DATABASE _hand_made TO {quote(target)} (SCHEMA); DETACH _hand_made")
-        _copy_tables(con, [(schema, name) for kind, schema, name, _ in theirs if kind == "TABLE"])
+        _copy_tables(con, [(schema, name) for kind, schema, name in theirs if kind == "TABLE"])
     except (duckdb.ProgrammingError, duckdb.IntegrityError) as error:
         raise UserError(
             "Something made by hand in the warehouse cannot be copied to the new file, such as a table whose default "

@@ -4,13 +4,14 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 from glob import escape, glob
+from os.path import expanduser
 from pathlib import Path
 
 import duckdb
 
 from comorbase.errors import UserError
 from comorbase.warehouse.catalog import Relation, leading_comment
-from comorbase.warehouse.lineage import files_named, tables_read
+from comorbase.warehouse.lineage import files_named, functions_called, reads_clock, tables_read
 from comorbase.warehouse.steps import Step
 
 FOLDER = "views"
@@ -25,7 +26,15 @@ def view_files(study_folder: Path) -> list[Path]:
 
 def user_steps(study_folder: Path, taken: Collection[str]) -> list[Step]:
     """A step for each file. views/x.sql makes views.x, and views/paper.x.sql makes paper.x."""
-    return [_step(file, study_folder, taken) for file in view_files(study_folder)]
+    steps = [_step(file, study_folder, taken) for file in view_files(study_folder)]
+    read = {name for step in steps for name in step.reads}
+    # A view looks at the clock whenever it is queried, so the date matters only to what may store its rows.
+    return [
+        replace(step, daily=reads_clock(step.relation.sql))
+        if step.relation and (step.relation.kind == "table" or step.name in read)
+        else step
+        for step in steps
+    ]
 
 
 def _step(file: Path, study_folder: Path, taken: Collection[str]) -> Step:
@@ -39,7 +48,7 @@ def _step(file: Path, study_folder: Path, taken: Collection[str]) -> Step:
     sql = _query(file, place)
     comment = leading_comment(sql)
     try:
-        patterns = [Path(escape(str(study_folder)), text) for text in files_named(sql)]
+        patterns = [Path(escape(str(study_folder)), expanduser(text)) for text in files_named(sql)]
     except duckdb.Error as error:
         raise UserError(f"{place}: {error}") from None
     files = sorted({Path(path) for pattern in patterns for path in glob(str(pattern), recursive=True)})
@@ -51,7 +60,7 @@ def _step(file: Path, study_folder: Path, taken: Collection[str]) -> Step:
         reads=tuple(read.lower() if "." in read else f"main.{read.lower()}" for read in tables_read(sql)),
         origin=place,
     )
-    return replace(Step.of(relation), files=files, section=SECTION)
+    return replace(Step.of(relation), files=files, calls=functions_called(sql), section=SECTION)
 
 
 def _query(file: Path, place: str) -> str:

@@ -18,6 +18,7 @@ class Workspace:
         self.spill = self.folder / "spill"
         self.checkpoints = self.folder / "checkpoints"
         self._checked = self.folder / "checked.txt"
+        self._conditions = self.folder / "conditions.json"
         self._failure = self.folder / "last_failure.json"
 
     @contextmanager
@@ -59,11 +60,23 @@ class Workspace:
         for path in self.folder.glob(f"{build.name}*"):
             path.unlink()
 
+    def resume_under(self, conditions: object) -> None:
+        """Drop what unfinished refreshes computed under other conditions. This refresh would pass it off as its own."""
+        text = json.dumps(conditions)
+        if not self._conditions.exists() or self._conditions.read_text(encoding="utf-8") != text:
+            self._drop_unfinished()
+            self._conditions.write_text(text, encoding="utf-8")
+
+    def _drop_unfinished(self) -> None:
+        for path in self.folder.glob("build_*"):
+            path.unlink()
+        shutil.rmtree(self.checkpoints, ignore_errors=True)
+
     def clean(self) -> None:
         """Remove everything that only an unfinished refresh needs."""
-        for path in [*self.folder.glob("build_*"), self._failure]:
+        self._drop_unfinished()
+        for path in (self._conditions, self._failure):
             path.unlink(missing_ok=True)
-        shutil.rmtree(self.checkpoints, ignore_errors=True)
 
     def stamp(self) -> str:
         """What any write to the warehouse changes; empty if there is no warehouse."""
@@ -75,7 +88,10 @@ class Workspace:
 
     def written_since_checked(self) -> bool:
         """Whether anyone may have edited the warehouse since a refresh made it or found its tables whole."""
-        return not self._checked.exists() or self._checked.read_text(encoding="utf-8") != self.stamp()
+        try:
+            return self._checked.read_text(encoding="utf-8") != self.stamp()
+        except OSError:
+            return True
 
     def record_failure(self, message: str) -> None:
         with suppress(OSError):

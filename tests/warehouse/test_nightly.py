@@ -1,0 +1,100 @@
+"""What a refresh that nobody watches must notice."""
+
+from datetime import date
+
+import duckdb
+import pytest
+import toy
+
+import comorbase
+from comorbase.analyses.indices import steps
+from comorbase.disclosure import settings_for
+from comorbase.errors import SourceChanged
+from comorbase.warehouse import survey
+from comorbase.warehouse.user_views import user_steps
+
+
+def refresh(folder, **options):
+    return comorbase.refresh(folder, quiet=True, **options)
+
+
+def stale(folder):
+    return {item.step for item in refresh(folder, dry_run=True).stale}
+
+
+def add_views(folder, **files):
+    (folder / "views").mkdir(exist_ok=True)
+    for name, text in files.items():
+        (folder / "views" / f"{name}.sql").write_text(text, encoding="utf-8")
+
+
+def by_hand(folder, sql):
+    with duckdb.connect(folder / "warehouse.duckdb") as con:
+        return con.execute(sql).fetchall()
+
+
+def test_stored_queries_follow_their_files_their_macros_and_the_date(folder, tmp_path, monkeypatch):
+    for place, word in ((folder, "study"), (tmp_path, "elsewhere")):
+        (place / "labels.csv").write_text(f"label\n{word}\n")
+    monkeypatch.chdir(tmp_path)
+    by_hand(folder, "CREATE TABLE limits AS SELECT 65 AS age; CREATE MACRO old() AS (FROM limits)")
+    by_hand(folder, "CREATE MACRO cohorts.members(n) AS n")
+    add_views(
+        folder,
+        labels="FROM read_csv('labels.csv', header = true)",
+        cut="-- stored\nSELECT old() AS age",
+        clock="SELECT current_date AS day",
+        recent="-- stored\nFROM views.clock",
+        unstored="SELECT now() AS moment",
+    )
+    refresh(folder)
+    assert by_hand(folder, "SELECT label, cohorts.members(1) FROM views.labels") == [("study", 1)]
+    assert stale(folder) == set()
+
+    by_hand(folder, "UPDATE limits SET age = 70")
+    assert stale(folder) == {"views.cut"}
+    monkeypatch.setattr(survey, "date", type("Tomorrow", (), {"today": lambda: date.max}))
+    assert stale(folder) == {"views.cut", "views.clock", "views.recent"}
+
+
+@pytest.mark.parametrize(
+    ("query", "daily"),
+    [
+        ("SELECT today()", True),
+        ("SELECT CURRENT_TIMESTAMP", True),
+        ("SELECT age(birth_date) FROM core.persons", True),
+        ("SELECT age(death_date, birth_date), 'now()' AS today FROM core.persons", False),
+    ],
+)
+def test_which_queries_ask_for_the_date(tmp_path, query, daily):
+    add_views(tmp_path, mine=f"-- stored\n{query}")
+    assert user_steps(tmp_path, ())[0].daily == daily
+
+
+@pytest.mark.parametrize("query", ["FROM '~/labels.parquet'", "FROM parquet_scan('labels.parquet')"])
+def test_a_file_is_watched_however_it_is_named(tmp_path, monkeypatch, query):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    (tmp_path / "labels.parquet").touch()
+    add_views(tmp_path, mine=query)
+    assert user_steps(tmp_path, ())[0].files == [tmp_path / "labels.parquet"]
+
+
+def test_a_file_that_changes_while_it_is_read_stops_the_refresh(folder, monkeypatch):
+    def configure_during_a_save(context):
+        configure(context)
+        (folder / "out.csv").write_text("code\nI50\nN18\n")
+
+    configure = steps.configure
+    monkeypatch.setattr(steps, "configure", configure_during_a_save)
+    (folder / "out.csv").write_text("code\nI50\n")
+    toy.study(folder, toy.COHORTS + 'indices.leave_out = { file = "out.csv" }\n')
+    with pytest.raises(SourceChanged, match=r"out\.csv changed during the refresh"):
+        refresh(folder)
+
+
+def test_stricter_disclosure_rules_reach_the_warehouse(folder):
+    assert refresh(toy.study(folder, toy.COHORTS + "[export]\nmin_count = 20\n")).ran == {}
+    with comorbase.connect(folder, functions=False) as con:
+        assert settings_for(folder / "warehouse.duckdb", con).min_count == 20
+    assert stale(folder) == set()
