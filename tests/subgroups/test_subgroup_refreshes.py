@@ -58,7 +58,7 @@ def test_an_interrupted_run_keeps_its_diseases_and_ends_like_one_on_many_cores(t
     assert "subgroups.contrast" in ran and "subgroups.fit" not in ran
 
 
-def test_clusters_keep_their_numbers_when_their_sizes_change_places(tmp_path):
+def test_clusters_keep_their_numbers_when_their_sizes_change_places_and_no_number_is_given_twice(tmp_path):
     matrix, truth, _ = planted(1200, classes=3)
     diagnoses, text = records(matrix, CODES, "J45"), study('methods = ["lca"]')
     left_out = np.flatnonzero(truth == np.bincount(truth).argmax())[150:]
@@ -73,3 +73,7 @@ def test_clusters_keep_their_numbers_when_their_sizes_change_places(tmp_path):
     [(model,)] = read(path, "SELECT model FROM subgroups.models")
     codes = diagnoses.groupby("person_id").code.agg(list)
     assert assign(model, codes.tolist()).tolist() == [numbers[1][person] for person in codes.index]
+
+    comorbase.refresh(write_study(tmp_path, SOURCE), quiet=True)
+    comorbase.refresh(write_study(tmp_path, text), quiet=True)
+    assert read(path, "SELECT DISTINCT cluster FROM subgroups.members ORDER BY ALL") == [(3,), (4,), (5,)]

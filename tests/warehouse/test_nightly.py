@@ -10,8 +10,11 @@ import comorbase
 from comorbase.analyses.indices import steps
 from comorbase.disclosure import settings_for
 from comorbase.errors import SourceChanged
+from comorbase.ingest.plan import plan
+from comorbase.study import load_study
 from comorbase.warehouse import survey
 from comorbase.warehouse.user_views import user_steps
+from support import write_table
 
 
 def refresh(folder, **options):
@@ -91,6 +94,26 @@ def test_a_file_that_changes_while_it_is_read_stops_the_refresh(folder, monkeypa
     toy.study(folder, toy.COHORTS + 'indices.leave_out = { file = "out.csv" }\n')
     with pytest.raises(SourceChanged, match=r"out\.csv changed during the refresh"):
         refresh(folder)
+
+
+def test_a_list_of_opt_outs_that_was_cut_short_stops_the_refresh(folder):
+    write_table(folder / "out.csv", [{"person_id": f"p{number}"} for number in range(25)])
+    refresh(toy.study(folder, toy.COHORTS + '[source]\npath = "data"\nopt_out = "out.csv"\n'))
+    write_table(folder / "out.csv", [{"person_id": "p0"}])
+    with pytest.raises(SourceChanged, match="opted out may be back"):
+        refresh(folder)
+
+
+def test_a_delivery_whose_codes_are_blank_stops_the_refresh(folder):
+    rows = [row | {"code": ""} if place >= 50 else row for place, row in enumerate(toy.diagnoses())]
+    write_table(folder / "data" / "diagnoses.csv", rows)
+    with pytest.raises(SourceChanged, match=r"50 usable rows, and had 200.*no code \(150\)"):
+        refresh(folder)
+
+
+def test_a_source_query_that_asks_for_the_date_runs_each_day(tmp_path):
+    query = '[source]\npath = "data"\ndiagnoses.query = "FROM diagnoses WHERE date::DATE < current_date"\n'
+    assert plan(load_study(toy.study(tmp_path, query)))[0].daily
 
 
 def test_stricter_disclosure_rules_reach_the_warehouse(folder):

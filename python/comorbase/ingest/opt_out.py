@@ -2,6 +2,7 @@
 
 from comorbase.errors import UserError
 from comorbase.ingest import paths
+from comorbase.ingest.rules import OPTED_OUT
 from comorbase.ingest.staged import Intake, Staged
 from comorbase.ingest.tables import TABLES
 from comorbase.sqltext import literal
@@ -49,7 +50,7 @@ def _refuse_near_misses(intake: Intake, ids: str, tables: list[Staged]) -> None:
 
 
 def drop_opted_out(intake: Intake, tables: list[Staged]) -> None:
-    ids, rule = _read_ids(intake), intake.rules.drop("opted out")
+    ids, rule = _read_ids(intake), intake.rules.drop(OPTED_OUT)
     with_person = [staged for staged in tables if "person_id" in staged.columns]
     if not with_person:
         return

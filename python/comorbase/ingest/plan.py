@@ -5,6 +5,7 @@ from comorbase.ingest import paths
 from comorbase.ingest.locate import Locator
 from comorbase.ingest.tables import TABLES
 from comorbase.study import Study
+from comorbase.warehouse.lineage import reads_clock
 from comorbase.warehouse.steps import Step
 
 STORE = ["store.source", "store.codes", *(f"store.{table}" for table in TABLES)]
@@ -36,5 +37,6 @@ def plan(study: Study) -> list[Step]:
             models=["cleaning", "core"],
             portable=True,
             volatile=any(origin.catalog_table for origin in origins),
+            daily=any(reads_clock(origin.query) for origin in origins if origin.query and not origin.from_preset),
         )
     ]

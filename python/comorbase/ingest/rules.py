@@ -4,6 +4,7 @@ from comorbase.ingest.files import FLAWS, Flaw
 
 REJECTED, DROPPED, REPAIRED = "rejected", "dropped", "repaired"
 LEFT_OUT, MERGED = "left out by the query", "merged with another row by the query"
+OPTED_OUT = "opted out"
 
 
 class Rules:

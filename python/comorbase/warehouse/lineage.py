@@ -65,7 +65,10 @@ def functions_called(sql: str) -> tuple[str, ...]:
 
 def reads_clock(sql: str) -> bool:
     """Whether a query asks for today's date. age() does, unless it is given two dates."""
-    nodes = _nodes(sql)
+    try:
+        nodes = _nodes(sql)
+    except duckdb.ParserException:  # whoever runs the query explains what is wrong with it
+        return False
     words = {node["column_names"][-1].lower() for node in nodes if node.get("class") == "COLUMN_REF"}
     ages = [node["arguments"] for node in nodes if node.get("function_name", "").lower() == "age"]
     return bool(words & _CLOCK_WORDS or _CLOCK_FUNCTIONS.intersection(functions_called(sql)) or 1 in map(len, ages))

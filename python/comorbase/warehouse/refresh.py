@@ -207,7 +207,7 @@ def _make_all(build: Build, allow_shrink: bool) -> None:
             for step in survey.steps[: len(survey.steps) - len(own_sql)]:
                 build.make(step)
                 if graph.ROW_COUNTS in step.writes and PUBLISHED in survey.records and not allow_shrink:
-                    shrinkage.check_rows(con, build.study, shrinkage.vanished(build.study, survey.published.values()))
+                    shrinkage.check(con, survey, build.records)
             if PUBLISHED in survey.records:
                 user_objects.carry_over(con, [*build.relations, *(step.name for step in own_sql)])
             for step in own_sql:

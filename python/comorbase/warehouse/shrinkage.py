@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 
 from comorbase.errors import SourceChanged
-from comorbase.ingest.rules import LEFT_OUT, MERGED
+from comorbase.ingest.rules import LEFT_OUT, MERGED, OPTED_OUT, REPAIRED
 from comorbase.study import Study
 from comorbase.warehouse.context import PUBLISHED
 from comorbase.warehouse.database import Connection
 from comorbase.warehouse.fingerprints import BUILT_IN
 from comorbase.warehouse.graph import ROW_COUNTS
 from comorbase.warehouse.records import Record
+from comorbase.warehouse.survey import Survey
 
 REMEDY = "The warehouse is unchanged. Restore the source or, if this is meant, refresh with --allow-shrink."
 
@@ -30,10 +31,52 @@ def _rows(con: Connection, catalog: str) -> dict[str, int]:
     return dict(con.execute(query, [LEFT_OUT, MERGED]).fetchall())
 
 
-def check_rows(con: Connection, study: Study, gone: list[str]) -> None:
+def _opted_out(con: Connection, catalog: str) -> dict[str, int]:
+    query = f"SELECT source, sum(rows) FROM {catalog}quality.rules WHERE rule = ? GROUP BY source"
+    return dict(con.execute(query, [OPTED_OUT]).fetchall())
+
+
+def _usable(con: Connection, catalog: str) -> dict[str, int]:
+    """Rows kept, and those that only an opt-out removes."""
+    kept = con.execute(f"SELECT source, rows_kept FROM {catalog}{ROW_COUNTS} ORDER BY source").fetchall()
+    opted_out = _opted_out(con, catalog)
+    return {source: rows + opted_out.get(source, 0) for source, rows in kept}
+
+
+def check(con: Connection, survey: Survey, finished: Iterable[Record]) -> None:
+    """Compare the file being built, in which these steps are finished, with the published one."""
+    study, old = survey.study, f"{PUBLISHED}."
+    gone = vanished(study, survey.published.values())
+    cause = f" Missing: {', '.join(gone[:5])}." if gone else ""
+
+    def shrank(rows: int, before: int) -> bool:
+        return rows < before * (1 - study.max_shrink) or (bool(gone) and rows < before and study.max_shrink < 1)
+
     now = _rows(con, "")
-    for source, before in _rows(con, f"{PUBLISHED}.").items():
-        rows = now.get(source) or 0
-        if rows < before * (1 - study.max_shrink) or (gone and rows < before and study.max_shrink < 1):
-            cause = f" Missing: {', '.join(gone[:5])}." if gone else ""
+    for source, before in _rows(con, old).items():
+        if shrank(rows := now.get(source) or 0, before):
             raise SourceChanged(f"The source of {source} has {rows:,} rows, and had {before:,}.{cause} {REMEDY}")
+    if _settings(finished) == _settings(survey.published.values()):  # a new setting may be meant to drop rows
+        now = _usable(con, "")
+        for source, before in _usable(con, old).items():
+            if (rows := now.get(source, 0)) < before * (1 - study.max_shrink):
+                raise SourceChanged(
+                    f"The source of {source} has {rows:,} usable rows, and had {before:,}. The rules that drop the "
+                    f"rest: {_dropping(con, source)}. {REMEDY}"
+                )
+    if study.source.opt_out and (gone or survey.opt_outs_changed()):
+        rows, before = (sum(_opted_out(con, catalog).values()) for catalog in ("", old))
+        if shrank(rows, before):
+            raise SourceChanged(
+                f"The opt-outs in {study.source.opt_out.name} remove {rows:,} rows, and removed {before:,}, so persons "
+                f"who had opted out may be back.{cause} {REMEDY}"
+            )
+
+
+def _settings(records: Iterable[Record]) -> dict[str, object]:
+    return {record.step: record.fingerprint.settings for record in records if record.step.startswith("ingest.")}
+
+
+def _dropping(con: Connection, source: str) -> str:
+    query = "SELECT rule, rows FROM quality.rules WHERE source = ? AND action <> ? ORDER BY rows DESC, rule LIMIT 3"
+    return "; ".join(f"{rule} ({rows:,})" for rule, rows in con.execute(query, [source, REPAIRED]).fetchall())

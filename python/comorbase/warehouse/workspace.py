@@ -14,6 +14,7 @@ class Workspace:
     def __init__(self, warehouse: Path) -> None:
         self.warehouse = warehouse.resolve()
         self.folder = self.warehouse.with_name(f".{self.warehouse.name}.work")
+        self.log = self.warehouse.with_name(f"{self.warehouse.name}.wal")
         self.hashes = self.folder / "file_hashes.json"
         self.spill = self.folder / "spill"
         self.checkpoints = self.folder / "checkpoints"
@@ -89,7 +90,7 @@ class Workspace:
     def written_since_checked(self) -> bool:
         """Whether anyone may have edited the warehouse since a refresh made it or found its tables whole."""
         try:
-            return self._checked.read_text(encoding="utf-8") != self.stamp()
+            return self.log.exists() or self._checked.read_text(encoding="utf-8") != self.stamp()
         except OSError:
             return True
 

@@ -9,6 +9,7 @@ from comorbase.udf import backbone, communities, mnb
 from comorbase.udf.layout import force_layout
 from comorbase.udf.relabel import keep_numbers
 from comorbase.warehouse.context import Context
+from comorbase.warehouse.numbering import highest_number
 from comorbase.warehouse.steps import Skip
 
 FEWEST_FEATURES = 4
@@ -63,8 +64,9 @@ def find_clusters(ctx: Context) -> None:
     labels = communities.clusters(graph, seed, section.clustering, section.resolution)
     x, y = force_layout(graph, labels, seed).T
     before = dict(ctx.previous("SELECT feature, cluster FROM phenotypes.clusters"))
+    highest = highest_number(ctx, "phenotype")
     nodes = {
-        "cluster": keep_numbers(features["feature"], labels, before.keys(), before.values()),
+        "cluster": keep_numbers(features["feature"], labels, before.keys(), before.values(), highest),
         "x": x,
         "y": y,
         "degree": np.diff(graph.indptr),

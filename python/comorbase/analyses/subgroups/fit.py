@@ -10,6 +10,7 @@ from comorbase.study.subgroups import Subgroups
 from comorbase.udf.relabel import keep_numbers
 from comorbase.udf.subgroup_model import OUTLIER, dump, longest_prefix
 from comorbase.warehouse.context import Context
+from comorbase.warehouse.numbering import highest_number
 
 MIN_FEATURES = 3  # with fewer, two latent classes cannot be told from one
 MAX_PERSONS = 2_000_000  # the consensus index visits every pair
@@ -134,7 +135,8 @@ def _store(ctx: Context, disease: Disease, found: dict[str, Any], vocabulary: di
         labels, numbers, model = np.array(partition["labels"]), np.array(partition["passed"]), partition["model"]
         query = "SELECT person_id, cluster FROM subgroups.members WHERE index_code = ? AND method = ?"
         old = dict(ctx.previous(query, [disease.index_code, method]))
-        clusters = keep_numbers(persons.person_id.tolist(), numbers[labels].tolist(), old, old.values())
+        highest = highest_number(ctx, f"{disease.index_code} {method}")
+        clusters = keep_numbers(persons.person_id.tolist(), numbers[labels].tolist(), old, old.values(), highest)
         numbers[labels] = clusters
         ctx.write("subgroups.members", persons.assign(method=method, cluster=clusters))
 
