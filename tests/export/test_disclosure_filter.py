@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from lifelines import KaplanMeierFitter
 
 from comorbase.disclosure import protect
-from comorbase.disclosure.curves import life_table, thinned
+from comorbase.disclosure.curves import life_table
 from comorbase.disclosure.formulas import ratio
-from comorbase.disclosure.rules import Protection, estimates
+from comorbase.disclosure.rules import Protection, Tally, Total, estimates
 from comorbase.study.export import Export
 from comorbase.udf.survival import cumulative_incidence, kaplan_meier
 
@@ -75,23 +75,25 @@ def test_shares_follow_the_protected_counts_and_unnamed_columns_stay_behind():
     ]
 
 
-def test_no_subtraction_from_a_total_gives_a_hidden_count():
+@pytest.mark.parametrize("settings", [DEFAULT, Export(min_count=3), Export(min_count=11)])
+def test_no_subtraction_from_a_total_gives_a_hidden_count(settings):
     """Among all tables of three counts, those that are exported alike never agree on a hidden one."""
-    counts = np.array([(a, b, c) for a in range(1, 38) for b in range(1, 38) for c in range(1, 38)])
-    rows = pd.DataFrame(
-        {"table": np.repeat(np.arange(len(counts)), 3), "cell": np.tile([0, 1, 2], len(counts)), "n": counts.ravel()}
+    sizes = range(1, 28)
+    counts = np.array([(a, b, c, a + b + c) for a in sizes for b in sizes for c in sizes])
+    rows = pd.DataFrame({"table": np.repeat(np.arange(len(counts)), 4), "n": counts.ravel()})
+    rows = rows.assign(
+        cell=np.tile(["a", "b", "c", "total"], len(counts)), level=np.tile([1, 1, 1, np.nan], len(counts))
     )
 
     def given_away(protection):
-        shown = protect(rows, protection, DEFAULT).frame.n.fillna(-1).to_numpy().reshape(-1, 3)
-        total = protect(
-            rows.groupby("table", as_index=False).n.sum(), Protection("table", "n"), DEFAULT
-        ).frame.n.fillna(-1)
-        alike = pd.Series(counts[:, 0]).groupby([*shown.T, total])
-        return int(((alike.nunique() == 1) & (alike.max() < 8)).sum())
+        shown = protect(rows, protection, settings).frame.set_index(["table", "cell"]).n.fillna(-1)
+        shown = shown.unstack(fill_value=-2).reindex(range(len(counts)), fill_value=-2).to_numpy()
+        alike = pd.Series(counts[:, 0]).groupby(list(shown.T))
+        return int(((alike.nunique() == 1) & (alike.max() < settings.min_count)).sum())
 
     assert given_away(Protection("table cell", "n")) > 0
-    assert given_away(Protection("table cell", "n", totals={"n": "table"})) == 0
+    tally = Tally("{table} {cell}", [Total("{table} total", per="level")])
+    assert given_away(Protection("table cell", "n", tallies={"n": tally})) == 0
 
 
 def test_records_are_hidden_with_their_persons_and_rare_labels_leave_no_row():
@@ -115,7 +117,8 @@ def test_text_that_a_spreadsheet_would_run_stays_text():
 def coarse(days, status, value="survival"):
     exact = kaplan_meier(days, status == 1) if value == "survival" else cumulative_incidence(days, status)
     rows = pd.DataFrame(exact).rename(columns={"competing": "deaths"})
-    return protect(rows, life_table("group", value), DEFAULT).frame, rows
+    table = life_table("group", value, tallies={name: Tally(name) for name in ("entries", "events")}, among="group")
+    return protect(rows, table, DEFAULT).frame, rows
 
 
 @given(st.integers(1, 300), st.integers(0, 999), st.floats(0, 1), st.sampled_from(["survival", "incidence"]))
@@ -125,7 +128,7 @@ def test_no_step_of_a_curve_is_a_few_persons(persons, seed, share, value):
     status = np.where(rng.random(persons) < share, 1, rng.choice([0, 2], persons))
     curve, _ = coarse(days, status, value)
     if persons < 8:
-        assert curve.drop(columns=["group", "days"]).isna().all(axis=None)
+        assert curve.empty
         return
     true_events = np.diff([0, *(((days <= day) & (status == 1)).sum() for day in curve.days[1:])])
     for counts in (curve.events, curve.at_risk, -np.diff(curve.at_risk), true_events):
@@ -159,9 +162,3 @@ def test_a_coarse_incidence_keeps_death_as_a_competing_risk():
 def test_follow_up_that_ends_on_one_day_for_all_keeps_that_day():
     days = np.repeat([88, 90], [45, 955])
     assert coarse(days, (days < 90) * 1)[0].iloc[-1][["days", "events", "survival"]].tolist() == [90, 45, 0.955]
-
-
-def test_thresholds_are_thinned_around_the_stated_one():
-    hits = np.array([60, 58, 50, 47, 40, 40, 33, 20, 5, 0])
-    rows = pd.DataFrame({"model": "full", "threshold": np.arange(10), "hits": hits, "stated": np.arange(10) == 3})
-    assert thinned("model", "hits")(rows, DEFAULT).hits.tolist() == [58, 47, 33, 20, 0]

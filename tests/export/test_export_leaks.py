@@ -9,6 +9,7 @@ import pytest
 import comorbase
 from comorbase.disclosure.views import DECLARED, INTERNAL_SCHEMAS
 from comorbase.report.export import export
+from export import reader
 from support import build
 
 MIMIC = """
@@ -137,6 +138,14 @@ def test_small_cells_are_marked_and_so_is_their_complement(con, tables):
     shown = tables["cohorts.table1"].set_index(["cohort", "position"]).entries
     small = [(cohort, str(place)) for cohort, place, n, total in exact if 0 < n < 8 or 0 < total - n < 8]
     assert small and (shown[small] == exported.HIDDEN).all()
+
+
+@pytest.mark.parametrize("subject", [reader.cohorts, reader.subgroups, reader.risk])
+def test_subtraction_leaves_every_hidden_count_four_possible_values(con, tables, subject):
+    audit = reader.Audit(con, tables)
+    subject(audit)
+    assert audit.narrows() == {}
+    assert len(audit.small) > 50 or "risk.roc" not in tables
 
 
 def test_every_view_in_the_warehouse_is_declared_or_holds_persons(con, tables):

@@ -1,13 +1,13 @@
-"""Coarser curves. In an exact one every step is a person."""
+"""Coarser survival and incidence curves. In an exact one every step is a person."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from comorbase.disclosure.filter import is_small, rounded
-from comorbase.disclosure.rules import Protection
+from comorbase.disclosure.cells import rounded
+from comorbase.disclosure.rules import Protection, Tally, Total
 from comorbase.study.export import Export
 from comorbase.udf.survival import CENSORED, COMPETING, EVENT, cumulative_incidence, kaplan_meier
 
@@ -16,59 +16,118 @@ _STEPS = (1, 7, YEAR / 12, YEAR / 4, YEAR / 2, YEAR, 2 * YEAR, 5 * YEAR)
 _MOST_INTERVALS = 30
 
 
-def life_table(groups: str, value: str, query: str = "") -> Protection:
+def life_table(
+    groups: str, value: str, query: str = "", *, tallies: dict[str, Tally], among: str, listed: str = ""
+) -> Protection:
     """Daily rows of at_risk, events and censored, with deaths too if the value is incidence.
 
-    A column report_days, if the query gives one, lists the days to report in place of a regular grid.
+    `tallies` names a curve's entries and events, and its deaths if they are counted elsewhere. Curves that agree in the
+    columns `among` can be subtracted from each other, day by day. The query may give two further columns:
+    report_days lists the days to report in place of a regular grid, and is_whole marks the curve that others add up to.
     """
+    events = tallies["events"]
+    daily = [Total(total.name, f"{total.per} days") for total in events.totals]
+    spans = [Total(total.name + " after {whole_before}", total.per) for total in daily]
+    counted = {
+        "entries": Tally(tallies["entries"].name, through="entries"),
+        "so_far": Tally(events.name, daily),
+        "before": Tally(events.name),
+        "since": Tally(events.name + " after {before}"),
+        "span_start": Tally(events.name),
+        "in_span": Tally(events.name + " after {span_start}", spans),
+        "reached": Tally(events.name, through="reached"),
+    } | ({"died": Tally(tallies["deaths"].name, through="died")} if "deaths" in tallies else {})
     return Protection(
         keep=f"{groups} days",
         counts="at_risk events",
-        coarsen=_LifeTable(groups.split(), value),
+        basis=Protection(
+            keep=f"{groups} days",
+            listed=listed,
+            tallies=counted,
+            sums=["so_far = before + since", "so_far = span_start + in_span"],
+            coarsen=partial(_running_totals, groups.split(), among.split()),
+        ),
+        coarsen=partial(_curves, groups.split(), value),
         coarsened=f"{value} lower upper",
-        across="days",
         query=query,
         description=f"The {value} curves over intervals that hold enough events to show, recomputed from rounded "
         "counts. events are those since the row before, and at_risk those still followed after them.",
     )
 
 
-@dataclass(frozen=True)
-class _LifeTable:
-    groups: list[str]
-    value: str
+_TOTALS = ["days", "entries", "so_far", "before", "since", "reached", "died", "left"]
+_SPANS = ["whole_before", "span_start", "in_span"]
 
-    def __call__(self, rows: pd.DataFrame, settings: Export) -> pd.DataFrame:
-        curves = [
-            pd.DataFrame(self._curve(curve, settings)).assign(**dict(zip(self.groups, keys, strict=True)))
-            for keys, curve in rows.sort_values("days").groupby(self.groups, dropna=False)
+
+def _running_totals(groups: list[str], among: list[str], rows: pd.DataFrame, settings: Export) -> pd.DataFrame:
+    """Each curve's exact events so far, on every day on which a curve beside it may be shown, and at infinity.
+
+    `before` are the events up to the last day shown, and `since` those after it. Only a day that is shown has reached,
+    died and left: the events, competing deaths and censored that it tells of. Infinity has all events as reached.
+    """
+    rows = rows.sort_values([*groups, "days"], ignore_index=True)
+    days, exits = rows["days"].to_numpy(np.float64), np.zeros((len(rows), 3))
+    exits[:, EVENT], exits[:, CENSORED], exits[:, COMPETING] = rows["events"], rows["censored"], rows.get("deaths", 0)
+    own_days, first, totals = "report_days" in rows, [], [np.empty((0, len(_TOTALS + _SPANS)))]
+    for _, family in rows.groupby(among):
+        curves = [family.index.to_numpy()[places] for places in family.groupby(groups).indices.values()]
+        grids = [
+            np.array(rows["report_days"][at[0]]) if own_days else _grid(days[at[-1]], exits[at[-1]].sum(), settings)
+            for at in curves
         ]
-        return pd.concat(curves, ignore_index=True) if curves else rows
+        every_day = np.unique(np.concatenate([*grids, [0, np.inf]]))
+        found = [
+            _one_curve(days[at], exits[at], grid, every_day, settings, own_days)
+            for at, grid in zip(curves, grids, strict=True)
+        ]
+        wholes = [
+            curve for at, curve in zip(curves, found, strict=True) if "is_whole" in rows and rows["is_whole"][at[0]]
+        ]
+        totals += [np.hstack([curve, _in_spans(curve, *wholes)]) for curve in found]
+        first += [at[0] for at in curves for _ in every_day]
+    labels = rows.iloc[first].drop(columns=_TOTALS, errors="ignore").reset_index(drop=True)
+    return labels.join(pd.DataFrame(np.vstack(totals), columns=_TOTALS + _SPANS))
 
-    def _curve(self, curve: pd.DataFrame, settings: Export) -> dict[str, np.ndarray]:
-        days = curve["days"].to_numpy()
-        exits = np.zeros((len(days), 3))
-        exits[:, EVENT], exits[:, CENSORED], exits[:, COMPETING] = (
-            curve["events"],
-            curve["censored"],
-            curve.get("deaths", 0),
-        )
-        everyone = exits.sum()
-        if everyone < settings.min_count:
-            nothing = np.array([np.nan])
-            return {"days": np.array([0]), "at_risk": np.array([everyone])} | dict.fromkeys(
-                ("events", self.value, "lower", "upper"), nothing
-            )
-        own_days = "report_days" in curve
-        grid = np.array(curve["report_days"].iloc[0]) if own_days else _grid(days[-1], exits[-1].sum(), settings)
-        grid, so_far = grid[(grid > 0) & (grid <= days[-1])], np.vstack([np.zeros(3), exits.cumsum(axis=0)])
-        gone = so_far[np.searchsorted(days, grid, side="right")]
-        gone[:, CENSORED] = so_far[
-            np.searchsorted(days, grid), CENSORED
-        ]  # those censored on a day are followed through it
-        ends = [(0, np.zeros(3)), *_interval_ends(grid, gone, everyone, settings, own_days)]
-        times, totals = np.array([day for day, _ in ends]), np.array([total for _, total in ends])
-        left, steps = rounded(everyone, settings) - totals.sum(axis=1), np.diff(totals, axis=0, prepend=0)
+
+def _one_curve(
+    days: np.ndarray, exits: np.ndarray, grid: np.ndarray, every_day: np.ndarray, settings: Export, own_days: bool
+) -> np.ndarray:
+    grid, running = grid[(grid > 0) & (grid <= days[-1])], np.vstack([np.zeros(3), exits.cumsum(axis=0)])
+    gone = running[np.searchsorted(days, grid, side="right")]
+    gone[:, CENSORED] = running[
+        np.searchsorted(days, grid), CENSORED
+    ]  # those censored on a day are followed through it
+    told = np.full((len(every_day), 3), np.nan)
+    told[0], told[-1, EVENT] = 0, running[-1, EVENT]
+    for day, exact in _interval_ends(grid, gone, exits.sum(), settings, own_days):
+        told[np.searchsorted(every_day, day)] = exact
+    so_far = running[np.searchsorted(days, every_day, side="right"), EVENT] * (every_day > 0)
+    before = np.fmax.accumulate(np.append(0, told[:-1, EVENT]))
+    entries = np.full(len(every_day), exits.sum())
+    return np.column_stack([every_day, entries, so_far, before, so_far - before, told[:, [EVENT, COMPETING, CENSORED]]])
+
+
+def _in_spans(curve: np.ndarray, whole: np.ndarray | None = None) -> np.ndarray:
+    """A part's events up to the day last shown of the whole, and after it. These add up to the whole's `since`."""
+    if whole is None:
+        return np.full((len(curve), len(_SPANS)), np.nan)
+    so_far, before, reached = (_TOTALS.index(name) for name in ("so_far", "before", "reached"))
+    start = np.fmax.accumulate(np.append(0, np.where(np.isnan(whole[:-1, reached]), 0, curve[:-1, so_far])))
+    return np.column_stack([whole[:, before], start, curve[:, so_far] - start])
+
+
+def _curves(groups: list[str], value: str, rows: pd.DataFrame, settings: Export) -> pd.DataFrame:
+    """The curves through the days on which nothing is hidden."""
+    rows = rows.dropna(subset=["entries", "reached", "died", "left"]).astype({"days": "int64"})
+    drawn = {name: np.full(len(rows), np.nan) for name in ("at_risk", "events", value, "lower", "upper")}
+    days, entries, totals = (
+        rows["days"].to_numpy(),
+        rounded(rows["entries"].to_numpy(), settings),
+        np.zeros((len(rows), 3)),
+    )
+    totals[:, [EVENT, COMPETING, CENSORED]] = rounded(rows[["reached", "died", "left"]].to_numpy(), settings)
+    for at in rows.groupby(groups).indices.values():
+        times, left, steps = days[at], entries[at] - totals[at].sum(axis=1), np.diff(totals[at], axis=0, prepend=0)
         # As in an actuarial table, half of an interval's censored leave before its events, and half after.
         early = steps[:, CENSORED] // 2
         steps[:, CENSORED] -= early
@@ -76,14 +135,14 @@ class _LifeTable:
         when = np.concatenate([np.repeat(times, 3), np.maximum(times - 0.5, 0)])
         status = np.concatenate([np.tile(np.arange(3), len(times)), np.full(len(times), CENSORED)])
         count = np.concatenate([steps.ravel(), early])
-        estimate = kaplan_meier if self.value == "survival" else cumulative_incidence
-        found = estimate(when, status, count=count, at=times)
-        return {"days": times, "at_risk": left, "events": steps[:, EVENT]} | {
-            name: found[name] for name in (self.value, "lower", "upper")
-        }
+        estimate = kaplan_meier if value == "survival" else cumulative_incidence
+        found = estimate(when, status, count=count, at=times) | {"at_risk": left, "events": steps[:, EVENT]}
+        for name, column in drawn.items():
+            column[at] = found[name]
+    return rows[[*groups, "days"]].assign(**drawn)
 
 
-def _grid(last_day: int, leave_then: float, settings: Export) -> np.ndarray:
+def _grid(last_day: float, leave_then: float, settings: Export) -> np.ndarray:
     """Round days. The last day is one too if it is no single person's, as when follow-up ends on day 90 for all."""
     step = next((step for step in _STEPS if last_day <= step * _MOST_INTERVALS), _STEPS[-1])
     days = np.round(np.arange(1, last_day // step + 1) * step).astype(np.int64)
@@ -93,7 +152,7 @@ def _grid(last_day: int, leave_then: float, settings: Export) -> np.ndarray:
 def _interval_ends(
     grid: np.ndarray, gone: np.ndarray, everyone: float, settings: Export, own_days: bool
 ) -> Iterator[tuple[int, np.ndarray]]:
-    """The days that end an interval, each with the rounded number gone so far in each way.
+    """The days that end an interval, each with the number shown as gone so far in each way, before rounding.
 
     Too few events put off the interval's end. Too few other exits count in a later interval. On a fine grid, an
     interval with no event would tell when the next one came, so it ends only once all events are shown.
@@ -105,47 +164,4 @@ def _interval_ends(
             exact, shown = np.where(enough, now, exact), np.where(enough, rounded(now, settings), shown)
             if min(everyone - now.sum(), rounded(everyone, settings) - shown.sum()) < settings.min_count:
                 return
-            yield day, shown
-
-
-def thinned(groups: str, cells: str, persons: str = "") -> Callable[[pd.DataFrame, Export], pd.DataFrame]:
-    """Keep those thresholds at which no cell is small or differs a little from that of the last one kept.
-
-    The walk goes both ways from the stated threshold, if there is one.
-    """
-
-    def coarsen(rows: pd.DataFrame, settings: Export) -> pd.DataFrame:
-        rows = rows.sort_values("threshold").reset_index(drop=True)
-        exact = rows[cells.split()].to_numpy(np.float64)
-        both = np.hstack([exact, rounded(exact, settings)])
-        usable = ~is_small(rows[[*cells.split(), *persons.split()]].astype("float64"), settings).any(axis=1).to_numpy()
-        kept = set()
-        for places in rows.groupby(groups.split()).indices.values():
-            places = places[usable[places]]
-            if not places.size:
-                continue
-            start = int(rows["stated"].to_numpy()[places].argmax()) if "stated" in rows else 0
-            for walk in (places[start:], places[start::-1]):
-                last = walk[0]
-                for place in walk:
-                    if not is_small(np.abs(both[place] - both[last]), settings).any():
-                        kept.add(last := place)
-        return rows.loc[sorted(kept)]
-
-    return coarsen
-
-
-def pooled_bins(rows: pd.DataFrame, settings: Export) -> pd.DataFrame:
-    """Join a calibration curve's bins, from the highest risk down, until each has enough persons with the outcome."""
-    pools = []
-    for _, bins in rows.sort_values("bin", ascending=False).groupby(["outcome", "model"]):
-        pool, gathered, left = 0, 0, bins["event_persons"].sum()
-        for persons in bins["event_persons"]:
-            pools.append(pool)
-            gathered, left = gathered + persons, left - persons
-            if gathered >= settings.min_count and left >= settings.min_count:
-                pool, gathered = pool + 1, 0
-    ordered = rows.sort_values(["outcome", "model", "bin"], ascending=[True, True, False]).assign(pool=pools)
-    sums = {name: (name, "sum") for name in ("instances", "events", "event_persons", "expected")}
-    found = ordered.groupby(["outcome", "model", "pool"]).agg(bin=("bin", "min"), last_bin=("bin", "max"), **sums)
-    return found.assign(predicted=found["expected"] / found["instances"]).reset_index()
+            yield day, exact

@@ -1,12 +1,15 @@
 """Apply a view's declared protection to its rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from comorbase.disclosure.cells import Draft, rounded
 from comorbase.disclosure.rules import Protection, names
+from comorbase.disclosure.subtraction import hide_companions
 from comorbase.sqltext import spreadsheet_text
 from comorbase.study.export import Export
 from comorbase.warehouse.database import open_memory
@@ -71,17 +74,6 @@ def choices(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple | set) else [value]
 
 
-def is_small(counts: Any, settings: Export) -> Any:
-    return (counts > 0) & (counts < settings.min_count)
-
-
-def rounded(counts: Any, settings: Export) -> Any:
-    """To the nearest step, but never from a count that may be shown to one that may not."""
-    step = settings.round_to
-    least = -(-settings.min_count // step) * step
-    return np.maximum(np.floor(counts / step + 0.5) * step, least * (counts > 0))
-
-
 def significant(values: pd.Series, digits: int) -> pd.Series:
     exact = values.astype("float64")
     exact = exact.where(np.isfinite(exact))
@@ -91,23 +83,33 @@ def significant(values: pd.Series, digits: int) -> pd.Series:
 
 
 def protect(rows: pd.DataFrame, protection: Protection, settings: Export) -> Protected:
-    if protection.coarsen:
-        rows = protection.coarsen(rows, settings)
-    for name in names(protection.listed):
-        rows = rows[rows[name].astype("float64") >= settings.min_count]
-    # The view's own order may follow the exact counts.
-    rows = rows.sort_values(names(protection.keep), kind="stable").reset_index(drop=True)
-    counts = names(protection.counts)
-    exact = rows[[*counts, *names(protection.guards)]].astype("float64")
-    hidden = _hidden_counts(rows, exact, protection, settings)
+    return protect_together([(rows, protection)], settings)[0]
+
+
+def protect_together(tables: Sequence[tuple[pd.DataFrame, Protection]], settings: Export) -> list[Protected]:
+    """Tables that count the same persons, so that none gives away what another hides."""
+    drafts = [Draft.of(rows, protection.basis or protection, settings) for rows, protection in tables]
+    hide_companions(drafts, settings)
+    for number, (draft, (_, protection)) in enumerate(zip(drafts, tables, strict=True)):
+        if protection.basis:
+            rows = draft.rows.assign(**draft.exact.mask(draft.hidden).to_dict("series"))
+            drafts[number] = Draft.of(rows[draft.listed], protection, settings)
+    return [_finished(draft, settings) for draft in drafts]
+
+
+def _finished(draft: Draft, settings: Export) -> Protected:
+    protection, counts = draft.protection, names(draft.protection.counts)
+    rows, exact, hidden = (
+        part[draft.listed].reset_index(drop=True) for part in (draft.rows, draft.exact, draft.hidden)
+    )
     frame = rows[names(protection.keep)].copy()
     for name in counts:
         frame[name] = rounded(exact[name], settings).mask(hidden[name])
     for name, terms in protection.remainders.items():
         whole, *parts = names(terms)
-        left = rounded(rows[whole].astype("float64"), settings) - frame[parts].sum(axis=1)
+        left = rounded(exact[whole], settings) - frame[parts].sum(axis=1)
         frame[name] = frame[name].mask(frame[name] > 0, left.clip(lower=rounded(settings.min_count, settings)))
-    any_hidden = hidden.any(axis=1)
+    any_hidden = hidden[[*counts, *names(protection.guards)]].any(axis=1)
 
     for name, rule in protection.estimates.items():
         needs = counts if rule.needs is None else names(rule.needs)
@@ -126,37 +128,3 @@ def protect(rows: pd.DataFrame, protection: Protection, settings: Export) -> Pro
             frame[name] = significant(pd.Series(formula(frame.assign(slack=slack)), frame.index, dtype="float64"), 4)
             hidden[name] = frame[name].isna() & any_hidden
     return Protected(frame, hidden.reindex(columns=frame.columns, fill_value=False))
-
-
-def _hidden_counts(rows: pd.DataFrame, exact: pd.DataFrame, protection: Protection, settings: Export) -> pd.DataFrame:
-    hidden = is_small(exact, settings)
-    for name, keys in protection.totals.items():
-        group = rows.groupby(names(keys), dropna=False).ngroup()
-        hidden.loc[_companions(exact[name], group, settings), name] = True
-    for part, whole in protection.parts.items():
-        hidden[part] |= is_small(exact[whole] - exact[part], settings)
-    links = [*protection.behind.items(), *protection.parts.items()]
-    links += [(name, names(terms)[1:]) for name, terms in protection.remainders.items()]
-    for _ in links:
-        for name, others in links:
-            hidden[name] |= hidden[names(others)].any(axis=1) & exact[name].notna()
-    return hidden
-
-
-def _companions(counts: pd.Series, group: pd.Series, settings: Export) -> list[Any]:
-    """The smallest shown count of each group whose rounded total leaves its hidden counts under 4 possible sums."""
-    small, shown = is_small(counts, settings), counts >= settings.min_count
-
-    def bounds(exact: pd.Series) -> tuple[pd.Series, pd.Series]:
-        lowest = rounded(exact, settings) - settings.round_to // 2
-        return lowest.mask(
-            lowest <= rounded(settings.min_count, settings), settings.min_count
-        ), lowest + settings.round_to - 1
-
-    hidden = small.groupby(group).sum()
-    least_total, most_total = bounds(counts.groupby(group).sum())
-    least_shown, most_shown = (bound.where(shown, 0).groupby(group).sum() for bound in bounds(counts))
-    least = np.maximum(least_total - most_shown, hidden)
-    most = np.minimum(most_total - least_shown, hidden * (settings.min_count - 1))
-    narrow = group.map((hidden > 0) & (most - least < 3)).astype(bool)
-    return list(counts[shown & narrow].groupby(group).idxmin())

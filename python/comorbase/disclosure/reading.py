@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
+import pandas as pd
 
-from comorbase.disclosure.filter import Protected, choices, protect
+from comorbase.disclosure.filter import Protected, choices, protect, protect_together
 from comorbase.disclosure.rules import Estimate, Protection, Withheld, names
-from comorbase.disclosure.views import DECLARED
+from comorbase.disclosure.views import DECLARED, SUBJECTS
 from comorbase.errors import UserError, did_you_mean
 from comorbase.sqltext import qualified, quote
 from comorbase.study.export import Export, OwnView
@@ -51,17 +52,43 @@ def protected(con: Connection, view: str, settings: Export, /, **selection: Any)
     protection = protection_of(con, view, settings)
     if others := set(selection) - set(names(protection.keep)):
         raise ValueError(f"{view} can be selected by {protection.keep}, not by {', '.join(sorted(others))}")
+    if protection.is_linked:
+        return _linked(con, view, settings)[view].where(**selection)
     last = {column: selection.pop(column) for column in names(protection.across) if column in selection}
+    return protect(_rows(con, view, protection, settings, selection), protection, settings).where(**last)
+
+
+def protected_tables(con: Connection, settings: Export) -> dict[str, Protected]:
+    """What may leave of every exportable view."""
+    found: dict[str, Protected] = {}
+    for view in exportable(settings):
+        if protection_of(con, view, settings).is_linked:
+            found |= {} if view in found else _linked(con, view, settings)
+        else:
+            found[view] = protected(con, view, settings)
+    return dict(sorted(found.items()))
+
+
+def _linked(con: Connection, view: str, settings: Export) -> dict[str, Protected]:
+    """The view with the others that count the same persons. They are read whole, so that every download agrees."""
+    subject = next(subject for subject in SUBJECTS if view in subject)
+    linked = {name: rule for name, rule in subject.items() if isinstance(rule, Protection) and rule.is_linked}
+    tables = [(_rows(con, name, protection, settings, {}), protection) for name, protection in linked.items()]
+    return dict(zip(linked, protect_together(tables, settings), strict=True))
+
+
+def _rows(
+    con: Connection, view: str, protection: Protection, settings: Export, selection: dict[str, Any]
+) -> pd.DataFrame:
     source = protection.query.replace("{min_count}", str(settings.min_count)) or f"FROM {qualified(view)}"
     conditions = " AND ".join(["true", *(f"list_contains(?, {quote(column)})" for column in selection)])
     try:
-        rows = con.execute(f"FROM ({source}) WHERE {conditions}", [choices(value) for value in selection.values()]).df()
+        return con.execute(f"FROM ({source}) WHERE {conditions}", [choices(value) for value in selection.values()]).df()
     except (duckdb.CatalogException, duckdb.BinderException) as error:
         raise UserError(
             f"{view} cannot be read ({str(error).splitlines()[0]}). Run `comorbase refresh`, or use the version of "
             "comorbase that built the warehouse."
         ) from None
-    return protect(rows, protection, settings).where(**last)
 
 
 def _own(con: Connection, view: str, own: OwnView) -> Protection:

@@ -33,6 +33,30 @@ def estimates(columns: str, digits: int = 3, needs: Columns | None = None, times
 
 
 @dataclass(frozen=True)
+class Total:
+    """What a column adds up to. If no table shows that very sum, it is still bounded by the counts of its name."""
+
+    name: str
+    per: Columns = ""
+    """Further columns that tell the sums apart. A row in which one is null is in no sum."""
+    stated: str = ""
+    """The rows in which this column is not null have a subtotal, as the persons of known age do."""
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Whom a count or a guard counts, so that it can be followed through the tables of its subject."""
+
+    name: str
+    """Text with {columns} in it. Counts of the same persons, or of nearly the same, have one name in every table."""
+    totals: Sequence[Total] = ()
+    through: str = ""
+    """For a guard: it is known, rounded, wherever this column is not hidden."""
+    exact: bool = False
+    """It is known without rounding, unless it is small."""
+
+
+@dataclass(frozen=True)
 class Protection:
     """What may leave of a view. A column that is not named here is left out."""
 
@@ -41,15 +65,17 @@ class Protection:
     counts: Columns = ""
     """Hidden if small, and otherwise rounded."""
     guards: Columns = ""
-    """Counts that only decide what else is hidden or listed."""
+    """Counts that only decide what else is hidden or listed. Tallies and the wholes of remainders need not be named."""
     listed: Columns = ""
     """A row is left out unless each of these counts reaches min_count, since its very presence tells of somebody."""
     behind: Mapping[str, Columns] = field(default_factory=dict)
     """A count is also hidden where one of these is: the persons behind a count of records, or the whole of a part."""
     parts: Mapping[str, str] = field(default_factory=dict)
     """A count is also hidden where its whole is, or where few of the whole are not in it."""
-    totals: Mapping[str, Columns] = field(default_factory=dict)
-    """A count adds up, within these keys, to a total that is known. One more is hidden if that would tell too much."""
+    tallies: Mapping[str, Tally] = field(default_factory=dict)
+    """The counts and guards that subtraction could reach or use. Others are hidden where it would tell too much."""
+    sums: Sequence[str] = ()
+    """Tallies of one row that add up, as "whole = part + part". Parts and remainders need no entry here."""
     remainders: Mapping[str, Columns] = field(default_factory=dict)
     """A count is shown as the first of these, rounded, less the others as shown, and is hidden with them. If each row
     rounded it anew, the rows together would give the exact whole, and then the hidden parts."""
@@ -59,12 +85,25 @@ class Protection:
     coarsen: Callable[[pd.DataFrame, Export], pd.DataFrame] | None = None
     """Makes fewer rows of a curve first. What it computes from protected counts is named in `coarsened`."""
     coarsened: Columns = ""
+    basis: "Protection | None" = None
+    """Protects the rows before `coarsen` gets them. They keep their exact counts, but a hidden one is missing."""
     across: Columns = ""
     """Kept columns whose rows are protected together, so that a selection on them must come last."""
     query: str = ""
     """The rows to protect, if not the whole view. {min_count} stands for the setting."""
     description: str = ""
     """What the export holds, where that differs from the view."""
+
+    @property
+    def counted(self) -> list[str]:
+        """The counts and the guards."""
+        wholes = [names(terms)[0] for terms in self.remainders.values()]
+        return list(dict.fromkeys([*names(self.counts), *names(self.guards), *self.tallies, *wholes]))
+
+    @property
+    def is_linked(self) -> bool:
+        """Whether what is hidden depends on other tables."""
+        return bool((self.basis or self).tallies)
 
     @property
     def columns(self) -> list[str]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from comorbase.disclosure import Protected, exportable, protected, settings_for
+from comorbase.disclosure import Protected, protected_tables, settings_for
 from comorbase.disclosure.filter import unprotected
 from comorbase.disclosure.reading import protection_of
 from comorbase.disclosure.rules import Protection, names
@@ -33,7 +33,7 @@ def export(folder: str | Path, study: str | Path = "study.toml") -> list[Path]:
         folder.mkdir(parents=True, exist_ok=True)
         with connect(warehouse, functions=False) as con:
             settings = settings_for(study, con)
-            tables = {view: protected(con, view, settings) for view in exportable(settings)}
+            tables = protected_tables(con, settings)
             filled = {view: table for view, table in tables.items() if len(table.frame)}
             files = {
                 REPORT: render(Material.of(con, tables, settings, frozen.citation(warehouse))).encode(),

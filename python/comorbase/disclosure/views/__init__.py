@@ -6,6 +6,7 @@ from comorbase.disclosure.views import cohorts, comparison, phenotypes, registry
 INTERNAL_SCHEMAS = ("store", "work", "settings", "meta")
 """These hold the records and the machinery. None of their relations is exported."""
 
-DECLARED: Declarations = (
-    registry.VIEWS | cohorts.VIEWS | phenotypes.VIEWS | comparison.VIEWS | subgroups.VIEWS | risk.VIEWS
-)
+SUBJECTS = (registry.VIEWS, cohorts.VIEWS, phenotypes.VIEWS | comparison.VIEWS, subgroups.VIEWS, risk.VIEWS)
+"""The views of one subject share the names of their tallies, and are protected together."""
+
+DECLARED: Declarations = {view: declared for subject in SUBJECTS for view, declared in subject.items()}

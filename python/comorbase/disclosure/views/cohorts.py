@@ -2,24 +2,50 @@
 
 from comorbase.disclosure.curves import life_table
 from comorbase.disclosure.formulas import poisson, ratio
-from comorbase.disclosure.rules import Declarations, Protection, estimates, person_level
+from comorbase.disclosure.rules import Declarations, Protection, Tally, Total, estimates, person_level
 from comorbase.disclosure.views.registry import RARE_CODES
 
 CURVE = "cohort outcome stratum"
-_OF_ENOUGH_PERSONS = "SEMI JOIN (FROM cohorts.rates WHERE persons >= {min_count}) USING (cohort, outcome, stratum)"
+_ALL = "{cohort} all"
+_STRATA = {
+    column: Tally("{cohort} {stratum}" + whom, [Total(_ALL + whom, "outcome variable")])
+    for column, whom in {
+        "persons": "",
+        "entries": "",
+        "events": " {outcome}",
+        "deaths": " died before {outcome}",
+    }.items()
+}
+_RATES = "SELECT *, split_part(stratum, ' ', 1) AS variable FROM cohorts.rates"
+_LEVELS = Tally("{cohort} {who}", [Total(_ALL, "divided_by", stated="stated_level")])
+_SCORES = Tally("{cohort} {index_name} {score}", [Total("{cohort} {index_title} Score group {band}")])
+
+
+def _curves(view: str, value: str, joined: str = "") -> Protection:
+    query = f"""
+        SELECT *, stratum = 'all' AS is_whole FROM {view}
+        JOIN (SELECT cohort, outcome, stratum, variable, persons FROM ({_RATES})) USING (cohort, outcome, stratum)
+        {joined}"""
+    return life_table(CURVE, value, query, tallies=_STRATA, among="cohort outcome", listed="persons")
 
 
 VIEWS: Declarations = {
     **person_level("cohorts", "members index_stays outcomes covariates"),
     **person_level("indices", "charlson elixhauser scores conditions"),
-    "cohorts.attrition": Protection(keep="cohort step rule", counts="persons entries", behind={"entries": "persons"}),
+    "cohorts.attrition": Protection(
+        keep="cohort step rule",
+        counts="persons entries",
+        behind={"entries": "persons"},
+        tallies=dict.fromkeys(["persons", "entries"], Tally(_ALL)),
+    ),
     "cohorts.table1": Protection(
         keep="cohort position section characteristic level definition",
         counts="cohort_entries entries persons",
         guards="cohort_persons unusual",
         behind={"cohort_entries": "cohort_persons", "entries": "persons", "persons": "entries"},
         parts={"entries": "cohort_entries"},
-        totals={"entries": "cohort section characteristic"},
+        listed="cohort_persons",
+        tallies={"cohort_entries": Tally(_ALL), "entries": _LEVELS, "persons": _LEVELS},
         estimates=estimates("mean sd", needs="persons unusual")
         | estimates("median", needs="persons", times=2)
         | estimates("q1 q3", needs="persons", times=4),
@@ -29,7 +55,13 @@ VIEWS: Declarations = {
             SELECT *, max(persons) OVER (PARTITION BY cohort) AS cohort_persons,
                    (SELECT count(DISTINCT person_id) FROM indices.scores
                     JOIN indices.settings USING (cohort, index_name)
-                    WHERE cohort = t.cohort AND index_title = t.section AND score <> t.median) AS unusual
+                    WHERE cohort = t.cohort AND index_title = t.section AND score <> t.median) AS unusual,
+                   CASE WHEN level IS NULL THEN 'all'
+                        WHEN section = 'Demographics' THEN lower(split_part(characteristic, ' ', 1)) || ' ' || level
+                        ELSE concat_ws(' ', section, characteristic, level) END AS who,
+                   CASE WHEN level IS NULL OR section = 'Covariates' OR characteristic = 'Condition' THEN NULL
+                        ELSE section || characteristic END AS divided_by,
+                   nullif(level, 'unknown') AS stated_level
             FROM cohorts.table1 AS t""",
     ),
     "cohorts.rates": Protection(
@@ -37,28 +69,30 @@ VIEWS: Declarations = {
         counts="persons entries events deaths",
         behind={"entries": "persons"},
         parts={"events": "entries", "deaths": "entries"},
-        totals=dict.fromkeys(["events", "deaths"], "cohort outcome variable"),
-        across="stratum",
-        query="SELECT *, split_part(stratum, ' ', 1) AS variable FROM cohorts.rates",
+        tallies=_STRATA,
+        query=_RATES,
         estimates=estimates("person_years", needs="persons"),
         derived={"rate": ratio("events", "person_years")} | poisson("events", "person_years"),
     ),
-    "cohorts.survival": life_table(CURVE, "survival", f"FROM cohorts.survival {_OF_ENOUGH_PERSONS}"),
-    "cohorts.incidence": life_table(CURVE, "incidence", f"FROM cohorts.incidence {_OF_ENOUGH_PERSONS}"),
-    "cohorts.risks": life_table(
-        CURVE,
+    "cohorts.survival": _curves("cohorts.survival", "survival"),
+    "cohorts.incidence": _curves("cohorts.incidence", "incidence"),
+    "cohorts.risks": _curves(
+        "cohorts.incidence",
         "incidence",
-        f"""FROM cohorts.incidence {_OF_ENOUGH_PERSONS}
-            JOIN (SELECT cohort, list(DISTINCT days ORDER BY days) AS report_days FROM cohorts.risks GROUP BY cohort)
-            USING (cohort)""",
+        """JOIN (SELECT cohort, list(DISTINCT days ORDER BY days) AS report_days FROM cohorts.risks GROUP BY cohort)
+           USING (cohort)""",
     ),
     "indices.distribution": Protection(
         keep="cohort index_name score",
         counts="entries persons",
         behind={"entries": "persons"},
         listed="persons",
-        query="""SELECT cohort, index_name, score, count(*) AS entries, count(DISTINCT person_id) AS persons
-                 FROM indices.scores GROUP BY ALL""",
+        tallies={"entries": _SCORES, "persons": _SCORES},
+        query="""
+            SELECT cohort, index_name, index_title, score, count(*) AS entries, count(DISTINCT person_id) AS persons,
+                   CASE WHEN score <= 0 THEN '0 or less' WHEN score <= 2 THEN '1-2' WHEN score <= 4 THEN '3-4'
+                        WHEN score > 4 THEN '5+' ELSE 'unknown' END AS band
+            FROM indices.scores JOIN indices.settings USING (cohort, index_name) GROUP BY ALL""",
         description="The entries of each cohort with each score of each index.",
     ),
     "indices.codes": RARE_CODES,

@@ -3,14 +3,16 @@
 import numpy as np
 import pandas as pd
 
+from comorbase.disclosure.cells import rounded
 from comorbase.disclosure.curves import life_table
-from comorbase.disclosure.filter import rounded
 from comorbase.disclosure.formulas import Z_95, log_odds_ratio, q_value, ratio, wald
-from comorbase.disclosure.rules import Declarations, Protection, estimates, person_level
+from comorbase.disclosure.rules import Declarations, Protection, Tally, Total, estimates, person_level
 from comorbase.study.export import Export
 from comorbase.udf.stratified import sign_test
 
 CELLS = "persons_both only_a only_b neither"
+_BEFORE = Tally("{index_code} {arm} before")
+_MATCHED = "{index_code} {arm} after"
 _ARMS = """
     SELECT c.* REPLACE (if(matched - c.persons < {min_count}, matched, c.persons) AS persons),
            sum(cases) OVER (PARTITION BY index_code, measure, outcome) AS holders
@@ -26,6 +28,8 @@ _BALANCE = """
     SELECT * REPLACE (if(level IS NULL, mean, NULL) AS mean, if(level IS NULL, sd, NULL) AS sd,
                       if(level IS NULL, standardised_difference, NULL) AS standardised_difference),
            if(stage = 'after' AND bool_and(same_share) OVER whole, persons // fewest, 1) AS per_set,
+           if(stage = 'after' AND bool_and(same_share) OVER whole, 'smaller', arm) AS counted_as,
+           cases // per_set AS case_sets, if(stage = 'before', persons, NULL) AS unmatched_persons,
            CASE WHEN stage = 'before' THEN NULL
                 WHEN min(least_side) OVER whole < {min_count}
                  AND least_cases = min(least_cases) FILTER (least_cases >= {min_count}) OVER whole THEN 1
@@ -79,25 +83,39 @@ def _order_p(rows: pd.DataFrame) -> np.ndarray:
 
 VIEWS: Declarations = {
     **person_level("phenotypes", "members matches"),
-    "phenotypes.groups": Protection(keep="index_code title cluster label name features arm", counts="persons"),
+    "phenotypes.groups": Protection(
+        keep="index_code title cluster label name features arm",
+        counts="persons",
+        tallies={"persons": Tally("{index_code} {group_name} before")},
+        query="SELECT *, coalesce(arm, cluster::VARCHAR) AS group_name FROM phenotypes.groups",
+    ),
     # The size of the smaller arm follows from that of the controls, so nothing may differ from it by a few.
     "phenotypes.matching": Protection(
         keep="index_code arm cluster label per_set",
         counts="persons matched left_out",
         guards="sets",
         behind={"matched": "sets persons", "left_out": "sets persons"},
-        query="""SELECT * REPLACE (greatest(left_out, 1) AS left_out), matched // per_set AS sets
-                 FROM phenotypes.matching""",
+        tallies={"persons": _BEFORE, "matched": Tally(_MATCHED, exact=True)}
+        | dict.fromkeys(["left_out", "unmatched"], Tally("{index_code} {arm} left out")),
+        sums=["persons = matched + unmatched"],
+        query="""SELECT * REPLACE (greatest(left_out, 1) AS left_out), nullif(left_out, 0) AS unmatched,
+                        matched // per_set AS sets FROM phenotypes.matching""",
     ),
     "phenotypes.balance": Protection(
         keep="index_code stage variable level arm",
         counts="persons cases",
         parts={"cases": "persons"},
         guards="smaller_cases",
-        behind={"cases": "smaller_cases"},
-        totals={"cases": "index_code stage variable arm"},
+        behind={"cases": "smaller_cases case_sets", "persons": "unmatched_persons"},
+        tallies={
+            "unmatched_persons": Tally(_BEFORE.name, through="persons"),
+            "case_sets": Tally(
+                "{index_code} {counted_as} {stage} {variable} {level}",
+                [Total("{index_code} {counted_as} {stage}", "variable")],
+                through="cases",
+            ),
+        },
         coarsen=_by_sets,
-        across="level",
         listed="fewest",
         estimates=estimates("mean sd") | estimates("standardised_difference", 2),
         derived={"share": ratio("cases", "persons")},
@@ -139,6 +157,8 @@ VIEWS: Declarations = {
         "survival",
         """FROM phenotypes.survival WHERE index_code IN (
                SELECT index_code FROM phenotypes.matching WHERE arm = 'smaller' AND matched >= {min_count})""",
+        tallies={"entries": Tally(_MATCHED), "events": Tally(_MATCHED + " deaths")},
+        among="index_code arm",
     ),
     "phenotypes.pairs": Protection(
         keep="category_a title_a category_b title_b dagger_asterisk",

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from comorbase.disclosure.formulas import ratio
-from comorbase.disclosure.rules import Declarations, Protection, estimates, person_level
+from comorbase.disclosure.rules import Declarations, Protection, Tally, estimates, person_level
 
 SCORES = "precision recall f1 f1_new f1_carry_forward"
 _COMMON = "(SELECT feature FROM phenotypes.features WHERE persons >= {min_count})"
@@ -113,7 +113,12 @@ VIEWS: Declarations = {
         estimates=estimates("seed_jaccard resample_jaccard", 2),
     ),
     "phenotypes.code_clusters": Protection(
-        keep="category title cluster label name features clusters", counts="persons", listed="persons"
+        keep="category title cluster label name features clusters",
+        counts="persons",
+        listed="persons",
+        tallies={"persons": Tally("{category} {group_name} before")},
+        query="""SELECT c.*, coalesce(g.arm, c.cluster::VARCHAR) AS group_name FROM phenotypes.code_clusters AS c
+                 LEFT JOIN phenotypes.groups AS g ON (g.index_code, g.cluster) = (c.category, c.cluster)""",
     ),
     "phenotypes.stability": Protection(
         keep="kind run clusters", estimates=estimates("adjusted_rand normalized_mutual_information")

@@ -6,7 +6,7 @@ import numpy as np
 
 from comorbase.disclosure.curves import life_table
 from comorbase.disclosure.formulas import log_odds_ratio, q_value, ratio, share, wald
-from comorbase.disclosure.rules import Declarations, Protection, Withheld, estimates, person_level
+from comorbase.disclosure.rules import Declarations, Protection, Tally, Total, Withheld, estimates, person_level
 
 CLUSTER = "index_code method cluster"
 CELLS = "cluster_with cluster_without rest_with rest_without"
@@ -14,36 +14,72 @@ _odds_ratio = partial(log_odds_ratio, cells=CELLS)
 _SUPPORTED = "index_code IN (SELECT index_code FROM subgroups.structure WHERE supported)"
 
 
+_DISEASE, _CLUSTER = "{index_code}", "{index_code} {method} {cluster}"
+
+
+def _share(whom: str = "", per: str = "") -> Tally:
+    """The clusters of a method add up to the disease."""
+    return Tally(f"{_CLUSTER} {whom}".strip(), [Total(f"{_DISEASE} {whom}".strip(), f"method {per}")])
+
+
 def _findings(view: str) -> str:
-    """Also without the clusters that are too small to show: their empty cells would describe their persons."""
+    """With each cluster's size. One that is too small to show is not listed: its empty cells would describe it."""
     return f"""
-        FROM subgroups.{view} SEMI JOIN (FROM subgroups.summary WHERE persons >= {{min_count}})
+        FROM subgroups.{view} JOIN (SELECT index_code, method, cluster, persons AS size FROM subgroups.summary)
         USING (index_code, method, cluster) WHERE {_SUPPORTED}"""
 
 
-def _of_large_diseases(view: str) -> str:
-    return (
-        f"FROM subgroups.{view} SEMI JOIN (FROM subgroups.diseases WHERE persons >= {{min_count}}) USING (index_code)"
+def _by_age_and_sex(keys: str, source: str) -> Protection:
+    """A table of age and sex, of a disease or of each cluster. Its margins are shown in other tables."""
+    whole, columns = " ".join(f"{{{key}}}" for key in keys.split()), ", ".join(keys.split())
+
+    def tally(whom: str, *totals: Total) -> Tally:
+        return Tally(f"{whole} {whom}", [*totals, *(_share(whom).totals if keys == CLUSTER else ())])
+
+    sex, age = "sex {sex}", "age {age_band}"
+    return Protection(
+        keep=f"{keys} age_band sex",
+        counts="persons",
+        listed="size",
+        tallies={
+            "persons": tally(f"{age} {sex}", Total(f"{whole} {sex}"), Total(f"{whole} {age}")),
+            "of_sex": tally(sex, Total(whole, stated="sex")),
+            "of_age": tally(age, Total(whole, stated="age_band")),
+        },
+        query=f"""SELECT *, sum(persons) OVER (PARTITION BY {columns}, sex) AS of_sex,
+                         sum(persons) OVER (PARTITION BY {columns}, age_band) AS of_age {source}""",
     )
 
+
+_FOLLOWED, _DEATHS = _share(per="origin"), _share("{origin} deaths")
+_LAB = _share("{test} {unit}")
 
 VIEWS: Declarations = {
     **person_level("subgroups", "cohort profiles members latent lab_values survival_times"),
     "subgroups.models": Withheld("a model holds the diagnoses of single persons"),
-    "subgroups.diseases": Protection(keep="index_code title", counts="persons", estimates=estimates("features")),
-    "subgroups.attrition": Protection(keep="index_code step rule", counts="persons"),
-    "subgroups.demographics": Protection(
-        keep="index_code age_band sex",
-        counts="persons",
-        totals={"persons": "index_code"},
-        query=_of_large_diseases("demographics"),
+    "subgroups.diseases": Protection(
+        keep="index_code title", counts="persons", tallies={"persons": Tally(_DISEASE)}, estimates=estimates("features")
     ),
-    "subgroups.diagnosis_counts": Protection(keep="index_code age_band codes", counts="persons", listed="persons"),
+    "subgroups.attrition": Protection(
+        keep="index_code step rule", counts="persons", tallies={"persons": Tally(_DISEASE)}
+    ),
+    "subgroups.demographics": _by_age_and_sex(
+        "index_code",
+        """FROM subgroups.demographics
+           JOIN (SELECT index_code, persons AS size FROM subgroups.diseases) USING (index_code)""",
+    ),
+    "subgroups.diagnosis_counts": Protection(
+        keep="index_code age_band codes",
+        counts="persons",
+        listed="persons",
+        tallies={"persons": Tally("{index_code} age {age_band} codes {codes}", [Total("{index_code} age {age_band}")])},
+    ),
     "subgroups.features": Protection(
         keep="index_code feature title",
         counts="persons cohort_persons",
         listed="persons",
         parts={"persons": "cohort_persons"},
+        tallies={"persons": Tally("{index_code} {feature}"), "cohort_persons": Tally(_DISEASE)},
         derived={"prevalence": ratio("persons", "cohort_persons")},
     ),
     "subgroups.structure": Protection(
@@ -57,6 +93,7 @@ VIEWS: Declarations = {
         keep=f"{CLUSTER} supported",
         counts="persons women",
         parts={"women": "persons"},
+        tallies={"persons": _share(), "women": _share("sex F")},
         estimates=estimates("label consensus codes_per_person mean_age", needs="persons")
         | estimates("p_value p_value_kind", 1, needs="persons"),
         # A label names only diagnoses whose counts may be shown.
@@ -70,29 +107,40 @@ VIEWS: Declarations = {
     "subgroups.stability": Protection(
         keep=CLUSTER,
         counts="persons",
+        tallies={"persons": Tally(_CLUSTER)},
         estimates=estimates("consensus expected_consensus", 2) | estimates("p_value p_value_kind", 1),
         query=f"FROM subgroups.stability WHERE {_SUPPORTED}",
     ),
-    "subgroups.cluster_demographics": Protection(
-        keep=f"{CLUSTER} age_band sex",
-        counts="persons",
-        totals={"persons": CLUSTER},
-        query=_findings("cluster_demographics"),
-    ),
+    "subgroups.cluster_demographics": _by_age_and_sex(CLUSTER, _findings("cluster_demographics")),
     "subgroups.nesting": Protection(
         keep="index_code vae_cluster lca_cluster",
         counts="persons vae_persons",
         parts={"persons": "vae_persons"},
-        totals={"persons": "index_code vae_cluster"},
+        listed="vae_persons",
+        tallies={
+            "persons": Tally(
+                "{index_code} vae {vae_cluster} lca {lca_cluster}",
+                [Total("{index_code} vae {vae_cluster}"), Total("{index_code} lca {lca_cluster}")],
+            ),
+            "vae_persons": Tally("{index_code} vae {vae_cluster}"),
+        },
         derived={"share": ratio("persons", "vae_persons")},
         query=f"FROM subgroups.nesting WHERE {_SUPPORTED}",
     ),
     "subgroups.contingency": Protection(
         keep=f"{CLUSTER} kind variable title",
         counts=CELLS,
-        listed="holders",
+        listed="holders size",
         behind={"cluster_with": "cluster_without", "rest_with": "rest_without"},
-        totals=dict.fromkeys(["cluster_with", "cluster_without"], "index_code method kind variable"),
+        tallies={
+            "cluster_with": _share("{variable}"),
+            "cluster_without": _share("{variable} rest"),
+            "rest_with": Tally(_CLUSTER + " others {variable}"),
+            "rest_without": Tally(_CLUSTER + " others {variable} rest"),
+            "members": Tally(_CLUSTER, through="cluster_without"),
+            "holders": Tally("{index_code} {variable}", through="rest_with"),
+            "everyone": Tally(_DISEASE, through="rest_without"),
+        },
         remainders={
             "cluster_without": "members cluster_with",
             "rest_with": "holders cluster_with",
@@ -104,7 +152,6 @@ VIEWS: Declarations = {
             **wald("log10_odds_ratio", _odds_ratio, lambda log: log / np.log(10)),
             "q_value": q_value(_odds_ratio, dict(zip(CELLS.split(), (1, -2, -2, 4), strict=True)), "method"),
         },
-        across="index_code cluster kind variable title",
         query=f"""
             SELECT *, cluster_with + rest_with AS holders, cluster_with + cluster_without AS members,
                    members + rest_with + rest_without AS everyone {_findings("contingency")}""",
@@ -112,19 +159,38 @@ VIEWS: Declarations = {
     "subgroups.labs": Protection(
         keep=f"{CLUSTER} test unit",
         counts="cluster_persons rest_persons",
+        listed="size",
+        tallies={
+            "cluster_persons": Tally(_LAB.name, [*_LAB.totals, Total(_CLUSTER, "test unit")]),
+            "rest_persons": Tally(_CLUSTER + " others {test} {unit}"),
+            "tested": Tally("{index_code} {test} {unit}"),
+        },
+        sums=["tested = cluster_persons + rest_persons"],
         estimates=estimates("effect_size", 2)
         | estimates("q_value", 1)
         | estimates("significant")
         | estimates("median overall_median", times=2)
         | estimates("lower_quartile upper_quartile", times=4),
-        query=_findings("labs"),
+        query=f"SELECT *, cluster_persons + rest_persons AS tested {_findings('labs')}",
     ),
-    "subgroups.survival": life_table(f"{CLUSTER} origin", "survival", _findings("survival")),
+    "subgroups.survival": life_table(
+        f"{CLUSTER} origin",
+        "survival",
+        _findings("survival"),
+        tallies={"entries": _FOLLOWED, "events": _DEATHS},
+        among="index_code origin",
+        listed="size",
+    ),
     "subgroups.hazards": Protection(
         keep=f"{CLUSTER} origin reference adjusted_for",
         counts="persons deaths",
         guards="reference_deaths",
+        listed="size",
         parts={"deaths": "persons"},
+        tallies={
+            "persons": _FOLLOWED,
+            "deaths": Tally(_DEATHS.name, [*_DEATHS.totals, Total(_CLUSTER + " index deaths", "origin")]),
+        },
         estimates=estimates("hazard_ratio lower upper", 2, needs="persons deaths reference_deaths"),
         query=f"""
             SELECT *, max(if(cluster = reference, deaths, 0)) OVER (PARTITION BY index_code, method, origin)
@@ -134,6 +200,8 @@ VIEWS: Declarations = {
         keep=CLUSTER,
         counts="persons deaths hospital_deaths",
         parts={"deaths": "persons", "hospital_deaths": "persons"},
+        listed="size",
+        tallies={"persons": Tally(_CLUSTER), "deaths": _share("index deaths"), "hospital_deaths": _share("hospital")},
         derived={"hospital_mortality": ratio("hospital_deaths", "persons")},
         query=_findings("mortality"),
     ),
@@ -141,6 +209,7 @@ VIEWS: Declarations = {
         keep=f"{CLUSTER} x y width",
         counts="persons",
         listed="persons",
+        tallies={"persons": Tally(_CLUSTER + " at {x} {y}", [Total(_CLUSTER)])},
         query=f"""
             WITH cells AS (
                 SELECT index_code, 2 ** floor(log2(greatest(stddev(x), stddev(y), 1e-6)

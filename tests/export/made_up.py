@@ -1,0 +1,41 @@
+"""A warehouse of made-up results: every view that an export reads, as an empty table unless its rows are given."""
+
+import io
+from contextlib import contextmanager
+
+import duckdb
+import pandas as pd
+
+from comorbase.disclosure import protected, protected_tables
+from comorbase.study.export import Export
+from comorbase.warehouse.catalog import catalog
+
+DEFAULT = Export()
+READ = {"work.risk_tests", "store.diagnoses", "store.codes"}
+
+
+@contextmanager
+def warehouse(**tables):
+    """Tables are named as schema__view."""
+    with duckdb.connect() as con:
+        for name, relation in catalog().items():
+            if relation.columns and (name in READ or relation.schema not in ("work", "store", "settings")):
+                columns = ", ".join(f'"{column.name}" {column.type}' for column in relation.columns)
+                con.execute(f"CREATE SCHEMA IF NOT EXISTS {relation.schema}; CREATE TABLE {name} ({columns})")
+        for name, rows in tables.items():
+            con.register("given", pd.DataFrame(rows))
+            con.execute(f"INSERT INTO {name.replace('__', '.')} BY NAME FROM given")
+        yield con
+
+
+def shown(view, **tables):
+    with warehouse(**tables) as con:
+        return protected(con, view, DEFAULT).frame
+
+
+def exported_tables(con):
+    """As exported.tables reads them from a folder."""
+    files = {
+        view: io.BytesIO(table.csv()) for view, table in protected_tables(con, DEFAULT).items() if len(table.frame)
+    }
+    return {view: pd.read_csv(file, dtype=str, keep_default_na=False) for view, file in files.items()}
