@@ -15,6 +15,7 @@ from comorbase.warehouse.models import Builder, declare, model, ref
 ITEM = "INTEGER The number of what is measured, within its family."
 YEAR = 365.25
 LARGEST = 1e30
+WORD = 63
 MEASURES = {
     "demographics": {
         "age": "Age in completed years at the observation's end.",
@@ -156,9 +157,17 @@ def conditions() -> ir.Table:
     """The conditions that are recorded in the years of history before the observation's end."""
     windows = instances().cross_join(ref("settings.risk_history"))
     windows = windows.mutate(history_start=add_months(windows.observation_end, -windows.months))
-    found = ref("store.diagnoses").join(ref("work.risk_condition_codes"), "code_key")
-    rows = during(found.select("person_key", "date", "item"), windows, "history_start")
-    return rows.select("instance_key", "item").distinct().mutate(present=ibis.literal(1, "int32"))
+    # Each condition is one bit of a word, so that an instance is one group, and not one for each of its conditions.
+    codes = ref("work.risk_condition_codes")
+    bit = ibis.literal(1).cast("int64") << codes.item % WORD
+    codes = codes.mutate(word=(codes.item // WORD).cast("int32"), bit=bit)
+    words = codes.group_by("code_key", "word").aggregate(bits=codes.bit.bit_or())
+    found = ref("store.diagnoses").join(words, "code_key")
+    rows = during(found.select("person_key", "date", "word", "bits"), windows, "history_start")
+    rows = rows.group_by("instance_key", "word").aggregate(bits=rows.bits.bit_or())
+    listed = codes.select("item", "word", "bit").distinct()
+    rows = rows.join(listed, ["word", (rows.bits & listed.bit) != 0])
+    return rows.select("instance_key", "item", present=ibis.literal(1, "int32"))
 
 
 @values("drugs")

@@ -1,26 +1,26 @@
--- work.risk_conditions_values: portable table, version 1, compiled from models/risk_features.py
+-- work.risk_conditions_values: portable table, version 2, compiled from models/risk_features.py
 -- The conditions that are recorded in the years of history before the observation's end.
 -- Reads: settings.risk_history, store.diagnoses, work.risk_condition_codes, work.risk_instances
 --   instance_key [INT] The instance's number, from 0 in the order of person and observation end.
 --   item [INT] The number of what is measured, within its family.
 --   present [INT] 1: a code of the list is recorded in the years of history.
 
-WITH t11 AS (
+WITH t14 AS (
   SELECT
-    t10.instance_key,
-    t10.person_key,
-    t10.observation_start,
-    t10.observation_end,
-    t10.months,
-    CAST(CAST(t10.observation_end AS TIMESTAMP) + TO_MONTHS(-(
-      t10.months
+    t11.instance_key,
+    t11.person_key,
+    t11.observation_start,
+    t11.observation_end,
+    t11.months,
+    CAST(CAST(t11.observation_end AS TIMESTAMP) + TO_MONTHS(-(
+      t11.months
     )) AS DATE) AS history_start
   FROM (
     SELECT
-      t8.instance_key,
-      t8.person_key,
-      t8.observation_start,
-      t8.observation_end,
+      t7.instance_key,
+      t7.person_key,
+      t7.observation_start,
+      t7.observation_end,
       risk_history.months
     FROM (
       SELECT
@@ -29,28 +29,30 @@ WITH t11 AS (
         risk_instances.observation_start,
         risk_instances.observation_end
       FROM work.risk_instances AS risk_instances
-    ) AS t8
+    ) AS t7
     CROSS JOIN settings.risk_history AS risk_history
-  ) AS t10
+  ) AS t11
 )
 SELECT
-  t19.instance_key,
-  t19.item,
+  t24.instance_key,
+  t10.item,
   1 AS present
 FROM (
-  SELECT DISTINCT
-    t18.instance_key,
-    t18.item
+  SELECT
+    t22.instance_key,
+    t22.word,
+    BIT_OR(t22.bits) AS bits
   FROM (
     SELECT
-      t17.person_key,
-      t17.date,
-      t17.item,
-      t13.instance_key,
-      t13.observation_start,
-      t13.observation_end,
-      t13.months,
-      t13.history_start
+      t21.person_key,
+      t21.date,
+      t21.word,
+      t21.bits,
+      t17.instance_key,
+      t17.observation_start,
+      t17.observation_end,
+      t17.months,
+      t17.history_start
     FROM (
       SELECT
         *
@@ -58,26 +60,68 @@ FROM (
         SELECT
           diagnoses.person_key,
           diagnoses.date,
-          risk_condition_codes.item
+          t13.word,
+          t13.bits
         FROM store.diagnoses AS diagnoses
-        INNER JOIN work.risk_condition_codes AS risk_condition_codes
-          ON diagnoses.code_key = risk_condition_codes.code_key
-      ) AS t9
+        INNER JOIN (
+          SELECT
+            t9.code_key,
+            t9.word,
+            BIT_OR(t9."bit") AS bits
+          FROM (
+            SELECT
+              risk_condition_codes.item,
+              risk_condition_codes.code_key,
+              CAST(CAST(FLOOR((
+                risk_condition_codes.item
+              ) / (
+                63
+              )) AS BIGINT) AS INT) AS word,
+              CAST(1 AS BIGINT) << (
+                risk_condition_codes.item % 63
+              ) AS "bit"
+            FROM work.risk_condition_codes AS risk_condition_codes
+          ) AS t9
+          GROUP BY
+            1,
+            2
+        ) AS t13
+          ON diagnoses.code_key = t13.code_key
+      ) AS t15
       WHERE
-        t9.date >= (
+        t15.date >= (
           SELECT
-            MIN(t12.history_start) AS "Min(history_start)"
-          FROM t11 AS t12
+            MIN(t16.history_start) AS "Min(history_start)"
+          FROM t14 AS t16
         )
-        AND t9.date < (
+        AND t15.date < (
           SELECT
-            MAX(t12.observation_end) AS "Max(observation_end)"
-          FROM t11 AS t12
+            MAX(t16.observation_end) AS "Max(observation_end)"
+          FROM t14 AS t16
         )
-    ) AS t17
-    INNER JOIN t11 AS t13
-      ON t17.person_key = t13.person_key
-      AND t17.date >= t13.history_start
-      AND t17.date < t13.observation_end
-  ) AS t18
-) AS t19
+    ) AS t21
+    INNER JOIN t14 AS t17
+      ON t21.person_key = t17.person_key
+      AND t21.date >= t17.history_start
+      AND t21.date < t17.observation_end
+  ) AS t22
+  GROUP BY
+    1,
+    2
+) AS t24
+INNER JOIN (
+  SELECT DISTINCT
+    risk_condition_codes.item,
+    CAST(CAST(FLOOR((
+      risk_condition_codes.item
+    ) / (
+      63
+    )) AS BIGINT) AS INT) AS word,
+    CAST(1 AS BIGINT) << (
+      risk_condition_codes.item % 63
+    ) AS "bit"
+  FROM work.risk_condition_codes AS risk_condition_codes
+) AS t10
+  ON t24.word = t10.word AND (
+    t24.bits & t10."bit"
+  ) <> 0

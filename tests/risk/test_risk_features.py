@@ -155,6 +155,19 @@ def test_nothing_on_or_after_the_observations_end_changes_a_feature(original, tm
     assert after != before
 
 
+def test_each_of_many_conditions_has_its_own_flag(tmp_path):
+    codes = [f"{letter}{number}" for letter in "LQ" for number in range(10, 80)]
+    draw = random.Random(3)
+    held = {person["person_id"]: set(draw.sample(codes, 20)) for person in PERSONS}
+    rows = [{"person_id": p, "code": code, "date": "2013-05-01"} for p in held for code in sorted(held[p])]
+    rows += [{"person_id": p, "code": "E119", "date": f"2013-0{month}-01"} for p in held for month in (1, 2, 3)]
+    study = STUDY.replace('stay_columns = ["ward"]', f"conditions = {codes}").replace("labs = 3\ndrugs = 3\n", "")
+    found = features(build(tmp_path, study, persons=PERSONS, diagnoses=rows))
+    assert {person for person, _ in found} == held.keys()
+    for (person, _), values in found.items():
+        assert {name for name, _, _ in values if name in codes} == held[person]
+
+
 def test_a_split_by_time_keeps_persons_and_periods_apart(original):
     folder = original[0]
     query = "SELECT split, min(observation_end), max(observation_end), list(DISTINCT person_id) FROM risk.instances"

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numba
 import numpy as np
 
 from comorbase.sqltext import quote
@@ -39,27 +40,40 @@ def feature_list(con: Connection) -> list[Feature]:
     return sorted((Feature(*row) for row in rows), key=lambda f: (FAMILIES.index(f.family), f.item, f.measure))
 
 
+@numba.njit(cache=True, nogil=True)
+def _place(
+    matrix: np.ndarray,
+    row_of: np.ndarray,
+    column_of: np.ndarray,
+    keys: np.ndarray,
+    items: np.ndarray,
+    values: np.ndarray,
+) -> None:
+    for at in range(len(keys)):
+        row, column = row_of[keys[at]], column_of[items[at]]
+        if row >= 0 and column >= 0:
+            matrix[row, column] = np.nan if np.isinf(values[at]) else values[at]
+
+
 def feature_matrix(con: Connection, features: Sequence[Feature], keys: np.ndarray) -> np.ndarray:
     """One row for each of these instances, whose keys must rise. NaN is missing."""
     matrix = np.empty((len(keys), len(features)), np.float32)
     matrix[:] = np.array([feature.absent for feature in features], np.float32)
     if not len(keys):
         return matrix
-    row_of = np.full(keys[-1] - keys[0] + 1, -1)
+    row_of = np.full(keys[-1] - keys[0] + 1, -1, np.int32)
     row_of[keys - keys[0]] = np.arange(len(keys))
     for family in dict.fromkeys(feature.family for feature in features):
         places = {(f.measure, f.item): place for place, f in enumerate(features) if f.family == family}
         items = range(max(item for _, item in places) + 1)
         column_of = {measure: np.array([places.get((measure, item), -1) for item in items]) for measure, _ in places}
         values = ", ".join(f"coalesce(CAST({quote(measure)} AS FLOAT), 'nan')" for measure in column_of)
-        query = f"SELECT instance_key, item, {values} FROM work.risk_{family}_values"
-        for batch in con.sql(f"{query} WHERE instance_key BETWEEN {keys[0]} AND {keys[-1]}").to_arrow_reader():
+        wanted = f"instance_key BETWEEN {keys[0]} AND {keys[-1]} AND item < {len(items)}"
+        query = f"SELECT instance_key - {keys[0]}, item, {values} FROM work.risk_{family}_values WHERE {wanted}"
+        for batch in con.sql(query).to_arrow_reader():
             key, item, *measured = (column.to_numpy() for column in batch.columns)
-            rows = row_of[key - keys[0]]
             for lookup, value in zip(column_of.values(), measured, strict=True):
-                columns = lookup[item]
-                kept = (rows >= 0) & (columns >= 0)
-                matrix[rows[kept], columns[kept]] = np.where(np.isinf(value), np.nan, value)[kept]
+                _place(matrix, row_of, lookup, key, item, value)
     return matrix
 
 
