@@ -9,6 +9,7 @@ from datetime import date
 
 import ibis
 import ibis.expr.types as ir
+from ibis import _
 
 from comorbase.ingest.dates import EARLIEST, OPEN_END
 from comorbase.ingest.rules import Rules
@@ -37,6 +38,11 @@ _PERSON_TYPES = {
 def _first(*cases: tuple[ir.BooleanValue, int]) -> ir.IntegerValue:
     """The rule of the first condition that holds."""
     return (ibis.cases(*cases) if cases else ibis.null()).cast("int16")
+
+
+def _verdict(*faults: tuple[ir.BooleanValue, int]) -> ir.IntegerValue:
+    """The rule that a row has already, or else that of its first fault."""
+    return ibis.cases((_.rule.notnull(), _.rule), *faults).cast("int16")
 
 
 def _day(day: date | None) -> ir.DateValue:
@@ -128,7 +134,7 @@ class Cleaning:
             died=t.died == "true",
             start_date=(start < t.born_from).ifelse(t.born_from, start),
             end_date=(end > t.death_date).ifelse(t.death_date, end),
-            rule=t.rule.fill_null(_first(*faults)),
+            rule=_verdict(*faults),
             repair=repair,
         )
 
@@ -161,39 +167,35 @@ class Cleaning:
         has_lives: bool,
         stays_per_person: bool,
     ) -> ir.Table:
-        """Link each event to its person and its stay, and date it. Only the joins that the source needs are made."""
-        rules, repairs = self.rules, []
+        """Link each event to its person and its stay, and date it.
+
+        Only the joins that the source needs are made. Without stays there is no stay_key, and nothing to repair.
+        """
+        rules = self.rules
         if has_person:
             t = _with(rows, people.select("person_id", "person_key"), "person_id")
-            stranger = _first((t.person_id.notnull() & t.person_key.isnull(), rules.reject(NO_PERSON)))
-            t = t.mutate(rule=t.rule.fill_null(stranger))
         else:
             t = rows.mutate(person_key=ibis.null().cast("int32"))
-        if stays is None:
-            t = t.mutate(repair=_first(), stay_key=ibis.null().cast("int64"))
-        else:
-            t = self._link(t, stays, stays_per_person)
+        own = {column: _[column] for column in ("date", "value", "comparator") if column in t.columns}
+        faults = [(_.person_key.isnull() & _.person_id.notnull(), rules.reject(NO_PERSON))]
+        if stays is not None:
+            t, faults = self._link(t.mutate(rule=_verdict(*faults)), stays, stays_per_person), []
+            own |= {"stay_key": _.stay_key, "repair": _.repair}
         if stays_per_person or stays is None:
-            t = t.mutate(rule=t.rule.fill_null(_first((t.person_key.isnull(), rules.reject("no person_id")))))
-        faults = [(t.date.isnull(), rules.reject("no date"))] if self.dated else []
-        day = t.date
+            faults.append((_.person_key.isnull(), rules.reject("no person_id")))
+        if self.dated:
+            faults.append((_.date.isnull(), rules.reject("no date")))
         if has_lives and self.dated:
             t = _with(t, _lives(people, "person_key"), "person_key")
-            after_death, in_stay = t.date > t.death_date, t.stay_key.notnull()
+            too_late = after_death = t.date > t.death_date
             if stays is not None:
-                in_stay &= t.stay_end == t.death_date
-            day = after_death.ifelse(t.death_date, t.date)
-            faults = [
-                (t.date.isnull(), rules.reject("no date")),
-                (t.date < t.born_from, rules.reject(BEFORE_BIRTH)),
-                (after_death & ~in_stay, rules.reject(AFTER_DEATH)),
-            ]
-            repairs.append((after_death, rules.repair(ENDED_AT_DEATH)))
-        own = {column: t[column] for column in ("value", "comparator") if column in t.columns}
+                too_late &= ~(t.stay_key.notnull() & (t.stay_end == t.death_date))
+                own["date"] = after_death.ifelse(t.death_date, t.date)
+                own["repair"] = t.repair.fill_null(_first((after_death, rules.repair(ENDED_AT_DEATH))))
+            faults += [(t.date < t.born_from, rules.reject(BEFORE_BIRTH)), (too_late, rules.reject(AFTER_DEATH))]
         if "role" in t.columns:
             own["is_primary"] = t.role == "primary"
-        rule, repair = t.rule.fill_null(_first(*faults)), t.repair.fill_null(_first(*repairs))
-        return t.select("row_id", "person_key", "stay_key", "cell", date=day, rule=rule, repair=repair, **own)
+        return t.select("row_id", "person_key", "cell", rule=_verdict(*faults), **own)
 
     def _link(self, rows: ir.Table, stays: ir.Table, stays_per_person: bool) -> ir.Table:
         """An event whose stay is unknown is kept if it has a person and a day of its own."""
@@ -208,7 +210,7 @@ class Cleaning:
         return t.mutate(
             person_key=t.person_key.fill_null(owner),
             date=t.date.fill_null(t.stay_end),
-            rule=t.rule.fill_null(_first(*faults)),
+            rule=_verdict(*faults),
             repair=_first((lost, self.rules.repair("kept without its stay, which is unknown"))),
         )
 
@@ -236,7 +238,7 @@ class Cleaning:
         held = days.inner_join(stays, ["person_key", days.date >= stays.start_date, days.date <= stays.end_date])
         held = held.select("person_key", "date", "stay_key")
         firsts = held.group_by("person_key", "date").aggregate(stay_key=held.stay_key.min())
-        return _with(events.drop("stay_key"), firsts, "person_key", "date")
+        return _with(events.drop(*{"stay_key"} & set(events.columns)), firsts, "person_key", "date")
 
     def persons(self, people: ir.Table, stays: ir.Table, events: Sequence[ir.Table]) -> ir.Table:
         """Each person with their coverage. Where none is given, it runs from the first record to the last."""

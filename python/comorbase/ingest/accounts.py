@@ -7,21 +7,20 @@ from comorbase.errors import UserError
 from comorbase.ingest.cells import Cell
 from comorbase.ingest.files import Flaw
 from comorbase.ingest.rules import REJECTED
-from comorbase.ingest.staged import Staged
+from comorbase.ingest.staged import CELL_BITS, FILE_SHIFT, Staged
 from comorbase.ingest.tables import IDS, TABLES
 
 USUAL_SHARE = 0.05
 ALWAYS_TOLERATED = 10
 
 
-def account(staged: Staged, checked: str, cells: Sequence[Cell] = ()) -> list[int]:
+def account(staged: Staged, checked: str, cells: Sequence[Cell] = (), repairs: bool = True) -> list[int]:
     """Fill the quality tables from a table of row_id, rule and repair. Gives the cells that kept rows have."""
     intake, table = staged.intake, staged.table
     by_rule: Counter[int] = Counter()
     kept: Counter[int] = Counter()
-    for rule, repair, cell, rows in staged.ask(
-        f"SELECT rule, repair, {'cell' if cells else 'NULL'}, count(*) FROM {checked} GROUP BY 1, 2, 3"
-    ):
+    keys = f"rule, {'repair' if repairs else 'NULL'}, {'cell' if cells else 'NULL'}"
+    for rule, repair, cell, rows in staged.ask(f"SELECT {keys}, count(*) FROM {checked} GROUP BY 1, 2, 3"):
         if rule is None:
             kept[cell] += rows
         for number in filter(None, [rule] if rule else [repair, cells[cell].repair if cells else None]):
@@ -68,9 +67,12 @@ def _raw_row(staged: Staged) -> str:
 
 def _rejected_rows(staged: Staged, verdicts: str) -> list[tuple[str, int, int, str | None]]:
     """The file, line, rule and raw row for each (row_id, verdict) of a query."""
+    wanted = staged.intake.stored(staged.table, verdicts)
+    # DuckDB goes straight to a _row, but would work out the row_id of every row.
+    near = f"FROM {staged.raw} WHERE _row IN (SELECT row_id % {1 << FILE_SHIFT} >> {CELL_BITS} FROM {wanted})"
     rows = staged.ask(f"""
         SELECT {_origin(staged)} AS place, verdict, {_raw_row(staged)} AS raw
-        FROM {staged.raw} JOIN ({verdicts}) USING (row_id) ORDER BY ALL""")
+        FROM ({near}) JOIN {wanted} USING (row_id) ORDER BY ALL""")
     places = staged.intake.places([row[0] for row in rows])
     return [(file, line, rule, raw) for (file, line), (_, rule, raw) in zip(places, rows, strict=True)]
 

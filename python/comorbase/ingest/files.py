@@ -58,8 +58,8 @@ def tidy(text: str | None, missing: Sequence[str] = MISSING) -> str | None:
 def tidy_sql(text: str, missing: Sequence[str] = MISSING) -> str:
     """SQL for tidy(). Trimming is slow, so it is kept from the values that plainly need none."""
     marks = ", ".join(map(literal, ["", *missing]))
-    edges = " AND ".join(f"NOT suffix({text}, chr({ord(space)}))" for space in " \t\u00a0\0")
-    plain = f"{text} >= '!' AND {text} < '~' AND strlen({text}) > {max(map(len, ['', *missing]))} AND {edges}"
+    edges = f"{text} >= '!' AND {text} < '~' AND right({text}, 1) BETWEEN '!' AND '~'"
+    plain = f"strlen({text}) > {max(map(len, ['', *missing]))} AND {edges}"
     trimmed = f"trim({text}, {literal(_SPACE)} || chr(0))"
     return f"CASE WHEN {plain} THEN {text} WHEN {trimmed} NOT IN ({marks}) THEN {trimmed} END"
 

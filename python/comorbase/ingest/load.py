@@ -134,9 +134,7 @@ class Load:
         if not self.ctx.rows(f"SELECT 1 FROM {name} LIMIT 1"):
             first = next(iter(self.tables.values()))
             if first.rows and "persons" not in self.tables:  # every row has a fault, which is the thing to tell
-                account(
-                    first, self.intake.stored(first.table, f"SELECT row_id, rule, NULL AS repair FROM {first.view}")
-                )
+                account(first, first.view, repairs=False)
             raise UserError(f"{first.label} has no rows to use, so there are no persons.")
         self._refuse_rounded(name, "person_id")
         if "persons" not in self.tables or self.source.unknown_persons == "add":
@@ -211,8 +209,9 @@ class Load:
             has_lives=self._has(table, "date") and self._has("persons", "birth_date", "birth_year", "death_date"),
             stays_per_person="stays" not in self.tables,
         )
-        name, checked = self._scratch(table, rows)
-        used = account(staged, name, cells)
+        name, checked = self._scratch("checked", rows)
+        used = account(staged, name, cells, repairs="repair" in rows.columns)
+        self.intake.release(table)  # the text of the file is the largest thing in memory
         kept = cleaning.kept_events(checked, self.ctx.table(self._records(staged, cells, used)))
         by_day = table == "diagnoses" and stays is None
         if by_day:
@@ -221,7 +220,7 @@ class Load:
             kept = cleaning.within_stays(kept, self.ctx.table("store.stays"))
         stored = self.ctx.table(f"store.{table}")
         self.ctx.write(f"store.{table}", kept.select(*(column for column in stored.columns if column in kept.columns)))
-        self.intake.release(table)
+        self.intake.release("checked")
         if by_day:
             self.ctx.write("store.stays", cleaning.day_stays(stored))
 

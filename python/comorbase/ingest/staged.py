@@ -57,13 +57,13 @@ class Intake:
         return name
 
     def load(self, owner: str, file: TableFile, columns: Mapping[str, str], delivery: int, width: int | None) -> str:
-        """Parse a file. The result is a query for its rows, with row_id, rule and delivery."""
+        """Parse a file. The result is a query for its rows, with _row, row_id, rule and delivery."""
         name = self.name(owner)
         file.load(name, columns, width)
         self.files.append(file)
         row_id = f"{len(self.files) - 1 << FILE_SHIFT} + _row * {1 << CELL_BITS}"
         added = f"({row_id})::BIGINT AS row_id, _flaw::SMALLINT AS rule, {delivery} AS delivery"
-        return f"SELECT * EXCLUDE (_row, _flaw), {added} FROM {name}"
+        return f"SELECT * EXCLUDE (_flaw), {added} FROM {name}"
 
     def places(self, row_ids: Sequence[int]) -> list[tuple[str, int]]:
         """The file and line of each row."""

@@ -40,8 +40,8 @@ def _need_id(staged: Staged) -> None:
     staged.select(f"SELECT *, (CASE {' '.join(cases)} END)::SMALLINT AS fault FROM {staged.view}")
 
 
-def _replace(staged: Staged, column: str, value: str, rule: str, join: str = "", added: str = "") -> None:
-    replaced = f"{value} AS {column}, coalesce(t.fault, {rule})::SMALLINT AS fault"
+def _replace(staged: Staged, column: str, value: str, rule: str = "", join: str = "", added: str = "") -> None:
+    replaced = f"{value} AS {column}" + (f", coalesce(t.fault, {rule})::SMALLINT AS fault" if rule else "")
     staged.select(f"SELECT t.* REPLACE ({replaced}){added} FROM {staged.view} t {join}")
 
 
@@ -58,7 +58,7 @@ def _dates(staged: Staged, column: str) -> None:
     if column not in MAY_BE_OPEN:
         _replace(staged, column, column, f"CASE WHEN {column} >= DATE '{OPEN_END}' THEN {unreadable} END")
     elif column == "death_date":
-        _replace(staged, column, f"CASE WHEN {column} < DATE '{OPEN_END}' THEN {column} END", "NULL")
+        _replace(staged, column, f"CASE WHEN {column} < DATE '{OPEN_END}' THEN {column} END")
 
 
 def _numbers(staged: Staged, column: str) -> None:
@@ -87,12 +87,8 @@ def _numbers(staged: Staged, column: str) -> None:
         rule = f"CASE WHEN isfinite({column}) AND NOT ({within}) THEN {rules.reject(f'{column} is out of range')} END"
         _replace(staged, column, f"CASE WHEN {within} THEN floor({column})::INTEGER END", rule)
     else:
-        _replace(
-            staged,
-            column,
-            finite,
-            f"CASE WHEN {finite} IS NULL THEN {rules.drop('no result')} END" if is_result else "NULL",
-        )
+        rule = f"CASE WHEN {finite} IS NULL THEN {rules.drop('no result')} END" if is_result else ""
+        _replace(staged, column, finite, rule)
 
 
 def _words(staged: Staged, column: str) -> None:
@@ -100,7 +96,7 @@ def _words(staged: Staged, column: str) -> None:
     given = staged.section.values.get(column, {})
     meanings = read_words(column, filter(None, tidied.values()), given, staged.table, staged.where(column))
     cases = [f"WHEN {literal(text)} THEN {literal(meanings[word] or None)}" for text, word in tidied.items() if word]
-    _replace(staged, column, f"(CASE {column} {' '.join(cases)} END)::VARCHAR" if cases else "NULL::VARCHAR", "NULL")
+    _replace(staged, column, f"(CASE {column} {' '.join(cases)} END)::VARCHAR" if cases else "NULL::VARCHAR")
 
 
 def drop_repeats(staged: Staged) -> None:
