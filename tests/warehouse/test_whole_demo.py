@@ -6,6 +6,7 @@ import duckdb
 import pytest
 
 import comorbase
+from comorbase.warehouse.catalog import catalog, own_inputs
 
 
 @pytest.fixture(scope="module")
@@ -27,6 +28,17 @@ def test_every_view_and_column_has_a_comment(bare):
         UNION ALL SELECT schema_name, view_name, '' FROM duckdb_views() WHERE NOT internal AND comment IS NULL
         UNION ALL SELECT schema_name, table_name, '' FROM duckdb_tables() WHERE comment IS NULL"""
     assert bare.execute(query).fetchall() == []
+
+
+def test_a_stored_model_is_empty_without_its_own_inputs(demo, tmp_path):
+    """A refresh relies on this, and does not run the models of an analysis that is off."""
+    con = duckdb.connect(shutil.copy(demo / "warehouse.duckdb", tmp_path))
+    tables = [model for model in catalog().values() if model.kind == "table" and model.schema != "store"]
+    for table in tables:
+        con.execute(f"TRUNCATE {table.name}")
+    ruled = [model for model in tables if model.sql and own_inputs(model, catalog())]
+    assert len(ruled) > 50
+    assert [model.name for model in ruled if con.execute(model.sql).fetchone()] == []
 
 
 def test_the_file_is_in_a_format_that_older_clients_open(bare):

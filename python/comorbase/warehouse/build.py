@@ -1,6 +1,5 @@
 """Run each step into a new file, or copy its result from an earlier one."""
 
-import importlib
 import re
 import shutil
 import sys
@@ -15,7 +14,7 @@ import duckdb
 from comorbase.errors import SourceChanged, UserError
 from comorbase.sqltext import qualified, quote
 from comorbase.warehouse import database, records, user_views
-from comorbase.warehouse.catalog import Relation, catalog
+from comorbase.warehouse.catalog import Relation, catalog, own_inputs, seen_through
 from comorbase.warehouse.context import Context, commented
 from comorbase.warehouse.database import Connection
 from comorbase.warehouse.fingerprints import Fingerprint, digest
@@ -57,14 +56,7 @@ class Build:
         self._saved_at = time.monotonic()
 
     def seen_through(self, names: Iterable[str]) -> set[str]:
-        """These relations and, for the views among them, what they read."""
-        seen, todo = set(), list(names)
-        while todo:
-            if (name := todo.pop()) not in seen:
-                seen.add(name)
-                if name in self.relations and self.relations[name].kind == "view":
-                    todo += self.relations[name].reads
-        return seen
+        return seen_through(names, self.relations)
 
     def make(self, step: Step) -> None:
         self.progress.begin(step.name, len(self.records), len(self.survey.steps))
@@ -167,8 +159,18 @@ class Build:
             self.progress.say(f"Built {step.name} in {seconds:.1f} s")
         return replace(record, seconds=seconds, run_id=self.run_id)
 
+    def _is_off(self, relation: Relation) -> bool:
+        """Whether a stored model has nothing but the registry to work on, as when its analysis is off.
+
+        It would come out empty, and perhaps only after a pass over the registry.
+        """
+        own = own_inputs(relation, self.relations) if relation.kind == "table" else []
+        return bool(own) and all(self.digests.get(name, "").endswith(f"/{database.NO_ROWS}") for name in own)
+
     def _sql(self, step: Step, relation: Relation, now: Fingerprint) -> Record:
-        if not step.section:
+        if not step.section and self._is_off(relation):
+            self._untouched.add(relation.name)
+        elif not step.section:
             on_spark = self.spark.compute_model(relation) if self.spark and relation.portable else ""
             self._fill(relation, on_spark)
         else:
@@ -193,8 +195,7 @@ class Build:
             if other.name != now.key:
                 shutil.rmtree(other)
         context = Context(self, step, folder / now.key)
-        module, _, function = step.run.partition(":")
-        run = getattr(importlib.import_module(module), function)
+        run = step.function()
         try:
             with _limited(self.study.threads):
                 run(context, *step.args)
@@ -212,7 +213,9 @@ class Build:
 
     def _content(self, relation: Relation) -> tuple[int, str]:
         untouched = relation.name in self._untouched
-        rows, content = (0, "0:0") if untouched else database.content_digest(self.con, qualified(relation.name))
+        rows, content = (
+            (0, database.NO_ROWS) if untouched else database.content_digest(self.con, qualified(relation.name))
+        )
         return rows, f"{digest(*(column.name + column.type for column in relation.columns))[:8]}/{content}"
 
     def _outputs(self, relations: list[Relation], known: dict[str, str]) -> list[Output]:

@@ -1,6 +1,7 @@
 """The checked-in SQL: one file per view or table, headed by its version, lineage and comments."""
 
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -103,3 +104,20 @@ def macros() -> list[Relation]:
         description = " ".join(filter(None, leading_comment(text)))
         found.append(Relation(path.stem, "macro", description, sql=text, origin=f"sql/macros/{path.name}"))
     return found
+
+
+def seen_through(names: Iterable[str], relations: Mapping[str, Relation]) -> set[str]:
+    """These relations and, for the views among them, what they read."""
+    seen, todo = set(), list(names)
+    while todo:
+        if (name := todo.pop()) not in seen:
+            seen.add(name)
+            if name in relations and relations[name].kind == "view":
+                todo += relations[name].reads
+    return seen
+
+
+def own_inputs(model: Relation, relations: Mapping[str, Relation]) -> list[str]:
+    """The tables behind a model, other than the registry's. A stored model must be empty if they all are."""
+    behind = (name for name in seen_through(model.reads, relations) if not name.startswith("store."))
+    return [name for name in behind if name not in relations or relations[name].kind != "view"]

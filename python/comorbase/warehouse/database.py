@@ -18,6 +18,8 @@ from comorbase.warehouse.catalog import Relation
 Connection = duckdb.DuckDBPyConnection
 
 FORMAT_VERSION = 1
+NO_ROWS = "0:0"
+"""The digest of an empty table."""
 OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False}
 READABLE_BY_OLDER_CLIENTS = {"storage_compatibility_version": "v1.4.0"}
 

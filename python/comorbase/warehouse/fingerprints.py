@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 import json
+import os
 import re
 import time
 from collections.abc import Iterator, Mapping
@@ -98,6 +99,19 @@ def plain(value: Any, folder: Path) -> Any:
     return value if value is None or finite or isinstance(value, str | int) else str(value)
 
 
+def _stamp(stat: os.stat_result) -> list[int]:
+    return [stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns]
+
+
+def _sha256(path: Path, size: int) -> str:
+    """In large blocks, since a thread waits for the interpreter after each one."""
+    found, block = hashlib.sha256(), memoryview(bytearray(min(size + 1, 1 << 25)))
+    with path.open("rb", buffering=0) as file:
+        while length := file.readinto(block):
+            found.update(block[:length])
+    return found.hexdigest()
+
+
 class FileHashes:
     """SHA-256 of files. A file is read again only when its size or times have changed."""
 
@@ -109,18 +123,25 @@ class FileHashes:
         except (OSError, ValueError):
             self.known = {}
 
+    def unread_bytes(self, path: Path) -> int:
+        """How much of() would have to read."""
+        try:
+            stamp = _stamp(path.stat())
+        except OSError:
+            return 0
+        return 0 if self.known.get(str(path), [])[:3] == stamp else stamp[0]
+
     def of(self, path: Path) -> str:
         try:
             stat = path.stat()
-            stamp = [stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns]
+            stamp = _stamp(stat)
             entry = self.known.get(str(path))
             if entry is None or entry[:3] != stamp:
                 # A second write within the clock's tick would leave the same stamp. Some disks tick every 2 s.
                 tick = 2 * 10**9 if stat.st_mtime_ns % 10**9 == 0 else 2 * 10**7
                 if 0 <= (age := time.time_ns() - stat.st_mtime_ns) < tick:
                     time.sleep((tick - age) / 1e9)
-                with path.open("rb") as file:
-                    entry = [*stamp, hashlib.file_digest(file, "sha256").hexdigest()]
+                entry = [*stamp, _sha256(path, stat.st_size)]
         except (FileNotFoundError, IsADirectoryError):
             return "missing"
         except OSError as error:

@@ -1,9 +1,11 @@
 """Bring a warehouse up to date: survey the steps, build a new file, and swap it in."""
 
 import errno
+import os
 import re
 import shutil
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -23,6 +25,7 @@ from comorbase.warehouse.fingerprints import FileHashes
 from comorbase.warehouse.frozen import is_frozen
 from comorbase.warehouse.progress import Progress, open_progress
 from comorbase.warehouse.provenance import HELD_BACK, Provenance, installed, listed
+from comorbase.warehouse.steps import Step
 from comorbase.warehouse.survey import Stale, Survey, worth_telling
 from comorbase.warehouse.workspace import Workspace
 
@@ -104,7 +107,19 @@ def open_survey(
         if gone := shrinkage.vanished(study, found.get(PUBLISHED, {}).values()):
             raise SourceChanged(f"{error}\nMissing since the last refresh: {', '.join(gone[:5])}.") from None
         raise
-    return Survey(study, steps, FileHashes(workspace.hashes), found, provenance, select, recompute)
+    hashes = FileHashes(workspace.hashes)
+    _hash_deliveries(hashes, steps, study.threads or os.cpu_count())
+    return Survey(study, steps, hashes, found, provenance, select, recompute)
+
+
+def _hash_deliveries(hashes: FileHashes, steps: Sequence[Step], threads: int | None) -> None:
+    """Hash large new files side by side, and meanwhile import the step that is likely to read them."""
+    for step in steps:
+        if sum(map(hashes.unread_bytes, step.files)) > SMALL_SOURCE:
+            with ThreadPoolExecutor(threads) as pool:
+                pending = pool.map(hashes.of, step.files)
+                step.function()
+                list(pending)
 
 
 def _stale(con: Connection, survey: Survey, workspace: Workspace) -> list[Stale]:

@@ -62,7 +62,7 @@ class SparkEngine:
     def compute_model(self, relation: Relation) -> str:
         """SQL for a fixed model's rows. An analysis that is off has empty settings, and is not worth a job."""
         inputs = {name: self._build.digests.get(name, "") for name in self._build.seen_through(relation.reads)}
-        empty = [name for name, content in inputs.items() if content.endswith("/0:0")]
+        empty = [name for name, content in inputs.items() if content.endswith(f"/{database.NO_ROWS}")]
         if any(name.startswith("settings.") for name in empty) or len(empty) == len(inputs):
             return ""
         return self.compute(_expression(relation), relation.sql)

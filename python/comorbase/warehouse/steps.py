@@ -1,6 +1,7 @@
 """A node of the graph: a piece of SQL, or a Python function that declares what it reads and writes."""
 
-from collections.abc import Sequence
+import importlib
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -35,6 +36,10 @@ class Step:
     """What a SQL step creates."""
     section: str = ""
     """The section of the study that it belongs to."""
+
+    def function(self) -> Callable[..., None]:
+        module, _, name = self.run.partition(":")
+        return getattr(importlib.import_module(module), name)
 
     def within(self, section: str) -> "Step":
         return replace(self, section=section)
