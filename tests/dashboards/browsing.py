@@ -1,5 +1,7 @@
 """Run `comorbase dashboard` and drive it in headless Chromium, without WebGL."""
 
+import os
+import re
 import shutil
 import socket
 import subprocess
@@ -28,20 +30,22 @@ def chromium():
 
 
 @contextmanager
-def served(study):
-    """The server's address and process."""
+def served(study, options=("--no-browser",), **environment):
+    """The address that the server prints, and its process."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    line = [sys.executable, "-m", "comorbase", "dashboard", str(study), "--port", str(port)]
+    line = [sys.executable, "-m", "comorbase", "dashboard", str(study), "--port", str(port), *options]
+    environment = os.environ | {"COMORBASE_TOKEN": ""} | environment
     with (
         tempfile.TemporaryFile("w+") as log,
-        subprocess.Popen(line, stdout=subprocess.PIPE, stderr=log, text=True) as server,
+        subprocess.Popen(line, stdout=subprocess.PIPE, stderr=log, text=True, env=environment) as server,
     ):
         try:
-            address, said = f"http://127.0.0.1:{port}", server.stdout.readline()
+            said = server.stdout.readline()
+            address = re.search(rf"http://127.0.0.1:{port}/\S*", said)
             log.seek(0)
-            assert address in said, said + log.read()
-            yield address, server
+            assert address, said + log.read()
+            yield address[0], server
         finally:
             server.stdout.close()
             server.terminate()
@@ -52,19 +56,21 @@ def served(study):
 
 
 class Visitor:
-    """A browser tab that notes every request off loopback and every script error."""
+    """A browser tab that holds the address's token, and notes refusals, requests off loopback and script errors."""
 
     def __init__(self, browser, address, height=1000):
-        self.address, self.faults = address, []
+        self.address, self.faults = address.partition("/?")[0], []
         self.page = browser.new_page(viewport={"width": 1440, "height": height})
         self.page.set_default_timeout(40_000)
+        self.page.request.get(address, max_redirects=0)
+        self.page.on("response", lambda answer: answer.status == 403 and self.faults.append(f"refused: {answer.url}"))
         self.page.on("request", lambda request: self._heard(request.url))
         self.page.on("websocket", lambda connection: self._heard(connection.url))
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))
         self.page.on("dialog", lambda dialog: (self.faults.append(dialog.message), dialog.dismiss()))
 
     def _heard(self, url):
-        if urlsplit(url).scheme not in ("data", "blob") and urlsplit(url).hostname != "127.0.0.1":
+        if urlsplit(url).scheme not in ("data", "blob", "file") and urlsplit(url).hostname != "127.0.0.1":
             self.faults.append(f"a request to {url}")
 
     def open(self, path=""):

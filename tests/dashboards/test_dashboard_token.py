@@ -1,0 +1,94 @@
+"""The dashboards show everything to the holder of the token, and nothing to anyone else."""
+
+import os
+import shlex
+import signal
+import sys
+import time
+from pathlib import Path
+from urllib.parse import urlencode, urlsplit
+from urllib.request import url2pathname
+
+import psutil
+import pytest
+from browsing import PAGES, Visitor, served
+
+from support import command
+
+CONNECT = """address => new Promise(done => {
+    const socket = new WebSocket(address);
+    socket.onopen = () => done("open");
+    socket.onerror = () => done("refused");
+})"""
+OWN_TOKEN = "a service's own & lasting token"
+
+
+@pytest.fixture(scope="module")
+def server(demo, tmp_path_factory):
+    """The address, the process, and the file in which a stand-in for the browser notes its argument."""
+    noted = tmp_path_factory.mktemp("browser") / "argument"
+    code = "import sys, pathlib; pathlib.Path(sys.argv[1]).write_text(sys.argv[2])"
+    with served(demo, options=(), BROWSER=shlex.join([sys.executable, "-c", code, str(noted), "%s"])) as running:
+        yield *running, noted
+
+
+def test_the_browser_is_opened_without_the_token_on_a_command_line(browser, server):
+    address, process, noted = server
+    token, deadline = address.partition("?token=")[2], time.monotonic() + 20
+    while not (noted.exists() and noted.read_text()) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert len(token) >= 32 and token not in noted.read_text() + " ".join(psutil.Process(process.pid).cmdline())
+    assert os.name != "posix" or not Path(url2pathname(urlsplit(noted.read_text()).path)).parent.stat().st_mode & 0o077
+    visitor = Visitor(browser, address)
+    visitor.page.context.clear_cookies()
+    visitor.page.goto(noted.read_text())
+    assert "100,000" in visitor.wait_for("Overview")
+    assert token not in visitor.page.url
+    visitor.follow("cohorts")
+    visitor.page.reload()
+    assert "heart_failure" in visitor.settled() + visitor.page.content()
+    with visitor.page.expect_download() as started:
+        visitor.page.get_by_test_id("stDownloadButton").locator("button:visible").first.click()
+    assert visitor.page.request.get(started.value.url).text().startswith("cohort,")
+    assert browser.new_page().request.get(started.value.url).status == 403
+
+
+def test_without_the_token_nothing_is_shown(browser, server):
+    address, page = server[0].partition("/?")[0], browser.new_page()
+    for path in (*PAGES, "?token=", "?token=wrong", "?token=%C3%A9", "_stcore/health", "_stcore/metrics"):
+        assert page.goto(f"{address}/{path}").status == 403
+        assert page.get_by_role("heading").inner_text() == "A token is needed"
+    stream = address.replace("http", "ws") + "/_stcore/stream"
+    assert page.evaluate(CONNECT, stream) == "refused"
+    page.context.add_cookies([{"name": f"comorbase-{urlsplit(address).port}", "value": "wrong", "url": address}])
+    assert page.evaluate(CONNECT, stream) == "refused"
+    assert page.request.get(server[0], max_redirects=0).status == 303
+    assert page.evaluate(CONNECT, stream) == "open"
+
+
+def test_a_link_keeps_its_selection_and_a_tunnel_may_change_the_port(browser, server):
+    address, _, query = server[0].partition("/?")
+    request, tunnel = browser.new_page().request, {"Host": "localhost:9000"}
+    answer = request.get(f"{address}/network?code=E66&{query}", headers=tunnel, max_redirects=0)
+    assert answer.headers["location"] == "http://localhost:9000/network?code=E66"
+    assert answer.headers["set-cookie"].startswith("comorbase-9000=") and "HttpOnly" in answer.headers["set-cookie"]
+
+
+def test_a_service_sets_its_own_token_which_is_not_printed(browser, demo, server):
+    with served(demo, COMORBASE_TOKEN=OWN_TOKEN) as (address, process):
+        assert "token" not in address
+        page = browser.new_page()
+        assert page.goto(f"{address}?{urlsplit(server[0]).query}").status == 403
+        page.get_by_label("Token").fill(OWN_TOKEN)
+        page.get_by_role("button").click()
+        page.get_by_text("100,000").first.wait_for()
+        assert page.request.get(f"{address}?{urlencode({'token': OWN_TOKEN})}").ok
+        if os.name == "posix":
+            process.send_signal(signal.SIGINT)
+            assert process.wait(20) == 0
+
+
+def test_a_short_token_is_refused(demo, monkeypatch):
+    monkeypatch.setenv("COMORBASE_TOKEN", "secret")
+    done = command("dashboard", demo, timeout=60)
+    assert done.returncode == 2 and "COMORBASE_TOKEN is too short" in done.stderr
