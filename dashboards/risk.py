@@ -130,14 +130,7 @@ def fairness(own: Selection) -> None:
     ui.table(
         "Base rates",
         data.view("risk.group_calibration", "attribute, group_name", **own),
-        {
-            "attribute": "Attribute",
-            "group_name": "Group",
-            "persons": "Persons",
-            "events": "Events",
-            "observed": "Observed:.2%",
-            "predicted": "Predicted:.2%",
-        },
+        risk.BASE_RATES,
         "Where the observed rates differ, even a perfect model flags the groups unequally.",
     )
 

@@ -5,6 +5,15 @@ import pandas as pd
 from comorbase.charts import basic, theme
 from comorbase.charts.theme import Figure, values
 
+BASE_RATES = {
+    "attribute": "Attribute",
+    "group_name": "Group",
+    "persons": "Persons",
+    "events": "Events",
+    "observed": "Observed:.2%",
+    "predicted": "Predicted:.2%",
+}
+"""The columns of risk.group_calibration in a table, with their headings and formats."""
 _MODELS = ("full", "clinical", "administrative", "comorbidity", "demographics")
 
 

@@ -83,14 +83,7 @@ def _explanation(page: Page, data: Material, outcome: str) -> None:
     page.table(
         "Base rates by group",
         groups.where(attribute=[name for name in groups.frame["attribute"].unique() if name]),
-        {
-            "attribute": "Attribute",
-            "group_name": "Group",
-            "persons": "Persons",
-            "events": "Events",
-            "observed": "Observed:.2%",
-            "predicted": "Predicted:.2%",
-        },
+        risk.BASE_RATES,
         "Unequal base rates break parity even for a perfect model.",
         "risk.group_calibration",
     )
