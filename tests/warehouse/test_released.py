@@ -14,7 +14,9 @@ import comorbase
 from comorbase.assets import DASHBOARDS
 from comorbase.report.export import export
 from comorbase.warehouse.catalog import catalog
+from comorbase.warehouse.connection import ALIAS
 from comorbase.warehouse.freeze import freeze
+from comorbase.warehouse.provenance import Provenance
 from comorbase.warehouse.status import read_status
 from support import command
 
@@ -120,6 +122,8 @@ def test_a_refresh_upgrades_it_and_keeps_objects_history_and_cluster_numbers(old
     assert {"phenotypes.clustering", "subgroups.fit"} <= done.ran.keys()
     assert rows(folder, KEPT) == rows(old, KEPT)
     assert not read_status(folder).stale
+    with comorbase.connect(folder, functions=False) as con:
+        assert len({"pyarrow" in software.libraries for software in Provenance.of(con, ALIAS).software}) == 1
 
     with duckdb.connect(folder / "warehouse.duckdb") as con:
         assert con.execute("SELECT nextval('mine.numbers')").fetchall() == [(6,)]
