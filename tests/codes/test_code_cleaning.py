@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from comorbase.codes.clean import clean, clean_other
+from comorbase.codes.clean import clean, clean_other, procedure_codes
 from comorbase.codes.systems import system_named
 from comorbase.errors import UserError
 
@@ -127,3 +127,18 @@ def test_names_of_systems():
 
 def test_procedures_and_drugs():
     assert list(map(clean_other, [" a10ba02", "36.1-", "NA", None])) == ["A10BA02", "361", None, None]
+
+
+@pytest.mark.parametrize(
+    ("raw", "codes"),
+    [
+        ("KFNG05\nKFNG02", ["KFNG05", "KFNG02"]),
+        ("36.06 00.66; 36.06", ["3606", "0066"]),
+        ("5-470.11 Appendektomie", ["5-47011"]),
+        ("KFNG 05", ["KFNG05"]),
+        ("0DT J4ZZ", ["0DTJ4ZZ"]),
+        ("NA", []),
+    ],
+)
+def test_procedures_that_share_a_cell_are_not_run_together(raw, codes):
+    assert procedure_codes(raw) == codes

@@ -176,3 +176,16 @@ def clean(values: Sequence[Value], where: str, certainty: str | None = None) -> 
 def clean_other(raw: str | None) -> str | None:
     """A procedure or ATC code in upper case with no dot, space or filler; None where it is missing."""
     return re.sub(r"[.\s]|-+$", "", _text(raw)) or None
+
+
+def procedure_codes(raw: str | None) -> list[str]:
+    """The codes in a cell, without any title. A space parts two only if both are long enough to be whole codes."""
+    codes = []
+    for part in re.split(r"[;|]|,\s", _text(raw)):
+        words = part.split()
+        if all(len(word) > 3 and re.search("[0-9]", word) for word in words):
+            codes += words
+        else:
+            titled = _TITLED.fullmatch(" ".join(words))
+            codes.append(titled[1] if titled and re.search("[0-9]", titled[1]) else part)
+    return list(dict.fromkeys(filter(None, map(clean_other, codes))))
