@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from comorbase.codes.certainty import UNCONFIRMED
-from comorbase.codes.clean import clean, clean_other
+from comorbase.codes.clean import clean, clean_other, procedure_codes
 from comorbase.ingest.files import tidy
 from comorbase.ingest.staged import Staged, missing_marks
 
@@ -50,7 +50,7 @@ def _diagnoses(staged: Staged, values: Values) -> list[Cell]:
 def _procedures(staged: Staged, values: Values) -> list[Cell]:
     rules, cells = staged.intake.rules, []
     for text, _ in values:
-        codes = dict.fromkeys(filter(None, map(clean_other, re.split(r"[;|]|,\s", text or ""))))
+        codes = procedure_codes(text)
         repair = rules.repair("several codes in one cell") if len(codes) > 1 else None
         cells.append(Cell([(code,) for code in codes], None if codes else rules.drop("no code"), repair))
     return cells
