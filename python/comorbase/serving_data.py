@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,9 @@ import duckdb
 import pandas as pd
 import streamlit as st
 
-from comorbase.disclosure import protected, settings_for
+from comorbase.disclosure import Protected, protected, settings_for
 from comorbase.disclosure.filter import choices
+from comorbase.disclosure.reading import linked_views, protected_together
 from comorbase.errors import UserError
 from comorbase.sqltext import literal
 from comorbase.study.export import Export
@@ -140,7 +142,15 @@ def disclosure() -> Export | None:
         return None
 
 
+@lru_cache(maxsize=5)
+def _protected_together(files: tuple[Stamp, ...], views: tuple[str, ...]) -> dict[str, Protected]:
+    with connect(study(), functions=False) as con:
+        return protected_together(con, views, settings_for(study(), con))
+
+
 def protected_csv(name: str, selection: dict[str, Any]) -> bytes:
+    if (linked := linked_views(name)) and (files := stamps()):
+        return _protected_together(files, linked)[name].where(**selection).csv()
     with connect(study(), functions=False) as con:
         return protected(con, name, settings_for(study(), con), **selection).csv()
 

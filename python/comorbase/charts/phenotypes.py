@@ -35,12 +35,13 @@ def network(
         return theme.nothing()
     chart, places = theme.figure(680), nodes.set_index("feature")[["x", "y"]]
     edges = edges[edges["feature_a"].isin(places.index) & edges["feature_b"].isin(places.index)]
-    edges = edges.sort_values(["weight", "feature_a", "feature_b"], ascending=[False, True, True])
     near = edges[edges["feature_a"].isin(highlight) | edges["feature_b"].isin(highlight)]
     for drawn, shade in (
         (edges, theme.faint(theme.GREY, 0.16 if len(edges) > 2000 else 0.4)),
         (near, theme.faint(theme.INK, 0.4)),
     ):
+        drawn = drawn.nlargest(MOST_EDGES, "weight", keep="all")
+        drawn = drawn.sort_values(["weight", "feature_a", "feature_b"], ascending=[False, True, True])
         a, b = (places.loc[drawn[end].head(MOST_EDGES)].to_numpy(float).round(4) for end in ("feature_a", "feature_b"))
         path = np.stack([a, b, np.full_like(a, np.nan)], axis=1).reshape(-1, 2)
         line = {"color": shade, "width": 0.7}

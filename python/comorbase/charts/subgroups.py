@@ -40,9 +40,10 @@ def structure(rows: pd.DataFrame) -> Figure:
 
 def latent_map(rows: pd.DataFrame, summary: pd.DataFrame) -> Figure:
     """Columns x, y and cluster: one row per person, or per cell with a column persons. Many persons are sampled."""
+    binned = "persons" in rows
+    rows = rows.dropna(subset="persons") if binned else rows
     if rows.empty:
         return theme.nothing()
-    binned = "persons" in rows
     rows, colours = _named(
         rows if binned or len(rows) <= MOST_POINTS else rows.sample(MOST_POINTS, random_state=1), summary
     )

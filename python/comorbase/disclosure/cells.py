@@ -57,9 +57,9 @@ class Draft:
 
     def spread(self) -> None:
         """Hide the counts that go with a hidden one of their row."""
-        protection, hidden = self.protection, self.hidden
+        protection, place = self.protection, {name: n for n, name in enumerate(self.hidden)}
         links = [*protection.behind.items(), *protection.parts.items(), *protection.remainders.items()]
-        before = None
-        while before != (before := int(hidden.to_numpy().sum())):
-            for name, others in links:
-                hidden[name] |= hidden[names(others)].any(axis=1) & self.exact[name].notna()
+        hidden, known = self.hidden.to_numpy(bool, copy=True), self.exact.notna().to_numpy()
+        for name, others in links * len(links):
+            hidden[:, place[name]] |= hidden[:, [place[n] for n in names(others)]].any(axis=1) & known[:, place[name]]
+        self.hidden = pd.DataFrame(hidden, columns=self.hidden.columns)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from comorbase.disclosure.rules import Protection, names
 from comorbase.disclosure.subtraction import hide_companions
 from comorbase.sqltext import spreadsheet_text
 from comorbase.study.export import Export
-from comorbase.warehouse.database import open_memory
+from comorbase.warehouse.database import Connection, open_memory
 
 HIDDEN = "[REDACTED]"
 
@@ -54,15 +55,20 @@ class Protected:
         """UTF-8. Text that a spreadsheet would run as a formula gets an apostrophe in front."""
         cells = self.text()
         words = [str(name) for name, column in self.frame.items() if not pd.api.types.is_numeric_dtype(column)]
-        with open_memory() as con:
-            inert = f"SELECT {spreadsheet_text('cell')} FROM (SELECT unnest(?::VARCHAR[]) AS cell)"
+        texts = pd.DataFrame(
+            {"cell": pd.unique(np.append(cells.columns, cells[words].to_numpy(object)))}, dtype="string"
+        )
+        with _memory().cursor() as con:
+            changed = f"SELECT cell, {spreadsheet_text('cell')} AS inert FROM texts WHERE inert <> cell"
+            inert = dict(con.register("texts", texts).execute(changed).fetchall())
+        if inert:
+            cells = cells.replace(dict.fromkeys(words, inert)).rename(columns=inert)
+        return str(cells.to_csv(index=False, lineterminator="\n")).encode()
 
-            def guarded(texts: Any) -> np.ndarray:
-                codes, distinct = pd.factorize(texts)
-                return np.array([text for (text,) in con.execute(inert, [list(distinct)]).fetchall()], object)[codes]
 
-            cells = cells.assign(**{name: guarded(cells[name]) for name in words})
-            return str(cells.to_csv(index=False, header=list(guarded(cells.columns)), lineterminator="\n")).encode()
+@cache
+def _memory() -> Connection:
+    return open_memory()
 
 
 def unprotected(frame: pd.DataFrame) -> Protected:
@@ -75,11 +81,11 @@ def choices(value: Any) -> list[Any]:
 
 
 def significant(values: pd.Series, digits: int) -> pd.Series:
-    exact = values.astype("float64")
-    exact = exact.where(np.isfinite(exact))
-    places = (digits - 1 - np.floor(np.log10(exact.abs().replace(0, 1)))).clip(upper=300)
-    up, down = 10.0 ** places.clip(lower=0), 10.0 ** (-places).clip(lower=0)
-    return (exact * up / down).round() * down / up + 0.0
+    exact = values.to_numpy(np.float64, na_value=np.nan)
+    exact = np.where(np.isfinite(exact), exact, np.nan)
+    places = np.minimum(digits - 1 - np.floor(np.log10(np.where(exact == 0, 1, np.abs(exact)))), 300)
+    up, down = 10.0 ** np.maximum(places, 0), 10.0 ** np.maximum(-places, 0)
+    return pd.Series((exact * up / down).round() * down / up + 0.0, values.index)
 
 
 def protect(rows: pd.DataFrame, protection: Protection, settings: Export) -> Protected:

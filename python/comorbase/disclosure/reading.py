@@ -52,8 +52,8 @@ def protected(con: Connection, view: str, settings: Export, /, **selection: Any)
     protection = protection_of(con, view, settings)
     if others := set(selection) - set(names(protection.keep)):
         raise ValueError(f"{view} can be selected by {protection.keep}, not by {', '.join(sorted(others))}")
-    if protection.is_linked:
-        return _linked(con, view, settings)[view].where(**selection)
+    if linked := linked_views(view):
+        return protected_together(con, linked, settings)[view].where(**selection)
     last = {column: selection.pop(column) for column in names(protection.across) if column in selection}
     return protect(_rows(con, view, protection, settings, selection), protection, settings).where(**last)
 
@@ -62,19 +62,25 @@ def protected_tables(con: Connection, settings: Export) -> dict[str, Protected]:
     """What may leave of every exportable view."""
     found: dict[str, Protected] = {}
     for view in exportable(settings):
-        if protection_of(con, view, settings).is_linked:
-            found |= {} if view in found else _linked(con, view, settings)
-        else:
-            found[view] = protected(con, view, settings)
+        if view not in found:
+            found |= protected_together(con, linked_views(view) or (view,), settings)
     return dict(sorted(found.items()))
 
 
-def _linked(con: Connection, view: str, settings: Export) -> dict[str, Protected]:
-    """The view with the others that count the same persons. They are read whole, so that every download agrees."""
-    subject = next(subject for subject in SUBJECTS if view in subject)
-    linked = {name: rule for name, rule in subject.items() if isinstance(rule, Protection) and rule.is_linked}
-    tables = [(_rows(con, name, protection, settings, {}), protection) for name, protection in linked.items()]
-    return dict(zip(linked, protect_together(tables, settings), strict=True))
+def linked_views(view: str) -> tuple[str, ...]:
+    """The views that count the same persons, this one among them; none if it is protected on its own."""
+    for subject in SUBJECTS:
+        linked = tuple(name for name, rule in subject.items() if isinstance(rule, Protection) and rule.is_linked)
+        if view in linked:
+            return linked
+    return ()
+
+
+def protected_together(con: Connection, views: tuple[str, ...], settings: Export) -> dict[str, Protected]:
+    """Linked views are read whole, so that every download hides what the export hides."""
+    rules = {view: protection_of(con, view, settings) for view in views}
+    tables = [(_rows(con, view, protection, settings, {}), protection) for view, protection in rules.items()]
+    return dict(zip(views, protect_together(tables, settings), strict=True))
 
 
 def _rows(
