@@ -33,7 +33,7 @@ def contents(folder):
 def test_with_nothing_to_do_the_file_is_untouched_and_no_source_is_read(folder, monkeypatch):
     before = (folder / "warehouse.duckdb").stat().st_mtime_ns
     assert not refresh(folder).published
-    monkeypatch.setattr(fingerprints.hashlib, "file_digest", None)
+    monkeypatch.setattr(fingerprints, "_sha256", None)
     assert not refresh(folder).published
     assert (folder / "warehouse.duckdb").stat().st_mtime_ns == before
 
