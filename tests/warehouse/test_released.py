@@ -78,9 +78,10 @@ def test_status_tells_its_history(old):
     assert "features in cluster, phenotype 1: 20 -> 0" in status.text()
 
 
-def test_export_writes_every_table_that_it_wrote(old, tmp_path):
+def test_export_writes_every_table_that_it_wrote_and_that_may_leave(old, tmp_path):
     report, *tables = export(tmp_path, old)
-    assert {report.name, *(table.name for table in tables)} >= set(gave(old, "exported"))
+    missing = set(gave(old, "exported")) - {report.name, *(table.name for table in tables)}
+    assert missing == {"risk.roc.csv"}  # the eight test instances with the outcome are only four persons
     assert "Refresh 2 of" in report.read_text(encoding="utf-8")
 
 
