@@ -11,7 +11,7 @@ from comorbase.study.export import Export
 from comorbase.warehouse.catalog import catalog
 
 DEFAULT = Export()
-READ = {"work.risk_tests", "store.diagnoses", "store.codes"}
+READ = {"work.risk_tests", "store.diagnoses", "store.codes", "store.persons"}
 
 
 @contextmanager

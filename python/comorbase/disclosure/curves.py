@@ -1,7 +1,9 @@
 """Coarser survival and incidence curves. In an exact one every step is a person."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -22,8 +24,9 @@ def life_table(
     """Daily rows of at_risk, events and censored, with deaths too if the value is incidence.
 
     `tallies` names a curve's entries and events, and its deaths if they are counted elsewhere. Curves that agree in the
-    columns `among` can be subtracted from each other, day by day. The query may give two further columns:
-    report_days lists the days to report in place of a regular grid, and is_whole marks the curve that others add up to.
+    columns `among` can be subtracted from each other, day by day. The query may give further columns: report_days lists
+    the days to report in place of a regular grid, and is_whole marks the curve that others add up to. Where a person
+    has several entries, exit_persons and exit_ways list who leaves on the row's day, and how.
     """
     events = tallies["events"]
     daily = [Total(total.name, f"{total.per} days") for total in events.totals]
@@ -56,7 +59,37 @@ def life_table(
 
 
 _TOTALS = ["days", "entries", "so_far", "before", "since", "reached", "died", "left"]
+_LEAVERS = ["exit_persons", "exit_ways"]
 _SPANS = ["whole_before", "span_start", "in_span"]
+
+
+@dataclass(frozen=True)
+class _Leavers:
+    """The persons behind the entries of one curve. Ten readmissions may all be one person's."""
+
+    by_way: list[np.ndarray]
+    """For each way of leaving, in the order of leaving."""
+
+    @classmethod
+    def of(cls, rows: pd.DataFrame, at: np.ndarray) -> Self | None:
+        listed = rows.reindex(at, columns=_LEAVERS).dropna() if _LEAVERS[0] in rows else rows[:0]
+        if listed.empty:
+            return None
+        persons, ways = (np.concatenate(listed[column].tolist()) for column in _LEAVERS)
+        return cls([persons[ways == way] for way in range(3)])
+
+    def persons_left(self, gone: np.ndarray) -> int:
+        return len(pd.unique(np.concatenate([own[int(n) :] for own, n in zip(self.by_way, gone, strict=True)])))
+
+    def are_many(self, before: np.ndarray, now: np.ndarray, least: int) -> np.ndarray:
+        """For each way, whether enough persons left in between, and the many entries after that are not a few's."""
+
+        def many(own: np.ndarray, start: int, end: int) -> bool:
+            return len(pd.unique(own[start:end])) >= least and (
+                len(own) - end < least or len(pd.unique(own[end:])) >= least
+            )
+
+        return np.array([many(own, int(a), int(b)) for own, a, b in zip(self.by_way, before, now, strict=True)])
 
 
 def _running_totals(groups: list[str], among: list[str], rows: pd.DataFrame, settings: Export) -> pd.DataFrame:
@@ -77,7 +110,7 @@ def _running_totals(groups: list[str], among: list[str], rows: pd.DataFrame, set
         ]
         every_day = np.unique(np.concatenate([*grids, [0, np.inf]]))
         found = [
-            _one_curve(days[at], exits[at], grid, every_day, settings, own_days)
+            _one_curve(days[at], exits[at], _Leavers.of(rows, at), grid, every_day, settings, own_days)
             for at, grid in zip(curves, grids, strict=True)
         ]
         wholes = [
@@ -85,12 +118,18 @@ def _running_totals(groups: list[str], among: list[str], rows: pd.DataFrame, set
         ]
         totals += [np.hstack([curve, _in_spans(curve, *wholes)]) for curve in found]
         first += [at[0] for at in curves for _ in every_day]
-    labels = rows.iloc[first].drop(columns=_TOTALS, errors="ignore").reset_index(drop=True)
+    labels = rows.drop(columns=[*_TOTALS, *_LEAVERS], errors="ignore").iloc[first].reset_index(drop=True)
     return labels.join(pd.DataFrame(np.vstack(totals), columns=_TOTALS + _SPANS))
 
 
 def _one_curve(
-    days: np.ndarray, exits: np.ndarray, grid: np.ndarray, every_day: np.ndarray, settings: Export, own_days: bool
+    days: np.ndarray,
+    exits: np.ndarray,
+    leavers: _Leavers | None,
+    grid: np.ndarray,
+    every_day: np.ndarray,
+    settings: Export,
+    own_days: bool,
 ) -> np.ndarray:
     grid, running = grid[(grid > 0) & (grid <= days[-1])], np.vstack([np.zeros(3), exits.cumsum(axis=0)])
     gone = running[np.searchsorted(days, grid, side="right")]
@@ -99,7 +138,7 @@ def _one_curve(
     ]  # those censored on a day are followed through it
     told = np.full((len(every_day), 3), np.nan)
     told[0], told[-1, EVENT] = 0, running[-1, EVENT]
-    for day, exact in _interval_ends(grid, gone, exits.sum(), settings, own_days):
+    for day, exact in _interval_ends(grid, gone, exits.sum(), leavers, settings, own_days):
         told[np.searchsorted(every_day, day)] = exact
     so_far = running[np.searchsorted(days, every_day, side="right"), EVENT] * (every_day > 0)
     before = np.fmax.accumulate(np.append(0, told[:-1, EVENT]))
@@ -150,7 +189,7 @@ def _grid(last_day: float, leave_then: float, settings: Export) -> np.ndarray:
 
 
 def _interval_ends(
-    grid: np.ndarray, gone: np.ndarray, everyone: float, settings: Export, own_days: bool
+    grid: np.ndarray, gone: np.ndarray, everyone: float, leavers: _Leavers | None, settings: Export, own_days: bool
 ) -> Iterator[tuple[int, np.ndarray]]:
     """The days that end an interval, each with the number shown as gone so far in each way, before rounding.
 
@@ -160,6 +199,10 @@ def _interval_ends(
     exact, shown = np.zeros(3), np.zeros(3)
     for day, now in zip(grid, gone, strict=True):
         enough = (now - exact >= settings.min_count) & (rounded(now, settings) - shown >= settings.min_count)
+        if leavers:
+            if leavers.persons_left(now) < settings.min_count:
+                return
+            enough &= leavers.are_many(exact, now, settings.min_count)
         if enough[EVENT] or exact[EVENT] == (now if own_days else gone[-1])[EVENT]:
             exact, shown = np.where(enough, now, exact), np.where(enough, rounded(now, settings), shown)
             if min(everyone - now.sum(), rounded(everyone, settings) - shown.sum()) < settings.min_count:

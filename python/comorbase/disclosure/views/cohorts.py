@@ -4,6 +4,7 @@ from comorbase.disclosure.curves import life_table
 from comorbase.disclosure.formulas import poisson, ratio
 from comorbase.disclosure.rules import Declarations, Protection, Tally, Total, estimates, person_level
 from comorbase.disclosure.views.registry import RARE_CODES
+from comorbase.udf.survival import CENSORED, COMPETING, EVENT
 
 CURVE = "cohort outcome stratum"
 _ALL = "{cohort} all"
@@ -17,14 +18,32 @@ _STRATA = {
     }.items()
 }
 _RATES = "SELECT *, split_part(stratum, ' ', 1) AS variable FROM cohorts.rates"
+_REPEATED = """
+    SELECT o.cohort, outcome, m.person_key, days, status, unnest([
+        'all', 'sex ' || coalesce(m.sex, 'unknown'), 'region ' || coalesce(p.region, 'unknown'),
+        coalesce(band, 'age unknown')
+    ]) AS stratum
+    FROM cohorts.outcomes AS o JOIN cohorts.members AS m USING (entry_key) JOIN store.persons AS p USING (person_key)
+    ASOF LEFT JOIN (
+        SELECT DISTINCT stratum AS band, regexp_extract(stratum, '[0-9]+')::INTEGER AS youngest
+        FROM cohorts.rates WHERE stratum GLOB 'age [0-9]*'
+    ) ON m.age >= youngest
+    WHERE days IS NOT NULL AND o.cohort IN (SELECT cohort FROM cohorts.rates WHERE entries > persons)"""
+"""The entries behind each rate and curve of the cohorts that a person can enter several times."""
 _LEVELS = Tally("{cohort} {who}", [Total(_ALL, "divided_by", stated="stated_level")])
 _SCORES = Tally("{cohort} {index_name} {score}", [Total("{cohort} {index_title} Score group {band}")])
 
 
 def _curves(view: str, value: str, joined: str = "") -> Protection:
+    death = COMPETING if value == "incidence" else CENSORED
+    way = f"CASE status WHEN 'event' THEN {EVENT} WHEN 'death' THEN {death} ELSE {CENSORED} END"
     query = f"""
         SELECT *, stratum = 'all' AS is_whole FROM {view}
         JOIN (SELECT cohort, outcome, stratum, variable, persons FROM ({_RATES})) USING (cohort, outcome, stratum)
+        LEFT JOIN (
+            SELECT cohort, outcome, stratum, days, list(person_key) AS exit_persons, list({way}) AS exit_ways
+            FROM ({_REPEATED}) GROUP BY cohort, outcome, stratum, days
+        ) USING (cohort, outcome, stratum, days)
         {joined}"""
     return life_table(CURVE, value, query, tallies=_STRATA, among="cohort outcome", listed="persons")
 
@@ -67,10 +86,16 @@ VIEWS: Declarations = {
     "cohorts.rates": Protection(
         keep=CURVE,
         counts="persons entries events deaths",
-        behind={"entries": "persons"},
+        guards="event_persons death_persons",
+        behind={"entries": "persons", "events": "event_persons", "deaths": "death_persons"},
         parts={"events": "entries", "deaths": "entries"},
         tallies=_STRATA,
-        query=_RATES,
+        query=f"""
+            FROM ({_RATES}) LEFT JOIN (
+                SELECT cohort, outcome, stratum, count(DISTINCT person_key) FILTER (status = 'event') AS event_persons,
+                       count(DISTINCT person_key) FILTER (status = 'death') AS death_persons
+                FROM ({_REPEATED}) GROUP BY cohort, outcome, stratum
+            ) USING (cohort, outcome, stratum)""",
         estimates=estimates("person_years", needs="persons"),
         derived={"rate": ratio("events", "person_years")} | poisson("events", "person_years"),
     ),
