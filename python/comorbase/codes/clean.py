@@ -180,7 +180,7 @@ def clean_other(raw: str | None) -> str | None:
 
 def procedure_codes(raw: str | None) -> list[str]:
     """The codes in a cell, without any title. A space parts two only if both are long enough to be whole codes."""
-    codes = []
+    codes: list[str] = []
     for part in re.split(r"[;|]|,\s", _text(raw)):
         words = part.split()
         if all(len(word) > 3 and re.search("[0-9]", word) for word in words):
