@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from comorbase.warehouse.connection import connect
     from comorbase.warehouse.refresh import refresh
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["UserError", "connect", "predict", "refresh", "score"]
 
 # Loaded on first use, so that each command pays only for its own imports.
