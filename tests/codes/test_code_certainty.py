@@ -63,6 +63,17 @@ def test_score_asks_and_then_counts_what_it_is_told(columns):
     assert list(comorbase.score(frame, code="dx*", certainty="GZ", quiet=True).score) == [1, 0, 1]
 
 
+def test_a_column_of_marks_holds_for_the_whole_cell():
+    cells = ["C50.9 Mammakarzinom", "I21.9;I50.9", "C50.9 Mammakarzinom", "I21.9;I50.9", "C50.9 Mammakarzinom"]
+    frame = pd.DataFrame({"person_id": range(5), "code": cells, "Diagnosesicherheit": [*"AVGGX"]})
+    assert list(comorbase.score(frame, certainty="G", quiet=True).score) == [0, 0, 2, 2, 0]
+
+
+def test_titles_are_not_taken_for_marks():
+    assert cell("Z94.0 Zustand nach Nierentransplantation", None).codes == ("Z940",)
+    assert cell("C85.1 B-cell lymphoma", None).status == "malformed"
+
+
 def test_the_setting_is_checked():
     with pytest.raises(UserError, match='--certainty is "confirmed": write "G"'):
         comorbase.score(pd.DataFrame({"person_id": [1], "code": ["I50"]}), certainty="confirmed")

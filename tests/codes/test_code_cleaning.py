@@ -135,6 +135,8 @@ def test_procedures_and_drugs():
         ("KFNG05\nKFNG02", ["KFNG05", "KFNG02"]),
         ("36.06 00.66; 36.06", ["3606", "0066"]),
         ("5-470.11 Appendektomie", ["5-47011"]),
+        ("0DTNFZZ Resection; KFNG05 Stent", ["0DTNFZZ", "KFNG05"]),
+        ("COVID-19 test; 12-lead ECG", ["COVID-19TEST", "12-LEADECG"]),
         ("KFNG 05", ["KFNG05"]),
         ("0DT J4ZZ", ["0DTJ4ZZ"]),
         ("NA", []),

@@ -60,6 +60,16 @@ def test_a_stay_that_comes_again_without_diagnoses_loses_them(tmp_path, layout):
     assert "1 of the 2 stays" in notes and f"No diagnoses came with {layout.format('stays', '04')}" in notes
 
 
+def test_a_stay_that_comes_once_keeps_the_diagnoses_that_came_before_it(tmp_path):
+    files = {
+        "stays/2019.csv": "stay_id,person_id,start_date\ns1,1,2019-03-01\n",
+        "stays/2020.csv": "stay_id,person_id,start_date,end_date\ns2,2,2019-12-28,2020-01-04\n",
+        "diagnoses/2019.csv": "stay_id,code\ns1,I20\ns2,I21\n",
+        "diagnoses/2020.csv": "stay_id,code\n",
+    }
+    assert rows(ingest(tmp_path, 'deliveries = "replace"\n', files), CODES) == [("I20",), ("I21",)]
+
+
 def test_a_delivery_that_would_empty_most_of_its_stays_is_questioned(tmp_path):
     source, files = redelivered("{1}/{0}.csv", persons=12)
     assert "11 of the 12 stays" in refusal(tmp_path, source, files)

@@ -104,6 +104,16 @@ def test_a_list_of_opt_outs_that_was_cut_short_stops_the_refresh(folder):
         refresh(folder)
 
 
+def test_a_growing_list_of_opt_outs_goes_through_when_the_registry_purges_their_rows(folder):
+    write_table(folder / "out.csv", [{"person_id": f"p{number}"} for number in range(3)])
+    refresh(toy.study(folder, toy.COHORTS + '[source]\npath = "data"\nopt_out = "out.csv"\n'))
+    write_table(folder / "out.csv", [{"person_id": f"p{number}"} for number in range(4)])
+    kept = [row for row in toy.diagnoses() if row["person_id"] not in ("p0", "p1", "p2")]
+    write_table(folder / "data" / "diagnoses.csv", kept)
+    refresh(folder)
+    assert by_hand(folder, "SELECT count(*) FROM core.persons WHERE person_id = 'p3'") == [(0,)]
+
+
 def test_a_delivery_whose_codes_are_blank_stops_the_refresh(folder):
     rows = [row | {"code": ""} if place >= 50 else row for place, row in enumerate(toy.diagnoses())]
     write_table(folder / "data" / "diagnoses.csv", rows)

@@ -17,10 +17,12 @@ UNCONFIRMED: dict[Unconfirmed, str] = {
     "past": "past diagnosis (Z)",
 }
 NO_MARKS = "none"
+APART = " §"
+"""Stands between a cell and the mark that another column gives to all of it."""
 
 _STATUS: dict[str, Unconfirmed] = {"V": "suspected", "A": "excluded", "Z": "past"}
 _CODE = r"(?<![0-9A-Z.])([A-Z][0-9]{2}(?:[.,]?[0-9]{1,2})?)(?:\.?-+)?[†*+!]?"
-_END = r"(?![0-9A-ZÄÖÜ.])"
+_END = r"(?![0-9A-ZÄÖÜ.]|-[A-Z])"
 _MARKED = re.compile(_CODE + r"[ ,/]*(?=[GVZALRB])[LRB]?[ ,/]*([GVZA])?(?:[ ,/]*[LRB])?" + _END)
 _PLAINLY_MARKED = re.compile(_CODE + r"(?:[ ,/]+[GVZALRB]{1,2}|[LRB]?V[LRB]?)" + _END)
 _ENDS_IN_G = re.compile(_CODE + r"[LRB]?G[LRB]?" + _END)
@@ -37,6 +39,9 @@ def check_setting(letters: str) -> str:
 
 def without_marks(text: str, counting: str) -> tuple[str, Unconfirmed | None]:
     """A cell without its marks and without the codes that do not count, and why the first of those does not."""
+    text, apart, mark = text.partition(APART)
+    if apart and mark not in set(counting):
+        return ("", _STATUS[mark]) if mark in _STATUS else (APART, None)
     left_out = []
 
     def settle(found: re.Match[str]) -> str:
@@ -52,8 +57,8 @@ def without_marks(text: str, counting: str) -> tuple[str, Unconfirmed | None]:
 
 
 def is_marked(text: str) -> bool:
-    """Whether a code has a mark after a space, or ends in V."""
-    return bool(_PLAINLY_MARKED.search(text))
+    """Whether a code has a mark after a space or in another column, or ends in V."""
+    return APART in text or bool(_PLAINLY_MARKED.search(text))
 
 
 def refuse_marks(texts: Iterable[tuple[str, int]], where: str) -> None:
@@ -70,6 +75,7 @@ def refuse_marks(texts: Iterable[tuple[str, int]], where: str) -> None:
     if apart.total() > 0.01 * filled or joined.total() > 0.1 * filled:
         marked = apart + joined
         examples = ", ".join(f'"{text}"' for text in sorted(marked, key=lambda text: (-marked[text], text))[:3])
+        examples = examples.replace(APART, " ")
         raise UserError(
             f"{where} has codes with a letter after them or in a column of its own ({examples}), as German outpatient "
             "diagnoses do: G is confirmed, V suspected, A excluded, Z past, and L, R or B the side. Say which count: "

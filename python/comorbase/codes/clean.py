@@ -25,7 +25,9 @@ _MARKS = re.compile(r"[†‡*+!]")
 _SEPARATORS = re.compile(r"[\s,;|/&]+")
 _OTHER_DOT = re.compile(r"([A-Z]{0,2}[0-9]{1,3})[, ]([0-9]{1,2})")
 _TITLED = re.compile(r"(\S+?)(?:\s*[-–:]\s+|\s+)([^\W\d_]{3}.*)")
-_DOUBT = re.compile(r"VERDACHT|AUSSCHLUSS|AUSGESCHLOSSEN|ZUSTAND NACH|SUSPECTED|RULED? OUT|EXCLUDED|POSSIBLE|PROBABLE")
+_DOUBT = re.compile(r"VERDACHT|AUSSCHLUSS|AUSGESCHLOSSEN|SUSPECTED|RULED? OUT|EXCLUDED|POSSIBLE|PROBABLE")
+_PROCEDURE = re.compile(r"(\D*[0-9]){3}\S*|[A-Z]{3,4}[0-9]{2}\w*|(?=.*[0-9])\w{7}")
+"""A word that is plainly a code, unlike COVID-19 or 12-lead: one with three digits, a Nordic one, or ICD-10-PCS."""
 _FILLER = re.compile(r"(?<=[0-9AB])(\.?[-–_]+|\.|\.X+|(?<![0-9A-Z.]{4})X)$")
 _ICD9_FILLER = re.compile(r"(?<=[0-9])\.?[-–_X]*$")
 _SHORT_NUMBER = re.compile(r"([0-9]{1,2})(\.[0-9]{1,2})?")
@@ -187,5 +189,5 @@ def procedure_codes(raw: str | None) -> list[str]:
             codes += words
         else:
             titled = _TITLED.fullmatch(" ".join(words))
-            codes.append(titled[1] if titled and re.search("[0-9]", titled[1]) else part)
+            codes.append(titled[1] if titled and _PROCEDURE.fullmatch(titled[1]) else part)
     return list(dict.fromkeys(filter(None, map(clean_other, codes))))

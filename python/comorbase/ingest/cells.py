@@ -51,7 +51,8 @@ def _procedures(staged: Staged, values: Values) -> list[Cell]:
     rules, cells = staged.intake.rules, []
     for text, _ in values:
         codes = procedure_codes(text)
-        repair = rules.repair("several codes in one cell") if len(codes) > 1 else None
+        change = "several codes in one cell" if len(codes) > 1 else "title or repeated code stripped"
+        repair = rules.repair(change) if codes and codes != [clean_other(text)] else None
         cells.append(Cell([(code,) for code in codes], None if codes else rules.drop("no code"), repair))
     return cells
 

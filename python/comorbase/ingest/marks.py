@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from comorbase.codes.certainty import NO_MARKS
+from comorbase.codes.certainty import APART, NO_MARKS
 from comorbase.errors import UserError
 from comorbase.ingest.files import TableFile
 from comorbase.ingest.headers import fold
@@ -33,5 +33,5 @@ def marked_codes(file: TableFile, codes: Sequence[int], certainty: str | None) -
 def _with_mark(code: str, mark: str) -> str:
     """A mark that is not understood makes the code malformed."""
     letter = f"upper(left({mark}, 1))"
-    after = f"CASE WHEN {letter} IN ('G', 'V', 'Z', 'A') THEN ' ' || {letter} ELSE ' ?' || {mark} END"
-    return f"({code} || coalesce({after}, ''))"
+    after = f"CASE WHEN {letter} IN ('G', 'V', 'Z', 'A') THEN {letter} ELSE {mark} END"
+    return f"({code} || coalesce('{APART}' || {after}, ''))"

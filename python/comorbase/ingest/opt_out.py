@@ -2,7 +2,7 @@
 
 from comorbase.errors import UserError
 from comorbase.ingest import paths
-from comorbase.ingest.rules import OPTED_OUT
+from comorbase.ingest.rules import OPT_OUT_LIST, OPTED_OUT
 from comorbase.ingest.staged import Intake, Staged
 from comorbase.ingest.tables import TABLES
 from comorbase.sqltext import literal
@@ -26,6 +26,9 @@ def _read_ids(intake: Intake) -> str:
         name = intake.name(OWNER)
         file.load(name, {"id": file.value(named[0] if named else 0)})
         file.refuse_malformed(name)
+        intake.ctx.write(
+            "quality.files", [{"source": OPT_OUT_LIST, "file": file.name, "rows": file.rows + (not named)}]
+        )
         parts.append(f"SELECT id FROM {name} WHERE id IS NOT NULL")
     return intake.stored(OWNER, f"SELECT DISTINCT id FROM ({' UNION ALL '.join(parts)})")
 

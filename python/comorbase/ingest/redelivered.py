@@ -79,7 +79,9 @@ def _follow(events: Staged, stays: Staged) -> None:
     partner = f"CASE delivery {' '.join(f'WHEN {own} THEN {other}' for own, other in partners.items())} END"
     again = intake.stored(
         table,
-        f"""WITH latest AS (SELECT stay_id, max({partner}) AS due FROM {stays.view} WHERE {sent} GROUP BY 1),
+        f"""WITH latest AS (
+            SELECT stay_id, max({partner}) AS due FROM {stays.view} WHERE {sent}
+            GROUP BY 1 HAVING min(delivery) < max(delivery) FILTER ({partner} IS NOT NULL)),
         given AS (
             SELECT stay_id, min(delivery) AS first, max(delivery) AS last FROM {events.view} WHERE {sent} GROUP BY 1)
         SELECT stay_id, due, last < due AS emptied FROM latest JOIN given USING (stay_id) WHERE first < due""",

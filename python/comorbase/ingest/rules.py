@@ -5,6 +5,8 @@ from comorbase.ingest.files import FLAWS, Flaw
 REJECTED, DROPPED, REPAIRED = "rejected", "dropped", "repaired"
 LEFT_OUT, MERGED = "left out by the query", "merged with another row by the query"
 OPTED_OUT = "opted out"
+OPT_OUT_LIST = "opt_out"
+"""What quality.files gives as the source of a list of opt-outs."""
 
 
 class Rules:

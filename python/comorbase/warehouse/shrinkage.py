@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from comorbase.errors import SourceChanged
-from comorbase.ingest.rules import LEFT_OUT, MERGED, OPTED_OUT, REPAIRED
+from comorbase.ingest.rules import LEFT_OUT, MERGED, OPT_OUT_LIST, OPTED_OUT, REPAIRED
 from comorbase.study import Study
 from comorbase.warehouse.context import PUBLISHED
 from comorbase.warehouse.database import Connection
@@ -31,16 +31,19 @@ def _rows(con: Connection, catalog: str) -> dict[str, int]:
     return dict(con.execute(query, [LEFT_OUT, MERGED]).fetchall())
 
 
-def _opted_out(con: Connection, catalog: str) -> dict[str, int]:
-    query = f"SELECT source, sum(rows) FROM {catalog}quality.rules WHERE rule = ? GROUP BY source"
-    return dict(con.execute(query, [OPTED_OUT]).fetchall())
+def _opt_outs(con: Connection, catalog: str) -> int:
+    query = f"SELECT coalesce(sum(rows), 0) FROM {catalog}quality.files WHERE source = ?"
+    return con.execute(query, [OPT_OUT_LIST]).fetchall()[0][0]
 
 
 def _usable(con: Connection, catalog: str) -> dict[str, int]:
     """Rows kept, and those that only an opt-out removes."""
-    kept = con.execute(f"SELECT source, rows_kept FROM {catalog}{ROW_COUNTS} ORDER BY source").fetchall()
-    opted_out = _opted_out(con, catalog)
-    return {source: rows + opted_out.get(source, 0) for source, rows in kept}
+    query = f"""
+        SELECT source, sum(rows) FROM (
+            SELECT source, rows_kept AS rows FROM {catalog}{ROW_COUNTS}
+            UNION ALL SELECT source, rows FROM {catalog}quality.rules WHERE rule = ?)
+        GROUP BY source ORDER BY source"""
+    return dict(con.execute(query, [OPTED_OUT]).fetchall())
 
 
 def check(con: Connection, survey: Survey, finished: Iterable[Record]) -> None:
@@ -64,13 +67,11 @@ def check(con: Connection, survey: Survey, finished: Iterable[Record]) -> None:
                     f"The source of {source} has {rows:,} usable rows, and had {before:,}. The rules that drop the "
                     f"rest: {_dropping(con, source)}. {REMEDY}"
                 )
-    if study.source.opt_out and (gone or survey.opt_outs_changed()):
-        rows, before = (sum(_opted_out(con, catalog).values()) for catalog in ("", old))
-        if shrank(rows, before):
-            raise SourceChanged(
-                f"The opt-outs in {study.source.opt_out.name} remove {rows:,} rows, and removed {before:,}, so persons "
-                f"who had opted out may be back.{cause} {REMEDY}"
-            )
+    if study.source.opt_out and shrank(rows := _opt_outs(con, ""), before := _opt_outs(con, old)):
+        raise SourceChanged(
+            f"{study.source.opt_out.name} lists {rows:,} opt-outs, and listed {before:,}, so persons who had opted out "
+            f"may be back.{cause} {REMEDY}"
+        )
 
 
 def _settings(records: Iterable[Record]) -> dict[str, object]:
