@@ -58,7 +58,7 @@ def tidy(text: str | None, missing: Sequence[str] = MISSING) -> str | None:
 def tidy_sql(text: str, missing: Sequence[str] = MISSING) -> str:
     """SQL for tidy(). Trimming is slow, so it is kept from the values that plainly need none."""
     marks = ", ".join(map(literal, ["", *missing]))
-    edges = f"{text} >= '!' AND {text} < '~' AND right({text}, 1) BETWEEN '!' AND '~'"
+    edges = f"{text} >= '!' AND {text} < '~' AND ({text})[-1] BETWEEN '!' AND '~'"
     plain = f"strlen({text}) > {max(map(len, ['', *missing]))} AND {edges}"
     trimmed = f"trim({text}, {literal(_SPACE)} || chr(0))"
     return f"CASE WHEN {plain} THEN {text} WHEN {trimmed} NOT IN ({marks}) THEN {trimmed} END"
@@ -124,17 +124,24 @@ class TableFile:
         whole_lines = literal(rf"[^\n]*(\n([^\n{mark}]*{mark}){{{min(width - 1, 999)}}}[^\n{mark}]*)+\s*")
         first_names = " AND ".join(f"c{place} = {literal(name)}" for place, name in enumerate(self.columns[:2]))
         alone = "coalesce(c1, '') = ''" if least_width == 1 < width else "c1 = ''"
-        return f"""CASE
-            WHEN c0 < '!' AND trim(concat({cells}), {literal(_SPACE)}) = '' THEN {Flaw.EMPTY}
-            WHEN {first_names} THEN {Flaw.HEADER}
-            WHEN c0 = 'Total' OR c0 = 'TOTAL' OR c0 = 'Grand Total' THEN {Flaw.FOOTER}
-            WHEN {alone} AND regexp_matches(c0, '^#|[a-z]{{2}}.* [^ ]') AND concat({cells}) = c0 THEN {Flaw.FOOTER}
-            WHEN c1 IS NULL AND regexp_matches(c0, '^\\([0-9]+ rows?( affected)?\\)$|^```') THEN {Flaw.FOOTER}
-            WHEN {last} IS NULL AND contains(concat({cells}), chr(10)) THEN {Flaw.OPEN_QUOTE}
-            WHEN c{(least_width or width) - 1} IS NULL THEN {Flaw.SHORT}
-            WHEN c{width} IS NOT NULL AND trim(concat(c{width}, c{width + 1})) <> '' THEN {Flaw.LONG}
-            WHEN contains({last}, chr(10)) AND regexp_full_match({last}, {whole_lines}) THEN {Flaw.OPEN_QUOTE}
-            END::UTINYINT"""
+        line = f"concat({cells})"
+        signs = [
+            (Flaw.EMPTY, "c0 < '!'", f"trim({line}, {literal(_SPACE)}) = ''"),
+            (Flaw.HEADER, first_names, ""),
+            (Flaw.FOOTER, "c0 IN ('Total', 'TOTAL', 'Grand Total')", ""),
+            (Flaw.FOOTER, alone, f"regexp_matches(c0, '^#|[a-z]{{2}}.* [^ ]') AND {line} = c0"),
+            (Flaw.FOOTER, "c1 IS NULL", r"regexp_matches(c0, '^\([0-9]+ rows?( affected)?\)$|^```')"),
+            (Flaw.OPEN_QUOTE, f"{last} IS NULL", f"contains({line}, chr(10))"),
+            (Flaw.SHORT, f"c{(least_width or width) - 1} IS NULL", ""),
+            (Flaw.LONG, f"c{width} IS NOT NULL", f"trim(concat(c{width}, c{width + 1})) <> ''"),
+            (Flaw.OPEN_QUOTE, f"contains({last}, chr(10))", f"regexp_full_match({last}, {whole_lines})"),
+        ]
+        # With AND, DuckDB would now and then try the slow test first, on every row.
+        cases = (
+            f"WHEN {f'CASE WHEN {quick} THEN {slow} ELSE false END' if slow else quick} THEN {flaw}"
+            for flaw, quick, slow in signs
+        )
+        return f"CASE {' '.join(cases)} END::UTINYINT"
 
     def least_width(self, repeated: Sequence[int]) -> int:
         """Lines of a wide file may stop at their last code, if nothing but code columns follows."""
