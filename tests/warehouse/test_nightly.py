@@ -96,6 +96,16 @@ def test_a_file_that_changes_while_it_is_read_stops_the_refresh(folder, monkeypa
         refresh(folder)
 
 
+def test_large_files_are_hashed_ahead_for_the_source_and_for_a_users_query(tmp_path, monkeypatch):
+    monkeypatch.setattr("comorbase.warehouse.refresh.SMALL_SOURCE", 0)
+    toy.study(tmp_path)
+    (tmp_path / "labels.csv").write_text("label\nlarge\n")
+    add_views(tmp_path, labels="FROM read_csv('labels.csv')")
+    refresh(tmp_path)
+    assert stale(tmp_path) == set()
+    assert by_hand(tmp_path, "SELECT sql LIKE '%labels.csv%' FROM meta.views WHERE name = 'views.labels'") == [(True,)]
+
+
 def test_a_list_of_opt_outs_that_was_cut_short_stops_the_refresh(folder):
     write_table(folder / "out.csv", [{"person_id": f"p{number}"} for number in range(25)])
     refresh(toy.study(folder, toy.COHORTS + '[source]\npath = "data"\nopt_out = "out.csv"\n'))

@@ -118,7 +118,8 @@ def _hash_deliveries(hashes: FileHashes, steps: Sequence[Step], threads: int | N
         if sum(map(hashes.unread_bytes, step.files)) > SMALL_SOURCE:
             with ThreadPoolExecutor(threads) as pool:
                 pending = pool.map(hashes.of, step.files)
-                step.function()
+                if step.run:
+                    step.function()
                 list(pending)
 
 
