@@ -6,6 +6,7 @@ import shutil
 import duckdb
 import pytest
 import toy
+from toy import refresh
 
 import comorbase
 from comorbase.errors import SourceChanged, UserError
@@ -14,10 +15,6 @@ from comorbase.warehouse.status import read_status
 from support import command, write_table
 
 KIDNEY = '[cohorts.kidney]\nentry = { diagnosis = ["N18"] }\n'
-
-
-def refresh(folder, **options):
-    return comorbase.refresh(folder, quiet=True, **options)
 
 
 def one(folder, query):
@@ -33,7 +30,7 @@ def contents(folder):
 def test_with_nothing_to_do_the_file_is_untouched_and_no_source_is_read(folder, monkeypatch):
     before = (folder / "warehouse.duckdb").stat().st_mtime_ns
     assert not refresh(folder).published
-    monkeypatch.setattr(fingerprints, "_sha256", None)
+    monkeypatch.setattr(fingerprints, "sha256_of", None)
     assert not refresh(folder).published
     assert (folder / "warehouse.duckdb").stat().st_mtime_ns == before
 

@@ -2,9 +2,9 @@
 
 from datetime import date
 
-import duckdb
 import pytest
 import toy
+from toy import add_views, by_hand, refresh
 
 import comorbase
 from comorbase.analyses.indices import steps
@@ -17,23 +17,8 @@ from comorbase.warehouse.user_views import user_steps
 from support import write_table
 
 
-def refresh(folder, **options):
-    return comorbase.refresh(folder, quiet=True, **options)
-
-
 def stale(folder):
     return {item.step for item in refresh(folder, dry_run=True).stale}
-
-
-def add_views(folder, **files):
-    (folder / "views").mkdir(exist_ok=True)
-    for name, text in files.items():
-        (folder / "views" / f"{name}.sql").write_text(text, encoding="utf-8")
-
-
-def by_hand(folder, sql):
-    with duckdb.connect(folder / "warehouse.duckdb") as con:
-        return con.execute(sql).fetchall()
 
 
 def test_stored_queries_follow_their_files_their_macros_and_the_date(folder, tmp_path, monkeypatch):

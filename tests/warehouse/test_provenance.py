@@ -3,10 +3,10 @@
 import json
 import shutil
 
-import duckdb
 import pytest
 import toy
 from streamlit.testing.v1 import AppTest
+from toy import by_hand, refresh
 
 import comorbase
 from comorbase.assets import DASHBOARDS
@@ -41,21 +41,12 @@ HEART, LUNGS = ('["I50"]', '["I10"]'), ('["J45"]', '["C34"]')
 FLAT = ("[subgroups]", "indices.hierarchy = false\n[subgroups]")
 
 
-def refresh(folder, **options):
-    return comorbase.refresh(folder, quiet=True, **options)
-
-
 def edit(folder, *changes):
     text = (folder / "study.toml").read_text(encoding="utf-8")
     for old, new in changes:
         assert old in text
         text = text.replace(old, new)
     (folder / "study.toml").write_text(text, encoding="utf-8")
-
-
-def by_hand(folder, sql):
-    with duckdb.connect(folder / "warehouse.duckdb") as con:
-        con.execute(sql)
 
 
 def material(folder):

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 import duckdb
 import pytest
 import toy
+from toy import refresh
 
 import comorbase
 from comorbase.errors import UserError, WarehouseBusy
@@ -20,10 +21,6 @@ from comorbase.warehouse.workspace import Workspace
 from support import command
 
 posix = pytest.mark.skipif(os.name != "posix", reason="uses POSIX permissions or limits")
-
-
-def refresh(folder, **options):
-    return comorbase.refresh(folder, quiet=True, **options)
 
 
 def rows_read(folder):

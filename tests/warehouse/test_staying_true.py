@@ -8,6 +8,7 @@ import sys
 import duckdb
 import pytest
 import toy
+from toy import refresh
 
 import comorbase
 from comorbase.errors import UserError, WarehouseBusy
@@ -18,10 +19,6 @@ from comorbase.warehouse.freeze import freeze
 from support import command
 
 OPT_OUT = '[source]\npath = "data"\nopt_out = "out.csv"\n'
-
-
-def refresh(folder, **options):
-    return comorbase.refresh(folder, quiet=True, **options)
 
 
 def rows(folder, query):

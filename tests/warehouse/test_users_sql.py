@@ -1,6 +1,7 @@
 import duckdb
 import pytest
 import toy
+from toy import add_views, by_hand
 
 import comorbase
 from comorbase.errors import UserError
@@ -30,17 +31,6 @@ CREATE MACRO first_persons(n) AS TABLE FROM core.persons ORDER BY person_id LIMI
 def refresh(folder):
     comorbase.refresh(folder, quiet=True)
     return comorbase.connect(folder, functions=False)
-
-
-def add_views(folder, **files):
-    (folder / "views").mkdir(exist_ok=True)
-    for name, text in files.items():
-        (folder / "views" / f"{name}.sql").write_text(text, encoding="utf-8-sig")
-
-
-def by_hand(folder, sql):
-    with duckdb.connect(folder / "warehouse.duckdb") as con:
-        return con.execute(sql).fetchall()
 
 
 def test_what_users_made_by_hand_survives_every_refresh(folder):

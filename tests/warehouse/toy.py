@@ -2,6 +2,9 @@
 
 import random
 
+import duckdb
+
+import comorbase
 from support import write_study
 
 COHORTS = """
@@ -25,6 +28,21 @@ def diagnoses(rows=200, seed=0):
 
 def study(folder, text=COHORTS, rows=200, seed=0):
     return write_study(folder, text, diagnoses=diagnoses(rows, seed))
+
+
+def refresh(folder, **options):
+    return comorbase.refresh(folder, quiet=True, **options)
+
+
+def add_views(folder, **files):
+    (folder / "views").mkdir(exist_ok=True)
+    for name, text in files.items():
+        (folder / "views" / f"{name}.sql").write_text(text, encoding="utf-8-sig")
+
+
+def by_hand(folder, sql):
+    with duckdb.connect(folder / "warehouse.duckdb") as con:
+        return con.execute(sql).fetchall()
 
 
 def contents(con):

@@ -103,9 +103,9 @@ def _stamp(stat: os.stat_result) -> list[int]:
     return [stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns]
 
 
-def _sha256(path: Path, size: int) -> str:
-    """In large blocks, since a thread waits for the interpreter after each one."""
-    found, block = hashlib.sha256(), memoryview(bytearray(min(size + 1, 1 << 25)))
+def sha256_of(path: Path) -> str:
+    """Read in large blocks, since a thread waits for the interpreter after each one."""
+    found, block = hashlib.sha256(), memoryview(bytearray(min(path.stat().st_size + 1, 1 << 25)))
     with path.open("rb", buffering=0) as file:
         while length := file.readinto(block):
             found.update(block[:length])
@@ -141,7 +141,7 @@ class FileHashes:
                 tick = 2 * 10**9 if stat.st_mtime_ns % 10**9 == 0 else 2 * 10**7
                 if 0 <= (age := time.time_ns() - stat.st_mtime_ns) < tick:
                     time.sleep((tick - age) / 1e9)
-                entry = [*stamp, _sha256(path, stat.st_size)]
+                entry = [*stamp, sha256_of(path)]
         except (FileNotFoundError, IsADirectoryError):
             return "missing"
         except OSError as error:

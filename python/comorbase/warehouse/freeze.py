@@ -1,6 +1,5 @@
 """Make a frozen copy of a study."""
 
-import hashlib
 import json
 import re
 import shutil
@@ -16,7 +15,7 @@ from comorbase.study.file import STUDY_FILE, load_study
 from comorbase.warehouse import database, publish, user_views
 from comorbase.warehouse.catalog import Relation
 from comorbase.warehouse.context import PUBLISHED
-from comorbase.warehouse.fingerprints import BUILT_IN, is_built_in
+from comorbase.warehouse.fingerprints import BUILT_IN, is_built_in, sha256_of
 from comorbase.warehouse.frozen import FOLDER, MANIFEST, WAREHOUSE
 from comorbase.warehouse.ledger import without_secrets
 from comorbase.warehouse.provenance import Provenance
@@ -118,8 +117,7 @@ def _keep(path: Path, study_folder: Path, draft: Path) -> None:
 def _seal(draft: Path, name: str, provenance: Provenance, run_id: int, finished: datetime, inputs: str) -> None:
     hashes = {}
     for path in sorted(path for path in draft.rglob("*") if path.is_file()):
-        with path.open("rb") as file:
-            hashes[path.relative_to(draft).as_posix()] = hashlib.file_digest(file, "sha256").hexdigest()
+        hashes[path.relative_to(draft).as_posix()] = sha256_of(path)
     versions = provenance.versions
     manifest: dict[str, Any] = {
         "name": name,

@@ -13,7 +13,7 @@ from comorbase.warehouse import database
 from comorbase.warehouse.catalog import Relation, catalog
 from comorbase.warehouse.context import PUBLISHED
 from comorbase.warehouse.database import Connection
-from comorbase.warehouse.provenance import HELD_BACK, listed
+from comorbase.warehouse.provenance import HELD_BACK
 from comorbase.warehouse.records import values
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ def finish(build: "Build", started: datetime, libraries: dict[str, str]) -> None
     times = [f"{moment:%Y-%m-%d %H:%M:%S}" for moment in (started, finished)]
     seconds = round((finished - started).total_seconds(), 2)
     text = without_secrets(build.study)
-    if passed_over := listed(f"[{section}]" for section in sorted({*selection.waiting, *selection.left_out})):
+    if passed_over := selection.passed_over:
         text = f"# --select did not apply this text to {passed_over}. meta.runs.settings has what was used.\n{text}"
     _insert(build.con, "meta.runs", [(build.run_id, *times, seconds, text, *map(json.dumps, details))])
 

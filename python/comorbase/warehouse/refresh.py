@@ -24,7 +24,7 @@ from comorbase.warehouse.database import Connection
 from comorbase.warehouse.fingerprints import FileHashes
 from comorbase.warehouse.frozen import is_frozen
 from comorbase.warehouse.progress import Progress, open_progress
-from comorbase.warehouse.provenance import HELD_BACK, Provenance, installed, listed
+from comorbase.warehouse.provenance import HELD_BACK, Provenance, installed
 from comorbase.warehouse.steps import Step
 from comorbase.warehouse.survey import Stale, Survey, worth_telling
 from comorbase.warehouse.workspace import Workspace
@@ -145,7 +145,7 @@ def _refresh(
         workspace.record_checked()
         if not survey.select:
             workspace.clean()
-        waiting = listed(f"[{section}]" for section in sorted({*held, *survey.selection.left_out}))
+        waiting = survey.selection.passed_over
         state = f"--select passes over {waiting}" if waiting else f"{workspace.warehouse} is up to date"
         progress.say(f"Nothing to do: {state}.")
         skipped = own_skips(survey.published.values())

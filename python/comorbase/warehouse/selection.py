@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from comorbase.warehouse import graph
 from comorbase.warehouse.fingerprints import Fingerprint, plain
-from comorbase.warehouse.provenance import SEEDED, section_of
+from comorbase.warehouse.provenance import SEEDED, listed, section_of
 
 if TYPE_CHECKING:
     from comorbase.warehouse.survey import Survey
@@ -38,6 +38,11 @@ class Selection:
         """Those of them that have changes, each with a step that has."""
         if survey.select:
             self._decide(chosen)
+
+    @property
+    def passed_over(self) -> str:
+        """The sections that have changes waiting or have never run, in words."""
+        return listed(f"[{section}]" for section in sorted({*self.waiting, *self.left_out}))
 
     def settings(self) -> dict[str, Any]:
         """The settings behind the tables, once the refresh is done."""
