@@ -2,7 +2,7 @@
 
 python run.py demo          any comorbase command
 python run.py test [ARGS]   pytest
-python run.py lint          ruff and mypy
+python run.py lint          ruff, mypy and import-linter
 python run.py generate      sql/, docs/reference/ and warehouse.duckdb.example
 python run.py bench [ARGS]  the benchmarks
 """
@@ -46,9 +46,9 @@ def main(arguments: list[str]) -> None:
     elif arguments[:1] == ["lint"]:
         module("ruff", "check", ".", cwd=ROOT)
         module("ruff", "format", "--check", ".", cwd=ROOT)
-        module("mypy", cwd=ROOT)
+        module("tools.layers", cwd=ROOT)
     elif arguments[:1] == ["generate"]:
-        for name in ("comorbase.warehouse.compiler", "tools.reference", "tools.example"):
+        for name in ("comorbase.modeling.compiler", "tools.reference", "tools.example"):
             module(name, cwd=ROOT)
     elif arguments[:1] == ["bench"]:
         module("benchmarks", *arguments[1:], cwd=ROOT)

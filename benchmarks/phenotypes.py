@@ -14,10 +14,11 @@ from sklearn.naive_bayes import MultinomialNB
 import comorbase
 from comorbase.analyses.phenotypes.search import CANDIDATES
 from comorbase.demo import write_registry
+from comorbase.modeling.definitions import handle
+from comorbase.modeling.readable import to_sql
+from comorbase.models.phenotypes import itemsets as models
 from comorbase.udf import backbone, mnb
 from comorbase.udf.assignment import Candidates
-from comorbase.warehouse.models import handle, library
-from comorbase.warehouse.readable import to_sql
 
 PAPER_COHORT = 478_575
 ROOT = Path(__file__).resolve().parents[1]
@@ -101,7 +102,7 @@ def itemsets(bench, study, name):
     def create(kind, *names):
         return [f"CREATE OR REPLACE {kind} work.phenotype_{name} AS {kept[f'work.phenotype_{name}']}" for name in names]
 
-    models, sets = library("phenotype_itemsets"), [f"sets_of_{size}" for size in (2, 3, 4)]
+    sets = [f"sets_of_{size}" for size in (2, 3, 4)]
     levels = [models.singles(built("work.phenotype_ranks")), *(built(f"work.phenotype_{name}") for name in sets)]
     statements = [
         *create("TABLE", "ranks"),

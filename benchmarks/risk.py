@@ -10,10 +10,10 @@ from sklearn.metrics import roc_auc_score
 
 import comorbase
 from benchmarks import risk_pandas
+from comorbase.analyses.risk.settings import FAMILIES
 from comorbase.analyses.risk.stored import feature_list, feature_matrix, stored_models
 from comorbase.demo import write_registry, write_study
 from comorbase.sqltext import literal
-from comorbase.study.risk import FAMILIES
 from comorbase.udf.tree_shap import shap_values
 from comorbase.warehouse.database import attach, open_memory
 

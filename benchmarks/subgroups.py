@@ -16,8 +16,8 @@ from threadpoolctl import threadpool_limits
 
 import comorbase
 from benchmarks.harness import Bench, Timing
+from comorbase.analyses.subgroups.settings import Clustering
 from comorbase.demo import write_registry
-from comorbase.study.subgroups import Clustering
 from comorbase.udf import consensus, lca, vae
 from comorbase.udf.clustering import find_subgroups
 from comorbase.udf.profiles import distinct

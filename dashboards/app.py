@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from comorbase import serving_data as data
-from comorbase import serving_parts as ui
 from comorbase.assets import DASHBOARDS
 from comorbase.errors import UserError
+from comorbase.server import data
+from comorbase.server import parts as ui
 from comorbase.warehouse.connection import warehouse_path
 from comorbase.warehouse.frozen import citation
 

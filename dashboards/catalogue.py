@@ -5,9 +5,9 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from comorbase import serving_data as data
-from comorbase import serving_parts as ui
 from comorbase.disclosure import exportable
+from comorbase.server import data
+from comorbase.server import parts as ui
 from comorbase.sqltext import literal
 
 COLUMNS = """SELECT column_name, data_type, comment

@@ -5,9 +5,9 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from comorbase import serving_data as data
-from comorbase import serving_parts as ui
 from comorbase.charts import basic, curves, theme
+from comorbase.server import data
+from comorbase.server import parts as ui
 
 EXAMPLE = """[cohorts.heart_failure]
 entry = { diagnosis = "I50", occurrence = "first" }

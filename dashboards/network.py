@@ -5,10 +5,12 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
-from comorbase import serving_data as data
-from comorbase import serving_parts as ui
-from comorbase.charts import basic, exploring, phenotypes
+from comorbase.analyses.phenotypes import charts as phenotypes
+from comorbase.analyses.phenotypes import exploring
+from comorbase.charts import basic
 from comorbase.charts.theme import titled
+from comorbase.server import data
+from comorbase.server import parts as ui
 from comorbase.sqltext import literal
 
 NODES = """SELECT feature, persons, cluster, label, name, x, y, categories, chapter

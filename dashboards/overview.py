@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from comorbase import serving_data as data
-from comorbase import serving_parts as ui
-from comorbase.charts import exploring
+from comorbase.analyses.phenotypes import exploring
+from comorbase.server import data
+from comorbase.server import parts as ui
 
 MOST_STALE = 3
 CALENDARS = {"order": "Order of stays", "none": "No dates"}

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from comorbase import serving_data as data
-from comorbase import serving_parts as ui
-from comorbase.charts import comparison
+from comorbase.analyses.phenotypes.comparison import charts as comparison
 from comorbase.charts.theme import titled
+from comorbase.server import data
+from comorbase.server import parts as ui
 
 MEASURES = {"prevalence": "At the start", "incidence": "New in the target period", "later_incidence": "New later on"}
 READINGS = {

@@ -5,9 +5,9 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from comorbase import serving_data as data
-from comorbase import serving_parts as ui
-from comorbase.charts import risk
+from comorbase.analyses.risk import charts as risk
+from comorbase.server import data
+from comorbase.server import parts as ui
 
 METRICS = {"auc": "AUC", "pr_auc": "Average precision", "brier": "Brier score"}
 READINGS = {

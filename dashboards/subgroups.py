@@ -6,10 +6,12 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from comorbase import serving_data as data
-from comorbase import serving_parts as ui
-from comorbase.charts import basic, exploring, subgroups
+from comorbase.analyses.phenotypes import exploring
+from comorbase.analyses.subgroups import charts as subgroups
+from comorbase.charts import basic
 from comorbase.charts.theme import cluster_name, titled
+from comorbase.server import data
+from comorbase.server import parts as ui
 
 METHODS = {"lca": "Latent classes", "vae": "Autoencoder and HDBSCAN"}
 LATENT = """SELECT x, y, cluster

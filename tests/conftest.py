@@ -16,7 +16,8 @@ def shared():
     """The folder of public data sets: COMORBASE_DATA, or ../shared/data beside the checkout."""
     folder = Path(os.environ.get("COMORBASE_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data")
     if not folder.is_dir():
-        pytest.skip(f"the public data sets are not in {folder}; set COMORBASE_DATA to where they are")
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop(f"the public data sets are not in {folder}; set COMORBASE_DATA to where they are")
     return folder
 
 

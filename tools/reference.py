@@ -11,10 +11,10 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from comorbase.cli import application
-from comorbase.study import Study
+from comorbase.engine.fingerprints import plain
+from comorbase.modeling.catalog import catalog, macros
+from comorbase.study import study_class
 from comorbase.study.file import sections_in
-from comorbase.warehouse.catalog import catalog, macros
-from comorbase.warehouse.fingerprints import plain
 
 FOLDER = Path(__file__).parents[1] / "docs" / "reference"
 GENERATED = "Generated from the code by `python run.py generate`."
@@ -65,7 +65,7 @@ def _section(model: type[BaseModel], place: str, seen: dict[type[BaseModel], str
 
 def study_file() -> Iterator[str]:
     yield from ["# The study file", "", f"Every key of `study.toml`. An unknown key is an error. {GENERATED}", ""]
-    yield from _section(Study, "", {})
+    yield from _section(study_class(), "", {})
 
 
 def views() -> Iterator[str]:

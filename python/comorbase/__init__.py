@@ -3,22 +3,27 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from comorbase.assets import ASSETS, PACKAGE
+
 if TYPE_CHECKING:
     from comorbase.analyses.risk.predict import predict
+    from comorbase.engine.refresh import refresh
     from comorbase.errors import UserError
     from comorbase.scoring import score
     from comorbase.warehouse.connection import connect
-    from comorbase.warehouse.refresh import refresh
 
 __version__ = "0.2.0"
 __all__ = ["UserError", "connect", "predict", "refresh", "score"]
+
+if ASSETS != PACKAGE:  # in a checkout too, models/ is comorbase.models
+    __path__.append(str(ASSETS))
 
 # Loaded on first use, so that each command pays only for its own imports.
 _HOMES = {
     "UserError": "errors",
     "connect": "warehouse.connection",
     "predict": "analyses.risk.predict",
-    "refresh": "warehouse.refresh",
+    "refresh": "engine.refresh",
     "score": "scoring",
 }
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
-ASSETS = PACKAGE / "_assets" if (PACKAGE / "_assets").is_dir() else PACKAGE.parents[1]
+ASSETS = PACKAGE if (PACKAGE / "sql").is_dir() else PACKAGE.parents[1]
 MODELS = ASSETS / "models"
 SQL = ASSETS / "sql"
 DASHBOARDS = ASSETS / "dashboards"

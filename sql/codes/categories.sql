@@ -1,4 +1,4 @@
--- codes.categories: table, version 1, compiled from models/codes.py
+-- codes.categories: table, version 1, compiled from models/codes/tables.py
 -- One row per category that the analyses use; per system and category where systems mix with no crosswalk.
 --   system [VARCHAR] Code system: icd9 or icd10.
 --   category [VARCHAR] The first three characters of a code; four for an ICD-9 E code.

@@ -1,4 +1,4 @@
--- codes.crosswalk: view, version 1, compiled from models/codes.py
+-- codes.crosswalk: view, version 1, compiled from models/codes/tables.py
 -- Each ICD-9 code in the data with the ICD-10 category that the analyses use for it. Empty with no crosswalk.
 -- Reads: store.codes, store.diagnoses, work.codes_translations
 --   code [TEXT] Diagnosis code in upper case with no dot.

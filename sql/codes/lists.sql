@@ -1,4 +1,4 @@
--- codes.lists: view, version 1, compiled from models/codes.py
+-- codes.lists: view, version 1, compiled from models/codes/tables.py
 -- The diagnosis codes in the data that each list under [codes] holds.
 -- Reads: store.codes, store.diagnoses, work.codes_members
 --   list [TEXT] Name of the code list.

@@ -1,4 +1,4 @@
--- cohorts.attrition: table, version 1, compiled from models/cohorts.py
+-- cohorts.attrition: table, version 1, compiled from models/cohorts/members.py
 -- How many are left after each of a cohort's criteria, applied in turn.
 --   cohort [VARCHAR] The cohort's name in the study file.
 --   step [INTEGER] The criterion's place, from 0 for everyone in the registry.

@@ -1,4 +1,4 @@
--- cohorts.incidence: table, version 1, compiled from models/outcomes.py
+-- cohorts.incidence: table, version 1, compiled from models/cohorts/outcomes.py
 -- Cumulative incidence curves, with death as a competing risk.
 --   cohort [VARCHAR] The cohort's name in the study file.
 --   outcome [VARCHAR] The outcome's name in the study file.

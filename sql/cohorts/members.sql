@@ -1,4 +1,4 @@
--- cohorts.members: table, version 1, compiled from models/cohorts.py
+-- cohorts.members: table, version 1, compiled from models/cohorts/members.py
 -- One row per entry into a cohort. A person has several where the cohort takes every occurrence.
 --   cohort [VARCHAR] The cohort's name in the study file.
 --   entry_key [INTEGER] The entry's number in this build, unique over all cohorts. Not stable.

@@ -1,4 +1,4 @@
--- cohorts.outcomes: table, version 1, compiled from models/outcomes.py
+-- cohorts.outcomes: table, version 1, compiled from models/cohorts/outcomes.py
 -- Time and status of each outcome, for each entry that is followed for it.
 --   cohort [VARCHAR] The cohort's name in the study file.
 --   outcome [VARCHAR] The outcome's name in the study file.

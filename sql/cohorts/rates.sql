@@ -1,4 +1,4 @@
--- cohorts.rates: table, version 1, compiled from models/outcomes.py
+-- cohorts.rates: table, version 1, compiled from models/cohorts/outcomes.py
 -- Events per person-year. Each entry counts until its first event.
 --   cohort [VARCHAR] The cohort's name in the study file.
 --   outcome [VARCHAR] The outcome's name in the study file.

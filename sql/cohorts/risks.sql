@@ -1,4 +1,4 @@
--- cohorts.risks: table, version 1, compiled from models/outcomes.py
+-- cohorts.risks: table, version 1, compiled from models/cohorts/outcomes.py
 -- Cumulative incidence at the cohort's report_days, as far as follow-up reaches.
 --   cohort [VARCHAR] The cohort's name in the study file.
 --   outcome [VARCHAR] The outcome's name in the study file.

@@ -1,4 +1,4 @@
--- cohorts.survival: table, version 1, compiled from models/outcomes.py
+-- cohorts.survival: table, version 1, compiled from models/cohorts/outcomes.py
 -- Kaplan-Meier curves. Death censors any other outcome here, so read that outcome's risk from cohorts.incidence.
 --   cohort [VARCHAR] The cohort's name in the study file.
 --   outcome [VARCHAR] The outcome's name in the study file.

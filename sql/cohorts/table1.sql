@@ -1,4 +1,4 @@
--- cohorts.table1: table, version 1, compiled from models/cohort_table1.py
+-- cohorts.table1: table, version 1, compiled from models/cohorts/table1.py
 -- Each cohort at entry. A category or condition that no entry has is not listed.
 -- Reads: indices.settings, work.cohort_levels, work.cohort_measures
 --   cohort [TEXT] The cohort's name in the study file.

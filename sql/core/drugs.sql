@@ -1,4 +1,4 @@
--- core.drugs: view, version 1, compiled from models/core.py
+-- core.drugs: view, version 1, compiled from models/registry/core.py
 -- One row per prescription or purchase.
 -- Reads: store.drugs, store.persons
 --   person_id [TEXT] The person's id, exactly as given.

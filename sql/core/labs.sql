@@ -1,4 +1,4 @@
--- core.labs: view, version 1, compiled from models/core.py
+-- core.labs: view, version 1, compiled from models/registry/core.py
 -- One row per numeric lab result.
 -- Reads: store.labs, store.persons
 --   person_id [TEXT] The person's id, exactly as given.

@@ -1,4 +1,4 @@
--- core.procedures: view, version 1, compiled from models/core.py
+-- core.procedures: view, version 1, compiled from models/registry/core.py
 -- One row per recorded procedure.
 -- Reads: store.persons, store.procedures, store.stays
 --   person_id [TEXT] The person's id, exactly as given.

@@ -1,4 +1,4 @@
--- indices.charlson: view, version 1, compiled from models/indices.py
+-- indices.charlson: view, version 1, compiled from models/indices/scores.py
 -- Charlson comorbidity index: one row per cohort entry. The hierarchy changes the score, never the flags.
 -- Reads: indices.scores, work.indices_masks
 --   cohort [TEXT] The cohort's name in the study file.

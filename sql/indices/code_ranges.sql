@@ -1,4 +1,4 @@
--- indices.code_ranges: table, version 1, compiled from models/indices.py
+-- indices.code_ranges: table, version 1, compiled from models/indices/scores.py
 -- The codes of each condition, as ranges that include every code under their ends.
 --   index_name [VARCHAR] Name of the index: charlson, elixhauser, or one under [indices].
 --   condition [VARCHAR] Name of the condition.

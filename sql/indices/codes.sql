@@ -1,4 +1,4 @@
--- indices.codes: view, version 1, compiled from models/indices.py
+-- indices.codes: view, version 1, compiled from models/indices/scores.py
 -- The codes in the data that belong to each condition.
 -- Reads: store.codes, work.indices_matches
 --   index_name [TEXT] Name of the index: charlson, elixhauser, or one under [indices].

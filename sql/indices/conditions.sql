@@ -1,4 +1,4 @@
--- indices.conditions: view, version 1, compiled from models/indices.py
+-- indices.conditions: view, version 1, compiled from models/indices/scores.py
 -- One row per cohort entry, index and condition that the entry has.
 -- Reads: work.indices_present
 --   cohort [TEXT] The cohort's name in the study file.

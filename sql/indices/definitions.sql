@@ -1,4 +1,4 @@
--- indices.definitions: table, version 1, compiled from models/indices.py
+-- indices.definitions: table, version 1, compiled from models/indices/scores.py
 -- The conditions of each index.
 --   index_name [VARCHAR] Name of the index: charlson, elixhauser, or one under [indices].
 --   condition [VARCHAR] Name of the condition.

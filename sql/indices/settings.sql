@@ -1,4 +1,4 @@
--- indices.settings: table, version 1, compiled from models/indices.py
+-- indices.settings: table, version 1, compiled from models/indices/scores.py
 -- How each cohort is scored on each index.
 --   cohort [VARCHAR] The cohort's name in the study file.
 --   index_name [VARCHAR] Name of the index: charlson, elixhauser, or one under [indices].

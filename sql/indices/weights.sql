@@ -1,4 +1,4 @@
--- indices.weights: table, version 1, compiled from models/indices.py
+-- indices.weights: table, version 1, compiled from models/indices/scores.py
 -- The points of each condition, in each set of weights.
 --   index_name [VARCHAR] Name of the index: charlson, elixhauser, or one under [indices].
 --   weights [VARCHAR] Name of the set of weights.

@@ -1,4 +1,4 @@
--- meta.notes: table, version 1, compiled from models/meta.py
+-- meta.notes: table, version 1, compiled from models/shared/meta.py
 -- What the steps had to say: output that was left out and why, and settings that were adjusted.
 --   step [VARCHAR] The step's name.
 --   subject [VARCHAR] What the note is about.

@@ -1,4 +1,4 @@
--- meta.runs: table, version 1, compiled from models/meta.py
+-- meta.runs: table, version 1, compiled from models/shared/meta.py
 -- Each refresh that published this warehouse.
 --   run_id [INTEGER] The refresh, counted from 1.
 --   started [TIMESTAMP] When it began, in UTC.

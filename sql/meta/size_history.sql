@@ -1,4 +1,4 @@
--- meta.size_history: table, version 1, compiled from models/meta.py
+-- meta.size_history: table, version 1, compiled from models/shared/meta.py
 -- Sizes of tables, cohorts and clusterings after each refresh.
 --   run_id [INTEGER] The refresh, counted from 1.
 --   measure [VARCHAR] What is counted.

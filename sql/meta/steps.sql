@@ -1,4 +1,4 @@
--- meta.steps: table, version 1, compiled from models/meta.py
+-- meta.steps: table, version 1, compiled from models/shared/meta.py
 -- The steps behind the present tables.
 --   step [VARCHAR] The step's name.
 --   run_id [INTEGER] The refresh in which it last ran.

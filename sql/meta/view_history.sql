@@ -1,4 +1,4 @@
--- meta.view_history: table, version 1, compiled from models/meta.py
+-- meta.view_history: table, version 1, compiled from models/shared/meta.py
 -- Each definition that a view has had in this warehouse.
 --   name [VARCHAR] The view's name, with the schema.
 --   version [INTEGER] Its version.

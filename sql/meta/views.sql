@@ -1,4 +1,4 @@
--- meta.views: table, version 1, compiled from models/meta.py
+-- meta.views: table, version 1, compiled from models/shared/meta.py
 -- Every view, table and macro that a refresh makes.
 --   name [VARCHAR] Its name, with the schema.
 --   kind [VARCHAR] view, table or macro.

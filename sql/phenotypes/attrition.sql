@@ -1,4 +1,4 @@
--- phenotypes.attrition: portable table, version 1, compiled from models/phenotype_cohort.py
+-- phenotypes.attrition: portable table, version 1, compiled from models/phenotypes/cohort.py
 -- How many persons are left after each rule of the phenotype cohort.
 -- Reads: settings.phenotype_periods, work.phenotype_rules
 --   step [INT] The rule's place, from 0.

@@ -1,4 +1,4 @@
--- phenotypes.balance: table, version 1, compiled from models/comparison_groups.py
+-- phenotypes.balance: table, version 1, compiled from models/phenotypes/comparison_groups.py
 -- How alike the arms are, before and after matching. Only age, sex and region are matched on.
 -- Reads: work.comparison_moments
 --   index_code [TEXT] The disease whose phenotypes are compared: a category, a range or the name of a code list.

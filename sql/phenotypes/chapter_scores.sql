@@ -1,4 +1,4 @@
--- phenotypes.chapter_scores: view, version 1, compiled from models/phenotype_models.py
+-- phenotypes.chapter_scores: view, version 1, compiled from models/phenotypes/naive_bayes.py
 -- How well each order's best model predicts the targets of each ICD chapter.
 -- Reads: phenotypes.target_scores
 --   model_order [INT] The most items that one of the model's features may have.

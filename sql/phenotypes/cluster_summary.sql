@@ -1,4 +1,4 @@
--- phenotypes.cluster_summary: table, version 1, compiled from models/phenotype_network.py
+-- phenotypes.cluster_summary: table, version 1, compiled from models/phenotypes/network.py
 -- One row per cluster, with its name, size and stability.
 -- Reads: phenotypes.clusters, work.phenotype_cluster_names, work.phenotype_person_features, work.phenotype_recovery
 --   cluster [INT] The cluster's number, which it keeps while it persists across refreshes; -1 for a feature with no edge.

@@ -1,4 +1,4 @@
--- phenotypes.clusters: table, version 1, compiled from models/phenotype_network.py
+-- phenotypes.clusters: table, version 1, compiled from models/phenotypes/network.py
 -- The nodes of the network: each feature of the selected model, with its cluster and its place in the drawing.
 --   feature_key [INTEGER] The feature's place in the order of assignment, from 0. Not stable.
 --   feature [VARCHAR] A set of items, sorted and joined by spaces.

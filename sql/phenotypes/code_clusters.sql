@@ -1,4 +1,4 @@
--- phenotypes.code_clusters: view, version 1, compiled from models/phenotype_network.py
+-- phenotypes.code_clusters: view, version 1, compiled from models/phenotypes/network.py
 -- For every category, the clusters that its features fall in: its candidate phenotypes.
 -- Reads: codes.categories, phenotypes.cluster_summary, work.phenotype_cluster_categories
 --   category [TEXT] The diagnosis category.

@@ -1,4 +1,4 @@
--- phenotypes.coefficients: view, version 1, compiled from models/phenotype_models.py
+-- phenotypes.coefficients: view, version 1, compiled from models/phenotypes/naive_bayes.py
 -- The selected model, fitted to the whole cohort: one row per feature and target.
 -- Reads: phenotypes.features, work.phenotype_counts, work.phenotype_target_totals
 --   feature [TEXT] A set of items, sorted and joined by spaces.

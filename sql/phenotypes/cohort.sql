@@ -1,11 +1,11 @@
--- phenotypes.cohort: portable table, version 1, compiled from models/phenotype_cohort.py
+-- phenotypes.cohort: portable table, version 1, compiled from models/phenotypes/cohort.py
 -- The persons with no stay in the washout, one in the feature period and one in the target period.
 -- Reads: settings.phenotype_periods, work.phenotype_first_stays, work.phenotype_rules
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
 --   person_id [TEXT] The person's id, exactly as given.
 --   feature_start [DATE] First day of the person's feature period; null where periods go by the order of stays.
---   target_start [DATE] First day of the target period, and the day after the feature period.
---   target_end [DATE] The day after the target period.
+--   target_start [DATE] First day of the target period; the feature period ends here.
+--   target_end [DATE] The day after the target period's last day.
 --   first_target_stay [DATE] Last day of the person's first stay in the target period.
 --   fold [INT] The person's fold in the cross-validation, from 0.
 

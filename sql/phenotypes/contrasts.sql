@@ -1,4 +1,4 @@
--- phenotypes.contrasts: table, version 1, compiled from models/comparison_outcomes.py
+-- phenotypes.contrasts: table, version 1, compiled from models/phenotypes/comparison_outcomes.py
 -- Each arm against each other, within the matched sets. An outcome is listed where either arm has a case.
 --   index_code [VARCHAR] The disease whose phenotypes are compared: a category, a range or the name of a code list.
 --   measure [VARCHAR] prevalence (in the feature period), incidence (first ever in the target period), later_incidence (first ever after the first stay of the target period, to the end of follow-up) or mortality (from that stay).

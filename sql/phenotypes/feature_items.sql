@@ -1,4 +1,4 @@
--- phenotypes.feature_items: table, version 1, compiled from models/phenotype_models.py
+-- phenotypes.feature_items: table, version 1, compiled from models/phenotypes/naive_bayes.py
 -- The items and categories of each feature of the selected model.
 -- Reads: phenotypes.features, phenotypes.items
 --   feature_key [INT] The feature's place in the order of assignment, from 0. Not stable.

@@ -1,4 +1,4 @@
--- phenotypes.features: view, version 1, compiled from models/phenotype_models.py
+-- phenotypes.features: view, version 1, compiled from models/phenotypes/naive_bayes.py
 -- The features of the selected model.
 -- Reads: phenotypes.trials, work.phenotype_model_features
 --   feature_key [INT] The feature's place in the order of assignment, from 0. Not stable.

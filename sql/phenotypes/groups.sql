@@ -1,4 +1,4 @@
--- phenotypes.groups: table, version 1, compiled from models/comparison_groups.py
+-- phenotypes.groups: table, version 1, compiled from models/phenotypes/comparison_groups.py
 -- The phenotypes of each index code. The two with the most of its features are compared.
 -- Reads: phenotypes.cluster_summary, phenotypes.clusters, settings.index_codes, work.comparison_features, work.comparison_holders
 --   index_code [TEXT] The disease whose phenotypes are compared: a category, a range or the name of a code list.

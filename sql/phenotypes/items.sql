@@ -1,4 +1,4 @@
--- phenotypes.items: portable table, version 1, compiled from models/phenotype_cohort.py
+-- phenotypes.items: portable table, version 1, compiled from models/phenotypes/cohort.py
 -- The items that the cohort has.
 -- Reads: settings.phenotype_periods, work.phenotype_categories, work.phenotype_holdings
 --   item_key [INT] The item's number in this build, rising with its name. Not stable.

@@ -1,4 +1,4 @@
--- phenotypes.itemsets: view, version 1, compiled from models/phenotype_itemsets.py
+-- phenotypes.itemsets: view, version 1, compiled from models/phenotypes/itemsets.py
 -- Every set of up to max_order items that at least min_support persons have in the feature period.
 -- Reads: work.phenotype_min_idp, work.phenotype_ranks
 --   itemset [TEXT] The items, sorted and joined by spaces.

@@ -1,4 +1,4 @@
--- phenotypes.matches: view, version 1, compiled from models/comparison_groups.py
+-- phenotypes.matches: view, version 1, compiled from models/phenotypes/comparison_groups.py
 -- The matched sets: one person of the smaller phenotype, with persons of the larger one and controls.
 -- Reads: phenotypes.cohort, phenotypes.groups, work.comparison_sets
 --   index_code [TEXT] The disease whose phenotypes are compared: a category, a range or the name of a code list.

@@ -1,4 +1,4 @@
--- phenotypes.matching: table, version 1, compiled from models/comparison_groups.py
+-- phenotypes.matching: table, version 1, compiled from models/phenotypes/comparison_groups.py
 -- How many persons of each arm were matched and left out.
 -- Reads: phenotypes.groups, work.comparison_cells
 --   index_code [TEXT] The disease whose phenotypes are compared: a category, a range or the name of a code list.

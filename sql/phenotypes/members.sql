@@ -1,4 +1,4 @@
--- phenotypes.members: view, version 1, compiled from models/comparison_groups.py
+-- phenotypes.members: view, version 1, compiled from models/phenotypes/comparison_groups.py
 -- Each person's phenotype of each index code: the cluster of their first feature that holds the code.
 -- Reads: phenotypes.clusters, phenotypes.cohort, work.comparison_holders
 --   index_code [TEXT] The disease whose phenotypes are compared: a category, a range or the name of a code list.

@@ -1,4 +1,4 @@
--- phenotypes.nodes: view, version 1, compiled from models/phenotype_network.py
+-- phenotypes.nodes: view, version 1, compiled from models/phenotypes/network.py
 -- Everything needed to draw the network's nodes: each feature with its place, size and cluster's name.
 -- Reads: phenotypes.cluster_summary, phenotypes.clusters, phenotypes.features
 --   feature [TEXT] A set of items, sorted and joined by spaces.

@@ -1,4 +1,4 @@
--- phenotypes.person_features: view, version 1, compiled from models/phenotype_models.py
+-- phenotypes.person_features: view, version 1, compiled from models/phenotypes/naive_bayes.py
 -- The features that the selected model assigns to each person. No two of a person's features share an item.
 -- Reads: phenotypes.cohort, phenotypes.features, work.phenotype_person_features
 --   person_id [TEXT] The person's id, exactly as given.

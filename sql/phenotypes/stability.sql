@@ -1,4 +1,4 @@
--- phenotypes.stability: table, version 1, compiled from models/phenotype_network.py
+-- phenotypes.stability: table, version 1, compiled from models/phenotypes/network.py
 -- How closely each repeat of the clustering agrees with the published clusters, over the features that have one.
 --   kind [VARCHAR] seed (the same network clustered again) or resample (rebuilt from a bootstrap sample of persons).
 --   run [INTEGER] The repeat's number within its kind, from 1.

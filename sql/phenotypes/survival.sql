@@ -1,4 +1,4 @@
--- phenotypes.survival: table, version 1, compiled from models/comparison_outcomes.py
+-- phenotypes.survival: table, version 1, compiled from models/phenotypes/comparison_outcomes.py
 -- Kaplan-Meier curves of the matched arms, from each person's first stay in the target period.
 --   index_code [VARCHAR] The disease whose phenotypes are compared: a category, a range or the name of a code list.
 --   arm [VARCHAR] smaller or larger for the two phenotypes, by their persons; control for persons without the index code.

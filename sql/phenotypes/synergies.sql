@@ -1,4 +1,4 @@
--- phenotypes.synergies: table, version 1, compiled from models/phenotype_models.py
+-- phenotypes.synergies: table, version 1, compiled from models/phenotypes/naive_bayes.py
 -- The lift of each feature with several items on each target outside its own categories, where well supported.
 -- Reads: codes.dagger_pairs, phenotypes.targets, work.phenotype_lift_categories, work.phenotype_lifts
 --   feature [TEXT] A set of items, sorted and joined by spaces.

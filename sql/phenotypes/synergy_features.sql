@@ -1,4 +1,4 @@
--- phenotypes.synergy_features: view, version 1, compiled from models/phenotype_models.py
+-- phenotypes.synergy_features: view, version 1, compiled from models/phenotypes/naive_bayes.py
 -- The features by their mean lift over all their targets, as in the paper's first table.
 -- Reads: phenotypes.synergies
 --   rank [BIGINT] The feature's place by lift, from 1.

@@ -1,4 +1,4 @@
--- phenotypes.target_scores: view, version 1, compiled from models/phenotype_models.py
+-- phenotypes.target_scores: view, version 1, compiled from models/phenotypes/naive_bayes.py
 -- How well each order's best model predicts each target, on held-out persons.
 -- Reads: codes.categories, phenotypes.targets, work.phenotype_confusion
 --   model_order [INT] The most items that one of the model's features may have.

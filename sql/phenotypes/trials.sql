@@ -1,4 +1,4 @@
--- phenotypes.trials: table, version 1, compiled from models/phenotype_models.py
+-- phenotypes.trials: table, version 1, compiled from models/phenotypes/naive_bayes.py
 -- Every trial of the search, scored by cross-validation.
 --   model_order [INTEGER] The most items that one of the model's features may have.
 --   trial [INTEGER] The trial's number within its order, from 1.

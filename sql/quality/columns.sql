@@ -1,4 +1,4 @@
--- quality.columns: table, version 1, compiled from models/quality.py
+-- quality.columns: table, version 1, compiled from models/registry/quality.py
 -- Where each standard column was read from.
 --   source [VARCHAR] The input table: persons, stays, diagnoses, procedures, labs or drugs.
 --   name [VARCHAR] The standard column.

@@ -1,4 +1,4 @@
--- quality.files: table, version 1, compiled from models/quality.py
+-- quality.files: table, version 1, compiled from models/registry/quality.py
 -- The files that were read.
 --   source [VARCHAR] The input table: persons, stays, diagnoses, procedures, labs or drugs.
 --   file [VARCHAR] The file, named from the source folder.

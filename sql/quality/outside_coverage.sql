@@ -1,4 +1,4 @@
--- quality.outside_coverage: view, version 1, compiled from models/quality.py
+-- quality.outside_coverage: view, version 1, compiled from models/registry/quality.py
 -- Kept rows that are dated before observed_from or after observed_to, by input table.
 -- Reads: store.diagnoses, store.drugs, store.labs, store.persons, store.procedures, store.stays
 --   source [TEXT] The input table: persons, stays, diagnoses, procedures, labs or drugs.

@@ -1,4 +1,4 @@
--- quality.queries: table, version 1, compiled from models/quality.py
+-- quality.queries: table, version 1, compiled from models/registry/quality.py
 -- The SQL that gave each input table, where the study or a preset has some.
 --   source [VARCHAR] The input table: persons, stays, diagnoses, procedures, labs or drugs.
 --   query [VARCHAR] The query as it ran.

@@ -1,4 +1,4 @@
--- quality.rejects: table, version 1, compiled from models/quality.py
+-- quality.rejects: table, version 1, compiled from models/registry/quality.py
 -- One row per rejected row of the source.
 --   source [VARCHAR] The input table: persons, stays, diagnoses, procedures, labs or drugs.
 --   file [VARCHAR] The file, named from the source folder.

@@ -1,4 +1,4 @@
--- quality.repairs: view, version 1, compiled from models/quality.py
+-- quality.repairs: view, version 1, compiled from models/registry/quality.py
 -- Kept rows that were repaired, by input table and repair.
 -- Reads: quality.rules
 --   source [TEXT] The input table: persons, stays, diagnoses, procedures, labs or drugs.

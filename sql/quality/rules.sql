@@ -1,4 +1,4 @@
--- quality.rules: table, version 1, compiled from models/quality.py
+-- quality.rules: table, version 1, compiled from models/registry/quality.py
 -- Rows rejected, dropped or repaired, by input table and rule.
 --   source [VARCHAR] The input table: persons, stays, diagnoses, procedures, labs or drugs.
 --   action [VARCHAR] rejected (faulty, and listed in quality.rejects), dropped (not wanted) or repaired (and kept).

@@ -1,4 +1,4 @@
--- quality.tables: view, version 2, compiled from models/quality.py
+-- quality.tables: view, version 2, compiled from models/registry/quality.py
 -- One row per input table. Rows read equal rows kept plus rows rejected plus rows dropped.
 -- Reads: quality.rules, work.ingest_counts
 --   source [TEXT] The input table: persons, stays, diagnoses, procedures, labs or drugs.

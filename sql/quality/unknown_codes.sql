@@ -1,4 +1,4 @@
--- quality.unknown_codes: portable table, version 1, compiled from models/quality.py
+-- quality.unknown_codes: portable table, version 1, compiled from models/registry/quality.py
 -- Well-formed diagnosis codes that their system does not have. They are kept.
 -- Reads: store.codes, store.diagnoses
 --   system [TEXT] Code system: icd9 or icd10.

@@ -1,4 +1,4 @@
--- quality.years: view, version 1, compiled from models/quality.py
+-- quality.years: view, version 1, compiled from models/registry/quality.py
 -- Kept rows by input table and year, with sudden changes marked. Empty unless the calendar is shared.
 -- Reads: work.quality_years
 --   source [TEXT] The input table: persons, stays, diagnoses, procedures, labs or drugs.

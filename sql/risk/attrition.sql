@@ -1,4 +1,4 @@
--- risk.attrition: table, version 1, compiled from models/risk_instances.py
+-- risk.attrition: table, version 1, compiled from models/risk/instances.py
 -- How many persons and windows each rule leaves.
 -- Reads: settings.risk_cohort, work.risk_candidates, work.risk_instances, work.risk_splits
 --   cohort [TEXT] The cohort's name.

@@ -1,4 +1,4 @@
--- risk.boosters: table, version 1, compiled from models/risk_results.py
+-- risk.boosters: table, version 1, compiled from models/risk/results.py
 -- The trees of each restart, in XGBoost's own format.
 --   outcome [VARCHAR] The outcome's name.
 --   model [VARCHAR] The stage (demographics, comorbidity, administrative, clinical or full), or logistic for the baseline.

@@ -1,4 +1,4 @@
--- risk.confusion: view, version 1, compiled from models/risk_fairness.py
+-- risk.confusion: view, version 1, compiled from models/risk/fairness.py
 -- The confusion matrix of each group of test instances at each threshold.
 -- Reads: work.risk_confusion
 --   outcome [TEXT] The outcome's name.

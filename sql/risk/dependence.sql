@@ -1,4 +1,4 @@
--- risk.dependence: table, version 1, compiled from models/risk_results.py
+-- risk.dependence: table, version 1, compiled from models/risk/results.py
 -- How the SHAP value of each model's 20 leading features goes with the feature's value, in bins.
 --   outcome [VARCHAR] The outcome's name.
 --   model [VARCHAR] The stage (demographics, comorbidity, administrative, clinical or full), or logistic for the baseline.

@@ -1,4 +1,4 @@
--- risk.fairness_by_threshold: table, version 1, compiled from models/risk_fairness.py
+-- risk.fairness_by_threshold: table, version 1, compiled from models/risk/fairness.py
 -- Each group's metrics against the reference group's, on the test instances, at every threshold.
 -- Reads: settings.risk_fairness, work.risk_limits, work.risk_rates
 --   outcome [TEXT] The outcome's name.
@@ -19,7 +19,7 @@
 --   ratio [DOUBLE] The group's metric over the reference group's; null if that is 0.
 --   lower [DOUBLE] Lower 95% limit, from resampling persons.
 --   upper [DOUBLE] Upper 95% limit, from resampling persons.
---   epsilon [DOUBLE] A ratio should lie between this and its reciprocal.
+--   epsilon [DOUBLE] Fairness ratios should lie between this and its reciprocal.
 --   verdict [TEXT] flagged if the ratio's limits lie wholly outside epsilon to 1 / epsilon, within if they lie wholly inside, and otherwise inconclusive.
 --   flagged [BOOLEAN] Whether the verdict is flagged.
 

@@ -1,4 +1,4 @@
--- risk.feature_list: view, version 1, compiled from models/risk_features.py
+-- risk.feature_list: view, version 1, compiled from models/risk/features.py
 -- Every feature that the risk models may use.
 -- Reads: work.risk_columns_list, work.risk_conditions_list, work.risk_contacts_list, work.risk_demographics_list, work.risk_drugs_list, work.risk_labs_list
 --   feature [TEXT] The feature's name.

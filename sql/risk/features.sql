@@ -1,4 +1,4 @@
--- risk.features: view, version 1, compiled from models/risk_features.py
+-- risk.features: view, version 1, compiled from models/risk/features.py
 -- The features of each instance. Where there is no row, the value is that of absent in risk.feature_list.
 -- Reads: work.risk_columns_list, work.risk_columns_values, work.risk_conditions_list, work.risk_conditions_values, work.risk_contacts_list, work.risk_contacts_values, work.risk_demographics_list, work.risk_demographics_values, work.risk_drugs_list, work.risk_drugs_values, work.risk_instances, work.risk_labs_list, work.risk_labs_values
 --   person_id [TEXT] The person's id, exactly as given.

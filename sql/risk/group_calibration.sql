@@ -1,4 +1,4 @@
--- risk.group_calibration: table, version 1, compiled from models/risk_fairness.py
+-- risk.group_calibration: table, version 1, compiled from models/risk/fairness.py
 -- Each group's base rate beside its mean risk. Unequal base rates break parity even for a perfect model.
 -- Reads: work.risk_groups, work.risk_tests
 --   outcome [TEXT] The outcome's name.

@@ -1,4 +1,4 @@
--- risk.importance: table, version 1, compiled from models/risk_results.py
+-- risk.importance: table, version 1, compiled from models/risk/results.py
 -- Mean absolute SHAP value of each feature on test instances, in log-odds of the calibrated risk.
 --   outcome [VARCHAR] The outcome's name.
 --   model [VARCHAR] The stage (demographics, comorbidity, administrative, clinical or full), or logistic for the baseline.

@@ -1,4 +1,4 @@
--- risk.instances: view, version 1, compiled from models/risk_instances.py
+-- risk.instances: view, version 1, compiled from models/risk/instances.py
 -- One row for each person and window: an observation, a buffer, and the target window. Windows are half-open.
 -- Reads: work.risk_instances, work.risk_splits
 --   person_id [TEXT] The person's id, exactly as given.

@@ -1,4 +1,4 @@
--- risk.labels: view, version 1, compiled from models/risk_instances.py
+-- risk.labels: view, version 1, compiled from models/risk/instances.py
 -- Whether each outcome is recorded in each instance's target window, and whether it was before.
 -- Reads: work.risk_all_labels, work.risk_instances
 --   outcome [TEXT] The outcome's name.

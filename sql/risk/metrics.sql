@@ -1,4 +1,4 @@
--- risk.metrics: table, version 1, compiled from models/risk_results.py
+-- risk.metrics: table, version 1, compiled from models/risk/results.py
 -- How well each model does on the test instances.
 --   outcome [VARCHAR] The outcome's name.
 --   model [VARCHAR] The stage (demographics, comorbidity, administrative, clinical or full), or logistic for the baseline.

@@ -1,4 +1,4 @@
--- risk.model_cards: table, version 1, compiled from models/risk_results.py
+-- risk.model_cards: table, version 1, compiled from models/risk/results.py
 -- What each model predicts, for whom, from what, how well, and within which limits.
 --   outcome [VARCHAR] The outcome's name.
 --   model [VARCHAR] The stage (demographics, comorbidity, administrative, clinical or full), or logistic for the baseline.

@@ -1,4 +1,4 @@
--- risk.models: table, version 1, compiled from models/risk_results.py
+-- risk.models: table, version 1, compiled from models/risk/results.py
 -- The fitted models. A risk is the inverse logit of intercept + slope * the mean log-odds of the model's restarts.
 --   outcome [VARCHAR] The outcome's name.
 --   model [VARCHAR] The stage (demographics, comorbidity, administrative, clinical or full), or logistic for the baseline.

@@ -1,4 +1,4 @@
--- risk.restarts: table, version 1, compiled from models/risk_results.py
+-- risk.restarts: table, version 1, compiled from models/risk/results.py
 -- The test AUC of each restart on its own. The paper reports their mean.
 --   outcome [VARCHAR] The outcome's name.
 --   model [VARCHAR] The stage (demographics, comorbidity, administrative, clinical or full), or logistic for the baseline.

@@ -1,4 +1,4 @@
--- risk.roc: table, version 1, compiled from models/risk_results.py
+-- risk.roc: table, version 1, compiled from models/risk/results.py
 -- The ROC and precision-recall curves on the test instances, at each percentile of risk.
 -- Reads: work.risk_tests
 --   outcome [TEXT] The outcome's name.

@@ -1,4 +1,4 @@
--- risk.splits: table, version 1, compiled from models/risk_instances.py
+-- risk.splits: table, version 1, compiled from models/risk/instances.py
 -- The size of each split for each outcome.
 -- Reads: work.risk_labels
 --   outcome [TEXT] The outcome's name.

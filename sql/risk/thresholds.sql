@@ -1,4 +1,4 @@
--- risk.thresholds: table, version 1, compiled from models/risk_fairness.py
+-- risk.thresholds: table, version 1, compiled from models/risk/fairness.py
 -- The thresholds of risk at which each outcome's confusion matrices are counted.
 --   outcome [VARCHAR] The outcome's name.
 --   step [INTEGER] The threshold's place among the outcome's thresholds, from 1 for the lowest.

@@ -1,4 +1,4 @@
--- risk.trials: table, version 1, compiled from models/risk_results.py
+-- risk.trials: table, version 1, compiled from models/risk/results.py
 -- Each set of XGBoost's settings that the search tried.
 --   outcome [VARCHAR] The outcome's name.
 --   model [VARCHAR] The stage (demographics, comorbidity, administrative, clinical or full), or logistic for the baseline.

@@ -1,7 +1,8 @@
--- settings.pairs: table, version 1, compiled from models/pairs.py
+-- settings.pairs: table, version 2, compiled from models/phenotypes/pairs.py
 -- How the pairwise view is made. One row, or none if it is off.
---   categories [INTEGER] This many of the commonest categories are paired.
---   min_persons [INTEGER] A pair is listed when this many persons have both, or would by chance.
---   age_band [INTEGER] Width of the age bands in years.
+-- Keys: pair_categories, pair_min_persons, pair_age_band
+--   pair_categories [INTEGER] The pairwise view takes this many of the commonest categories; 0 turns it off.
+--   pair_min_persons [INTEGER] A pair is listed when at least this many persons have both, or would by chance.
+--   pair_age_band [INTEGER] Width in years of the age bands that the pairs' odds ratios are adjusted for.
 
 -- A Python step fills this table.

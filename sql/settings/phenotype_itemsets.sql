@@ -1,5 +1,6 @@
--- settings.phenotype_itemsets: table, version 1, compiled from models/phenotype_itemsets.py
+-- settings.phenotype_itemsets: table, version 1, compiled from models/phenotypes/itemsets.py
 -- Which itemsets are counted. One row, or none if the analysis is off.
---   min_support [INTEGER] The fewest persons who hold a frequent itemset.
+-- Keys: min_support
+--   min_support [INTEGER] The fewest persons in an itemset, and in a feature.
 
 -- A Python step fills this table.

@@ -1,15 +1,16 @@
--- settings.phenotype_periods: table, version 1, compiled from models/phenotype_cohort.py
+-- settings.phenotype_periods: table, version 2, compiled from models/phenotypes/cohort.py
 -- How the phenotype analysis chooses its cohort and periods. One row, or none if the analysis is off.
---   periods [VARCHAR] calendar, first_stay or order; none where the data have no order, so all is the feature period.
---   washout_start [DATE] First day of the washout.
---   feature_start [DATE] First day of the feature period.
---   target_start [DATE] First day of the target period, and the day after the feature period.
---   target_end [DATE] The day after the target period.
---   feature_months [INTEGER] Months from the end of a person's first stay to their target period.
---   target_months [INTEGER] Length of the target period in months.
---   feature_stays [INTEGER] How many of a person's first stays give the features.
---   has_roles [BOOLEAN] Whether items carry a p or s for their role.
+-- Keys: washout_start, feature_start, target_start, target_end, feature_months, target_months, feature_stays, folds
+--   washout_start [DATE] Persons with a stay from this day up to feature_start are left out. Default: no washout.
+--   feature_start [DATE] First day of the period that gives the features.
+--   target_start [DATE] First day of the target period; the feature period ends here.
+--   target_end [DATE] The day after the target period's last day.
+--   feature_months [INTEGER] The feature period ends this many months after a person's first stay.
+--   target_months [INTEGER] Length of the target period that follows it.
+--   feature_stays [INTEGER] By order: this many first stays give the features, the later ones the targets.
 --   folds [INTEGER] Folds of the cross-validation.
+--   periods [VARCHAR] calendar, first_stay or order; none where the data have no order, so all is the feature period.
+--   has_roles [BOOLEAN] Whether items carry a p or s for their role.
 --   seed [INTEGER] The study's seed.
 
 -- A Python step fills this table.

@@ -1,4 +1,4 @@
--- settings.risk_cohort: table, version 1, compiled from models/risk_cohort.py
+-- settings.risk_cohort: table, version 1, compiled from models/risk/cohort.py
 -- One row that names the cohort of the risk models.
 --   cohort [VARCHAR] The cohort's name.
 --   built_in [BOOLEAN] Whether it is the built-in type 2 diabetes cohort, and not one of cohorts.members.

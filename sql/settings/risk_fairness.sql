@@ -1,5 +1,6 @@
--- settings.risk_fairness: table, version 1, compiled from models/risk_fairness.py
+-- settings.risk_fairness: table, version 1, compiled from models/risk/fairness.py
 -- One row with the limit of the fairness ratios.
---   epsilon [DOUBLE] A ratio should lie between this and its reciprocal.
+-- Keys: epsilon
+--   epsilon [DOUBLE] Fairness ratios should lie between this and its reciprocal.
 
 -- A Python step fills this table.

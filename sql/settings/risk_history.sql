@@ -1,5 +1,6 @@
--- settings.risk_history: table, version 1, compiled from models/risk_features.py
+-- settings.risk_history: table, version 2, compiled from models/risk/features.py
 -- One row on the look-back.
---   months [INTEGER] Months in which a condition counts.
+-- Keys: history_years
+--   history_years [INTEGER] Look-back for the conditions.
 
 -- A Python step fills this table.

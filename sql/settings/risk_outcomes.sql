@@ -1,4 +1,4 @@
--- settings.risk_outcomes: table, version 1, compiled from models/risk_instances.py
+-- settings.risk_outcomes: table, version 1, compiled from models/risk/instances.py
 -- The outcomes of the risk models.
 --   outcome [VARCHAR] The outcome's name.
 --   definition [VARCHAR] What counts as the outcome.

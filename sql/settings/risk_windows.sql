@@ -1,4 +1,4 @@
--- settings.risk_windows: table, version 1, compiled from models/risk_cohort.py
+-- settings.risk_windows: table, version 1, compiled from models/risk/cohort.py
 -- One row for each of a person's rolling windows. Months count from the origin that the anchor gives.
 --   number [INTEGER] The window's place among the rolling windows, from 1.
 --   anchor [VARCHAR] The origin: start (calendar), the person's first stay (first_stay) or the day after entry (index).

@@ -1,4 +1,4 @@
--- settings.subgroup_entries: table, version 1, compiled from models/subgroup_cohorts.py
+-- settings.subgroup_entries: table, version 1, compiled from models/subgroups/cohorts.py
 -- The first entry of each person of the cohort that is divided, if there is one.
 --   index_code [VARCHAR] The index disease: a code, or the name of a code list or cohort.
 --   person_key [INTEGER] The person's number in store.persons.

@@ -1,7 +1,8 @@
--- settings.subgroup_labs: table, version 1, compiled from models/subgroup_traits.py
+-- settings.subgroup_labs: table, version 1, compiled from models/subgroups/traits.py
 -- One row with the settings of the subgroups' lab comparisons.
---   lab_tests [INTEGER] How many of each disease's commonest tests are compared.
---   lab_window_months [INTEGER] How far from the index date a value may lie.
---   lab_min_persons [INTEGER] Persons with a value that each side needs.
+-- Keys: lab_tests, lab_window_months, lab_min_persons
+--   lab_tests [INTEGER] How many of each disease's commonest lab tests to compare.
+--   lab_window_months [INTEGER] How far from the index date a lab value may lie.
+--   lab_min_persons [INTEGER] Persons with a value that a cluster and the rest each need for a comparison.
 
 -- A Python step fills this table.

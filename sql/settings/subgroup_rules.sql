@@ -1,4 +1,4 @@
--- settings.subgroup_rules: table, version 1, compiled from models/subgroup_cohorts.py
+-- settings.subgroup_rules: table, version 1, compiled from models/subgroups/cohorts.py
 -- The rules that a person must pass, in order.
 --   step [INTEGER] The rule's place in the order.
 --   rule [VARCHAR] The rule, in words.

@@ -1,12 +1,13 @@
--- settings.subgroups: table, version 1, compiled from models/subgroup_cohorts.py
+-- settings.subgroups: table, version 2, compiled from models/subgroups/cohorts.py
 -- One row with the settings of the subgroups' cohorts and profiles.
---   dated [BOOLEAN] Whether the source has dates. Without them, all of a person's diagnoses count.
---   index_start [DATE] First day of the index period; null for no limit.
---   index_end [DATE] The day after the index period; null for no limit.
---   last_day [DATE] Last day that the registry covers; null where the calendar is not shared.
+-- Keys: index_start, index_end, washout_months, window_months, min_prevalence, age_band_years
+--   index_start [DATE] First day on which a first-ever index code may lie.
+--   index_end [DATE] The day after the last on which it may lie.
 --   washout_months [INTEGER] Coverage that a person needs before the index date.
---   window_months [INTEGER] Length of the diagnosis window.
---   min_prevalence [DOUBLE] The least share of an index disease's persons that a feature needs.
+--   window_months [INTEGER] Diagnoses count for this long from the index date. The landmark is its end.
+--   min_prevalence [DOUBLE] A diagnosis is left out if a smaller share of the persons has it.
 --   age_band_years [INTEGER] Width of the age bands.
+--   dated [BOOLEAN] Whether the source has dates. Without them, all of a person's diagnoses count.
+--   last_day [DATE] Last day that the registry covers; null where the calendar is not shared.
 
 -- A Python step fills this table.

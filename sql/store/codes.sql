@@ -1,4 +1,4 @@
--- store.codes: table, version 1, compiled from models/core.py
+-- store.codes: table, version 1, compiled from models/registry/core.py
 -- One row per distinct diagnosis code in the data.
 --   code_key [INTEGER] The code's number in this build. Not stable.
 --   system [VARCHAR] Code system: icd9 or icd10.

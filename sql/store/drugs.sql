@@ -1,4 +1,4 @@
--- store.drugs: table, version 1, compiled from models/core.py
+-- store.drugs: table, version 1, compiled from models/registry/core.py
 -- One row per prescription or purchase.
 --   person_key [INTEGER] The person's number in this build, from 0 in the order of person_id. Not stable.
 --   date [DATE] Day of the prescription or purchase.

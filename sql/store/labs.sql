@@ -1,4 +1,4 @@
--- store.labs: table, version 1, compiled from models/core.py
+-- store.labs: table, version 1, compiled from models/registry/core.py
 -- One row per numeric lab result.
 --   person_key [INTEGER] The person's number in this build, from 0 in the order of person_id. Not stable.
 --   date [DATE] Day of the sample.

@@ -1,4 +1,4 @@
--- store.persons: table, version 1, compiled from models/core.py
+-- store.persons: table, version 1, compiled from models/registry/core.py
 -- One row per person. The dates are null where the calendar is order or none.
 --   person_key [INTEGER] The person's number in this build, from 0 in the order of person_id. Not stable.
 --   person_id [VARCHAR] The person's id, exactly as given.

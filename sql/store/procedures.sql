@@ -1,4 +1,4 @@
--- store.procedures: table, version 1, compiled from models/core.py
+-- store.procedures: table, version 1, compiled from models/registry/core.py
 -- One row per recorded procedure.
 --   person_key [INTEGER] The person's number in this build, from 0 in the order of person_id. Not stable.
 --   stay_key [BIGINT] The stay's number in this build: unique, but with gaps. Not stable.

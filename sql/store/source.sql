@@ -1,4 +1,4 @@
--- store.source: table, version 1, compiled from models/core.py
+-- store.source: table, version 1, compiled from models/registry/core.py
 -- One row on what the source holds.
 --   calendar [VARCHAR] shared, shifted, order or none.
 --   data_start [DATE] First day that the registry covers, where the study gives it.

@@ -1,4 +1,4 @@
--- store.stays: table, version 1, compiled from models/core.py
+-- store.stays: table, version 1, compiled from models/registry/core.py
 -- One row per hospital stay or contact. A stay counts on its last day.
 --   stay_key [BIGINT] The stay's number in this build: unique, but with gaps. Not stable.
 --   person_key [INTEGER] The person's number in this build, from 0 in the order of person_id. Not stable.

@@ -1,4 +1,4 @@
--- subgroups.attrition: view, version 1, compiled from models/subgroup_cohorts.py
+-- subgroups.attrition: view, version 1, compiled from models/subgroups/cohorts.py
 -- How many persons of each index disease pass each rule.
 -- Reads: settings.subgroup_diseases, settings.subgroup_rules, work.subgroup_candidates
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.

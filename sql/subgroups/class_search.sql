@@ -1,4 +1,4 @@
--- subgroups.class_search: table, version 1, compiled from models/subgroup_clusters.py
+-- subgroups.class_search: table, version 1, compiled from models/subgroups/clusters.py
 -- The fit of each number of latent classes that was tried.
 --   index_code [VARCHAR] The index disease: a code, or the name of a code list or cohort.
 --   classes [INTEGER] Number of latent classes.

@@ -1,4 +1,4 @@
--- subgroups.cluster_demographics: view, version 1, compiled from models/subgroup_clusters.py
+-- subgroups.cluster_demographics: view, version 1, compiled from models/subgroups/clusters.py
 -- The age and sex distribution of each cluster.
 -- Reads: work.subgroup_persons
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.

@@ -1,4 +1,4 @@
--- subgroups.cohort: view, version 1, compiled from models/subgroup_cohorts.py
+-- subgroups.cohort: view, version 1, compiled from models/subgroups/cohorts.py
 -- The persons of each index disease.
 -- Reads: settings.subgroups, work.subgroup_eligible
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.

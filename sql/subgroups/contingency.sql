@@ -1,4 +1,4 @@
--- subgroups.contingency: table, version 1, compiled from models/subgroup_traits.py
+-- subgroups.contingency: table, version 1, compiled from models/subgroups/traits.py
 -- Each cluster against the rest of its index disease, for every diagnosis, sex and age band.
 --   index_code [VARCHAR] The index disease: a code, or the name of a code list or cohort.
 --   method [VARCHAR] vae (autoencoder with HDBSCAN, as published) or lca (latent class analysis).

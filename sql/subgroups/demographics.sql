@@ -1,4 +1,4 @@
--- subgroups.demographics: view, version 1, compiled from models/subgroup_cohorts.py
+-- subgroups.demographics: view, version 1, compiled from models/subgroups/cohorts.py
 -- The age and sex distribution of each index disease.
 -- Reads: subgroups.cohort
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.

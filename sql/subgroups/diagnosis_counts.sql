@@ -1,4 +1,4 @@
--- subgroups.diagnosis_counts: table, version 1, compiled from models/subgroup_cohorts.py
+-- subgroups.diagnosis_counts: table, version 1, compiled from models/subgroups/cohorts.py
 -- Diagnoses per person, by age band.
 -- Reads: work.subgroup_code_counts
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.

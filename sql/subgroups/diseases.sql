@@ -1,4 +1,4 @@
--- subgroups.diseases: table, version 1, compiled from models/subgroup_clusters.py
+-- subgroups.diseases: table, version 1, compiled from models/subgroups/clusters.py
 -- Every index disease, and why it was skipped if it was.
 --   index_code [VARCHAR] The index disease: a code, or the name of a code list or cohort.
 --   title [VARCHAR] What the index code means.

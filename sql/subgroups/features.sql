@@ -1,4 +1,4 @@
--- subgroups.features: table, version 1, compiled from models/subgroup_cohorts.py
+-- subgroups.features: table, version 2, compiled from models/subgroups/cohorts.py
 -- The diagnoses that each index disease is clustered on: common enough, not held by all, not the disease itself.
 -- Reads: settings.subgroup_features, settings.subgroups, work.subgroup_diagnoses, work.subgroup_eligible, work.subgroup_own_features
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
@@ -22,14 +22,14 @@ FROM (
     t9.persons,
     t10.cohort_persons,
     t12.title,
-    subgroups.dated,
     subgroups.index_start,
     subgroups.index_end,
-    subgroups.last_day,
     subgroups.washout_months,
     subgroups.window_months,
     subgroups.min_prevalence,
-    subgroups.age_band_years
+    subgroups.age_band_years,
+    subgroups.dated,
+    subgroups.last_day
   FROM (
     SELECT
       subgroup_diagnoses.index_code,

@@ -1,4 +1,4 @@
--- subgroups.labs: table, version 1, compiled from models/subgroup_traits.py
+-- subgroups.labs: table, version 1, compiled from models/subgroups/traits.py
 -- Each cluster's lab values near the index date against those of the rest of its index disease.
 --   index_code [VARCHAR] The index disease: a code, or the name of a code list or cohort.
 --   method [VARCHAR] vae (autoencoder with HDBSCAN, as published) or lca (latent class analysis).

@@ -1,4 +1,4 @@
--- subgroups.latent: table, version 1, compiled from models/subgroup_clusters.py
+-- subgroups.latent: table, version 1, compiled from models/subgroups/clusters.py
 -- Each person's place in the autoencoder's latent space. Persons with one profile share a point.
 --   index_code [VARCHAR] The index disease: a code, or the name of a code list or cohort.
 --   person_key [INTEGER] The person's number in store.persons.

@@ -1,4 +1,4 @@
--- subgroups.members: table, version 1, compiled from models/subgroup_clusters.py
+-- subgroups.members: table, version 1, compiled from models/subgroups/clusters.py
 -- Each person's cluster, per index disease and method.
 --   index_code [VARCHAR] The index disease: a code, or the name of a code list or cohort.
 --   method [VARCHAR] vae (autoencoder with HDBSCAN, as published) or lca (latent class analysis).

@@ -1,4 +1,4 @@
--- subgroups.mortality: table, version 1, compiled from models/subgroup_outcomes.py
+-- subgroups.mortality: table, version 1, compiled from models/subgroups/outcomes.py
 -- Crude deaths per cluster, with or without dates. Descriptive: fatal stays help to make the clusters.
 -- Reads: store.persons, store.stays, subgroups.members
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.

@@ -1,4 +1,4 @@
--- subgroups.nesting: view, version 1, compiled from models/subgroup_clusters.py
+-- subgroups.nesting: view, version 1, compiled from models/subgroups/clusters.py
 -- How the two methods' clusters overlap.
 -- Reads: subgroups.members
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.

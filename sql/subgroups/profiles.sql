@@ -1,4 +1,4 @@
--- subgroups.profiles: view, version 1, compiled from models/subgroup_cohorts.py
+-- subgroups.profiles: view, version 1, compiled from models/subgroups/cohorts.py
 -- What is clustered: one row per index disease, person and feature that the person has.
 -- Reads: store.persons, subgroups.features, work.subgroup_diagnoses
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.

@@ -1,4 +1,4 @@
--- subgroups.stability: table, version 1, compiled from models/subgroup_clusters.py
+-- subgroups.stability: table, version 1, compiled from models/subgroups/clusters.py
 -- The consensus test of every cluster that was found, also of those that failed it and became outliers.
 --   index_code [VARCHAR] The index disease: a code, or the name of a code list or cohort.
 --   method [VARCHAR] vae (autoencoder with HDBSCAN, as published) or lca (latent class analysis).

@@ -1,4 +1,4 @@
--- subgroups.structure: table, version 1, compiled from models/subgroup_clusters.py
+-- subgroups.structure: table, version 1, compiled from models/subgroups/clusters.py
 -- Whether an index disease has more structure than uneven coding explains. Where it has not, its clusters are no findings.
 --   index_code [VARCHAR] The index disease: a code, or the name of a code list or cohort.
 --   supported [BOOLEAN] Whether bic_gain is over threshold.

@@ -1,4 +1,4 @@
--- subgroups.survival: table, version 1, compiled from models/subgroup_outcomes.py
+-- subgroups.survival: table, version 1, compiled from models/subgroups/outcomes.py
 -- Kaplan-Meier curves of each cluster. Compare clusters at origin = 'landmark'.
 --   index_code [VARCHAR] The index disease: a code, or the name of a code list or cohort.
 --   method [VARCHAR] vae (autoencoder with HDBSCAN, as published) or lca (latent class analysis).

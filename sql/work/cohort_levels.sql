@@ -1,4 +1,4 @@
--- work.cohort_levels: view, version 1, compiled from models/cohort_table1.py
+-- work.cohort_levels: view, version 1, compiled from models/cohorts/table1.py
 -- The counted rows of Table 1.
 -- Reads: cohorts.covariates, cohorts.members, indices.conditions, indices.scores, store.persons, store.source
 --   cohort [TEXT] The cohort's name in the study file.

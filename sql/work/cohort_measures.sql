@@ -1,4 +1,4 @@
--- work.cohort_measures: view, version 1, compiled from models/cohort_table1.py
+-- work.cohort_measures: view, version 1, compiled from models/cohorts/table1.py
 -- The rows of Table 1 that summarise a number.
 -- Reads: cohorts.members, indices.scores
 --   cohort [TEXT] The cohort's name in the study file.

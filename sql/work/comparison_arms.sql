@@ -1,4 +1,4 @@
--- work.comparison_arms: view, version 1, compiled from models/comparison_groups.py
+-- work.comparison_arms: view, version 1, compiled from models/phenotypes/comparison_groups.py
 -- Everyone who may be matched, for each index code with two phenotypes.
 -- Reads: phenotypes.clusters, phenotypes.cohort, phenotypes.groups, work.comparison_holders
 --   index_code [TEXT] The disease whose phenotypes are compared: a category, a range or the name of a code list.

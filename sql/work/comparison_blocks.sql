@@ -1,4 +1,4 @@
--- work.comparison_blocks: view, version 1, compiled from models/comparison_outcomes.py
+-- work.comparison_blocks: view, version 1, compiled from models/phenotypes/comparison_outcomes.py
 -- The block of each category, numbered.
 -- Reads: codes.categories
 --   category [TEXT] The first three characters of a code; four for an ICD-9 E code.

@@ -1,4 +1,4 @@
--- work.comparison_candidates: view, version 1, compiled from models/comparison_groups.py
+-- work.comparison_candidates: view, version 1, compiled from models/phenotypes/comparison_groups.py
 -- The categories that fall in several clusters.
 -- Reads: phenotypes.code_clusters
 --   category [TEXT] The diagnosis category.

@@ -1,4 +1,4 @@
--- work.comparison_cells: table, version 1, compiled from models/comparison_groups.py
+-- work.comparison_cells: table, version 1, compiled from models/phenotypes/comparison_groups.py
 -- The sums behind the balance table, by sex and region.
 -- Reads: work.comparison_arms, work.comparison_persons, work.comparison_sets
 --   index_code [TEXT] The disease whose phenotypes are compared: a category, a range or the name of a code list.

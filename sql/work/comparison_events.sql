@@ -1,4 +1,4 @@
--- work.comparison_events: table, version 1, compiled from models/comparison_outcomes.py
+-- work.comparison_events: table, version 1, compiled from models/phenotypes/comparison_outcomes.py
 -- When each matched person meets each block, for each measure.
 -- Reads: phenotypes.cohort, phenotypes.items, work.comparison_blocks, work.comparison_onsets, work.comparison_persons, work.comparison_sets, work.phenotype_holdings
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.

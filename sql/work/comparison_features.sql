@@ -1,4 +1,4 @@
--- work.comparison_features: view, version 1, compiled from models/comparison_groups.py
+-- work.comparison_features: view, version 1, compiled from models/phenotypes/comparison_groups.py
 -- The features that hold each index code.
 -- Reads: phenotypes.clusters, phenotypes.feature_items, settings.index_codes
 --   index_code [TEXT] The disease whose phenotypes are compared: a category, a range or the name of a code list.

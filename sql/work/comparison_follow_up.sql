@@ -1,4 +1,4 @@
--- work.comparison_follow_up: view, version 1, compiled from models/comparison_outcomes.py
+-- work.comparison_follow_up: view, version 1, compiled from models/phenotypes/comparison_outcomes.py
 -- The matched persons, with how long each is followed.
 -- Reads: work.comparison_persons, work.comparison_sets
 --   index_code [TEXT] The disease whose phenotypes are compared: a category, a range or the name of a code list.

@@ -1,4 +1,4 @@
--- work.comparison_holders: table, version 1, compiled from models/comparison_groups.py
+-- work.comparison_holders: table, version 1, compiled from models/phenotypes/comparison_groups.py
 -- The persons of the cohort who have each index code in the feature period.
 -- Reads: phenotypes.items, settings.index_codes, work.comparison_features, work.phenotype_holdings, work.phenotype_person_features
 --   index_code [TEXT] The disease whose phenotypes are compared: a category, a range or the name of a code list.

@@ -1,4 +1,4 @@
--- work.comparison_moments: view, version 1, compiled from models/comparison_groups.py
+-- work.comparison_moments: view, version 1, compiled from models/phenotypes/comparison_groups.py
 -- The mean and spread of each variable in each arm.
 -- Reads: work.comparison_cells
 --   index_code [TEXT] The disease whose phenotypes are compared: a category, a range or the name of a code list.

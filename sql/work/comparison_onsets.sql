@@ -1,4 +1,4 @@
--- work.comparison_onsets: portable table, version 1, compiled from models/comparison_outcomes.py
+-- work.comparison_onsets: portable table, version 1, compiled from models/phenotypes/comparison_outcomes.py
 -- The blocks that each matched person has at any time.
 -- Reads: store.codes, store.diagnoses, work.comparison_blocks, work.comparison_sets
 --   person_key [INT] The person's number in store.persons.

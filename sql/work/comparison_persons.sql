@@ -1,4 +1,4 @@
--- work.comparison_persons: table, version 1, compiled from models/comparison_groups.py
+-- work.comparison_persons: table, version 1, compiled from models/phenotypes/comparison_groups.py
 -- What the persons of the cohort are matched and described by, and how long they are followed.
 -- Reads: phenotypes.cohort, phenotypes.items, settings.comparison, store.persons, store.stays, work.phenotype_holdings
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.

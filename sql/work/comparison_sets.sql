@@ -1,4 +1,4 @@
--- work.comparison_sets: table, version 1, compiled from models/comparison_groups.py
+-- work.comparison_sets: table, version 1, compiled from models/phenotypes/comparison_groups.py
 -- The matched sets, on integer keys.
 --   index_code [VARCHAR] The disease whose phenotypes are compared: a category, a range or the name of a code list.
 --   set_id [INTEGER] The matched set's number within its index code, from 1.

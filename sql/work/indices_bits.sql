@@ -1,4 +1,4 @@
--- work.indices_bits: table, version 1, compiled from models/indices.py
+-- work.indices_bits: table, version 1, compiled from models/indices/scores.py
 -- The bits that a code of each condition sets.
 --   index_name [VARCHAR] Name of the index: charlson, elixhauser, or one under [indices].
 --   condition [VARCHAR] Name of the condition.

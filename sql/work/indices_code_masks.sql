@@ -1,4 +1,4 @@
--- work.indices_code_masks: view, version 1, compiled from models/indices.py
+-- work.indices_code_masks: view, version 1, compiled from models/indices/scores.py
 -- The bit masks of each code that belongs to some condition.
 -- Reads: work.indices_bits, work.indices_matches
 --   code_key [INT] The code's number in store.codes.

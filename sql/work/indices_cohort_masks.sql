@@ -1,4 +1,4 @@
--- work.indices_cohort_masks: view, version 1, compiled from models/indices.py
+-- work.indices_cohort_masks: view, version 1, compiled from models/indices/scores.py
 -- The bit masks of each code that counts in a cohort.
 -- Reads: work.indices_bits, work.indices_counted
 --   cohort [TEXT] The cohort's name in the study file.

@@ -1,4 +1,4 @@
--- work.indices_events: view, version 1, compiled from models/indices.py
+-- work.indices_events: view, version 1, compiled from models/indices/scores.py
 -- The diagnoses that belong to some condition, with their bit masks.
 -- Reads: store.diagnoses, work.indices_code_masks
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.

@@ -1,4 +1,4 @@
--- work.indices_known: view, version 1, compiled from models/indices.py
+-- work.indices_known: view, version 1, compiled from models/indices/scores.py
 -- The diagnoses that count in a cohort and are dated no later than an entry's last day.
 -- Reads: store.diagnoses, work.indices_cohort_masks, work.indices_windows
 --   entry_key [INT] The entry's number in this build, unique over all cohorts. Not stable.

@@ -1,4 +1,4 @@
--- work.indices_masks: portable table, version 1, compiled from models/indices.py
+-- work.indices_masks: portable table, version 1, compiled from models/indices/scores.py
 -- The conditions in each entry's window, as bit masks. An entry with none has no row.
 -- Reads: cohorts.index_stays, store.stays, work.indices_known
 --   entry_key [INT] The entry's number in this build, unique over all cohorts. Not stable.

@@ -1,4 +1,4 @@
--- work.indices_points: table, version 1, compiled from models/indices.py
+-- work.indices_points: table, version 1, compiled from models/indices/scores.py
 -- The points of each entry that has some condition.
 -- Reads: work.indices_present
 --   entry_key [INT] The entry's number in this build, unique over all cohorts. Not stable.

@@ -1,4 +1,4 @@
--- work.indices_present: view, version 1, compiled from models/indices.py
+-- work.indices_present: view, version 1, compiled from models/indices/scores.py
 -- The conditions that each entry has, with their points.
 -- Reads: cohorts.members, indices.definitions, indices.settings, indices.weights, work.indices_masks
 --   cohort [TEXT] The cohort's name in the study file.

@@ -1,4 +1,4 @@
--- work.indices_windows: view, version 1, compiled from models/indices.py
+-- work.indices_windows: view, version 1, compiled from models/indices/scores.py
 -- The window of each cohort entry.
 -- Reads: cohorts.members, settings.index_windows, store.source
 --   cohort [TEXT] The cohort's name in the study file.

@@ -1,4 +1,4 @@
--- work.pair_categories: table, version 1, compiled from models/pairs.py
+-- work.pair_categories: table, version 2, compiled from models/phenotypes/pairs.py
 -- The commonest categories.
 -- Reads: settings.pairs, work.phenotype_diagnoses
 --   category [TEXT] The diagnosis category.
@@ -19,9 +19,9 @@ FROM (
     SELECT
       t4.category,
       t4.persons,
-      pairs.categories,
-      pairs.min_persons,
-      pairs.age_band
+      pairs.pair_categories,
+      pairs.pair_min_persons,
+      pairs.pair_age_band
     FROM (
       SELECT
         phenotype_diagnoses.category,
@@ -38,5 +38,5 @@ FROM (
         ORDER BY t5.persons DESC, t5.category ASC
         ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
       ) - 1
-    ) < t5.categories
+    ) < t5.pair_categories
 ) AS t6

@@ -1,4 +1,4 @@
--- work.pair_estimates: table, version 1, compiled from models/pairs.py
+-- work.pair_estimates: table, version 2, compiled from models/phenotypes/pairs.py
 -- The listed pairs, with their adjusted odds ratios.
 -- Reads: settings.pairs, work.pair_expected, work.pair_sums
 --   key_a [SMALLINT] The first category's number.
@@ -168,9 +168,9 @@ FROM (
     pair_sums.pr,
     pair_sums.s,
     pair_sums.qs,
-    pairs.categories,
-    pairs.min_persons,
-    pairs.age_band
+    pairs.pair_categories,
+    pairs.pair_min_persons,
+    pairs.pair_age_band
   FROM work.pair_expected AS pair_expected
   LEFT OUTER JOIN work.pair_sums AS pair_sums
     ON pair_expected.key_a = pair_sums.key_a AND pair_expected.key_b = pair_sums.key_b
@@ -178,8 +178,8 @@ FROM (
 ) AS t6
 WHERE
   (
-    t6.persons_both >= t6.min_persons
+    t6.persons_both >= t6.pair_min_persons
   )
   OR (
-    t6.expected >= t6.min_persons
+    t6.expected >= t6.pair_min_persons
   )

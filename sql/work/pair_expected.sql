@@ -1,4 +1,4 @@
--- work.pair_expected: view, version 1, compiled from models/pairs.py
+-- work.pair_expected: view, version 1, compiled from models/phenotypes/pairs.py
 -- What the margins alone say about each pair.
 -- Reads: work.pair_margins
 --   key_a [SMALLINT] The first category's number.

@@ -1,4 +1,4 @@
--- work.pair_holdings: table, version 1, compiled from models/pairs.py
+-- work.pair_holdings: table, version 1, compiled from models/phenotypes/pairs.py
 -- One row per person and paired category.
 -- Reads: phenotypes.items, work.pair_categories, work.pair_persons, work.phenotype_holdings
 --   stratum [INT] The number of the person's sex and age band, from 0.

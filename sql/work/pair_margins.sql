@@ -1,4 +1,4 @@
--- work.pair_margins: table, version 1, compiled from models/pairs.py
+-- work.pair_margins: table, version 1, compiled from models/phenotypes/pairs.py
 -- The margins of the 2x2 tables, in each stratum.
 -- Reads: work.pair_holdings, work.pair_persons
 --   stratum [INT] The number of the person's sex and age band, from 0.

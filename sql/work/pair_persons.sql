@@ -1,4 +1,4 @@
--- work.pair_persons: table, version 1, compiled from models/pairs.py
+-- work.pair_persons: table, version 2, compiled from models/phenotypes/pairs.py
 -- The stratum of each person of the cohort. An unknown sex or age is a value of its own.
 -- Reads: settings.pairs, work.comparison_persons
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
@@ -14,7 +14,7 @@ FROM (
   SELECT
     comparison_persons.person_key,
     comparison_persons.sex,
-    CAST(FLOOR(comparison_persons.age / pairs.age_band) AS BIGINT) AS band
+    CAST(FLOOR(comparison_persons.age / pairs.pair_age_band) AS BIGINT) AS band
   FROM work.comparison_persons AS comparison_persons
   CROSS JOIN settings.pairs AS pairs
 ) AS t4

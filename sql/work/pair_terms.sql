@@ -1,4 +1,4 @@
--- work.pair_terms: view, version 1, compiled from models/pairs.py
+-- work.pair_terms: view, version 1, compiled from models/phenotypes/pairs.py
 -- Each pair's terms in each stratum where somebody has both. A refresh reads it one stratum at a time.
 -- Reads: work.pair_holdings, work.pair_margins
 --   stratum [INT] The number of the person's sex and age band, from 0.

@@ -1,4 +1,4 @@
--- work.pair_tests: table, version 1, compiled from models/pairs.py
+-- work.pair_tests: table, version 1, compiled from models/phenotypes/pairs.py
 -- The tests of the listed pairs.
 --   key_a [INTEGER] The first category's number.
 --   key_b [INTEGER] The second category's number, which is higher.

@@ -1,4 +1,4 @@
--- work.phenotype_baskets: view, version 1, compiled from models/phenotype_itemsets.py
+-- work.phenotype_baskets: view, version 1, compiled from models/phenotypes/itemsets.py
 -- Each person's frequent items in the feature period.
 -- Reads: work.phenotype_holdings, work.phenotype_ranks
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.

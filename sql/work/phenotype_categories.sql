@@ -1,4 +1,4 @@
--- work.phenotype_categories: view, version 1, compiled from models/phenotype_cohort.py
+-- work.phenotype_categories: view, version 1, compiled from models/phenotypes/cohort.py
 -- The category of each code, numbered. A code that the crosswalk does not map has none.
 -- Reads: store.codes
 --   code_key [INT] The code's number in this build. Not stable.

@@ -1,4 +1,4 @@
--- work.phenotype_cluster_categories: table, version 1, compiled from models/phenotype_network.py
+-- work.phenotype_cluster_categories: table, version 1, compiled from models/phenotypes/network.py
 -- The categories in each cluster's features.
 -- Reads: phenotypes.clusters, phenotypes.feature_items, work.phenotype_person_features
 --   cluster [INT] The cluster's number, which it keeps while it persists across refreshes; -1 for a feature with no edge.

@@ -1,4 +1,4 @@
--- work.phenotype_cluster_names: view, version 1, compiled from models/phenotype_network.py
+-- work.phenotype_cluster_names: view, version 1, compiled from models/phenotypes/network.py
 -- Each cluster, named by the categories that most persons have in it.
 -- Reads: codes.categories, work.phenotype_cluster_categories
 --   cluster [INT] The cluster's number, which it keeps while it persists across refreshes; -1 for a feature with no edge.

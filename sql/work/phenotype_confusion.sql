@@ -1,4 +1,4 @@
--- work.phenotype_confusion: table, version 1, compiled from models/phenotype_models.py
+-- work.phenotype_confusion: table, version 1, compiled from models/phenotypes/naive_bayes.py
 -- The held-out predictions of each order's best model, counted per target.
 --   model_order [INTEGER] The most items that one of the model's features may have.
 --   target_key [INTEGER] The target's number in phenotypes.targets.

@@ -1,4 +1,4 @@
--- work.phenotype_counts: table, version 1, compiled from models/phenotype_models.py
+-- work.phenotype_counts: table, version 1, compiled from models/phenotypes/naive_bayes.py
 -- Persons with a feature of the selected model and a target, where there are any.
 --   feature_key [INTEGER] The feature's place in the order of assignment, from 0. Not stable.
 --   target_key [INTEGER] The target's number in phenotypes.targets.

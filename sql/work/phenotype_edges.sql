@@ -1,4 +1,4 @@
--- work.phenotype_edges: table, version 1, compiled from models/phenotype_network.py
+-- work.phenotype_edges: table, version 1, compiled from models/phenotypes/network.py
 -- The backbone of the network, on integer keys.
 --   key_a [INTEGER] The lower feature_key.
 --   key_b [INTEGER] The higher feature_key.

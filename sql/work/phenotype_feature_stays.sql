@@ -1,4 +1,4 @@
--- work.phenotype_feature_stays: view, version 1, compiled from models/phenotype_cohort.py
+-- work.phenotype_feature_stays: view, version 1, compiled from models/phenotypes/cohort.py
 -- The stays that give the features, where periods go by the order of stays.
 -- Reads: settings.phenotype_periods, store.stays
 --   stay_key [BIGINT] The stay's number in this build: unique, but with gaps. Not stable.

@@ -1,10 +1,10 @@
--- work.phenotype_first_stays: view, version 1, compiled from models/phenotype_cohort.py
+-- work.phenotype_first_stays: view, version 1, compiled from models/phenotypes/cohort.py
 -- Each person's own periods, where these are counted from their first stay.
 -- Reads: settings.phenotype_periods, store.stays
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
 --   feature_start [DATE] First day of the person's first stay.
---   target_start [DATE] First day of the target period, and the day after the feature period.
---   target_end [DATE] The day after the target period.
+--   target_start [DATE] First day of the target period; the feature period ends here.
+--   target_end [DATE] The day after the target period's last day.
 
 SELECT
   t4.person_key,

@@ -1,4 +1,4 @@
--- work.phenotype_information: view, version 1, compiled from models/phenotype_itemsets.py
+-- work.phenotype_information: view, version 1, compiled from models/phenotypes/itemsets.py
 -- How much the rest of a set tells about each of its items.
 -- Reads: work.phenotype_splits
 --   size [INT] Number of items.

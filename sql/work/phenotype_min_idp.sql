@@ -1,4 +1,4 @@
--- work.phenotype_min_idp: table, version 1, compiled from models/phenotype_itemsets.py
+-- work.phenotype_min_idp: table, version 1, compiled from models/phenotypes/itemsets.py
 -- The frequent itemsets with their minIDP, to 12 decimals so that equal values tie on every machine.
 -- Reads: work.phenotype_information, work.phenotype_supports
 --   size [INT] Number of items.

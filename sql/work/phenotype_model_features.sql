@@ -1,4 +1,4 @@
--- work.phenotype_model_features: table, version 1, compiled from models/phenotype_models.py
+-- work.phenotype_model_features: table, version 1, compiled from models/phenotypes/naive_bayes.py
 -- The features of each order's best model.
 --   model_order [INTEGER] The most items that one of the model's features may have.
 --   feature_key [INTEGER] The feature's place in the order of assignment, from 0. Not stable.

@@ -1,4 +1,4 @@
--- work.phenotype_ranks: table, version 1, compiled from models/phenotype_itemsets.py
+-- work.phenotype_ranks: table, version 1, compiled from models/phenotypes/itemsets.py
 -- The frequent items of the feature period.
 -- Reads: phenotypes.items, settings.phenotype_itemsets
 --   item_key [INT] The item's number in this build, rising with its name. Not stable.

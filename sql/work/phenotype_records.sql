@@ -1,4 +1,4 @@
--- work.phenotype_records: view, version 1, compiled from models/phenotype_cohort.py
+-- work.phenotype_records: view, version 1, compiled from models/phenotypes/cohort.py
 -- The cohort's diagnoses in the feature and target periods, as items.
 -- Reads: phenotypes.cohort, settings.phenotype_periods, store.diagnoses, work.phenotype_categories, work.phenotype_feature_stays
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.

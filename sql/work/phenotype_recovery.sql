@@ -1,4 +1,4 @@
--- work.phenotype_recovery: table, version 1, compiled from models/phenotype_network.py
+-- work.phenotype_recovery: table, version 1, compiled from models/phenotypes/network.py
 -- How well each repeat of the clustering recovers each cluster.
 --   kind [VARCHAR] seed (the same network clustered again) or resample (rebuilt from a bootstrap sample of persons).
 --   run [INTEGER] The repeat's number within its kind, from 1.

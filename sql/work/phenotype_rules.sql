@@ -1,4 +1,4 @@
--- work.phenotype_rules: view, version 1, compiled from models/phenotype_cohort.py
+-- work.phenotype_rules: view, version 1, compiled from models/phenotypes/cohort.py
 -- How far each person gets through the cohort's rules.
 -- Reads: settings.phenotype_periods, store.persons, work.phenotype_screening
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.

@@ -1,4 +1,4 @@
--- work.phenotype_screening: view, version 1, compiled from models/phenotype_cohort.py
+-- work.phenotype_screening: view, version 1, compiled from models/phenotypes/cohort.py
 -- The periods in which each person has a stay.
 -- Reads: work.phenotype_stays
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.

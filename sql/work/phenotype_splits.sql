@@ -1,4 +1,4 @@
--- work.phenotype_splits: view, version 1, compiled from models/phenotype_itemsets.py
+-- work.phenotype_splits: view, version 1, compiled from models/phenotypes/itemsets.py
 -- The margins of the 2x2 table of each item of a set against the rest of that set.
 -- Reads: phenotypes.cohort, work.phenotype_ranks, work.phenotype_supports
 --   size [INT] Number of items.

@@ -1,4 +1,4 @@
--- work.phenotype_supports: table, version 1, compiled from models/phenotype_itemsets.py
+-- work.phenotype_supports: table, version 1, compiled from models/phenotypes/itemsets.py
 -- The frequent itemsets, by the ranks of their items.
 --   size [INTEGER] Number of items.
 --   rank_1 [INTEGER] Rank of the set's rarest item.

@@ -1,4 +1,4 @@
--- work.phenotype_tails: view, version 1, compiled from models/phenotype_itemsets.py
+-- work.phenotype_tails: view, version 1, compiled from models/phenotypes/itemsets.py
 -- Each of a person's frequent items, with the commoner ones that can join it in a set.
 -- Reads: work.phenotype_baskets
 --   set_key [INT] The rank of one of a person's items.

@@ -1,4 +1,4 @@
--- work.phenotype_target_totals: table, version 1, compiled from models/phenotype_models.py
+-- work.phenotype_target_totals: table, version 1, compiled from models/phenotypes/naive_bayes.py
 -- What the coefficients of one target have in common.
 -- Reads: phenotypes.cohort, phenotypes.targets, phenotypes.trials, work.phenotype_counts, work.phenotype_person_features
 --   target_key [INT] The target's number in phenotypes.targets.

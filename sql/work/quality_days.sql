@@ -1,4 +1,4 @@
--- work.quality_days: portable table, version 1, compiled from models/quality.py
+-- work.quality_days: portable table, version 1, compiled from models/registry/quality.py
 -- Kept rows by input table and day.
 -- Reads: store.diagnoses, store.drugs, store.labs, store.procedures, store.stays
 --   source [TEXT] The input table: persons, stays, diagnoses, procedures, labs or drugs.

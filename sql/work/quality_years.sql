@@ -1,4 +1,4 @@
--- work.quality_years: view, version 1, compiled from models/quality.py
+-- work.quality_years: view, version 1, compiled from models/registry/quality.py
 -- Kept rows by input table and year, including years with none. Empty unless the calendar is shared.
 -- Reads: store.source, work.quality_days
 --   source [TEXT] The input table: persons, stays, diagnoses, procedures, labs or drugs.

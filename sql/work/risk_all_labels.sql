@@ -1,4 +1,4 @@
--- work.risk_all_labels: view, version 1, compiled from models/risk_instances.py
+-- work.risk_all_labels: view, version 1, compiled from models/risk/instances.py
 -- The label of each instance for each outcome that its target window is covered for.
 -- Reads: settings.risk_outcomes, work.risk_instances, work.risk_outcome_events, work.risk_splits
 --   outcome [TEXT] The outcome's name.

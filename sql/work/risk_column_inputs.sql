@@ -1,4 +1,4 @@
--- work.risk_column_inputs: table, version 1, compiled from models/risk_features.py
+-- work.risk_column_inputs: table, version 1, compiled from models/risk/features.py
 -- The columns of persons and stays that the study names as features, for everyone who ever enters the cohort.
 --   name [VARCHAR] The column's name; stay.<name> for a column of stays.
 --   person_key [INTEGER] The person's number in this build.

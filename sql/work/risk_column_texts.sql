@@ -1,4 +1,4 @@
--- work.risk_column_texts: view, version 1, compiled from models/risk_features.py
+-- work.risk_column_texts: view, version 1, compiled from models/risk/features.py
 -- The named columns of each instance, as text.
 -- Reads: work.risk_column_inputs, work.risk_instances
 --   instance_key [INT] The instance's number, from 0 in the order of person and observation end.

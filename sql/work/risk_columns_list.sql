@@ -1,4 +1,4 @@
--- work.risk_columns_list: table, version 1, compiled from models/risk_features.py
+-- work.risk_columns_list: table, version 1, compiled from models/risk/features.py
 -- The features of the family columns.
 --   item [INTEGER] The number of what is measured, within its family.
 --   name [VARCHAR] What the item is: a code list, drug group, kind of stay, column or lab test.

@@ -1,4 +1,4 @@
--- work.risk_columns_values: portable table, version 1, compiled from models/risk_features.py
+-- work.risk_columns_values: portable table, version 1, compiled from models/risk/features.py
 -- The columns that the study names: as numbers, or as one flag for each common level.
 -- Reads: work.risk_column_texts, work.risk_columns_list
 --   instance_key [INT] The instance's number, from 0 in the order of person and observation end.

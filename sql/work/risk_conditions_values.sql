@@ -1,27 +1,25 @@
--- work.risk_conditions_values: portable table, version 2, compiled from models/risk_features.py
+-- work.risk_conditions_values: portable table, version 3, compiled from models/risk/features.py
 -- The conditions that are recorded in the years of history before the observation's end.
 -- Reads: settings.risk_history, store.diagnoses, work.risk_condition_codes, work.risk_instances
 --   instance_key [INT] The instance's number, from 0 in the order of person and observation end.
 --   item [INT] The number of what is measured, within its family.
 --   present [INT] 1: a code of the list is recorded in the years of history.
 
-WITH t14 AS (
+WITH t15 AS (
   SELECT
     t11.instance_key,
     t11.person_key,
     t11.observation_start,
     t11.observation_end,
-    t11.months,
-    CAST(CAST(t11.observation_end AS TIMESTAMP) + TO_MONTHS(-(
-      t11.months
-    )) AS DATE) AS history_start
+    t11.history_years,
+    CAST(CAST(t11.observation_end AS TIMESTAMP) + TO_MONTHS(CAST(t11.history_years * -12 AS INT)) AS DATE) AS history_start
   FROM (
     SELECT
       t7.instance_key,
       t7.person_key,
       t7.observation_start,
       t7.observation_end,
-      risk_history.months
+      risk_history.history_years
     FROM (
       SELECT
         risk_instances.instance_key,
@@ -51,7 +49,7 @@ FROM (
       t17.instance_key,
       t17.observation_start,
       t17.observation_end,
-      t17.months,
+      t17.history_years,
       t17.history_start
     FROM (
       SELECT
@@ -87,20 +85,20 @@ FROM (
             2
         ) AS t13
           ON diagnoses.code_key = t13.code_key
-      ) AS t15
+      ) AS t14
       WHERE
-        t15.date >= (
+        t14.date >= (
           SELECT
             MIN(t16.history_start) AS "Min(history_start)"
-          FROM t14 AS t16
+          FROM t15 AS t16
         )
-        AND t15.date < (
+        AND t14.date < (
           SELECT
             MAX(t16.observation_end) AS "Max(observation_end)"
-          FROM t14 AS t16
+          FROM t15 AS t16
         )
     ) AS t21
-    INNER JOIN t14 AS t17
+    INNER JOIN t15 AS t17
       ON t21.person_key = t17.person_key
       AND t21.date >= t17.history_start
       AND t21.date < t17.observation_end

@@ -1,4 +1,4 @@
--- work.risk_confusion: table, version 1, compiled from models/risk_fairness.py
+-- work.risk_confusion: table, version 1, compiled from models/risk/fairness.py
 -- The confusion matrix of each group at each threshold, in instances and in persons.
 -- Reads: risk.thresholds, work.risk_tallies
 --   outcome [TEXT] The outcome's name.

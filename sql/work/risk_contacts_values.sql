@@ -1,4 +1,4 @@
--- work.risk_contacts_values: portable table, version 1, compiled from models/risk_features.py
+-- work.risk_contacts_values: portable table, version 1, compiled from models/risk/features.py
 -- The stays that ended during the observation: all of them as item 0, and each common kind.
 -- Reads: store.stays, work.risk_contacts_list, work.risk_instances
 --   instance_key [INT] The instance's number, from 0 in the order of person and observation end.

@@ -1,4 +1,4 @@
--- work.risk_coverage: view, version 1, compiled from models/risk_instances.py
+-- work.risk_coverage: view, version 1, compiled from models/risk/instances.py
 -- The cohort's windows, with what the data cover of each.
 -- Reads: store.persons, work.risk_horizon, work.risk_members
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.

@@ -1,4 +1,4 @@
--- work.risk_demographics_values: portable table, version 1, compiled from models/risk_features.py
+-- work.risk_demographics_values: portable table, version 1, compiled from models/risk/features.py
 -- Age, sex and duration. Without a day or year of birth, age comes from the ages given at earlier stays.
 -- Reads: store.persons, store.stays, work.risk_instances
 --   instance_key [INT] The instance's number, from 0 in the order of person and observation end.

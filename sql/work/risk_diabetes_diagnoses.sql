@@ -1,4 +1,4 @@
--- work.risk_diabetes_diagnoses: portable table, version 1, compiled from models/risk_cohort.py
+-- work.risk_diabetes_diagnoses: portable table, version 1, compiled from models/risk/cohort.py
 -- The days with a diagnosis that the built-in cohort looks at.
 -- Reads: store.diagnoses, work.risk_diabetes_codes
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.

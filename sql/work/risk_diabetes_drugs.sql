@@ -1,4 +1,4 @@
--- work.risk_diabetes_drugs: table, version 1, compiled from models/risk_cohort.py
+-- work.risk_diabetes_drugs: table, version 1, compiled from models/risk/cohort.py
 -- The drugs that the built-in cohort counts: glucose-lowering drugs other than insulin.
 --   atc [VARCHAR] ATC code.
 --   metformin [BOOLEAN] Whether it is metformin alone.

@@ -1,4 +1,4 @@
--- work.risk_drugs_values: portable table, version 1, compiled from models/risk_features.py
+-- work.risk_drugs_values: portable table, version 1, compiled from models/risk/features.py
 -- How often each drug group was prescribed or bought during the observation.
 -- Reads: store.drugs, work.risk_drug_codes, work.risk_instances
 --   instance_key [INT] The instance's number, from 0 in the order of person and observation end.

@@ -1,4 +1,4 @@
--- work.risk_first_windows: portable table, version 1, compiled from models/risk_features.py
+-- work.risk_first_windows: portable table, version 1, compiled from models/risk/features.py
 -- The first windows of the training persons, whatever became of them. Labs and drugs are chosen from these.
 -- Reads: work.risk_members, work.risk_person_splits
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.

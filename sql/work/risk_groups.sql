@@ -1,4 +1,4 @@
--- work.risk_groups: table, version 1, compiled from models/risk_fairness.py
+-- work.risk_groups: table, version 1, compiled from models/risk/fairness.py
 -- The groups that each test instance is in. The attribute with an empty name holds everyone.
 --   instance_key [INTEGER] The instance's number in work.risk_instances.
 --   attribute [VARCHAR] What the groups are formed by: sex, age, region or a column of persons.

@@ -1,4 +1,4 @@
--- work.risk_horizon: view, version 1, compiled from models/risk_instances.py
+-- work.risk_horizon: view, version 1, compiled from models/risk/instances.py
 -- Where the data end. A window that runs past it would keep only those who die in it, so it keeps nobody.
 -- Reads: store.persons, store.source
 --   records_to [DATE] Last day on which anyone's events are recorded; null for a shifted calendar.

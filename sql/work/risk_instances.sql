@@ -1,4 +1,4 @@
--- work.risk_instances: portable table, version 1, compiled from models/risk_instances.py
+-- work.risk_instances: portable table, version 1, compiled from models/risk/instances.py
 -- The complete windows, numbered.
 -- Reads: work.risk_candidates
 --   instance_key [INT] The instance's number, from 0 in the order of person and observation end.

@@ -1,4 +1,4 @@
--- work.risk_labels: portable table, version 1, compiled from models/risk_instances.py
+-- work.risk_labels: portable table, version 1, compiled from models/risk/instances.py
 -- The labels of the instances that each outcome's models are for.
 -- Reads: work.risk_all_labels
 --   outcome [TEXT] The outcome's name.

@@ -1,4 +1,4 @@
--- work.risk_labs_values: portable table, version 1, compiled from models/risk_features.py
+-- work.risk_labs_values: portable table, version 1, compiled from models/risk/features.py
 -- The level, trend and number of each lab test's results during the observation. Units are never pooled.
 -- Reads: store.labs, work.risk_instances, work.risk_labs_list
 --   instance_key [INT] The instance's number, from 0 in the order of person and observation end.

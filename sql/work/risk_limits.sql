@@ -1,4 +1,4 @@
--- work.risk_limits: table, version 1, compiled from models/risk_fairness.py
+-- work.risk_limits: table, version 1, compiled from models/risk/fairness.py
 -- Limits from resampling persons: of each group's fairness ratios, and of everyone's net benefit.
 --   outcome [VARCHAR] The outcome's name.
 --   model [VARCHAR] The stage (demographics, comorbidity, administrative, clinical or full), or logistic for the baseline.

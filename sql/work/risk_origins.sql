@@ -1,4 +1,4 @@
--- work.risk_origins: view, version 1, compiled from models/risk_cohort.py
+-- work.risk_origins: view, version 1, compiled from models/risk/cohort.py
 -- Where the rolling windows start: once for each person, or once for each cohort entry.
 -- Reads: settings.risk_windows, store.stays, work.risk_entries
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.

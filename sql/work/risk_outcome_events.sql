@@ -1,4 +1,4 @@
--- work.risk_outcome_events: table, version 1, compiled from models/risk_instances.py
+-- work.risk_outcome_events: table, version 1, compiled from models/risk/instances.py
 -- The days on which each outcome is recorded, for everyone who ever enters the cohort.
 --   outcome [VARCHAR] The outcome's name.
 --   person_key [INTEGER] The person's number in this build.

@@ -1,4 +1,4 @@
--- work.risk_person_splits: view, version 1, compiled from models/risk_instances.py
+-- work.risk_person_splits: view, version 1, compiled from models/risk/instances.py
 -- The split of each person in the cohort, from a hash of the seed and their id.
 -- Reads: settings.risk_split, store.persons, work.risk_members
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.

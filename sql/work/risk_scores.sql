@@ -1,4 +1,4 @@
--- work.risk_scores: table, version 1, compiled from models/risk_results.py
+-- work.risk_scores: table, version 1, compiled from models/risk/results.py
 -- Each model's calibrated risk for each instance.
 --   outcome [VARCHAR] The outcome's name.
 --   model [VARCHAR] The stage (demographics, comorbidity, administrative, clinical or full), or logistic for the baseline.

@@ -1,4 +1,4 @@
--- work.risk_splits: portable table, version 1, compiled from models/risk_instances.py
+-- work.risk_splits: portable table, version 2, compiled from models/risk/instances.py
 -- The split of each instance. A split by time leaves out the instances on the wrong side of its date.
 -- Reads: settings.risk_split, work.risk_instances, work.risk_person_splits
 --   instance_key [INT] The instance's number, from 0 in the order of person and observation end.
@@ -21,10 +21,10 @@ FROM (
     risk_instances.covered,
     risk_instances.followed,
     risk_person_splits.split,
+    risk_split.test_from,
     risk_split.seed,
     risk_split.train_below,
     risk_split.validation_below,
-    risk_split.test_from,
     risk_split.late_entrants
   FROM work.risk_instances AS risk_instances
   INNER JOIN work.risk_person_splits AS risk_person_splits

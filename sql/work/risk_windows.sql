@@ -1,4 +1,4 @@
--- work.risk_windows: portable table, version 1, compiled from models/risk_cohort.py
+-- work.risk_windows: portable table, version 1, compiled from models/risk/cohort.py
 -- Every window of everyone who ever enters the cohort. Windows that end on the same day count once.
 -- Reads: settings.risk_windows, work.risk_origins
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.

@@ -1,4 +1,4 @@
--- work.subgroup_cells: view, version 1, compiled from models/subgroup_traits.py
+-- work.subgroup_cells: view, version 1, compiled from models/subgroups/traits.py
 -- The 2x2 tables that have persons in both rows and both columns. A woman's table is the mirror of a man's.
 -- Reads: subgroups.features, work.subgroup_trait_counts, work.subgroup_trait_totals
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.

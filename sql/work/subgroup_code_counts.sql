@@ -1,4 +1,4 @@
--- work.subgroup_code_counts: view, version 1, compiled from models/subgroup_cohorts.py
+-- work.subgroup_code_counts: view, version 1, compiled from models/subgroups/cohorts.py
 -- How many distinct diagnoses each person has, rare ones included.
 -- Reads: subgroups.cohort, work.subgroup_diagnoses
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.

@@ -1,4 +1,4 @@
--- work.subgroup_diagnoses: portable table, version 1, compiled from models/subgroup_cohorts.py
+-- work.subgroup_diagnoses: portable table, version 1, compiled from models/subgroups/cohorts.py
 -- The distinct diagnoses of each person in the window from the index date, or all of them with no dates.
 -- Reads: settings.subgroup_features, store.diagnoses, work.subgroup_eligible
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.

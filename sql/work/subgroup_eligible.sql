@@ -1,4 +1,4 @@
--- work.subgroup_eligible: table, version 1, compiled from models/subgroup_cohorts.py
+-- work.subgroup_eligible: table, version 1, compiled from models/subgroups/cohorts.py
 -- The persons who pass every rule.
 -- Reads: work.subgroup_candidates
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.

@@ -1,4 +1,4 @@
--- work.subgroup_markers: view, version 1, compiled from models/subgroup_traits.py
+-- work.subgroup_markers: view, version 1, compiled from models/subgroups/traits.py
 -- Diagnoses that at least a fifth of a cluster has, and at least 10 points more of it than of the rest.
 -- Reads: subgroups.contingency
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.

@@ -1,4 +1,4 @@
--- work.subgroup_onsets: portable table, version 1, compiled from models/subgroup_cohorts.py
+-- work.subgroup_onsets: portable table, version 1, compiled from models/subgroups/cohorts.py
 -- Each person's first-ever record of each index disease.
 -- Reads: settings.subgroup_entries, settings.subgroup_index_codes, store.diagnoses, store.stays
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.

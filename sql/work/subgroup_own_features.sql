@@ -1,4 +1,4 @@
--- work.subgroup_own_features: view, version 1, compiled from models/subgroup_cohorts.py
+-- work.subgroup_own_features: view, version 1, compiled from models/subgroups/cohorts.py
 -- The features that only repeat the index disease.
 -- Reads: settings.subgroup_features, settings.subgroup_index_codes
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.

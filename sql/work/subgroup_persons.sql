@@ -1,4 +1,4 @@
--- work.subgroup_persons: view, version 1, compiled from models/subgroup_clusters.py
+-- work.subgroup_persons: view, version 1, compiled from models/subgroups/clusters.py
 -- The members of the clusters, with their index date, age and sex.
 -- Reads: subgroups.cohort, subgroups.members
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.

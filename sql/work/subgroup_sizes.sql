@@ -1,4 +1,4 @@
--- work.subgroup_sizes: table, version 1, compiled from models/subgroup_clusters.py
+-- work.subgroup_sizes: table, version 1, compiled from models/subgroups/clusters.py
 -- Each cluster's size and make-up.
 -- Reads: work.subgroup_code_counts, work.subgroup_persons
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.

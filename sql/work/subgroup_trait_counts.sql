@@ -1,4 +1,4 @@
--- work.subgroup_trait_counts: table, version 1, compiled from models/subgroup_traits.py
+-- work.subgroup_trait_counts: table, version 1, compiled from models/subgroups/traits.py
 -- How many persons of each cluster have each variable, where any has.
 -- Reads: subgroups.members, work.subgroup_traits
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.

@@ -1,4 +1,4 @@
--- work.subgroup_trait_totals: view, version 1, compiled from models/subgroup_traits.py
+-- work.subgroup_trait_totals: view, version 1, compiled from models/subgroups/traits.py
 -- The denominators of each cluster.
 -- Reads: work.subgroup_sizes, work.subgroup_trait_counts
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.

@@ -1,4 +1,4 @@
--- work.subgroup_traits: view, version 1, compiled from models/subgroup_traits.py
+-- work.subgroup_traits: view, version 1, compiled from models/subgroups/traits.py
 -- One row per person and variable that the person has.
 -- Reads: subgroups.cohort, subgroups.features, work.subgroup_diagnoses
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.

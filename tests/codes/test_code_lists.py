@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from comorbase.analyses.codes.plan import list_files, list_settings
 from comorbase.codes.catalogue import look_up
 from comorbase.codes.lists import Resolver, builtin_lists, describe_spec
 from comorbase.codes.patterns import Span
-from comorbase.codes.plan import list_files, list_settings
+from comorbase.codes.spec import CodeTable
 from comorbase.errors import UserError
-from comorbase.study.codes import CodeTable
 from comorbase.study.file import load_study
 from support import write_study
 

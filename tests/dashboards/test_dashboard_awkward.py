@@ -13,7 +13,7 @@ from browsing import PAGES, Visitor, served
 from streamlit.testing.v1 import AppTest
 
 import comorbase
-from comorbase.serving_data import protected_csv
+from comorbase.server.data import protected_csv
 from comorbase.warehouse.frozen import citation
 from support import command, write_study, write_table
 

@@ -4,7 +4,7 @@ import socket
 
 import pytest
 
-from comorbase.serving import stay_offline
+from comorbase.server.serve import stay_offline
 from support import command, write_study
 
 

@@ -10,7 +10,7 @@ import pytest
 from tools import example, reference
 
 import comorbase
-from comorbase.warehouse.catalog import catalog
+from comorbase.modeling.catalog import catalog
 from support import command
 
 ROOT = Path(__file__).parents[2]

@@ -7,8 +7,8 @@ import duckdb
 import pandas as pd
 
 from comorbase.disclosure import protected, protected_tables
+from comorbase.modeling.catalog import catalog
 from comorbase.study.export import Export
-from comorbase.warehouse.catalog import catalog
 
 DEFAULT = Export()
 READ = {"work.risk_tests", "store.diagnoses", "store.codes", "store.persons"}

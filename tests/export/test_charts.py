@@ -4,7 +4,11 @@ import pandas as pd
 import pytest
 
 import comorbase
-from comorbase.charts import basic, comparison, curves, phenotypes, risk, subgroups
+from comorbase.analyses.phenotypes import charts as phenotypes
+from comorbase.analyses.phenotypes.comparison import charts as comparison
+from comorbase.analyses.risk import charts as risk
+from comorbase.analyses.subgroups import charts as subgroups
+from comorbase.charts import basic, curves
 
 E66, J45 = "WHERE index_code = 'E66'", "WHERE index_code = 'J45' AND method = 'lca'"
 KIDNEY = "WHERE outcome = 'nephropathy'"

@@ -4,26 +4,26 @@ import re
 
 import pytest
 
+from comorbase.disclosure.declarations import INTERNAL_SCHEMAS, declarations
 from comorbase.disclosure.reading import IDENTIFIERS
 from comorbase.disclosure.rules import Protection, names
-from comorbase.disclosure.views import DECLARED, INTERNAL_SCHEMAS
-from comorbase.warehouse.catalog import catalog
+from comorbase.modeling.catalog import catalog
 
 PUBLIC = {name: relation for name, relation in catalog().items() if relation.schema not in INTERNAL_SCHEMAS}
-EXPORTED = sorted(name for name, declared in DECLARED.items() if isinstance(declared, Protection))
+EXPORTED = sorted(name for name, declared in declarations().items() if isinstance(declared, Protection))
 
 
 def test_every_public_view_is_declared():
-    assert sorted(set(PUBLIC) - set(DECLARED)) == [], "add these to python/comorbase/disclosure/views"
+    assert sorted(set(PUBLIC) - set(declarations())) == [], "add these to their analysis's disclosure.py"
 
 
 def test_nothing_internal_is_declared():
-    assert [name for name in DECLARED if name.partition(".")[0] in INTERNAL_SCHEMAS] == []
+    assert [name for name in declarations() if name.partition(".")[0] in INTERNAL_SCHEMAS] == []
 
 
 @pytest.mark.parametrize("view", EXPORTED)
 def test_an_export_holds_no_identifier_date_or_unprotected_count(view):
-    protection = DECLARED[view]
+    protection = declarations()[view]
     assert not set(protection.columns) & set(IDENTIFIERS)
     assert len(set(protection.columns)) == len(protection.columns)
     if view not in PUBLIC:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import comorbase
-from comorbase.disclosure.views import DECLARED, INTERNAL_SCHEMAS
+from comorbase.disclosure.declarations import INTERNAL_SCHEMAS, declarations
 from comorbase.report.export import export
 from export import reader
 from support import build
@@ -155,5 +155,5 @@ def test_every_view_in_the_warehouse_is_declared_or_holds_persons(con, tables):
            WHERE NOT list_contains(?, schema_name) GROUP BY name""",
         [[*INTERNAL_SCHEMAS, "views"]],
     ).fetchall()
-    assert [name for name, of_persons in views if name not in DECLARED and not of_persons] == []
+    assert [name for name, of_persons in views if name not in declarations() and not of_persons] == []
     assert [name for name, of_persons in views if of_persons and name in tables] == []

@@ -6,7 +6,7 @@ from made_up import DEFAULT, shown, warehouse
 
 import comorbase
 from comorbase.disclosure import protected
-from comorbase.warehouse.catalog import catalog
+from comorbase.modeling.catalog import catalog
 
 MODEL = {"outcome": "o", "model": "full"}
 

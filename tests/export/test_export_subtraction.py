@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from made_up import DEFAULT, exported_tables, shown, warehouse
 
+from comorbase.analyses.risk.disclosure import CELL_PERSONS, CELLS
 from comorbase.disclosure import protected
-from comorbase.disclosure.cells import rounded
-from comorbase.disclosure.views.risk import CELL_PERSONS, CELLS
+from comorbase.disclosure.counts import rounded
 from comorbase.udf.survival import cumulative_incidence
 from export import reader
 from export.exported import HIDDEN

@@ -8,8 +8,9 @@ import pandas as pd
 import pytest
 
 import comorbase
-from comorbase.warehouse.models import handle, library
-from comorbase.warehouse.readable import to_sql
+from comorbase.modeling.definitions import handle
+from comorbase.modeling.readable import to_sql
+from comorbase.models.indices import scores as scores_sql
 from support import build
 
 # Code: condition, Charlson's weight, Quan's weight.
@@ -175,7 +176,7 @@ def test_flags_for_any_windows(con):
     )
     dates = "DATE '2014-03-01' AS window_start, DATE '2015-03-01' AS window_end"
     given = f"WITH windows AS (SELECT person_key, person_id, {dates} FROM store.persons)"
-    flags = con.sql(f"{given} FROM ({to_sql(library('indices').flags(windows, 'charlson'))})").df()
+    flags = con.sql(f"{given} FROM ({to_sql(scores_sql.flags(windows, 'charlson'))})").df()
     assert found(flags) == {person["person_id"]: oracle("year", person) for person in REGISTRY["persons"]}
 
 

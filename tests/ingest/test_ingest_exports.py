@@ -4,7 +4,7 @@ import pytest
 from ingesting import ingest, refusal, rows
 
 from comorbase.errors import UserError
-from comorbase.ingest.files import read_rows
+from comorbase.readers.files import read_rows
 
 DIAGNOSES = "person_id,date,code\n" + "".join(f"{n:03},2019-01-13,I50\n" for n in range(1, 21))
 CP1252 = 'encoding = "cp1252"\n'

@@ -9,8 +9,8 @@ import pyreadstat
 import pytest
 
 from comorbase.errors import UserError
-from comorbase.ingest.files import read_rows
-from comorbase.ingest.paths import deliveries
+from comorbase.readers.files import read_rows
+from comorbase.readers.paths import deliveries
 
 NAMES = ["person_id", "code"]
 TABLE = [{"person_id": "007", "code": "250.10"}, {"person_id": "7", "code": None}]

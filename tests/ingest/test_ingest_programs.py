@@ -13,8 +13,8 @@ from ingesting import ingest, refusal, rows
 
 import comorbase
 from comorbase.errors import UserError
-from comorbase.ingest.files import read_rows
-from comorbase.ingest.formats import _cell_text
+from comorbase.readers.files import read_rows
+from comorbase.readers.formats import _cell_text
 
 SAVED = Path(__file__).parent / "saved"
 DIAGNOSES = "person_id,date,code\n1,2019-01-13,I50\n"

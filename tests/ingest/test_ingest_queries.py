@@ -8,8 +8,8 @@ from ingesting import ingest, rows, rules
 
 from comorbase.errors import SourceChanged
 from comorbase.ingest.left_out import QueryInput, account_for_query
-from comorbase.ingest.rules import LEFT_OUT, MERGED
 from comorbase.ingest.staged import FILE_SHIFT
+from comorbase.readers.rules import LEFT_OUT, MERGED
 
 FILES = {
     "coded": "contact,code,kind\na,I50,A\na,E11,B\na,E11,B\nb,J44,A\nb,C50,H\nlost,N18,A\n",

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from comorbase.errors import UserError
-from comorbase.ingest.dates import read_days
-from comorbase.ingest.numbers import Number, read_numbers
 from comorbase.ingest.words import read_words
+from comorbase.readers.dates import read_days
+from comorbase.readers.numbers import Number, read_numbers
 
 WHERE = 'labs.csv, column "x"'
 

@@ -14,7 +14,7 @@ from comorbase.init import init_study
 from comorbase.init.analyses import propose
 from comorbase.init.draft import Block, Question, as_key, render
 from comorbase.init.trial import Facts
-from comorbase.study import Study
+from comorbase.study import study_class
 from support import write_table
 
 
@@ -146,7 +146,7 @@ def test_any_text_stays_text_in_the_file(text):
 def test_periods_are_valid_and_lie_in_the_data(first, days):
     last = date.fromordinal(first.toordinal() + days)
     facts = Facts("shared", {}, [], 9999, 9999, 9, True, ["icd10"], first, last, "E11", {"E11": 9999})
-    study = Study.model_validate(tomllib.loads(render([Block("source"), *propose(facts, (first, last))])))
+    study = study_class().model_validate(tomllib.loads(render([Block("source"), *propose(facts, (first, last))])))
     after = date.fromordinal(last.toordinal() + 1)
 
     def later(day, months):

@@ -6,7 +6,7 @@ import pytest
 from scipy.spatial.distance import cdist
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
-from comorbase.study.phenotypes import Method
+from comorbase.analyses.phenotypes.settings import Method
 from comorbase.udf import communities
 from comorbase.udf.layout import force_layout
 

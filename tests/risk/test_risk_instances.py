@@ -4,9 +4,9 @@ from datetime import date
 
 import pytest
 
+from comorbase.engine.graph import build_graph
 from comorbase.errors import UserError
 from comorbase.study.file import load_study
-from comorbase.warehouse.graph import build_graph
 from support import build, write_study
 
 SOURCE = '[source]\npath = "data"\ndata_start = 2000-01-01\ndata_end = 2018-09-30\n'

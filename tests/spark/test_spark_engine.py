@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 import comorbase
-from comorbase.warehouse import records
-from comorbase.warehouse.catalog import catalog
+from comorbase.engine import records
+from comorbase.modeling.catalog import catalog
 from support import command, write_study
 
 pytestmark = pytest.mark.skipif(

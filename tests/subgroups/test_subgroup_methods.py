@@ -8,7 +8,7 @@ from scipy.special import logsumexp
 from sklearn.metrics import adjusted_rand_score
 from subgroup_samples import planted, purity
 
-from comorbase.study.subgroups import Clustering
+from comorbase.analyses.subgroups.settings import Clustering
 from comorbase.udf import density, lca, structure, vae
 from comorbase.udf.clustering import find_subgroups
 from comorbase.udf.profiles import distinct

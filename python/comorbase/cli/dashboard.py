@@ -12,6 +12,6 @@ def dashboard(
     browser: Annotated[bool, typer.Option(help="Open the address in a browser, if there is a desktop.")] = True,
 ) -> None:
     """Serve the dashboards to this machine only, behind a token: a random one, or COMORBASE_TOKEN."""
-    from comorbase.serving import serve
+    from comorbase.server.serve import serve
 
     serve(study, port, browser)

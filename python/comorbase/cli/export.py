@@ -13,8 +13,8 @@ def export(
     """Write disclosure-checked tables and report.html."""
     import sys
 
+    from comorbase.engine.status import lag
     from comorbase.report.export import export as write
-    from comorbase.warehouse.status import lag
 
     report, *tables = write(folder, study)
     print(report)

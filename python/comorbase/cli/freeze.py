@@ -13,8 +13,8 @@ def freeze(
     """Keep a read-only copy of the warehouse, study file and code lists."""
     import sys
 
+    from comorbase.engine.freeze import freeze as run
     from comorbase.warehouse import frozen
-    from comorbase.warehouse.freeze import freeze as run
 
     folder = run(name, study)
     print(frozen.citation(folder / frozen.WAREHOUSE))

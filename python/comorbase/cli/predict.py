@@ -27,7 +27,7 @@ def predict(
     """Score the current patients with the stored risk models, and give the main reasons."""
     from functools import partial
 
-    from comorbase.cli.output import check_output, write_result
+    from comorbase.output import check_output, write_result
 
     check_output(output)
     from comorbase.analyses.risk.predict import RESULT, predictions

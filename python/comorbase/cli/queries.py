@@ -5,8 +5,8 @@ from pathlib import Path
 
 import duckdb
 
-from comorbase.cli.output import write_result
 from comorbase.errors import UserError
+from comorbase.output import write_result
 from comorbase.warehouse.connection import connect
 from comorbase.warehouse.functions import mentions_function
 

@@ -24,8 +24,8 @@ def refresh(
     import json
     from dataclasses import asdict
 
+    from comorbase.engine.refresh import refresh as run
     from comorbase.errors import UserError
-    from comorbase.warehouse.refresh import refresh as run
 
     try:
         result = run(

@@ -23,8 +23,8 @@ def sql(
     """Run SQL on the warehouse, with comorbase's functions."""
     import sys
 
-    from comorbase.cli.output import check_output
     from comorbase.cli.queries import prompt, run
+    from comorbase.output import check_output
 
     check_output(output)
     as_table = output is None and (form == Format.table or (form is None and sys.stdout.isatty()))

@@ -14,7 +14,7 @@ def status(
     import json
     from dataclasses import asdict
 
-    from comorbase.warehouse.status import read_status
+    from comorbase.engine.status import read_status
 
     found = read_status(study)
     print(json.dumps(asdict(found), default=str) if as_json else found.text())

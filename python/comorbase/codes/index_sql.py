@@ -8,8 +8,8 @@ import duckdb
 
 from comorbase.assets import SQL
 from comorbase.codes.indices import Index, definition_tables
+from comorbase.modeling.catalog import parse
 from comorbase.sqltext import literal
-from comorbase.warehouse.catalog import parse
 
 MACRO_FILES = [SQL / "macros" / f"indices.{name}.sql" for name in ("code_conditions", "code_masks", "mask_points")]
 

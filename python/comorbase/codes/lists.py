@@ -9,10 +9,10 @@ from functools import cache
 from comorbase.codes.indices import BUILTIN, builtin_definition
 from comorbase.codes.patterns import CodeSet, Span, parse_span
 from comorbase.codes.reference import DATA
+from comorbase.codes.spec import LIST_SYSTEMS, CodeSpec, CodeTable, entry_name
 from comorbase.codes.systems import TITLES
 from comorbase.codes.tables import read_list
 from comorbase.errors import UserError, did_you_mean
-from comorbase.study.codes import LIST_SYSTEMS, CodeSpec, CodeTable
 
 _EXAMPLES = {
     "icd9": '"428", "428.0" or "410-414"',
@@ -32,11 +32,6 @@ def builtin_lists() -> dict[str, CodeTable]:
         name: CodeTable.model_construct(**{system: table[system].split() for system in LIST_SYSTEMS if system in table})
         for name, table in tables.items()
     }
-
-
-def entry_name(entry: str) -> str:
-    """An entry without the mark of an exception."""
-    return entry.strip().removeprefix("!").strip()
 
 
 def describe_spec(spec: CodeSpec) -> str:

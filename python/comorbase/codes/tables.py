@@ -15,7 +15,7 @@ _BETWEEN_ENTRIES = re.compile(r"\s*[,;|\n]\s*|(?<=[0-9A-Za-z*])\s+(?=!?[A-Za-z]{
 
 def _rows(path: Path, needed: Sequence[str], optional: Sequence[str], asker: str) -> list[tuple[str, Row]]:
     """Each row that is not empty, with its place for messages."""
-    from comorbase.ingest.files import read_rows
+    from comorbase.readers.files import read_rows
 
     if not path.is_file():
         raise UserError(f"{asker} names {path}, but there is no such file.")

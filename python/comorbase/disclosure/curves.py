@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from comorbase.disclosure.cells import rounded
+from comorbase.disclosure.counts import rounded
 from comorbase.disclosure.rules import Protection, Tally, Total
 from comorbase.study.export import Export
 from comorbase.udf.survival import CENSORED, COMPETING, EVENT, cumulative_incidence, kaplan_meier

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from comorbase.disclosure.cells import Draft, rounded
+from comorbase.disclosure.counts import Draft, rounded
 from comorbase.disclosure.rules import Protection, names
 from comorbase.disclosure.subtraction import hide_companions
 from comorbase.sqltext import spreadsheet_text

@@ -1,28 +1,22 @@
 """Read a view of a warehouse through the filter."""
 
-import json
 from pathlib import Path
 from typing import Any
 
 import duckdb
 import pandas as pd
 
+from comorbase.disclosure.declarations import declarations, subjects
 from comorbase.disclosure.filter import Protected, choices, protect, protect_together
 from comorbase.disclosure.rules import Estimate, Protection, Withheld, names
-from comorbase.disclosure.views import DECLARED, SUBJECTS
 from comorbase.errors import UserError, did_you_mean
+from comorbase.modeling.catalog import catalog
 from comorbase.sqltext import qualified, quote
 from comorbase.study.export import Export, OwnView
 from comorbase.study.file import load_study
-from comorbase.warehouse.catalog import catalog
-from comorbase.warehouse.database import Connection, describe
+from comorbase.warehouse.database import Connection, describe, settings_that_ran
 
 IDENTIFIERS = ("person_id", "person_key", "stay_id", "stay_key", "entry_key", "instance_key")
-
-
-def settings_that_ran(con: Connection) -> dict[str, Any]:
-    [(text,)] = con.execute("SELECT settings FROM meta.runs ORDER BY run_id DESC LIMIT 1").fetchall()
-    return dict(json.loads(text))
 
 
 def settings_for(study: str | Path, con: Connection) -> Export:
@@ -35,13 +29,15 @@ def settings_for(study: str | Path, con: Connection) -> Export:
 
 def exportable(settings: Export) -> list[str]:
     """The names that `protected` accepts."""
-    return sorted({name for name, declared in DECLARED.items() if isinstance(declared, Protection)} | {*settings.views})
+    return sorted(
+        {name for name, declared in declarations().items() if isinstance(declared, Protection)} | {*settings.views}
+    )
 
 
 def protection_of(con: Connection, view: str, settings: Export) -> Protection:
     if view in settings.views:
         return _own(con, view, settings.views[view])
-    declared = DECLARED.get(view, Withheld("it does not declare how it is protected"))
+    declared = declarations().get(view, Withheld("it does not declare how it is protected"))
     if isinstance(declared, Withheld):
         raise UserError(f"{view} cannot be exported: {declared.reason}.")
     return declared
@@ -69,7 +65,7 @@ def protected_tables(con: Connection, settings: Export) -> dict[str, Protected]:
 
 def linked_views(view: str) -> tuple[str, ...]:
     """The views that count the same persons, this one among them; none if it is protected on its own."""
-    for subject in SUBJECTS:
+    for subject in subjects():
         linked = tuple(name for name, rule in subject.items() if isinstance(rule, Protection) and rule.is_linked)
         if view in linked:
             return linked

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from comorbase.disclosure.bounds import HIGH, LOW, UNBOUNDED, Sums, companions
-from comorbase.disclosure.cells import Draft, is_small, rounded_alike
+from comorbase.disclosure.counts import Draft, is_small, rounded_alike
 from comorbase.disclosure.rules import Total, names
 from comorbase.study.export import Export
 

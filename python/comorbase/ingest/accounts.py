@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from comorbase.errors import UserError
-from comorbase.ingest.cells import Cell
-from comorbase.ingest.files import Flaw
-from comorbase.ingest.rules import REJECTED
+from comorbase.ingest.distinct_values import Cell
 from comorbase.ingest.staged import CELL_BITS, FILE_SHIFT, Staged
-from comorbase.ingest.tables import IDS, TABLES
+from comorbase.readers.files import Flaw
+from comorbase.readers.rules import REJECTED
+from comorbase.study.tables import IDS, TABLES
 
 USUAL_SHARE = 0.05
 ALWAYS_TOLERATED = 10

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from comorbase.errors import UserError
-from comorbase.ingest.files import TableFile
-from comorbase.ingest.headers import fold
 from comorbase.ingest.staged import Staged, missing_marks
-from comorbase.ingest.tables import IDS
+from comorbase.readers.files import TableFile
+from comorbase.readers.headers import fold
+from comorbase.study.tables import IDS
 
 REPLACED = "replaced by a later delivery"
 SAMPLED_ROWS = 1_000_000

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import duckdb
 
-from comorbase.ingest.rules import DROPPED, LEFT_OUT, MERGED
 from comorbase.ingest.staged import FILE_SHIFT, Staged
 from comorbase.ingest.tracing import TRACE, Shape, Untraceable, trace
+from comorbase.readers.rules import DROPPED, LEFT_OUT, MERGED
 
 
 @dataclass(frozen=True)

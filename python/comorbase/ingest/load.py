@@ -1,4 +1,4 @@
-"""The step that turns the source's files into store.*, one table after another."""
+"""Turn the source's files into store.*, one table after another."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -7,24 +7,25 @@ import duckdb
 import ibis.expr.types as ir
 
 from comorbase.codes.catalogue import describe
+from comorbase.engine.context import Context
 from comorbase.errors import UserError
 from comorbase.ingest import mapping, typed
 from comorbase.ingest.accounts import ALWAYS_TOLERATED, USUAL_SHARE, account
-from comorbase.ingest.cells import Cell, clean_cells, record_columns
-from comorbase.ingest.dates import OPEN_END
-from comorbase.ingest.files import Reader
+from comorbase.ingest.distinct_values import Cell, clean_cells, record_columns
 from comorbase.ingest.opt_out import drop_opted_out
 from comorbase.ingest.redelivered import follow_stays
 from comorbase.ingest.staged import Intake, Staged
-from comorbase.ingest.tables import EVENTS, IDS, TABLES
 from comorbase.ingest.timing import dates_as_order, settle_calendar
+from comorbase.models.registry import cleaning as cleaning_sql
+from comorbase.models.registry import core as core_sql
+from comorbase.readers.dates import OPEN_END
+from comorbase.readers.files import Reader
 from comorbase.sqltext import quote
-from comorbase.warehouse.context import Context
-from comorbase.warehouse.models import library
+from comorbase.study.tables import EVENTS, IDS, TABLES
 
 
-def run(ctx: Context) -> None:
-    with Reader(ctx.con, ctx.temporary) as reader:
+def load_source(ctx: Context) -> None:
+    with Reader(ctx.connection, ctx.temporary) as reader:
         intake = Intake(ctx, reader)
         try:
             Load(intake, _stage_all(intake)).run()
@@ -61,7 +62,7 @@ class Load:
             typed.read_values(staged)
             if not self.dated:
                 dates_as_order(staged)
-        self.cleaning = library("cleaning").Cleaning(intake.rules, self.source, self.dated, self._end_of_data())
+        self.cleaning = cleaning_sql.Cleaning(intake.rules, self.source, self.dated, self._end_of_data())
         self.analysis_system: str | None = None
 
     def run(self) -> None:
@@ -109,7 +110,7 @@ class Load:
         name, checked = self._scratch(table, rows)
         account(staged, name)
         if staged.extras:
-            names = _free_names(list(staged.extras.values()), library("core").core_view(table).columns)
+            names = _free_names(list(staged.extras.values()), core_sql.core_view(table).columns)
             selected = ", ".join(f"{alias} AS {quote(new)}" for alias, new in zip(staged.extras, names, strict=True))
             left_out = f"SELECT row_id FROM {name} WHERE rule IS NOT NULL"
             self.ctx.define(
@@ -267,7 +268,7 @@ class Load:
         self.ctx.write("store.source", [about])
 
     def _define_core(self, table: str) -> None:
-        view, key = library("core").core_view(table), IDS[table]
+        view, key = core_sql.core_view(table), IDS[table]
         if table in self.tables and self.tables[table].extras:
             extras = self.ctx.table(f"store.{table}_extras")
             view = view.left_join(extras, key).select(*view.columns, *extras.columns[1:])

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from comorbase.errors import SourceChanged, UserError, did_you_mean
-from comorbase.ingest import paths
 from comorbase.ingest.names import FILES
-from comorbase.ingest.presets import Input, load_preset
-from comorbase.ingest.tables import TABLES
+from comorbase.readers import paths
 from comorbase.study import Study
+from comorbase.study.presets import Input, load_preset
+from comorbase.study.tables import TABLES
 
 Deliveries = list[list[Path]]
 _COMMENT = re.compile(r"""('(?:[^']|'')*'|"(?:[^"]|"")*")|--[^\n]*|/\*.*?\*/""", re.DOTALL)

@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 
 from comorbase.errors import UserError, did_you_mean
-from comorbase.ingest import deliveries, paths, queries
-from comorbase.ingest.dates import EARLIEST
-from comorbase.ingest.files import TableFile, tidy_sql
-from comorbase.ingest.headers import fold
+from comorbase.ingest import deliveries, queries
 from comorbase.ingest.locate import Origin
 from comorbase.ingest.marks import marked_codes
 from comorbase.ingest.names import goes_by, says_date
 from comorbase.ingest.staged import CELL_BITS, Intake, Staged
-from comorbase.ingest.tables import IDS, REQUIRED, TABLES
+from comorbase.readers import paths
+from comorbase.readers.dates import EARLIEST
+from comorbase.readers.files import TableFile, tidy_sql
+from comorbase.readers.headers import fold
 from comorbase.sqltext import literal
+from comorbase.study.tables import IDS, REQUIRED, TABLES
 
 MOST_DROP_RULES = 200
 _ENDS = ("death_date", "end_date", "observed_to")

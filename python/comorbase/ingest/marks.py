@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from comorbase.codes.certainty import APART, NO_MARKS
 from comorbase.errors import UserError
-from comorbase.ingest.files import TableFile
-from comorbase.ingest.headers import fold
+from comorbase.readers.files import TableFile
+from comorbase.readers.headers import fold
 
 _NAME = re.compile(r"((diag|icd|dx).*)?(sicherheit|sicher|qualifizierung)[0-9]*")
 

@@ -2,7 +2,7 @@
 
 import re
 
-from comorbase.ingest.headers import fold
+from comorbase.readers.headers import fold
 
 _ID = "(id|nr|nbr|no|num|number|key)"
 _DAY = "(date|datetime|dat|dt|dto|day|time|datum|dato)"

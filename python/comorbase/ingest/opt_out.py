@@ -1,11 +1,11 @@
 """Drop every row of the persons who have opted out, before anything is learnt from it."""
 
 from comorbase.errors import UserError
-from comorbase.ingest import paths
-from comorbase.ingest.rules import OPT_OUT_LIST, OPTED_OUT
 from comorbase.ingest.staged import Intake, Staged
-from comorbase.ingest.tables import TABLES
+from comorbase.readers import paths
+from comorbase.readers.rules import OPT_OUT_LIST, OPTED_OUT
 from comorbase.sqltext import literal
+from comorbase.study.tables import TABLES
 
 OWNER = "opt_out"
 

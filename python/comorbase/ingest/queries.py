@@ -5,14 +5,15 @@ import re
 import duckdb
 
 from comorbase.errors import UserError, did_you_mean
-from comorbase.ingest import deliveries, paths
-from comorbase.ingest.files import FLAWS, Flaw, TableFile
-from comorbase.ingest.formats import describe
+from comorbase.ingest import deliveries
 from comorbase.ingest.left_out import QueryInput, account_for_query
 from comorbase.ingest.locate import Origin
 from comorbase.ingest.staged import Staged, missing_marks
-from comorbase.ingest.tables import REQUIRED
+from comorbase.readers import paths
+from comorbase.readers.files import FLAWS, Flaw, TableFile
+from comorbase.readers.formats import describe
 from comorbase.sqltext import quote
+from comorbase.study.tables import REQUIRED
 
 BOOKKEEPING = ("dropped", "_origin")
 _NO_TABLE = re.compile(r'Table with name "?(.+?)"? does not exist')

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from comorbase.errors import UserError
 from comorbase.ingest.deliveries import REPLACED
-from comorbase.ingest.paths import table_name
 from comorbase.ingest.staged import Staged
+from comorbase.readers.paths import table_name
 
 EMPTIED = "its stay was delivered again without it"
 ALWAYS_BELIEVED = 10

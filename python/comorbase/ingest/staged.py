@@ -7,12 +7,12 @@ from typing import Any
 
 import pyarrow as pa
 
-from comorbase.ingest.files import MISSING, Reader, TableFile
+from comorbase.engine.context import Context
 from comorbase.ingest.locate import Locator
-from comorbase.ingest.rules import Rules
+from comorbase.readers.files import MISSING, Reader, TableFile
+from comorbase.readers.rules import Rules
 from comorbase.sqltext import quote
 from comorbase.study.source import TableSource
-from comorbase.warehouse.context import Context
 
 FILE_SHIFT, CELL_BITS = 44, 10
 """A row_id holds the number of the file, then that of the row, then that of the code column of a wide file."""
@@ -22,7 +22,7 @@ class Intake:
     """What the tables of one ingest share."""
 
     def __init__(self, ctx: Context, reader: Reader) -> None:
-        self.ctx, self.con, self.reader = ctx, ctx.con, reader
+        self.ctx, self.con, self.reader = ctx, ctx.connection, reader
         self.source = ctx.study.source
         self.locator = Locator(ctx.study)
         self.rules = Rules()

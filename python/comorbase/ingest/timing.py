@@ -2,7 +2,7 @@
 
 from comorbase.errors import UserError
 from comorbase.ingest.staged import Intake, Staged
-from comorbase.ingest.tables import EVENTS, TABLES
+from comorbase.study.tables import EVENTS, TABLES
 
 _DATES = ("date", "start_date", "end_date")
 

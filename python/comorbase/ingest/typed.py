@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
-from comorbase.ingest.dates import NO_DATE, OPEN_END, TIME_OF_DAY, read_days
-from comorbase.ingest.files import tidy
-from comorbase.ingest.numbers import read_numbers
 from comorbase.ingest.staged import Staged, missing_marks
-from comorbase.ingest.tables import IDS, REQUIRED, TABLES
 from comorbase.ingest.words import read_words
+from comorbase.readers.dates import NO_DATE, OPEN_END, TIME_OF_DAY, read_days
+from comorbase.readers.files import tidy
+from comorbase.readers.numbers import read_numbers
 from comorbase.sqltext import literal
+from comorbase.study.tables import IDS, REQUIRED, TABLES
 
 MAY_BE_OPEN = ("end_date", "observed_to", "death_date")
 RANGES = {"birth_year": (1800, OPEN_END.year - 1), "age": (0, 999)}

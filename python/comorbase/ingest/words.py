@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from comorbase.codes.systems import system_named
 from comorbase.errors import UserError
-from comorbase.ingest.headers import fold
+from comorbase.readers.headers import fold
 
 UNKNOWN = ""
 _SPELLINGS = {

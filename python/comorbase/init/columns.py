@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Callable
 
 from comorbase.codes.systems import system_named, well_formed
-from comorbase.ingest.headers import fold
 from comorbase.ingest.names import DIAGNOSIS, NAMES
-from comorbase.init.survey import Sample
+from comorbase.init.samples import Sample
+from comorbase.readers.headers import fold
 
 _DATES = ("birth_date", "death_date", "observed_from", "observed_to", "start_date", "end_date", "date")
 _DATE = re.compile(

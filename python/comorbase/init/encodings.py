@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from comorbase.errors import UserError
-from comorbase.ingest import formats, paths
 from comorbase.init.draft import Keys, as_key
+from comorbase.readers import formats, paths
 
 
 @dataclass

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from comorbase.errors import UserError
-from comorbase.ingest.headers import matching
 from comorbase.ingest.locate import Locator
-from comorbase.ingest.presets import Preset, load_preset, preset_names
 from comorbase.init.encodings import Encodings
-from comorbase.init.survey import first_rows
+from comorbase.init.samples import first_rows
+from comorbase.readers.headers import matching
 from comorbase.study import Study
+from comorbase.study.presets import Preset, load_preset, preset_names
 
 
 def find_preset(folder: Path, encodings: Encodings) -> Preset | None:

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from comorbase.errors import UserError
-from comorbase.ingest.headers import matching
-from comorbase.ingest.tables import TABLES
 from comorbase.init import columns
 from comorbase.init.draft import Block, Keys, Question
 from comorbase.init.meanings import convert_age, explain_words, join_deaths, leave_out_identifiers
-from comorbase.init.survey import Sample
+from comorbase.init.samples import Sample
+from comorbase.readers.headers import matching
 from comorbase.sqltext import quote
+from comorbase.study.tables import TABLES
 
 _FILE_NAMES = {
     "persons": "person|patient|demograph|people|population|subject|member",

@@ -3,13 +3,13 @@
 import re
 from pathlib import Path
 
-from comorbase.ingest.headers import fold
-from comorbase.ingest.paths import table_name
-from comorbase.ingest.tables import WORD_COLUMNS
 from comorbase.ingest.words import meaning
 from comorbase.init.draft import Block, Keys, Question, as_key
-from comorbase.init.survey import Sample
+from comorbase.init.samples import Sample
+from comorbase.readers.headers import fold
+from comorbase.readers.paths import table_name
 from comorbase.sqltext import literal, quote
+from comorbase.study.tables import WORD_COLUMNS
 
 _PER_YEAR = {"y": 1, "m": 12, "w": 52.18, "d": 365.25}
 _UNIT = re.compile(r"y(ears?|rs?)?|m(onths?)?|w(eeks?)?|d(ays?)?", re.IGNORECASE)

@@ -9,15 +9,15 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from comorbase.errors import UserError
-from comorbase.ingest.tables import TABLES
 from comorbase.init.analyses import propose, span_of
 from comorbase.init.draft import Block, Keys, Question, questions_of, render
 from comorbase.init.encodings import Encodings
 from comorbase.init.layouts import find_preset
 from comorbase.init.mapping import Mapping
-from comorbase.init.survey import survey
+from comorbase.init.samples import survey
 from comorbase.init.trial import Facts, try_source
 from comorbase.study.source import Source
+from comorbase.study.tables import TABLES
 
 _TOP = (
     "Written by `comorbase init`. Check the mapping and answer each QUESTION by removing the # before the lines that "

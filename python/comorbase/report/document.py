@@ -6,9 +6,10 @@ from pathlib import Path
 
 from plotly.offline import get_plotlyjs
 
+from comorbase import analyses
 from comorbase.charts.theme import CONFIG
 from comorbase.disclosure import HIDDEN
-from comorbase.report import cohorts, methods, phenotypes, registry, risk, subgroups
+from comorbase.report import methods
 from comorbase.report.page import Material, Page
 
 _HERE = Path(__file__).parent
@@ -34,7 +35,7 @@ def render(material: Material) -> str:
         f"them away. The rest are rounded to the nearest {rules.round_to}, so parts may not add up to their total.",
         "notice",
     )
-    for section in (registry, cohorts, phenotypes, subgroups, risk, methods):
+    for section in (*(report for _, report in analyses.parts("report")), methods):
         section.write(page, material)
     links = "".join(
         f'<a class="level-{level}" href="#part-{place}">{escape(text)}</a>'

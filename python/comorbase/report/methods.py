@@ -49,7 +49,7 @@ def write(page: Page, data: Material) -> None:
     )
     software.write(page, data)
     with page.folded("Every setting of the analyses"):
-        for section in (section for section in SECTIONS if section != "codes" or not data.provenance.mixed):
+        for section in SECTIONS:
             rows = pd.DataFrame(list(_flat(data.settings.get(section), "")), columns=["Key", "Value"])
             page.grid(f"[{section}]", rows, [False, False])
 

@@ -13,11 +13,11 @@ from plotly.utils import PlotlyJSONEncoder
 
 from comorbase.charts.theme import Figure
 from comorbase.disclosure import HIDDEN, Protected
+from comorbase.engine.edits import edited_since_refresh
+from comorbase.engine.provenance import Provenance
 from comorbase.study.export import Export
 from comorbase.warehouse.connection import ALIAS
 from comorbase.warehouse.database import Connection
-from comorbase.warehouse.edits import edited_since_refresh
-from comorbase.warehouse.provenance import Provenance
 
 COARSE = "A curve has a point whenever enough events have gathered, and a group with too few has no curve."
 MOST_ROWS = 150

@@ -2,18 +2,9 @@
 
 import pandas as pd
 
+from comorbase.engine.provenance import Provenance, Software, installed, listed, spelled, titles
 from comorbase.report.page import Material, Page
-from comorbase.warehouse.provenance import Provenance, Software, installed, listed, spelled
 
-PARTS = {
-    "source": "the data",
-    "codes": "the code tables",
-    "cohorts": "the cohorts and indices",
-    "phenotypes": "the phenotypes",
-    "subgroups": "the subgroups",
-    "risk": "the risk models",
-    "views": "the study's own queries",
-}
 AT_EXPORT = ("comorbase", "duckdb", "numpy", "pandas", "scipy", "statsmodels")
 """What evaluates the views and recomputes the protected figures."""
 
@@ -21,20 +12,17 @@ AT_EXPORT = ("comorbase", "duckdb", "numpy", "pandas", "scipy", "statsmodels")
 def write(page: Page, data: Material) -> None:
     made = data.provenance
     page.heading(4, "Software")
-    page.text(" ".join(filter(None, [data.citation, _seed(made), _versions(made), _at_export(made)])))
+    page.text(
+        " ".join(
+            filter(None, [data.citation, f"The seed was {made.settings['seed']}.", _versions(made), _at_export(made)])
+        )
+    )
     if made.held:
         page.text(_held(made), "warning")
     if len(made.software) > 1:
         with page.folded("The steps that each set of versions computed"):
             rows = [(_own(made, software), ", ".join(sorted(software.steps))) for software in made.software]
             page.grid("Steps", pd.DataFrame(rows, columns=["Versions", "Steps"]), [False, False])
-
-
-def _seed(made: Provenance) -> str:
-    seeds = made.seeds if made.mixed else {}
-    if len(set(seeds.values())) > 1:
-        return f"The seed was {listed(f'{seed} for {PARTS[section]}' for section, seed in seeds.items())}."
-    return f"The seed was {next(iter(seeds.values()), made.settings['seed'])}."
 
 
 def _own(made: Provenance, software: Software) -> str:
@@ -46,7 +34,7 @@ def _versions(made: Provenance) -> str:
     text = f"Versions: {spelled(made.common)}."
     for software in made.software:
         shared = {section for other in made.software if other is not software for section in other.sections}
-        parts = listed("part of " * (section in shared) + PARTS[section] for section in software.sections)
+        parts = listed("part of " * (section in shared) + titles()[section] for section in software.sections)
         if own := _own(made, software):
             text += f" For {parts}: {own}."
     return text
@@ -61,10 +49,5 @@ def _at_export(made: Provenance) -> str:
 
 
 def _held(made: Provenance) -> str:
-    text = f"The last refresh held back changes to {listed(PARTS[section] for section in made.held)}."
-    if not made.mixed:
-        return f"{text} These methods give the settings that made the results, which are not all the study file's."
-    return (
-        f"{text} A named code list may therefore differ between the analyses, and [codes] is not among the settings "
-        "below. A refresh without --select gives them all the same lists."
-    )
+    text = f"The last refresh held back changes to {listed(titles()[section] for section in made.held)}."
+    return f"{text} These methods give the settings that made the results, which are not all the study file's."

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from comorbase.cli.output import check_output, write_result
 from comorbase.codes.certainty import check_setting
 from comorbase.codes.indices import BUILTIN, Index, builtin_index, read_index
 from comorbase.codes.systems import SYSTEMS, system_named
 from comorbase.errors import UserError, did_you_mean
-from comorbase.ingest.files import Reader
-from comorbase.ingest.paths import files_of
-from comorbase.scoring.cells import read_cells
+from comorbase.output import check_output, write_result
+from comorbase.readers.files import Reader
+from comorbase.readers.paths import files_of
 from comorbase.scoring.inputs import Columns, load
+from comorbase.scoring.masks import read_cells
 from comorbase.scoring.scores import score_ids
 from comorbase.warehouse.database import open_memory
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from comorbase.errors import UserError
-from comorbase.ingest.files import Reader, TableFile
-from comorbase.ingest.headers import is_pattern, matching
 from comorbase.ingest.marks import holds_marks, marked_codes
-from comorbase.ingest.paths import files_of
+from comorbase.readers.files import Reader, TableFile
+from comorbase.readers.headers import is_pattern, matching
+from comorbase.readers.paths import files_of
 
 _INTEGERS = {f"{sign}{size}" for sign in ("", "U") for size in ("TINYINT", "SMALLINT", "INTEGER", "BIGINT")}
 

@@ -7,9 +7,9 @@ import duckdb
 
 from comorbase.codes.indices import AGE_POINTS_FROM, WORD, Index
 from comorbase.errors import UserError
-from comorbase.ingest.files import tidy_sql
-from comorbase.scoring.cells import counted
+from comorbase.readers.files import tidy_sql
 from comorbase.scoring.inputs import Source
+from comorbase.scoring.masks import counted
 from comorbase.sqltext import literal, quote
 
 _YEARS = "TRY_CAST(replace(rtrim(trim(age), '+'), ',', '.') AS DOUBLE)"

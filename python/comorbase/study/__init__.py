@@ -1,5 +1,5 @@
 """The study file: one pydantic model per section."""
 
-from comorbase.study.file import Study, load_study
+from comorbase.study.file import Study, load_study, study_class
 
-__all__ = ["Study", "load_study"]
+__all__ = ["Study", "load_study", "study_class"]

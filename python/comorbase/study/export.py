@@ -4,7 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
-from comorbase.study.base import Section
+from comorbase.sections import Section
 
 
 class OwnView(Section):

@@ -1,22 +1,19 @@
 """Read and check study.toml."""
 
 import tomllib
+from functools import cache
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
-from pydantic import BaseModel, Field, PrivateAttr, ValidationError
+from pydantic import BaseModel, Field, PrivateAttr, ValidationError, create_model
 
+from comorbase import analyses
+from comorbase.codes.spec import CodeSpec
 from comorbase.errors import UserError, did_you_mean
-from comorbase.study.base import Section, StudyPath
-from comorbase.study.codes import CodeSpec
-from comorbase.study.cohorts import Cohort
+from comorbase.sections import Section, StudyPath
 from comorbase.study.export import Export
-from comorbase.study.indices import CustomIndex
-from comorbase.study.phenotypes import Phenotypes
-from comorbase.study.risk import Risk
 from comorbase.study.source import Source
 from comorbase.study.spark import Spark
-from comorbase.study.subgroups import Subgroups
 
 STUDY_FILE = "study.toml"
 
@@ -38,11 +35,6 @@ class Study(Section):
     )
     source: Source = Field(description="Where the registry's files are and how to read them.")
     codes: dict[str, CodeSpec] = Field({}, description="Named code lists.")
-    indices: dict[str, CustomIndex] = Field({}, description="Comorbidity indices of your own.")
-    cohorts: dict[str, Cohort] = Field({}, description="Cohorts, by name.")
-    phenotypes: Phenotypes | None = Field(None, description="Disease phenotypes and the disease network.")
-    subgroups: Subgroups | None = Field(None, description="Patient subgroups.")
-    risk: Risk | None = Field(None, description="Complication risk.")
     export: Export = Field(default_factory=lambda: Export.model_validate({}), description="Disclosure control.")
     spark: Spark = Field(default_factory=lambda: Spark.model_validate({}), description="The Spark cluster.")
 
@@ -60,6 +52,17 @@ class Study(Section):
     @property
     def text(self) -> str:
         return self._text
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, section: str) -> Any: ...
+
+
+@cache
+def study_class() -> type[Study]:
+    """Study, with the sections that each analysis's settings add as KEYS."""
+    keys = {key: field for _, settings in analyses.parts("settings") for key, field in settings.KEYS.items()}
+    return create_model("Study", __base__=Study, __doc__=Study.__doc__, **keys)
 
 
 def read_toml(path: str | Path) -> tuple[Path, str, dict[str, Any]]:
@@ -83,7 +86,7 @@ def load_study(path: str | Path = STUDY_FILE) -> Study:
     """The checked study. Every mistake is reported at once, with its place."""
     file, text, tables = read_toml(path)
     try:
-        study = Study.model_validate(tables, context={"folder": file.parent})
+        study = study_class().model_validate(tables, context={"folder": file.parent})
     except ValidationError as error:
         lines = dict.fromkeys(f"{file.name}: {_explain(problem, tables)}" for problem in error.errors())
         raise UserError("\n".join(lines)) from None
@@ -99,7 +102,7 @@ def sections_in(annotation: Any) -> list[type[BaseModel]]:
 
 def _keys_at(place: list[str]) -> list[str]:
     """The keys that the table at this place accepts. Names chosen by the user are passed over."""
-    sections: list[type[BaseModel]] = [Study]
+    sections: list[type[BaseModel]] = [study_class()]
     for part in place:
         fields = [section.model_fields[part] for section in sections if part in section.model_fields]
         sections = [inner for field in fields for inner in sections_in(field.annotation)] or sections

@@ -9,9 +9,9 @@ from pydantic import Field, field_validator, model_validator
 
 from comorbase.codes.certainty import check_setting
 from comorbase.errors import UserError, did_you_mean
-from comorbase.ingest.presets import load_preset
-from comorbase.ingest.tables import TABLES, WORD_COLUMNS
-from comorbase.study.base import Section, StudyPath
+from comorbase.sections import Section, StudyPath
+from comorbase.study.presets import load_preset
+from comorbase.study.tables import TABLES, WORD_COLUMNS
 
 
 class Reading(Section):

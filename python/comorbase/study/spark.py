@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from comorbase.study.base import Section
+from comorbase.sections import Section
 
 
 class Spark(Section):

@@ -9,13 +9,16 @@ from scipy.sparse import csr_array
 from sklearn.metrics import adjusted_rand_score
 from threadpoolctl import threadpool_limits
 
-from comorbase.study.subgroups import Clustering
 from comorbase.udf import density, lca, structure, vae
 from comorbase.udf.consensus import NOT_DRAWN, Consensus, consensus_tests
 from comorbase.udf.profiles import distinct
 from comorbase.udf.subgroup_model import OUTLIER, encode, posterior
 
 SUBSAMPLE, VAE, LCA, SHUFFLE, PERMUTE = range(5)  # each job draws from a stream of its own
+
+
+Options = Any
+"""Anything that has the clustering keys of [subgroups] as attributes."""
 
 
 class Partition(NamedTuple):
@@ -45,7 +48,7 @@ class _Fit(NamedTuple):
     points: np.ndarray = np.zeros((0, 2))
 
 
-def find_subgroups(matrix: np.ndarray, options: Clustering, seed: Sequence[int], threads: int = 1) -> Subgrouping:
+def find_subgroups(matrix: np.ndarray, options: Options, seed: Sequence[int], threads: int = 1) -> Subgrouping:
     """Cluster the rows of a 0/1 matrix. The result does not depend on the number of threads."""
     profiles, rows = distinct(matrix)
 
@@ -109,7 +112,7 @@ def find_subgroups(matrix: np.ndarray, options: Clustering, seed: Sequence[int],
     return Subgrouping(found, latent, searched, verdict)
 
 
-def _vae_fit(profiles: csr_array, rows: np.ndarray, options: Clustering, rng: np.random.Generator, keep: bool) -> _Fit:
+def _vae_fit(profiles: csr_array, rows: np.ndarray, options: Options, rng: np.random.Generator, keep: bool) -> _Fit:
     """Train on the persons whose profiles are `profiles[rows]`, and cluster them. `keep` asks for the model."""
     steps = options.training_steps or vae.default_steps(len(rows))
     shape = (options.hidden_units, options.latent_dimensions, options.batch_size, options.learning_rate)

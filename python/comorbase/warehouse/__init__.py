@@ -1,1 +1,1 @@
-"""The graph of steps, and how it is built and published."""
+"""A published warehouse: opening it, querying it, and its SQL functions."""

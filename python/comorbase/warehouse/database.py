@@ -1,6 +1,7 @@
 """Opening warehouse files, and creating commented views and tables in them."""
 
 import atexit
+import json
 import tempfile
 import uuid
 from collections.abc import Iterator
@@ -12,8 +13,8 @@ from typing import Any
 import duckdb
 
 from comorbase.errors import UserError, WarehouseBusy
+from comorbase.modeling.catalog import Relation
 from comorbase.sqltext import literal, qualified, quote
-from comorbase.warehouse.catalog import Relation
 
 Connection = duckdb.DuckDBPyConnection
 
@@ -26,18 +27,18 @@ READABLE_BY_OLDER_CLIENTS = {"storage_compatibility_version": "v1.4.0"}
 
 def open_memory() -> Connection:
     """A connection to attach files to. Unlike duckdb.connect(path), it never serves a file that has been replaced."""
-    spill = Path(_private_folder().name, uuid.uuid4().hex)
+    spill = private_folder() / uuid.uuid4().hex
     con = duckdb.connect(":memory:", config=OFFLINE | {"temp_directory": str(spill)})
     con.execute("SET enable_progress_bar = false")
     return con
 
 
 @cache
-def _private_folder() -> tempfile.TemporaryDirectory[str]:
+def private_folder() -> Path:
     """Left to itself, DuckDB would spill patients' rows into the working directory, for anyone to read."""
     folder = tempfile.TemporaryDirectory(prefix="comorbase-", ignore_cleanup_errors=True)
     atexit.register(folder.cleanup)
-    return folder
+    return Path(folder.name)
 
 
 def attach(con: Connection, path: Path, alias: str, *, read_only: bool = True) -> None:
@@ -111,3 +112,10 @@ def content_digest(con: Connection, table: str) -> tuple[int, str]:
     """The number of rows, and a digest of them that does not depend on their order. The name comes quoted."""
     [(rows, total)] = con.execute(f"SELECT count(*), sum(hash(hash(*COLUMNS(*)))) FROM {table}").fetchall()
     return rows, f"{rows}:{total or 0:x}"
+
+
+def settings_that_ran(con: Connection, database: str = "") -> dict[str, Any]:
+    """The settings behind a warehouse's tables."""
+    runs = f"{quote(database)}.meta.runs" if database else "meta.runs"
+    [(text,)] = con.execute(f"SELECT coalesce(arg_max(settings, run_id), '{{}}') FROM {runs}").fetchall()
+    return dict(json.loads(text))

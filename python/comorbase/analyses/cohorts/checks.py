@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 
 from comorbase.analyses.cohorts.names import place, public
+from comorbase.analyses.cohorts.settings import Cohort, Event
 from comorbase.errors import UserError
+from comorbase.modeling.catalog import catalog
 from comorbase.study import Study
-from comorbase.study.cohorts import Cohort, Event
-from comorbase.warehouse.catalog import catalog
 
 DATED = ("shared", "shifted")
 _NAME = re.compile(r"[^\W_]+(?:[_ -][^\W_]+)*")

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import ibis
 import ibis.expr.types as ir
 
-from comorbase.codes.members import members, other_members
+from comorbase.analyses.codes.members import members, other_members
+from comorbase.analyses.cohorts.settings import Endpoint, Event, Record
+from comorbase.engine.context import Context
 from comorbase.errors import UserError, did_you_mean
-from comorbase.study.cohorts import Endpoint, Event, Record
-from comorbase.warehouse.context import Context
-from comorbase.warehouse.models import library
+from comorbase.models.cohorts import events as events_sql
 
 _SHOWN = 12
 
@@ -18,15 +18,13 @@ _SHOWN = 12
 def events(ctx: Context, event: Event, where: str) -> ir.Table:
     """Every record of the event, as person_key, stay_key and date. `where` is its place in the study file.
 
-    A readmission is any stay, on its first day. The calling step needs models=["cohort_events"] and what
-    plan.event_reads, event_settings and event_files give.
+    A readmission is any stay, on its first day. The calling step reads `plan.event_reads`, and uses "study.codes".
     """
-    build = library("cohort_events")
     parts = [_records(ctx, record, where) for record in event.records]
     if isinstance(event, Endpoint) and event.readmission:
-        parts.append(build.admissions(stay_kinds(ctx, event.readmission, f"{where}.readmission")))
+        parts.append(events_sql.admissions(stay_kinds(ctx, event.readmission, f"{where}.readmission")))
     if isinstance(event, Endpoint) and event.death:
-        parts.append(build.deaths())
+        parts.append(events_sql.deaths())
     return ibis.union(*parts)
 
 
@@ -71,19 +69,18 @@ def _require(ctx: Context, table: str, column: str, where: str, what: str) -> No
 
 
 def _records(ctx: Context, record: Record, where: str) -> ir.Table:
-    build = library("cohort_events")
     where = f"{where}.{record.kinds[0]}"
     if record.lab:
         return _labs(ctx, record, record.lab, where)
     if record.stay:
-        return build.stays(stay_kinds(ctx, record.stay, where))
+        return events_sql.stays(stay_kinds(ctx, record.stay, where))
     if record.diagnosis is not None:
         if record.role:
             _require(ctx, "store.diagnoses", "role", where, "diagnoses marked as primary or secondary")
         by_system = defaultdict(list)
         for system, code in sorted((member.system, member.code) for member in members(ctx, record.diagnosis, where)):
             by_system[system].append(code)
-        found, table = bool(by_system), build.diagnoses(by_system, record.role)
+        found, table = bool(by_system), events_sql.diagnoses(by_system, record.role)
     else:
         if record.procedure is not None:
             source, column = "store.procedures", "code"
@@ -98,7 +95,7 @@ def _records(ctx: Context, record: Record, where: str) -> ir.Table:
             _require(ctx, source, column, where, "drugs with names (drug goes by ATC code)")
             words = [word.casefold() for word in record.drug_name or []]
             values = [name for name in distinct(ctx, source, column) if any(w in name.casefold() for w in words)]
-        found, table = bool(values), build.having(source, column, sorted(values))
+        found, table = bool(values), events_sql.having(source, column, sorted(values))
     if not found:
         ctx.note("cohorts", f"{where} matches nothing in the data.")
     return table
@@ -120,4 +117,4 @@ def _labs(ctx: Context, record: Record, names: Sequence[str], where: str) -> ir.
             f"has a threshold, but the results come in several units: {_quoted(present)}. Give unit, or one "
             "threshold per unit in any_of = [{…}, {…}].",
         )
-    return library("cohort_events").labs(tests, units, record.thresholds)
+    return events_sql.labs(tests, units, record.thresholds)

@@ -3,11 +3,14 @@
 from comorbase.analyses.cohorts.checks import DATED, outside_stays
 from comorbase.analyses.cohorts.events import distinct, events
 from comorbase.analyses.cohorts.names import place, working
+from comorbase.analyses.cohorts.plan import with_outcomes
+from comorbase.analyses.cohorts.settings import Cohort, Outcome
 from comorbase.analyses.cohorts.wording import describe_event
-from comorbase.study.cohorts import Cohort, Outcome
-from comorbase.warehouse.catalog import catalog
-from comorbase.warehouse.context import Context
-from comorbase.warehouse.models import library
+from comorbase.engine.context import Context
+from comorbase.engine.steps import step
+from comorbase.modeling.catalog import catalog
+from comorbase.models.cohorts import outcomes as outcomes_sql
+from comorbase.models.cohorts import rules as rules_sql
 
 _FOUND = {
     "event_date": "Day of the first event after follow-up starts.",
@@ -17,7 +20,18 @@ _FOUND = {
 _NO_END = "coverage ends at each person's last record, which {}. Set data_end, map observed_to, or give {}"
 
 
-def run(ctx: Context) -> None:
+@step(
+    "cohorts.follow",
+    reads="store.source store.persons store.stays cohorts.members",
+    writes="cohorts.outcomes",
+    keys=[
+        "outcomes follow_up_end days_after_last_record merge_transfers entry include exclude keep",
+        "study.codes study.source.deaths_end study.source.death_follow_up_days",
+    ],
+    portable=True,
+    adapt=with_outcomes,
+)
+def follow(ctx: Context) -> None:
     [(calendar,)] = ctx.rows("SELECT calendar FROM store.source")
     open_ended = calendar in DATED and _coverage_ends_at_last_record(ctx)
     [(deaths, dated_deaths)] = ctx.rows("SELECT count(*) FILTER (died), count(death_date) FROM store.persons")
@@ -43,7 +57,7 @@ def run(ctx: Context) -> None:
 def _coverage_ends_at_last_record(ctx: Context) -> bool:
     """Either no end is given, or the given one is just the last stay's, as in many extracts from one hospital."""
     [(coverage_given, data_end)] = ctx.rows("SELECT coverage_given, data_end FROM store.source")
-    return not data_end and not (coverage_given and ctx.rows(library("outcomes").covered_after_last_stay().limit(1)))
+    return not data_end and not (coverage_given and ctx.rows(outcomes_sql.covered_after_last_stay().limit(1)))
 
 
 def _unsupported(outcome: Outcome, calendar: str, has_deaths: bool) -> str | None:
@@ -75,14 +89,17 @@ def _judge_last_record(ctx: Context, cohort: Cohort, outcome: Outcome, where: st
 def _follow(
     ctx: Context, name: str, cohort: Cohort, outcome_name: str, where: str, extra_days: int, dated: bool
 ) -> None:
-    build, outcome, found = library("outcomes"), cohort.outcomes[outcome_name], None
+    outcome, found = cohort.outcomes[outcome_name], None
     if outcome.kinds != ["death"]:
         episodes = ctx.table(working(name, "episodes")) if cohort.merge_transfers else None
         records = events(ctx, outcome.model_copy(update={"death": False}), where)
-        records = library("cohort_rules").in_episodes(records, episodes, move_dates=not outcome.readmission)
-        query, doc = build.first_events(name, outcome, records, dated), f"Each entry's first {describe_event(outcome)}."
+        records = rules_sql.in_episodes(records, episodes, move_dates=not outcome.readmission)
+        query, doc = (
+            outcomes_sql.first_events(name, outcome, records, dated),
+            f"Each entry's first {describe_event(outcome)}.",
+        )
         found = ctx.define(working(name, f"first_{outcome_name}"), query, doc, _FOUND, stored=True)
-    query = build.times(name, outcome_name, outcome, found, cohort.follow_up_end, extra_days, dated)
+    query = outcomes_sql.times(name, outcome_name, outcome, found, cohort.follow_up_end, extra_days, dated)
     comments = {column.name: column.comment for column in catalog()["cohorts.outcomes"].columns}
     doc = f"Time and status of {outcome_name} in {name}."
     ctx.write("cohorts.outcomes", ctx.define(working(name, f"time_to_{outcome_name}"), query, doc, comments))

@@ -7,9 +7,11 @@ from comorbase.analyses.cohorts import wording
 from comorbase.analyses.cohorts.checks import DATED, check_calendar
 from comorbase.analyses.cohorts.events import events, stay_kinds
 from comorbase.analyses.cohorts.names import place, public, working
-from comorbase.study.cohorts import Cohort
-from comorbase.warehouse.context import Context
-from comorbase.warehouse.models import library
+from comorbase.analyses.cohorts.plan import SELECTION_KEYS, with_rules
+from comorbase.analyses.cohorts.settings import Cohort
+from comorbase.engine.context import Context
+from comorbase.engine.steps import step
+from comorbase.models.cohorts import rules as rules_sql
 
 _COMMENTS = {
     "episode_key": "The number in store.stays of the episode's last stay.",
@@ -26,7 +28,15 @@ _COMMENTS = {
 }
 
 
-def run(ctx: Context) -> None:
+@step(
+    "cohorts.select",
+    reads="store.source store.persons store.stays",
+    writes="cohorts.members cohorts.index_stays cohorts.attrition cohorts.covariates",
+    keys=[SELECTION_KEYS, "covariates rules follow_up_end study.codes"],
+    portable=True,
+    adapt=with_rules,
+)
+def select(ctx: Context) -> None:
     [(calendar,)] = ctx.rows("SELECT calendar FROM store.source")
     check_calendar(ctx.study, calendar)
     for done, (name, cohort) in enumerate(ctx.study.cohorts.items()):
@@ -42,42 +52,41 @@ def _define(
 
 
 def _select(ctx: Context, name: str, cohort: Cohort, calendar: str) -> None:
-    build, dated = library("cohort_rules"), calendar in DATED
+    dated = calendar in DATED
     entry_events, episodes = events(ctx, cohort.entry, place(name, "entry")), None
     if cohort.merge_transfers:
         kinds = stay_kinds(ctx, cohort.merge_transfers, place(name, "merge_transfers"))
-        query = build.episodes(entry_events, kinds, cohort.transfer_gap_days)
+        query = rules_sql.episodes(entry_events, kinds, cohort.transfer_gap_days)
         episodes = _define(
             ctx, working(name, "episodes"), query, "The episode of each stay, with transfers merged.", {}
         )
 
-    query = build.entries(build.in_episodes(entry_events, episodes), cohort.entry.occurrence, dated)
+    query = rules_sql.entries(rules_sql.in_episodes(entry_events, episodes), cohort.entry.occurrence, dated)
     entries = _define(ctx, working(name, "entries"), query, f"{wording.entry(cohort.entry, calendar)}.", {})
     counts, comments = {}, {}
     for column, rule in cohort.rules.items():
-        query = build.counts(
+        query = rules_sql.counts(
             entries, events(ctx, rule, place(name, column, cohort.covariates)), rule, episodes, calendar
         )
         text = comments[column] = wording.counted(rule, calendar)
         counts[column] = _define(ctx, working(name, column), query, text, {"found": text})
 
     doc = f"Every entry event of {name}, kept or not, with all that the criteria ask about it."
-    candidates = _define(ctx, public(name, "candidates"), build.candidates(entries, counts, dated), doc, comments)
-    criteria = build.criteria(candidates, cohort, dated)
-    query = build.chosen(candidates, list(criteria.values()), cohort.keep)
+    candidates = _define(ctx, public(name, "candidates"), rules_sql.candidates(entries, counts, dated), doc, comments)
+    criteria = rules_sql.criteria(candidates, cohort, dated)
+    query = rules_sql.chosen(candidates, list(criteria.values()), cohort.keep)
     chosen = _define(ctx, public(name), query, f"The cohort {name}: one row per entry.", comments, stored=False)
     _write_members(ctx, name, cohort, chosen, episodes)
     _write_attrition(ctx, name, cohort, calendar, candidates, criteria)
 
 
 def _write_members(ctx: Context, name: str, cohort: Cohort, chosen: ir.Table, episodes: ir.Table | None) -> None:
-    build = library("cohort_rules")
     [(first_key,)] = ctx.rows("SELECT count(*) FROM cohorts.members")
     members = ctx.scratch(
-        f"cohort_members_{list(ctx.study.cohorts).index(name)}", build.members(chosen, name, first_key)
+        f"cohort_members_{list(ctx.study.cohorts).index(name)}", rules_sql.members(chosen, name, first_key)
     )
     ctx.write("cohorts.members", members.select(*ctx.table("cohorts.members").columns))
-    ctx.write("cohorts.index_stays", build.index_stays(members, episodes))
+    ctx.write("cohorts.index_stays", rules_sql.index_stays(members, episodes))
     for number, (covariate, rule) in enumerate(cohort.covariates.items(), 1):
         present = members[f"covariate_{number}"] >= rule.min_count
         rows = members.select("cohort", "entry_key", "person_id", covariate=ibis.literal(covariate), present=present)
@@ -88,7 +97,7 @@ def _write_attrition(
     ctx: Context, name: str, cohort: Cohort, calendar: str, candidates: ir.Table, criteria: dict[str, ir.BooleanValue]
 ) -> None:
     [(everyone,)] = ctx.rows("SELECT count(*) FROM store.persons")
-    [left] = ctx.rows(library("cohort_rules").attrition(candidates, list(criteria.values())))
+    [left] = ctx.rows(rules_sql.attrition(candidates, list(criteria.values())))
     words = wording.criteria(cohort, calendar)
     rules = [wording.entry(cohort.entry, calendar), *(words[key] for key in criteria)]
     steps = [("All persons", everyone, None), *zip(rules, left[::2], left[1::2], strict=True)]

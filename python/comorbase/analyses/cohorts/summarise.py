@@ -3,6 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from comorbase.engine.context import Context
+from comorbase.engine.steps import step
+from comorbase.models.cohorts import outcomes as outcomes_sql
 from comorbase.udf.survival import (
     CENSORED,
     COMPETING,
@@ -12,19 +15,22 @@ from comorbase.udf.survival import (
     kaplan_meier,
     poisson_limits,
 )
-from comorbase.warehouse.context import Context
-from comorbase.warehouse.models import library
 
 _GROUP = ["cohort", "outcome", "stratum"]
 
 
-def run(ctx: Context) -> None:
-    build = library("outcomes")
-    rows = build.by_stratum({name: cohort.strata for name, cohort in ctx.study.cohorts.items()})
-    exits = ctx.frame(build.exits(rows))
+@step(
+    "cohorts.summarise",
+    reads="cohorts.outcomes cohorts.members store.persons",
+    writes="cohorts.rates cohorts.survival cohorts.incidence cohorts.risks",
+    keys="strata report_days",
+)
+def summarise(ctx: Context) -> None:
+    rows = outcomes_sql.by_stratum({name: cohort.strata for name, cohort in ctx.study.cohorts.items()})
+    exits = ctx.frame(outcomes_sql.exits(rows))
     if exits.empty:
         return
-    rates = ctx.frame(build.totals(rows).order_by(*_GROUP))
+    rates = ctx.frame(outcomes_sql.totals(rows).order_by(*_GROUP))
     years = rates.person_years.where(rates.person_years > 0)
     lower, upper = poisson_limits(rates.events)
     ctx.write("cohorts.rates", rates.assign(rate=rates.events / years, lower=lower / years, upper=upper / years))

@@ -1,7 +1,7 @@
 """A cohort's rules in words, for attrition tables and column comments."""
 
-from comorbase.codes.members import describe_spec
-from comorbase.study.cohorts import Cohort, Endpoint, Entry, Event, Record, Rule
+from comorbase.analyses.codes.members import describe_spec
+from comorbase.analyses.cohorts.settings import Cohort, Endpoint, Entry, Event, Record, Rule
 
 _SIGNS = {"at_least": ">=", "above": ">", "at_most": "<=", "below": "<"}
 

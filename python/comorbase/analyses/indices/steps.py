@@ -1,13 +1,14 @@
 """Fill the tables behind the indices' views: the definitions, and each cohort's settings."""
 
-from comorbase.analyses.indices.plan import index_diseases
+from comorbase.analyses.codes.members import describe_spec, members
+from comorbase.analyses.indices.plan import with_macro
+from comorbase.analyses.indices.settings import IndexOptions
 from comorbase.codes.index_sql import create_table, install
 from comorbase.codes.indices import BUILTIN, Index, builtin_index, definition_tables, read_index
-from comorbase.codes.members import describe_spec, members
+from comorbase.engine.context import Context
+from comorbase.engine.steps import step
 from comorbase.errors import UserError
 from comorbase.study import Study
-from comorbase.study.indices import IndexOptions
-from comorbase.warehouse.context import Context
 from comorbase.warehouse.database import open_memory
 
 
@@ -18,6 +19,13 @@ def _indices(study: Study) -> list[Index]:
     return [*map(builtin_index, BUILTIN), *own]
 
 
+@step(
+    "indices.define",
+    reads="store.codes",
+    writes="indices.definitions indices.weights indices.code_ranges work.indices_bits work.indices_matches",
+    keys="study.indices",
+    adapt=with_macro,
+)
 def define(ctx: Context) -> None:
     """Store every index, and match each of the data's codes to its conditions."""
     indices = _indices(ctx.study)
@@ -79,6 +87,12 @@ def _note_short_codes(ctx: Context, indices: list[Index]) -> None:
         ctx.note("indices", f"Some codes are too short to tell a condition, and count for nothing: {codes}.")
 
 
+@step(
+    "indices.configure",
+    reads="store.codes store.source work.indices_matches",
+    writes="settings.index_windows indices.settings work.indices_counted",
+    keys="indices index_diseases study.indices study.codes",
+)
 def configure(ctx: Context) -> None:
     """Write each cohort's window and weights, and the codes that count in it."""
     if not ctx.study.cohorts:
@@ -96,7 +110,7 @@ def configure(ctx: Context) -> None:
         lookback = {"lookback_months": limit and 12 * limit} if unit == "year" else {"lookback_days": limit}
         ctx.write("settings.index_windows", [{"cohort": name, "index_stay": options.index_stay} | lookback])
 
-        entry = [members(ctx, spec, f"[cohorts.{name}] entry") for spec in index_diseases(cohort)]
+        entry = [members(ctx, spec, f"[cohorts.{name}] entry") for spec in cohort.index_diseases]
         entry_codes = {member.code_key for found in entry for member in found}
         dropped = {(index, condition) for index, condition, key in matches if key in entry_codes}
         ignored = (

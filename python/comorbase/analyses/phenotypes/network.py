@@ -4,13 +4,13 @@ import numpy as np
 from scipy import sparse
 
 from comorbase.analyses.phenotypes import persons
-from comorbase.analyses.phenotypes.settings import section_of
+from comorbase.analyses.phenotypes.settings import Phenotypes
+from comorbase.engine.cluster_numbers import highest_number
+from comorbase.engine.context import Context
+from comorbase.engine.steps import Skip, step
 from comorbase.udf import backbone, communities, mnb
 from comorbase.udf.layout import force_layout
 from comorbase.udf.relabel import keep_numbers
-from comorbase.warehouse.context import Context
-from comorbase.warehouse.numbering import highest_number
-from comorbase.warehouse.steps import Skip
 
 FEWEST_FEATURES = 4
 """The strengths of three nodes fix their three weights, so the backbone can find nothing."""
@@ -20,8 +20,11 @@ MORE_DATA = "Lengthen the periods in [phenotypes], or lower min_support."
 class SelectedModel:
     """What the network is made from."""
 
-    def __init__(self, ctx: Context) -> None:
-        self.section, self.threads = section_of(ctx), ctx.threads
+    READS = f"{persons.READS} phenotypes.trials phenotypes.features work.phenotype_person_features"
+    KEYS = "bins max_correlation backbone_level"
+
+    def __init__(self, ctx: Context[Phenotypes]) -> None:
+        self.section, self.threads = ctx.settings, ctx.threads
         [(self.alpha, self.size)] = ctx.rows("SELECT alpha, features FROM phenotypes.trials WHERE selected")
         cohort = persons.load(ctx)
         assigned = ctx.arrays("SELECT person_key, feature_key FROM work.phenotype_person_features")
@@ -36,7 +39,8 @@ class SelectedModel:
         return backbone.backbone(weights, self.section.backbone_level)
 
 
-def find_edges(ctx: Context) -> None:
+@step("phenotypes.backbone", reads=SelectedModel.READS, writes="work.phenotype_edges", keys=SelectedModel.KEYS)
+def find_edges(ctx: Context[Phenotypes]) -> None:
     model = SelectedModel(ctx)
     if model.size < FEWEST_FEATURES:
         raise Skip(
@@ -52,19 +56,25 @@ def find_edges(ctx: Context) -> None:
     ctx.write("work.phenotype_edges", dict(zip(("key_a", "key_b", "weight", "p_value"), edges, strict=True)))
 
 
-def stored_graph(ctx: Context, nodes: int) -> sparse.csr_array:
+def stored_graph(ctx: Context[Phenotypes], nodes: int) -> sparse.csr_array:
     edges = ctx.arrays("SELECT key_a, key_b, weight FROM work.phenotype_edges")
     return communities.adjacency(nodes, edges["key_a"], edges["key_b"], edges["weight"])
 
 
-def find_clusters(ctx: Context) -> None:
-    section, seed = section_of(ctx), ctx.study.seed
+@step(
+    "phenotypes.clustering",
+    reads="phenotypes.features work.phenotype_edges",
+    writes="phenotypes.clusters",
+    keys="clustering resolution study.seed",
+)
+def find_clusters(ctx: Context[Phenotypes]) -> None:
+    section, seed = ctx.settings, ctx.study.seed
     features = ctx.arrays("SELECT feature_key, feature FROM phenotypes.features ORDER BY feature_key")
     graph = stored_graph(ctx, len(features["feature"]))
     labels = communities.clusters(graph, seed, section.clustering, section.resolution)
     x, y = force_layout(graph, labels, seed).T
     before = dict(ctx.previous("SELECT feature, cluster FROM phenotypes.clusters"))
-    highest = highest_number(ctx, "phenotype")
+    highest = highest_number(ctx, "features in cluster", "phenotype")
     nodes = {
         "cluster": keep_numbers(features["feature"], labels, before.keys(), before.values(), highest),
         "x": x,

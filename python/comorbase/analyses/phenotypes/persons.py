@@ -7,8 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from comorbase.engine.context import Context
 from comorbase.udf.assignment import Candidates
-from comorbase.warehouse.context import Context
+
+READS = "phenotypes.cohort work.phenotype_holdings work.phenotype_ranks phenotypes.targets"
+"""What a step that calls `load` reads."""
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,13 @@ import numpy as np
 import optuna
 
 from comorbase.analyses.phenotypes import persons
-from comorbase.analyses.phenotypes.settings import SUBJECT, section_of
+from comorbase.analyses.phenotypes.periods import SUBJECT
+from comorbase.analyses.phenotypes.settings import Phenotypes
+from comorbase.engine.context import Context
+from comorbase.engine.steps import Skip, step
 from comorbase.errors import UserError
 from comorbase.udf import mnb
 from comorbase.udf.assignment import Assignment
-from comorbase.warehouse.context import Context
-from comorbase.warehouse.steps import Skip
 
 FEWEST_TARGETS = 3
 """Over two targets, every correlation of coefficients is 1 or -1."""
@@ -39,8 +40,8 @@ class Trial:
 class Search:
     """What the trials share."""
 
-    def __init__(self, ctx: Context) -> None:
-        self.ctx, self.section = ctx, section_of(ctx)
+    def __init__(self, ctx: Context[Phenotypes]) -> None:
+        self.ctx, self.section = ctx, ctx.settings
         self.persons = cohort = persons.load(ctx)
         self.itemsets = ctx.arrays(CANDIDATES, [self.section.min_idp_range[0]])
         self.candidates = cohort.candidates(self.itemsets["itemset"])
@@ -114,8 +115,17 @@ def _numbered(trial: Trial, key: str, columns: dict[str, Any]) -> dict[str, Any]
     return {"model_order": np.full(rows, trial.model_order), key: np.arange(rows), **columns}
 
 
-def run(ctx: Context) -> None:
-    section = section_of(ctx)
+@step(
+    "phenotypes.search",
+    reads=[persons.READS, "phenotypes.itemsets settings.phenotype_targets work.phenotype_floor"],
+    writes=[
+        "phenotypes.trials work.phenotype_confusion work.phenotype_model_features",
+        "work.phenotype_person_features work.phenotype_counts",
+    ],
+    keys="max_order min_support trials alpha_range min_idp_range model_order max_features study.seed",
+)
+def search_models(ctx: Context[Phenotypes]) -> None:
+    section = ctx.settings
     _check_targets(ctx)
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     search = Search(ctx)
@@ -138,7 +148,7 @@ def run(ctx: Context) -> None:
         )
 
 
-def _check_targets(ctx: Context) -> None:
+def _check_targets(ctx: Context[Phenotypes]) -> None:
     limits = ctx.rows("SELECT usual_floor, fold_floor, folds FROM settings.phenotype_targets, work.phenotype_floor")
     if not limits:
         raise Skip(

@@ -1,91 +1,169 @@
-"""Check [phenotypes] against the data, and put it in the tables that the fixed SQL reads."""
+"""The [phenotypes] section of the study file."""
 
-from datetime import date, timedelta
+from datetime import date
+from itertools import pairwise
+from typing import Annotated, Literal, Self
 
-from comorbase.errors import UserError
-from comorbase.study.phenotypes import PERIOD_KEYS, Periods, Phenotypes
-from comorbase.warehouse.context import Context
-from comorbase.warehouse.steps import Skip
+from pydantic import Field, StringConstraints, model_validator
 
-SUBJECT = "phenotypes"
-USUAL_FLOOR, LOWEST_FLOOR = 200, 5
+from comorbase.sections import Keys, Section
 
-POSSIBLE: dict[str, tuple[Periods, ...]] = {
-    "shared": ("first_stay", "calendar", "order"),
-    "shifted": ("first_stay", "order"),
-    "order": ("order",),
-    "none": (),
-}
-"""The periods that each calendar allows, the default first."""
-REMEDY = {
-    "shifted": "the dates are shifted for each person. Use feature_months and target_months, which count from each "
-    "person's first stay",
-    "order": "the stays have an order but no dates. Use feature_stays, or give no period keys",
-    "none": "the data have neither dates nor an order of stays. Remove the period keys to count itemsets only",
+Range = tuple[Annotated[float, Field(gt=0, le=1e6)], Annotated[float, Field(gt=0, le=1e6)]]
+Periods = Literal["calendar", "first_stay", "order"]
+Method = Literal["louvain", "greedy_modularity", "walktrap", "label_propagation"]
+
+PERIOD_KEYS: dict[Periods, tuple[str, ...]] = {
+    "calendar": ("washout_start", "feature_start", "target_start", "target_end"),
+    "first_stay": ("feature_months", "target_months"),
+    "order": ("feature_stays",),
 }
 
 
-def section_of(ctx: Context) -> Phenotypes:
-    section = ctx.study.phenotypes
-    assert section is not None
-    return section
+class ComparisonSettings(Section):
+    """The matched comparison of one disease's phenotypes, and the classic view of disease pairs."""
 
-
-def run(ctx: Context, asked: Periods | None) -> None:
-    section = section_of(ctx)
-    [(calendar, data_start, data_end, has_roles, system)] = ctx.rows(
-        "SELECT calendar, data_start, data_end, has_roles, analysis_system FROM store.source"
+    index_codes: list[Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]] | None = Field(
+        None,
+        description="The diseases whose phenotypes are compared: each a category such as E66, a range such as "
+        "I20-I25, or the name of a code list. Default: the commonest categories found in several clusters.",
     )
-    if asked is not None and asked not in POSSIBLE[calendar]:
-        raise UserError(
-            f'{ctx.study.path.name}: [phenotypes] asks for periods = "{asked}", but the calendar is "{calendar}": '
-            f"{REMEDY[calendar]}."
-        )
-    if system is None and ctx.rows("SELECT count(DISTINCT system) FROM store.codes")[0][0] > 1:
-        raise Skip(
-            "the diagnoses mix ICD-9 and ICD-10, so the clusters would be coding eras. Give [source] a crosswalk (the "
-            "CMS GEM file), or read one system only."
-        )
-    periods = asked or next(iter(POSSIBLE[calendar]), None)
-    if periods == "calendar":
-        _check_span(ctx, section, data_start, data_end)
-    elif asked is None and calendar == "shared":
-        ctx.note(
-            SUBJECT,
-            "no periods are given, so they count from each person's first stay, with no washout. For the paper's "
-            "design set washout_start, feature_start, target_start and target_end.",
-        )
-    _count_left_out(ctx, periods)
-
-    chosen = {key: getattr(section, key) for key in PERIOD_KEYS[periods]} if periods else {}
-    fixed = {"periods": periods or "none", "has_roles": bool(has_roles), "folds": section.folds, "seed": ctx.study.seed}
-    ctx.write("settings.phenotype_periods", [chosen | fixed])
-    ctx.write("settings.phenotype_itemsets", [{"min_support": section.min_support}])
-    if periods:
-        targets = {
-            "folds": section.folds,
-            "max_targets": section.max_targets,
-            "usual_floor": section.min_target_persons or USUAL_FLOOR,
-            "lowest_floor": section.min_target_persons or LOWEST_FLOOR,
-        }
-        ctx.write("settings.phenotype_targets", [targets])
-
-
-def _check_span(ctx: Context, section: Phenotypes, data_start: date | None, data_end: date | None) -> None:
-    """The rules still apply to a period that the data cover in part, but they mean less than they say."""
-    key = "washout_start" if section.washout_start else "feature_start"
-    if data_start and getattr(section, key) < data_start:
-        ctx.note(SUBJECT, f"{key} is before data_start ({data_start}), so that period is shorter than it seems.")
-    if data_end and section.target_end and section.target_end - timedelta(days=1) > data_end:
-        ctx.note(SUBJECT, f"target_end is after data_end ({data_end}), so the target period is shorter than it seems.")
+    default_index_codes: int = Field(
+        5, ge=0, le=100, description="How many categories are compared when index_codes is not given."
+    )
+    match_ratio: int = Field(
+        3, ge=1, le=20, description="Persons of the larger phenotype that each person of the smaller one is matched to."
+    )
+    match_controls: int = Field(
+        10, ge=1, le=50, description="Controls without the disease that each person of the smaller phenotype gets."
+    )
+    match_age_years: int = Field(
+        2, ge=0, le=150, description="The greatest difference in age, in years, between a person and their matches."
+    )
+    match_on: list[Literal["sex", "region"]] = Field(
+        ["sex", "region"], description="What the persons of a matched set must share."
+    )
+    follow_up_end: date | None = Field(
+        None,
+        description="Deaths and later diagnoses of the matched persons count up to the day before this. "
+        "Default: for as long as each person is followed.",
+    )
+    pair_categories: int = Field(
+        1000,
+        ge=0,
+        le=3000,
+        description="The pairwise view takes this many of the commonest categories; 0 turns it off.",
+    )
+    pair_min_persons: int = Field(
+        5, ge=1, description="A pair is listed when at least this many persons have both, or would by chance."
+    )
+    pair_age_band: int = Field(
+        5, ge=1, le=150, description="Width in years of the age bands that the pairs' odds ratios are adjusted for."
+    )
 
 
-def _count_left_out(ctx: Context, periods: Periods | None) -> None:
-    unmapped = "code_key IN (SELECT code_key FROM store.codes WHERE analysis_category IS NULL)"
-    unusable = {unmapped: "the crosswalk lacks their code"}
-    if periods == "order":
-        unusable["stay_key IS NULL"] = "they belong to no stay, and periods go by the order of stays"
-    for condition, reason in unusable.items():
-        [(count,)] = ctx.rows(f"SELECT count(*) FROM store.diagnoses WHERE {condition}")
-        if count:
-            ctx.note(SUBJECT, f"{count:,} of the registry's diagnoses cannot be used: {reason}.")
+class Phenotypes(ComparisonSettings):
+    """Sets of diagnoses that predict later diagnoses, their network, and its clusters."""
+
+    periods: Periods | None = Field(
+        None,
+        description="How the feature and target periods are set: by calendar dates, from each person's first_stay, "
+        "or by the order of stays. Default: the one whose keys are given; else first_stay, or order without dates.",
+    )
+    washout_start: date | None = Field(
+        None, description="Persons with a stay from this day up to feature_start are left out. Default: no washout."
+    )
+    feature_start: date | None = Field(None, description="First day of the period that gives the features.")
+    target_start: date | None = Field(None, description="First day of the target period; the feature period ends here.")
+    target_end: date | None = Field(None, description="The day after the target period's last day.")
+    feature_months: int = Field(
+        36, ge=1, le=1200, description="The feature period ends this many months after a person's first stay."
+    )
+    target_months: int = Field(36, ge=1, le=1200, description="Length of the target period that follows it.")
+    feature_stays: int = Field(
+        1, ge=1, le=10_000, description="By order: this many first stays give the features, the later ones the targets."
+    )
+
+    max_order: int = Field(4, ge=1, le=4, description="The most items in one feature. Each order up to it is fitted.")
+    min_support: int = Field(30, ge=1, le=10**9, description="The fewest persons in an itemset, and in a feature.")
+    max_targets: int = Field(1000, ge=3, le=10_000, description="This many of the commonest items are predicted.")
+    min_target_persons: int | None = Field(
+        None,
+        ge=1,
+        le=10**9,
+        description="The fewest persons with a target in every fold. Default: 200, lowered as far as 5 where that "
+        "gives fewer than max_targets.",
+    )
+    folds: int = Field(5, ge=2, le=20, description="Folds of the cross-validation.")
+    trials: int = Field(30, ge=1, le=1000, description="Trials of the search for alpha and min_idp, per model order.")
+    alpha_range: Range = Field((1e-4, 10.0), description="Least and greatest smoothing tried. Equal values fix it.")
+    min_idp_range: Range = Field(
+        (1e-5, 0.1), description="Least and greatest threshold on minIDP tried, in bits. Equal values fix it."
+    )
+    model_order: int | None = Field(
+        None, ge=1, le=4, description="Build the network from the model of this order. Default: the best F1."
+    )
+
+    synergy_min_persons: int = Field(
+        50, ge=1, description="A lift is listed when at least this many persons have both the feature and the target."
+    )
+    synergy_min_decibans: float = Field(
+        8.0, ge=-100, le=100, description="A lift is listed when the feature gives at least this much evidence."
+    )
+
+    bins: int = Field(30, ge=2, le=255, description="The similarities of features are cut into this many weights.")
+    max_correlation: float = Field(
+        0.99, gt=0, lt=1, description="Correlations above this count as this, so that no pair flattens the bins."
+    )
+    backbone_level: float = Field(0.05, gt=0, lt=1, description="An edge is kept when its p-value is below this.")
+    clustering: Method = Field("louvain", description="How the network is clustered. All but louvain are cdlib's.")
+    resolution: float = Field(1.0, gt=0, le=100, description="Louvain's resolution: higher gives smaller clusters.")
+    stability_seeds: int = Field(10, ge=0, le=1000, description="Times that Louvain is repeated with another seed.")
+    stability_resamples: int = Field(
+        10, ge=0, le=1000, description="Times that the network is rebuilt from a bootstrap sample of the persons."
+    )
+
+    max_candidates: int = Field(
+        50_000_000, ge=1, description="The refresh stops before counting more combinations than this of one size."
+    )
+    max_itemsets: int = Field(3_000_000, ge=1, description="The refresh stops if more itemsets than this are frequent.")
+    max_features: int = Field(
+        40_000, ge=1, description="The refresh stops if a model of the search has more features than this."
+    )
+
+    def _given(self, periods: Periods) -> list[str]:
+        return [key for key in PERIOD_KEYS[periods] if key in self.model_fields_set]
+
+    @property
+    def chosen_periods(self) -> Periods | None:
+        """The kind of periods that the study asks for, by name or by its keys."""
+        return self.periods or next((periods for periods in PERIOD_KEYS if self._given(periods)), None)
+
+    @model_validator(mode="after")
+    def _check_periods(self) -> Self:
+        for periods in PERIOD_KEYS:
+            if periods != self.chosen_periods and (keys := self._given(periods)):
+                raise ValueError(
+                    f'{keys[0]} belongs to periods = "{periods}", but the other keys ask for "{self.chosen_periods}". '
+                    "Keep the keys of one kind"
+                )
+        if self.chosen_periods == "calendar":
+            dates = [(key, getattr(self, key)) for key in PERIOD_KEYS["calendar"]]
+            if missing := [key for key, day in dates[1:] if day is None]:
+                raise ValueError(f"calendar periods also need {' and '.join(missing)}")
+            for (before, start), (after, end) in pairwise(dates):
+                if start is not None and (start > end or (start == end and before != "washout_start")):
+                    raise ValueError(f"{after} ({end}) must be later than {before} ({start})")
+        return self
+
+    @model_validator(mode="after")
+    def _check_search(self) -> Self:
+        for key in ("alpha_range", "min_idp_range"):
+            least, greatest = getattr(self, key)
+            if least > greatest:
+                raise ValueError(f"{key} must give the smaller value first")
+        if self.model_order is not None and self.model_order > self.max_order:
+            raise ValueError(f"model_order ({self.model_order}) cannot be above max_order ({self.max_order})")
+        return self
+
+
+KEYS: Keys = {"phenotypes": (Phenotypes | None, Field(None, description="Disease phenotypes and the disease network."))}

@@ -6,13 +6,20 @@ import numpy as np
 from scipy import sparse
 
 from comorbase.analyses.phenotypes.network import SelectedModel, stored_graph
-from comorbase.analyses.phenotypes.settings import section_of
+from comorbase.analyses.phenotypes.settings import Phenotypes
+from comorbase.engine.context import Context
+from comorbase.engine.steps import step
 from comorbase.udf import communities
-from comorbase.warehouse.context import Context
 
 
-def run(ctx: Context) -> None:
-    section = section_of(ctx)
+@step(
+    "phenotypes.repeats",
+    reads=[SelectedModel.READS, "work.phenotype_edges phenotypes.clusters"],
+    writes="phenotypes.stability work.phenotype_recovery",
+    keys=[SelectedModel.KEYS, "clustering resolution stability_seeds stability_resamples study.seed"],
+)
+def repeat_clustering(ctx: Context[Phenotypes]) -> None:
+    section = ctx.settings
     labels = ctx.arrays("SELECT cluster FROM phenotypes.clusters ORDER BY feature_key")["cluster"].astype(np.int64)
     seeds = section.stability_seeds if section.clustering == "louvain" else 0
     summaries, recoveries = [], []
@@ -29,12 +36,12 @@ def run(ctx: Context) -> None:
     ctx.write("work.phenotype_recovery", recoveries)
 
 
-def _repeats(ctx: Context, nodes: int, seeds: int) -> Iterator[tuple[str, int, sparse.csr_array, int]]:
+def _repeats(ctx: Context[Phenotypes], nodes: int, seeds: int) -> Iterator[tuple[str, int, sparse.csr_array, int]]:
     """Each repeat's kind, number, network and seed. A resample keeps the model's features and smoothing."""
     graph = stored_graph(ctx, nodes)
     for number in range(1, seeds + 1):
         yield "seed", number, graph, ctx.study.seed + number
-    if resamples := section_of(ctx).stability_resamples:
+    if resamples := ctx.settings.stability_resamples:
         model = SelectedModel(ctx)
         persons = model.features.shape[0]
         for number in range(1, resamples + 1):

@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from comorbase.analyses.phenotypes import persons
-from comorbase.analyses.phenotypes.settings import section_of
+from comorbase.analyses.phenotypes.settings import Phenotypes
+from comorbase.engine.context import Context
+from comorbase.engine.steps import step
 from comorbase.udf import mnb
-from comorbase.warehouse.context import Context
 
 
 def split(feature: str, places: Mapping[str, int], usable: Collection[str]) -> list[str]:
@@ -53,8 +54,14 @@ class Evidence:
         return self.decibans(feature, targets) - sum(self.decibans(part, targets) for part in parts)
 
 
-def run(ctx: Context) -> None:
-    section, cohort = section_of(ctx), persons.load(ctx)
+@step(
+    "phenotypes.lift",
+    reads=[persons.READS, "work.phenotype_model_features"],
+    writes="work.phenotype_lifts",
+    keys="synergy_min_persons synergy_min_decibans",
+)
+def find_lifts(ctx: Context[Phenotypes]) -> None:
+    section, cohort = ctx.settings, persons.load(ctx)
     models = ctx.rows(
         "SELECT model_order, list(feature ORDER BY feature_key) FROM work.phenotype_model_features "
         "GROUP BY 1 ORDER BY 1"

@@ -4,9 +4,9 @@ import json
 import re
 from typing import Any
 
-from comorbase.analyses.risk.plan import settings
-from comorbase.study.risk import BASELINE
-from comorbase.warehouse.context import Context
+from comorbase.analyses.risk.settings import BASELINE, Risk
+from comorbase.engine.context import Context
+from comorbase.engine.steps import step
 
 LEADING = 6
 STATISTICS = {
@@ -38,22 +38,22 @@ def _estimate(value: float | None, lower: float | None, upper: float | None, dig
     return shown[0] if lower is None else "{} ({} to {})".format(*shown)
 
 
-def _select(ctx: Context, view: str, order: str = "1", **keys: str) -> list[dict[str, Any]]:
+def _select(ctx: Context[Risk], view: str, order: str = "1", **keys: str) -> list[dict[str, Any]]:
     where = " AND ".join(f"{key} = ?" for key in keys) or "true"
     query = f"SELECT to_json(t) FROM risk.{view} t WHERE {where} ORDER BY {order}"
     return [json.loads(row) for (row,) in ctx.rows(query, list(keys.values()))]
 
 
-def _data(ctx: Context, outcome: str) -> list[str]:
-    test_from = settings(ctx.study).test_from
+def _data(ctx: Context[Risk], outcome: str) -> list[str]:
+    test_from = ctx.settings.test_from
     by_time = f" Test instances end on or after {test_from}, and the others before it." if test_from else ""
     splits = _select(ctx, "splits", "list_position(['train', 'validation', 'test'], split)", outcome=outcome)
     rows = [[row["split"], *(f"{row[name]:,}" for name in ("persons", "instances", "events"))] for row in splits]
     return [f"No person is in two splits.{by_time}", _table(["Split", "Persons", "Instances", "Events"], rows)]
 
 
-def _method(ctx: Context, model: dict[str, Any], aucs: list[float]) -> str:
-    risk, inputs = settings(ctx.study), f"{len(model['features'])} features, listed in risk.models"
+def _method(ctx: Context[Risk], model: dict[str, Any], aucs: list[float]) -> str:
+    risk, inputs = ctx.settings, f"{len(model['features'])} features, listed in risk.models"
     if model["model"] == BASELINE:
         fitted = f"Ridge logistic regression on {inputs}, with a term for each missing value."
     else:
@@ -66,7 +66,7 @@ def _method(ctx: Context, model: dict[str, Any], aucs: list[float]) -> str:
     return f"{fitted} Its risks are recalibrated on the validation persons."
 
 
-def _fairness(ctx: Context, outcome: str, model: str) -> list[str]:
+def _fairness(ctx: Context[Risk], outcome: str, model: str) -> list[str]:
     ratios = _select(ctx, "fairness", "attribute, group_name, metric", outcome=outcome, model=model)
     if not ratios:
         return ["No groups were compared."]
@@ -87,7 +87,7 @@ def _fairness(ctx: Context, outcome: str, model: str) -> list[str]:
     ]
 
 
-def _card(ctx: Context, model: dict[str, Any]) -> str:
+def _card(ctx: Context[Risk], model: dict[str, Any]) -> str:
     key = {"outcome": model["outcome"], "model": model["model"]}
     [outcome], [found] = _select(ctx, "outcomes", outcome=key["outcome"]), _select(ctx, "metrics", **key)
     statistics = [
@@ -120,7 +120,16 @@ def _card(ctx: Context, model: dict[str, Any]) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def write_cards(ctx: Context) -> None:
+@step(
+    "risk.write_cards",
+    reads=[
+        "risk.models risk.outcomes risk.splits risk.metrics risk.restarts",
+        "risk.importance risk.fairness risk.thresholds",
+    ],
+    writes="risk.model_cards",
+    keys="test_from undersample trials",
+)
+def write_cards(ctx: Context[Risk]) -> None:
     models = _select(ctx, "models", "outcome, stage")
     ctx.write(
         "risk.model_cards", [{"outcome": m["outcome"], "model": m["model"], "card": _card(ctx, m)} for m in models]

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 import ibis
 import ibis.expr.types as ir
 
+from comorbase.analyses.codes.members import members
 from comorbase.analyses.cohorts.events import spelled
-from comorbase.analyses.risk.plan import settings
+from comorbase.analyses.risk.settings import Risk
 from comorbase.codes.indices import builtin_index
-from comorbase.codes.members import members
+from comorbase.engine.context import Context
+from comorbase.engine.steps import step
 from comorbase.errors import UserError, did_you_mean
-from comorbase.warehouse.context import Context
-from comorbase.warehouse.models import library
+from comorbase.models.risk import features as features_sql
 
 MIN_SHARE, MIN_PERSONS = 0.01, 10
 MOST_KINDS, MOST_LEVELS = 10, 20
@@ -29,7 +30,7 @@ class Item(NamedTuple):
     """By measure: the feature's name, and its value for an instance with no row."""
 
 
-def _write(ctx: Context, family: str, items: Iterable[Item]) -> None:
+def _write(ctx: Context[Risk], family: str, items: Iterable[Item]) -> None:
     rows, seen = [], Counter[str]()
     for number, item in enumerate(items):
         for measure, (feature, absent) in item.features.items():
@@ -40,24 +41,24 @@ def _write(ctx: Context, family: str, items: Iterable[Item]) -> None:
     ctx.write(f"work.risk_{family}_list", rows)
 
 
-def _usage(ctx: Context, rows: ir.Table, *keys: str) -> list[tuple[Any, ...]]:
+def _usage(ctx: Context[Risk], rows: ir.Table, *keys: str) -> list[tuple[Any, ...]]:
     """The values of these keys with their numbers of persons, the commonest first."""
     counts = ctx.scratch("usage", rows.group_by(*keys).aggregate(persons=rows.person_key.nunique()))
     return ctx.rows(counts.drop_null().order_by(ibis.desc("persons"), *keys))
 
 
-def _floor(ctx: Context) -> float:
+def _floor(ctx: Context[Risk]) -> float:
     [(persons,)] = ctx.rows("SELECT count(DISTINCT person_key) FROM work.risk_first_windows")
     return max(MIN_PERSONS, MIN_SHARE * persons)
 
 
-def _commonest(ctx: Context, events: ir.Table, most: int, *keys: str) -> list[tuple[Any, ...]]:
-    rows, floor = library("risk_features").during(events, ctx.table("work.risk_first_windows")), _floor(ctx)
+def _commonest(ctx: Context[Risk], events: ir.Table, most: int, *keys: str) -> list[tuple[Any, ...]]:
+    rows, floor = features_sql.during(events, ctx.table("work.risk_first_windows")), _floor(ctx)
     return sorted(tuple(values) for *values, persons in _usage(ctx, rows, *keys)[:most] if persons >= floor)
 
 
-def _note_none(ctx: Context, family: str) -> None:
-    if getattr(settings(ctx.study), family) and ctx.rows(f"SELECT 1 FROM store.{family} LIMIT 1"):
+def _note_none(ctx: Context[Risk], family: str) -> None:
+    if getattr(ctx.settings, family) and ctx.rows(f"SELECT 1 FROM store.{family} LIMIT 1"):
         ctx.note(
             "risk",
             f"No {family} are features, since none is common in the training persons' first observation. "
@@ -65,14 +66,21 @@ def _note_none(ctx: Context, family: str) -> None:
         )
 
 
-def choose_demographics(ctx: Context) -> None:
+@step("risk.choose_demographics", reads="settings.risk_cohort", writes="work.risk_demographics_list")
+def choose_demographics(ctx: Context[Risk]) -> None:
     [(built_in,)] = ctx.rows("SELECT built_in FROM settings.risk_cohort")
     names = {"age": "age", "female": "female", "years": "years with diabetes" if built_in else "years since entry"}
     _write(ctx, "demographics", [Item(None, None, {measure: (name, MISSING) for measure, name in names.items()})])
 
 
-def choose_conditions(ctx: Context) -> None:
-    risk = settings(ctx.study)
+@step(
+    "risk.choose_conditions",
+    reads="store.codes",
+    writes="work.risk_conditions_list work.risk_condition_codes",
+    keys="conditions study.codes",
+)
+def choose_conditions(ctx: Context[Risk]) -> None:
+    risk = ctx.settings
     charlson, elixhauser = (
         {f"{index}.{c.name}": f"{index.title()}: {c.title}" for c in builtin_index(index).conditions}
         for index in ("charlson", "elixhauser")
@@ -85,12 +93,18 @@ def choose_conditions(ctx: Context) -> None:
     _write(ctx, "conditions", (Item(spec, None, {"present": (title, ZERO)}) for spec, title, _ in lists))
     rows = [{"item": item, "code_key": key} for item, (*_, keys) in enumerate(lists) for key in keys]
     ctx.write("work.risk_condition_codes", rows)
-    ctx.write("settings.risk_history", [{"months": 12 * risk.history_years}])
 
 
-def choose_drugs(ctx: Context) -> None:
-    risk = settings(ctx.study)
-    drugs = library("risk_features").named_drugs()
+@step(
+    "risk.choose_drugs",
+    reads="work.risk_first_windows store.drugs",
+    writes="work.risk_drugs_list work.risk_drug_codes",
+    keys="drugs drug_level",
+    portable=True,
+)
+def choose_drugs(ctx: Context[Risk]) -> None:
+    risk = ctx.settings
+    drugs = features_sql.named_drugs()
     drugs = drugs.mutate(group=drugs.atc.left(ATC_LENGTHS[risk.drug_level]).fill_null(drugs.drug))
     known = ctx.rows(ctx.scratch("known", drugs.select("drug", "group", "atc", "name").distinct()))
     groups: dict[str, set[str]] = {}
@@ -116,8 +130,11 @@ def choose_drugs(ctx: Context) -> None:
     ctx.write("work.risk_drug_codes", rows)
 
 
-def choose_contacts(ctx: Context) -> None:
-    kinds = _commonest(ctx, library("risk_features").dated_stays(), MOST_KINDS, "kind")
+@step(
+    "risk.choose_contacts", reads="work.risk_first_windows store.stays", writes="work.risk_contacts_list", portable=True
+)
+def choose_contacts(ctx: Context[Risk]) -> None:
+    kinds = _commonest(ctx, features_sql.dated_stays(), MOST_KINDS, "kind")
     every = {
         "stays": ("stays", ZERO),
         "nights": ("nights in hospital", ZERO),
@@ -127,8 +144,15 @@ def choose_contacts(ctx: Context) -> None:
     _write(ctx, "contacts", [Item(None, None, every), *each])
 
 
-def choose_labs(ctx: Context) -> None:
-    wanted, labs = settings(ctx.study).labs, ctx.table("store.labs")
+@step(
+    "risk.choose_labs",
+    reads="work.risk_first_windows store.labs",
+    writes="work.risk_labs_list",
+    keys="labs",
+    portable=True,
+)
+def choose_labs(ctx: Context[Risk]) -> None:
+    wanted, labs = ctx.settings.labs, ctx.table("store.labs")
     if isinstance(wanted, int):
         series = _commonest(ctx, labs, wanted, "test", "unit")
         if not series:
@@ -153,11 +177,17 @@ def _is_number(text: str) -> bool:
         return False
 
 
-def choose_columns(ctx: Context) -> None:
+@step(
+    "risk.choose_columns",
+    reads="work.risk_first_windows work.risk_column_inputs",
+    writes="work.risk_columns_list",
+    portable=True,
+)
+def choose_columns(ctx: Context[Risk]) -> None:
     names = [name for (name,) in ctx.rows("SELECT DISTINCT name FROM work.risk_column_inputs ORDER BY name")]
     if not names:
         return
-    rows = library("risk_features").latest_inputs(ctx.table("work.risk_first_windows"))
+    rows = features_sql.latest_inputs(ctx.table("work.risk_first_windows"))
     usage: dict[str, dict[str, int]] = defaultdict(dict)
     for name, text, persons in _usage(ctx, rows, "name", "text"):
         usage[name][text] = persons

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from datetime import date, timedelta
 from functools import cache
 
-from comorbase.analyses.risk.plan import FEATURES
+from comorbase.analyses.risk.stored import FEATURES, MODELS
 from comorbase.errors import UserError
 from comorbase.sqltext import literal, qualified
 from comorbase.warehouse.connection import ALIAS
@@ -92,5 +92,5 @@ def build_features(con: Connection, as_of: date | None, say: Callable[[str], Non
             provide(source)
         con.execute(f"CREATE SCHEMA IF NOT EXISTS {name.partition('.')[0]}; CREATE {kind} {qualified(name)} AS {sql}")
 
-    for name in [*FEATURES, "risk.models", "risk.boosters"]:
+    for name in [*FEATURES, *MODELS]:
         provide(name)

@@ -1,18 +1,22 @@
 """Put the cohort, the windows and the split into the tables that the instance SQL reads."""
 
-from comorbase.analyses.risk.plan import DIABETES_DRUGS, DIABETES_LISTS, delay_days, settings
-from comorbase.codes.members import members, other_members
+from comorbase.analyses.codes.members import members, other_members
+from comorbase.analyses.risk.plan import delay_days, with_cohort
+from comorbase.analyses.risk.settings import WINDOW_KEYS, Risk
+from comorbase.engine.context import Context
+from comorbase.engine.steps import Skip, step
 from comorbase.errors import UserError
-from comorbase.warehouse.context import Context
-from comorbase.warehouse.expressions import draw_limit
-from comorbase.warehouse.steps import Skip
+from comorbase.models.shared.expressions import draw_limit
+
+DIABETES_LISTS = ("type2_diabetes", "type1_diabetes", "polycystic_ovary_syndrome", "gestational_diabetes")
+DIABETES_DRUGS = ("non_insulin_glucose_lowering", "metformin")
 
 
-def _calendar(ctx: Context) -> str:
+def _calendar(ctx: Context[Risk]) -> str:
     return ctx.rows("SELECT calendar FROM store.source")[0][0]
 
 
-def _refuse_shifted(ctx: Context, key: str, remedy: str) -> None:
+def _refuse_shifted(ctx: Context[Risk], key: str, remedy: str) -> None:
     if _calendar(ctx) == "shifted":
         raise UserError(
             f"{ctx.study.path.name}: [risk] {key} is a calendar date, but the source's dates are shifted for each "
@@ -20,10 +24,17 @@ def _refuse_shifted(ctx: Context, key: str, remedy: str) -> None:
         )
 
 
-def define_cohort(ctx: Context) -> None:
+@step(
+    "risk.define_cohort",
+    reads="store.source",
+    writes="settings.risk_cohort work.risk_diabetes_codes work.risk_diabetes_drugs",
+    keys="cohort",
+    adapt=with_cohort,
+)
+def define_cohort(ctx: Context[Risk]) -> None:
     if (calendar := _calendar(ctx)) in ("order", "none"):
         raise Skip(f'Risk models need dated windows, but the calendar is "{calendar}". Give the stays their dates.')
-    name, delay = settings(ctx.study).cohort, delay_days(ctx.study)
+    name, delay = ctx.settings.cohort, delay_days(ctx.study)
     ctx.write("settings.risk_cohort", [{"cohort": name, "built_in": delay is None, "delay_days": delay or 0}])
     if delay:
         ctx.note("risk", f"The rules of [cohorts.{name}] look {delay} days ahead, so an entry counts only after them.")
@@ -38,8 +49,9 @@ def define_cohort(ctx: Context) -> None:
         ctx.note("risk", "No drug has an ATC code in A10B, so the type 2 diabetes cohort rests on diagnoses alone.")
 
 
-def define_windows(ctx: Context) -> None:
-    risk = settings(ctx.study)
+@step("risk.define_windows", reads="store.source", writes="settings.risk_windows", keys=[WINDOW_KEYS, "start windows"])
+def define_windows(ctx: Context[Risk]) -> None:
+    risk = ctx.settings
     if risk.start:
         _refuse_shifted(ctx, "start", 'Remove it, and set anchor = "index" or "first_stay".')
     rows = []
@@ -61,8 +73,14 @@ def define_windows(ctx: Context) -> None:
     ctx.write("settings.risk_windows", rows)
 
 
-def define_split(ctx: Context) -> None:
-    risk = settings(ctx.study)
+@step(
+    "risk.define_split",
+    reads="store.source",
+    writes="settings.risk_split",
+    keys="origin validation_share test_share study.seed",
+)
+def define_split(ctx: Context[Risk]) -> None:
+    risk = ctx.settings
     if risk.test_from:
         _refuse_shifted(ctx, "test_from", "Remove it to split by person alone.")
     # Under the calendar most persons have windows on both sides of the date, so the draw still picks the test persons.
@@ -72,7 +90,6 @@ def define_split(ctx: Context) -> None:
         "seed": ctx.study.seed,
         "train_below": draw_limit((1 - risk.test_share - risk.validation_share) / drawn),
         "validation_below": draw_limit((1 - risk.test_share) / drawn),
-        "test_from": risk.test_from,
         "late_entrants": late_entrants,
     }
-    ctx.write("settings.risk_split", [row])
+    ctx.write_settings("settings.risk_split", **row)

@@ -6,12 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from comorbase.analyses.risk.fairness import EVERYONE
-from comorbase.analyses.risk.plan import settings
+from comorbase.analyses.risk.settings import BASELINE, EVERYONE, Risk
 from comorbase.analyses.risk.workers import in_parallel
-from comorbase.study.risk import BASELINE
+from comorbase.engine.context import Context
+from comorbase.engine.steps import step
 from comorbase.udf import metrics
-from comorbase.warehouse.context import Context
 
 
 class Tests(NamedTuple):
@@ -25,7 +24,7 @@ class Tests(NamedTuple):
     risks: dict[str, np.ndarray]
 
 
-def _tests(ctx: Context) -> Iterator[Tests]:
+def _tests(ctx: Context[Risk]) -> Iterator[Tests]:
     query = "SELECT outcome, list(DISTINCT model) FROM work.risk_tests GROUP BY outcome ORDER BY outcome"
     for outcome, models in ctx.rows(query):
         rows = "SELECT {} FROM work.risk_tests WHERE outcome = ? AND model = ? ORDER BY instance_key"
@@ -35,9 +34,10 @@ def _tests(ctx: Context) -> Iterator[Tests]:
         yield Tests(outcome, keys, np.unique(persons, return_inverse=True)[1], labels, prior, risks)
 
 
-def evaluate(ctx: Context) -> None:
+@step("risk.evaluate", reads="work.risk_tests risk.models", writes="risk.metrics", keys="resamples study.seed")
+def evaluate(ctx: Context[Risk]) -> None:
     stages = dict(ctx.rows("SELECT DISTINCT model, stage FROM risk.models"))
-    resamples, seed = settings(ctx.study).resamples, ctx.study.seed
+    resamples, seed = ctx.settings.resamples, ctx.study.seed
 
     def work(tests: Tests) -> list[dict[str, Any]]:
         labels, persons = tests.labels, tests.persons
@@ -70,7 +70,7 @@ class Grouping(NamedTuple):
     groups: np.ndarray
 
 
-def _groupings(ctx: Context) -> Iterator[Grouping]:
+def _groupings(ctx: Context[Risk]) -> Iterator[Grouping]:
     query = "SELECT DISTINCT attribute, group_name, reference FROM work.risk_groups ORDER BY 1, 3 DESC, 2"
     known = ctx.rows(query)
     for attribute in dict.fromkeys(attribute for attribute, *_ in known):
@@ -106,12 +106,18 @@ def _limits(
     return tables
 
 
-def resample_groups(ctx: Context) -> None:
+@step(
+    "risk.resample_groups",
+    reads="work.risk_tests work.risk_groups risk.thresholds",
+    writes="work.risk_limits",
+    keys="resamples study.seed",
+)
+def resample_groups(ctx: Context[Risk]) -> None:
     groupings, seed = list(_groupings(ctx)), ctx.study.seed
     for tests in _tests(ctx):
         query = "SELECT threshold FROM risk.thresholds WHERE outcome = ? ORDER BY step"
         thresholds = ctx.arrays(query, [tests.outcome])["threshold"]
-        weights = list(metrics.resample_weights(tests.persons.max() + 1, settings(ctx.study).resamples, seed))
+        weights = list(metrics.resample_weights(tests.persons.max() + 1, ctx.settings.resamples, seed))
         for tables in in_parallel(
             partial(_limits, tests, groupings, thresholds, weights, seed), tests.risks, ctx.threads
         ):

@@ -7,10 +7,20 @@ from typing import Any
 import numpy as np
 
 from comorbase.analyses.risk.fit import seed_for
-from comorbase.analyses.risk.plan import settings
-from comorbase.analyses.risk.stored import Feature, Stored, feature_list, feature_matrix, labels_of, stored_models
+from comorbase.analyses.risk.settings import Risk
+from comorbase.analyses.risk.stored import (
+    FEATURES,
+    MODELS,
+    Feature,
+    Stored,
+    feature_list,
+    feature_matrix,
+    labels_of,
+    stored_models,
+)
 from comorbase.analyses.risk.workers import in_parallel
-from comorbase.warehouse.context import Context
+from comorbase.engine.context import Context
+from comorbase.engine.steps import step
 
 LEADING = 20
 BINS = 10
@@ -56,14 +66,20 @@ def _explained(
     return importance, dependence
 
 
-def explain(ctx: Context) -> None:
-    features = feature_list(ctx.con)
-    models = stored_models(ctx.con, features)
+@step(
+    "risk.explain",
+    reads=[*FEATURES, *MODELS, "work.risk_labels"],
+    writes="risk.importance risk.dependence",
+    keys="shap_instances study.seed",
+)
+def explain(ctx: Context[Risk]) -> None:
+    features = feature_list(ctx)
+    models = stored_models(ctx, features)
     for outcome in sorted({stored.outcome for stored in models}):
-        tests = labels_of(ctx.con, outcome, "test")
+        tests = labels_of(ctx, outcome, "test")
         random = np.random.default_rng(seed_for(ctx.study.seed, outcome))
-        drawn = np.sort(random.permutation(len(tests["label"]))[: settings(ctx.study).shap_instances])
-        matrix = feature_matrix(ctx.con, features, tests["instance_key"][drawn])
+        drawn = np.sort(random.permutation(len(tests["label"]))[: ctx.settings.shap_instances])
+        matrix = feature_matrix(ctx, features, tests["instance_key"][drawn])
         work = partial(_explained, matrix, tests["person_key"][drawn], features)
         for importance, dependence in in_parallel(work, [m for m in models if m.outcome == outcome], ctx.threads):
             ctx.write("risk.importance", importance)

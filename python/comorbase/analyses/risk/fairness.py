@@ -1,13 +1,12 @@
 """The thresholds and the groups that the fairness SQL reads."""
 
 from comorbase.analyses.risk.columns import column_of
-from comorbase.analyses.risk.plan import settings
+from comorbase.analyses.risk.settings import EVERYONE, Risk
+from comorbase.engine.context import Context
+from comorbase.engine.steps import step
 from comorbase.errors import UserError
 from comorbase.sqltext import literal, quote
-from comorbase.warehouse.context import Context
 
-EVERYONE = ""
-"""The attribute, and its only group, that holds every test instance."""
 UNKNOWN = "(unknown)"
 MOST_GROUPS = 50
 ROUND_NUMBERS = (10, 12, 14, 16, 18, 20, 25, 30, 35, 40, 45, 50, 60, 70, 80, 90)
@@ -22,8 +21,9 @@ def _odds(probability: float) -> float:
     return probability / (1 - probability)
 
 
-def define_thresholds(ctx: Context) -> None:
-    given = settings(ctx.study).threshold
+@step("risk.define_thresholds", reads="risk.splits work.risk_targets", writes="risk.thresholds", keys="threshold")
+def define_thresholds(ctx: Context[Risk]) -> None:
+    given = ctx.settings.threshold
     query = "SELECT outcome, event_rate FROM risk.splits JOIN work.risk_targets USING (outcome) WHERE split = 'train'"
     for outcome, rate in ctx.rows(query):
         stated = (given.get(outcome) if isinstance(given, dict) else given) or rate
@@ -32,13 +32,15 @@ def define_thresholds(ctx: Context) -> None:
         ctx.write("risk.thresholds", [row | {"outcome": outcome} for row in rows])
 
 
-def define_fairness(ctx: Context) -> None:
-    ctx.write("settings.risk_fairness", [{"epsilon": settings(ctx.study).epsilon}])
-
-
-def define_groups(ctx: Context) -> None:
+@step(
+    "risk.define_groups",
+    reads="work.risk_instances work.risk_splits work.risk_demographics_values core.persons",
+    writes="work.risk_groups",
+    keys="fairness",
+)
+def define_groups(ctx: Context[Risk]) -> None:
     values = {EVERYONE: literal(EVERYONE)}
-    for name in settings(ctx.study).fairness:
+    for name in ctx.settings.fairness:
         column = column_of(ctx, "persons", name, "fairness")
         values[column] = AGE_BAND if column == "age" else f"CAST(p.{quote(column)} AS VARCHAR)"
     for attribute, value in values.items():

@@ -9,14 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from comorbase.analyses.risk.plan import settings
-from comorbase.analyses.risk.stored import Feature, feature_list, feature_matrix, labels_of
+from comorbase.analyses.risk.settings import BASELINE, STAGES, Risk
+from comorbase.analyses.risk.stored import FEATURES, MODELS, Feature, feature_list, feature_matrix, labels_of
 from comorbase.analyses.risk.workers import in_parallel
-from comorbase.study.risk import BASELINE, STAGES, Risk
+from comorbase.engine.context import Context
+from comorbase.engine.steps import Skip, step
 from comorbase.udf import boosting, logistic
 from comorbase.udf.risk_model import RiskModel, Sample
-from comorbase.warehouse.context import Context
-from comorbase.warehouse.steps import Skip
 
 
 def seed_for(seed: int, outcome: str) -> list[int]:
@@ -44,20 +43,20 @@ def _fitted(train: Sample, validation: Sample, baseline: bool, risk: Risk, seed:
     }
 
 
-def _stages(ctx: Context, features: Sequence[Feature], varies: np.ndarray) -> dict[str, tuple[int, ...]]:
+def _stages(ctx: Context[Risk], features: Sequence[Feature], varies: np.ndarray) -> dict[str, tuple[int, ...]]:
     """The columns of each model. A feature that is the same for everyone is left out."""
     stages: dict[str, tuple[int, ...]] = {}
     for stage, families in STAGES.items():
         columns = tuple(n for n, feature in enumerate(features) if feature.family in families and varies[n]) or (0,)
         same = next((earlier for earlier, used in stages.items() if used == columns), None)
-        if stage == "full" or (stage in settings(ctx.study).stages and not same):
+        if stage == "full" or (stage in ctx.settings.stages and not same):
             stages[stage] = columns
-        elif stage in settings(ctx.study).stages:
+        elif stage in ctx.settings.stages:
             ctx.note("risk", f"The stage {stage} is left out: the data give it no features beyond those of {same}.")
     return stages | {BASELINE: stages["full"]}
 
 
-def _write(ctx: Context, outcome: str, model: str, inputs: list[str], fitted: dict[str, Any]) -> None:
+def _write(ctx: Context[Risk], outcome: str, model: str, inputs: list[str], fitted: dict[str, Any]) -> None:
     key = {"outcome": outcome, "model": model}
     if fitted["slope"] == 0:
         ctx.note("risk", f"The {model} model of {outcome} is no better than chance, so it gives everyone one risk.")
@@ -74,16 +73,20 @@ def _write(ctx: Context, outcome: str, model: str, inputs: list[str], fitted: di
     ctx.write("risk.trials", [key | row for row in rows])
 
 
-def fit(ctx: Context) -> None:
+@step(
+    "risk.fit",
+    reads=[*FEATURES, "work.risk_labels work.risk_targets"],
+    writes=[*MODELS, "risk.trials"],
+    keys="stages trials restarts undersample study.seed",
+)
+def fit(ctx: Context[Risk]) -> None:
     outcomes = [outcome for (outcome,) in ctx.rows("SELECT outcome FROM work.risk_targets ORDER BY outcome")]
     if not outcomes:
         raise Skip("No outcome has enough events. risk.outcomes gives the reasons.")
-    features = feature_list(ctx.con)
-    splits = {
-        outcome: [labels_of(ctx.con, outcome, split) for split in ("train", "validation")] for outcome in outcomes
-    }
+    features = feature_list(ctx)
+    splits = {outcome: [labels_of(ctx, outcome, split) for split in ("train", "validation")] for outcome in outcomes}
     keys = np.unique(np.concatenate([split["instance_key"] for both in splits.values() for split in both]))
-    matrix = feature_matrix(ctx.con, features, keys)
+    matrix = feature_matrix(ctx, features, keys)
     highest = matrix.max(axis=0)  # NaN if any value is missing
     varies = (highest != matrix.min(axis=0)) & ~np.isnan(np.fmax.reduce(matrix, axis=0))
     stages, folder = _stages(ctx, features, varies), ctx.checkpoints
@@ -96,7 +99,7 @@ def fit(ctx: Context) -> None:
                 Sample(matrix, np.searchsorted(keys, split["instance_key"]), np.array(columns), split["label"])
                 for split in splits[outcome]
             )
-            fitted = _fitted(train, validation, baseline, settings(ctx.study), seed_for(ctx.study.seed, outcome))
+            fitted = _fitted(train, validation, baseline, ctx.settings, seed_for(ctx.study.seed, outcome))
             done.with_suffix(".part").write_text(json.dumps(fitted), encoding="utf-8")
             done.with_suffix(".part").replace(done)
         return json.loads(done.read_text(encoding="utf-8"))

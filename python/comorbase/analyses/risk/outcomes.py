@@ -4,15 +4,24 @@ import ibis
 
 from comorbase.analyses.cohorts.events import events
 from comorbase.analyses.cohorts.wording import describe_event
-from comorbase.analyses.risk.plan import settings
-from comorbase.study.risk import Risk
-from comorbase.warehouse.context import Context
+from comorbase.analyses.risk.plan import with_outcomes
+from comorbase.analyses.risk.settings import WINDOW_KEYS, Risk
+from comorbase.engine.context import Context
+from comorbase.engine.steps import step
 
 SPLITS = ("train", "validation", "test")
 
 
-def find_outcomes(ctx: Context) -> None:
-    risk = settings(ctx.study)
+@step(
+    "risk.find_outcomes",
+    reads="work.risk_entries",
+    writes="settings.risk_outcomes work.risk_outcome_events",
+    keys="outcomes population study.codes",
+    portable=True,
+    adapt=with_outcomes,
+)
+def find_outcomes(ctx: Context[Risk]) -> None:
+    risk = ctx.settings
     cohort = ctx.table("work.risk_entries").select("person_key").distinct()
     for name, endpoint in risk.outcomes.items():
         found = events(ctx, endpoint, f"[risk.outcomes] {name}").join(cohort, "person_key")
@@ -38,8 +47,8 @@ def meaning(risk: Risk) -> str:
     return f"recorded in {span}, if alive at month {buffer}"
 
 
-def _no_instances(ctx: Context) -> str | None:
-    risk = settings(ctx.study)
+def _no_instances(ctx: Context[Risk]) -> str | None:
+    risk = ctx.settings
     emptied = ctx.rows("SELECT step, rule FROM risk.attrition WHERE instances = 0 ORDER BY step")
     if not emptied:
         return None
@@ -52,8 +61,8 @@ def _no_instances(ctx: Context) -> str | None:
     return f'No window meets the rule "{rule}" of risk.attrition. {remedy}'
 
 
-def _too_few(ctx: Context, outcome: str, free: bool) -> str | None:
-    least = settings(ctx.study).min_events
+def _too_few(ctx: Context[Risk], outcome: str, free: bool) -> str | None:
+    least = ctx.settings.min_events
     query = "SELECT split, event_persons, other_persons FROM risk.splits WHERE outcome = ?"
     sizes = {split: counts for split, *counts in ctx.rows(query, [outcome])}
     for split in SPLITS:
@@ -67,7 +76,7 @@ def _too_few(ctx: Context, outcome: str, free: bool) -> str | None:
     return None
 
 
-def _ends_at_last_record(ctx: Context, is_death: bool) -> bool:
+def _ends_at_last_record(ctx: Context[Risk], is_death: bool) -> bool:
     """Whether follow-up is inferred from the records, or is given but for most of the living is their last stay."""
     query = f"""
         SELECT avg(({"followed_to" if is_death else "observed_to"} <= last_day)::INTEGER) > 0.5
@@ -78,8 +87,14 @@ def _ends_at_last_record(ctx: Context, is_death: bool) -> bool:
     return bool(last_stay) or not (given or is_death)
 
 
-def screen_outcomes(ctx: Context) -> None:
-    risk = settings(ctx.study)
+@step(
+    "risk.screen_outcomes",
+    reads="settings.risk_outcomes risk.splits risk.attrition store.source store.persons store.stays",
+    writes="risk.outcomes work.risk_targets",
+    keys=[WINDOW_KEYS, "min_events"],
+)
+def screen_outcomes(ctx: Context[Risk]) -> None:
+    risk = ctx.settings
     query = "SELECT outcome, definition, is_death, has_history AND outcome_free FROM settings.risk_outcomes ORDER BY 1"
     [(cohort,)] = ctx.rows("SELECT DISTINCT cohort FROM risk.attrition")
     for outcome, definition, is_death, free in ctx.rows(query):

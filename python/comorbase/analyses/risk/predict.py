@@ -18,6 +18,7 @@ from comorbase.errors import UserError, did_you_mean
 from comorbase.udf.risk_model import CHUNK
 from comorbase.warehouse.connection import ALIAS, warehouse_path
 from comorbase.warehouse.database import Connection, attach, open_memory
+from comorbase.warehouse.queries import Queries
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -95,8 +96,9 @@ def predictions(
     outcomes = _check(con, warehouse, model, outcomes)
     build_features(con, as_of, say)
     con.execute(_WANTED, [outcomes])
-    features = feature_list(con)
-    models = [stored for stored in stored_models(con, features, model) if stored.outcome in outcomes]
+    db = Queries(con)
+    features = feature_list(db)
+    models = [stored for stored in stored_models(db, features, model) if stored.outcome in outcomes]
     query = "SELECT instance_key FROM wanted WHERE outcome = ? AND note IS NULL"
     wanted = {name: con.execute(query, [name]).fetchnumpy()["instance_key"] for name in outcomes}
     [(patients,)] = con.execute("SELECT count(*) FROM work.risk_instances").fetchall()
@@ -104,7 +106,7 @@ def predictions(
 
     explained = "".join(f", reason_{n} VARCHAR, shap_{n} DOUBLE" for n in range(1, reasons + 1))
     con.execute(f"CREATE TABLE scored (outcome VARCHAR, instance_key INTEGER, risk FLOAT{explained})")
-    for keys, matrix in blocks(con, features, np.arange(patients)):
+    for keys, matrix in blocks(db, features, np.arange(patients)):
         held = [(stored, np.flatnonzero(np.isin(keys, wanted[stored.outcome]))) for stored in models]
         jobs = [(stored, rows[at : at + CHUNK]) for stored, rows in held for at in range(0, len(rows), CHUNK)]
         work = partial(_scored, keys, matrix, features, reasons)

@@ -7,12 +7,13 @@ import numpy as np
 import pyarrow as pa
 
 from comorbase.analyses.risk.outcomes import SPLITS
-from comorbase.analyses.risk.stored import Stored, blocks, feature_list, labels_of, stored_models
+from comorbase.analyses.risk.settings import BASELINE, Risk
+from comorbase.analyses.risk.stored import FEATURES, MODELS, Stored, blocks, feature_list, labels_of, stored_models
 from comorbase.analyses.risk.workers import in_parallel
-from comorbase.study.risk import BASELINE
+from comorbase.engine.context import Context
+from comorbase.engine.steps import step
 from comorbase.udf.metrics import auc
 from comorbase.udf.risk_model import Sample
-from comorbase.warehouse.context import Context
 
 
 def _scores(matrix: np.ndarray, rows: dict[str, np.ndarray], stored: Stored) -> np.ndarray:
@@ -20,13 +21,14 @@ def _scores(matrix: np.ndarray, rows: dict[str, np.ndarray], stored: Stored) -> 
     return stored.model.scores_of(Sample(matrix, used, stored.columns, np.zeros(len(used))))
 
 
-def score(ctx: Context) -> None:
-    features = feature_list(ctx.con)
-    models = stored_models(ctx.con, features)
-    labelled = {outcome: labels_of(ctx.con, outcome, *SPLITS) for outcome in {stored.outcome for stored in models}}
+@step("risk.score", reads=[*FEATURES, *MODELS, "work.risk_labels"], writes="work.risk_scores risk.restarts")
+def score(ctx: Context[Risk]) -> None:
+    features = feature_list(ctx)
+    models = stored_models(ctx, features)
+    labelled = {outcome: labels_of(ctx, outcome, *SPLITS) for outcome in {stored.outcome for stored in models}}
     everyone = np.unique(np.concatenate([rows["instance_key"] for rows in labelled.values()]))
     tested = defaultdict(list)
-    for keys, matrix in blocks(ctx.con, features, everyone):
+    for keys, matrix in blocks(ctx, features, everyone):
         here = {outcome: np.isin(rows["instance_key"], keys) for outcome, rows in labelled.items()}
         rows = {
             outcome: np.searchsorted(keys, labelled[outcome]["instance_key"][held]) for outcome, held in here.items()

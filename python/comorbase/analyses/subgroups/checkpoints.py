@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from comorbase.study.subgroups import Clustering
+from comorbase.analyses.subgroups.settings import Clustering
 from comorbase.udf.subgroup_model import dump
 
 

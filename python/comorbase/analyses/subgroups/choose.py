@@ -3,14 +3,15 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+from comorbase.analyses.codes.members import members
+from comorbase.analyses.subgroups.plan import with_cohort
+from comorbase.analyses.subgroups.settings import Subgroups, index_name
 from comorbase.codes.catalogue import look_up
-from comorbase.codes.members import members
 from comorbase.codes.patterns import parse_span
+from comorbase.engine.context import Context
+from comorbase.engine.steps import Skip, step
 from comorbase.errors import UserError
 from comorbase.sqltext import literal
-from comorbase.study.subgroups import Subgroups, index_name
-from comorbase.warehouse.context import Context
-from comorbase.warehouse.steps import Skip
 
 
 class Code(NamedTuple):
@@ -22,9 +23,18 @@ class Code(NamedTuple):
     o_to_z: bool
 
 
-def run(ctx: Context) -> None:
-    options = ctx.study.subgroups
-    assert options is not None
+@step(
+    "subgroups.choose",
+    reads="store.source store.persons store.codes store.diagnoses codes.categories",
+    writes=[
+        "settings.subgroups settings.subgroup_diseases settings.subgroup_index_codes",
+        "settings.subgroup_entries settings.subgroup_features settings.subgroup_rules",
+    ],
+    keys="index_codes commonest cohort all_chapters exclude_codes split_codes study.codes",
+    adapt=with_cohort,
+)
+def choose(ctx: Context[Subgroups]) -> None:
+    options = ctx.settings
     [(calendar, system)] = ctx.rows("SELECT calendar, analysis_system FROM store.source")
     if calendar != "shared" and (options.index_start or options.index_end):
         raise UserError(
@@ -138,5 +148,4 @@ def _write_rules(ctx: Context, options: Subgroups, calendar: str) -> None:
         [(last_day,)] = ctx.rows(query)
         rules.append(f"The data run for {options.window_months} months from it")
     ctx.write("settings.subgroup_rules", [{"step": step, "rule": rule} for step, rule in enumerate(rules, 1)])
-    keys = {"index_start", "index_end", "washout_months", "window_months", "min_prevalence", "age_band_years"}
-    ctx.write("settings.subgroups", [options.model_dump(include=keys) | {"dated": dated, "last_day": last_day}])
+    ctx.write_settings("settings.subgroups", dated=dated, last_day=last_day)

@@ -2,23 +2,15 @@
 
 import pandas as pd
 
-from comorbase.analyses.subgroups.plan import LAB_KEYS
-from comorbase.study.subgroups import Subgroups
+from comorbase.analyses.subgroups.settings import Subgroups
+from comorbase.engine.context import Context
+from comorbase.engine.steps import step
 from comorbase.udf.contrasts import mann_whitney, odds_ratios
 from comorbase.udf.multiple_testing import benjamini_hochberg
-from comorbase.warehouse.context import Context
 
 
-def _options(ctx: Context) -> Subgroups:
-    assert ctx.study.subgroups is not None
-    return ctx.study.subgroups
-
-
-def choose_labs(ctx: Context) -> None:
-    ctx.write("settings.subgroup_labs", [_options(ctx).model_dump(include=LAB_KEYS)])
-
-
-def traits(ctx: Context) -> None:
+@step("subgroups.contrast", reads="work.subgroup_cells", writes="subgroups.contingency", keys="fdr")
+def traits(ctx: Context[Subgroups]) -> None:
     t = ctx.frame("SELECT * FROM work.subgroup_cells ORDER BY index_code, method, cluster, kind, variable")
     t = t.assign(
         prevalence=t.cluster_with / (t.cluster_with + t.cluster_without),
@@ -28,9 +20,15 @@ def traits(ctx: Context) -> None:
     _write(ctx, "subgroups.contingency", t)
 
 
-def labs(ctx: Context) -> None:
+@step(
+    "subgroups.contrast_labs",
+    reads="work.subgroup_rank_sums work.subgroup_lab_tests settings.subgroups subgroups.structure",
+    writes="subgroups.labs",
+    keys="fdr lab_tests",
+)
+def labs(ctx: Context[Subgroups]) -> None:
     t = ctx.frame("SELECT * FROM work.subgroup_rank_sums ORDER BY index_code, method, cluster, test, unit")
-    if t.empty and _options(ctx).lab_tests and ctx.rows("SELECT 1 FROM subgroups.structure LIMIT 1"):
+    if t.empty and ctx.settings.lab_tests and ctx.rows("SELECT 1 FROM subgroups.structure LIMIT 1"):
         if not ctx.rows("SELECT 1 FROM settings.subgroups WHERE dated"):
             reason = "the source has no dates"
         elif not ctx.rows("SELECT 1 FROM work.subgroup_lab_tests LIMIT 1"):
@@ -46,4 +44,4 @@ def _write(ctx: Context, name: str, tests: pd.DataFrame) -> None:
     """Each method's tests are one family, across all index diseases."""
     if not tests.empty:
         q_values = tests.groupby("method").p_value.transform(benjamini_hochberg)
-        ctx.write(name, tests.assign(q_value=q_values, significant=q_values < _options(ctx).fdr))
+        ctx.write(name, tests.assign(q_value=q_values, significant=q_values < ctx.settings.fdr))

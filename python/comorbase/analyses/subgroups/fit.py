@@ -6,11 +6,12 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from comorbase.analyses.subgroups import checkpoints
-from comorbase.study.subgroups import Subgroups
+from comorbase.analyses.subgroups.settings import Clustering, Subgroups
+from comorbase.engine.cluster_numbers import highest_number
+from comorbase.engine.context import Context
+from comorbase.engine.steps import step
 from comorbase.udf.relabel import keep_numbers
 from comorbase.udf.subgroup_model import OUTLIER, dump, longest_prefix
-from comorbase.warehouse.context import Context
-from comorbase.warehouse.numbering import highest_number
 
 MIN_FEATURES = 3  # with fewer, two latent classes cannot be told from one
 MAX_PERSONS = 2_000_000  # the consensus index visits every pair
@@ -27,9 +28,20 @@ class Disease(NamedTuple):
     features: list[str]
 
 
-def run(ctx: Context) -> None:
-    options = ctx.study.subgroups
-    assert options is not None
+@step(
+    "subgroups.fit",
+    reads=[
+        "settings.subgroup_diseases settings.subgroup_features store.codes store.source",
+        "work.subgroup_eligible work.subgroup_diagnoses subgroups.features",
+    ],
+    writes=[
+        "subgroups.diseases subgroups.members subgroups.latent subgroups.structure",
+        "subgroups.class_search subgroups.stability subgroups.models",
+    ],
+    keys=[*Clustering.model_fields, "study.seed"],
+)
+def fit(ctx: Context[Subgroups]) -> None:
+    options = ctx.settings
     query = """SELECT index_code, title, coalesce(persons, 0), coalesce(features, []) FROM settings.subgroup_diseases
         LEFT JOIN (SELECT index_code, count(*) AS persons FROM work.subgroup_eligible GROUP BY ALL) USING (index_code)
         LEFT JOIN (SELECT index_code, list(feature ORDER BY feature) AS features FROM subgroups.features GROUP BY ALL)
@@ -135,7 +147,7 @@ def _store(ctx: Context, disease: Disease, found: dict[str, Any], vocabulary: di
         labels, numbers, model = np.array(partition["labels"]), np.array(partition["passed"]), partition["model"]
         query = "SELECT person_id, cluster FROM subgroups.members WHERE index_code = ? AND method = ?"
         old = dict(ctx.previous(query, [disease.index_code, method]))
-        highest = highest_number(ctx, f"{disease.index_code} {method}")
+        highest = highest_number(ctx, "persons in subgroup", f"{disease.index_code} {method}")
         clusters = keep_numbers(persons.person_id.tolist(), numbers[labels].tolist(), old, old.values(), highest)
         numbers[labels] = clusters
         ctx.write("subgroups.members", persons.assign(method=method, cluster=clusters))

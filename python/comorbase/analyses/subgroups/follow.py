@@ -2,15 +2,21 @@
 
 import pandas as pd
 
+from comorbase.engine.context import Context
+from comorbase.engine.steps import step
 from comorbase.udf.survival import kaplan_meier
-from comorbase.warehouse.context import Context
 
 _TIMES = """SELECT method, origin, cluster, days, event, age, sex
     FROM subgroups.survival_times JOIN subgroups.members USING (index_code, person_key)
     WHERE index_code = ? ORDER BY ALL"""
 
 
-def run(ctx: Context) -> None:
+@step(
+    "subgroups.follow",
+    reads="subgroups.survival_times subgroups.members settings.subgroups",
+    writes="subgroups.survival subgroups.hazards",
+)
+def follow(ctx: Context) -> None:
     diseases = [code for (code,) in ctx.rows("SELECT DISTINCT index_code FROM subgroups.members ORDER BY 1")]
     if not diseases:
         return

@@ -1,0 +1,1 @@
+"""Ibis definitions of the warehouse's views and tables, one folder for each analysis."""

@@ -1,0 +1,1 @@
+"""Disease phenotypes, their comparison, and disease pairs."""

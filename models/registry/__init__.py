@@ -1,0 +1,1 @@
+"""The cleaned registry and its quality."""

@@ -1,0 +1,95 @@
+"""Subgroups: deaths and survival."""
+
+import ibis
+import ibis.expr.types as ir
+from ibis import _
+
+from comorbase.modeling.definitions import declare, model, ref
+from comorbase.models.shared.expressions import days_between
+from comorbase.models.subgroups.clusters import GROUP
+
+ORIGIN = """landmark: from the end of the diagnosis window, among those still followed. index: from the index date, as
+    published; descriptive only, since it rewards living long enough to be diagnosed."""
+
+declare(
+    "subgroups.survival",
+    "Kaplan-Meier curves of each cluster. Compare clusters at origin = 'landmark'.",
+    **GROUP,
+    origin=f"VARCHAR {ORIGIN}",
+    days="INTEGER Days from the origin.",
+    at_risk="BIGINT Persons alive and followed at the start of this day.",
+    events="BIGINT Deaths on this day.",
+    censored="BIGINT Persons whose follow-up ends alive on this day.",
+    survival="DOUBLE Share alive at the end of this day.",
+    lower="DOUBLE Lower 95% limit of survival.",
+    upper="DOUBLE Upper 95% limit of survival.",
+)
+declare(
+    "subgroups.hazards",
+    "Cox ratios of death for each cluster against a reference cluster. Compare clusters at origin = 'landmark'.",
+    **GROUP,
+    origin=f"VARCHAR {ORIGIN}",
+    persons="BIGINT Persons of the cluster who are followed from the origin.",
+    deaths="BIGINT Deaths among them.",
+    reference="INTEGER The cluster compared with: the largest that has a death.",
+    hazard_ratio="DOUBLE 1 for the reference; null for a cluster with no death, or if the model has no solution.",
+    lower="DOUBLE Lower 95% limit of the ratio.",
+    upper="DOUBLE Upper 95% limit of the ratio.",
+    p_value="DOUBLE Two-sided Wald test of the ratio.",
+    adjusted_for="VARCHAR Those of age and sex that the data have.",
+)
+
+
+@model(
+    "subgroups.survival_times",
+    columns={
+        "origin": ORIGIN,
+        "days": "Days from the origin to death or the end of follow-up.",
+        "event": "Whether follow-up ends in death.",
+    },
+)
+def survival_times() -> ir.Table:
+    """Each person's follow-up from both origins. Empty where the source has no dates."""
+    t = ref("subgroups.cohort").join(
+        ref("store.persons").select("person_key", "death_date", "followed_to"), "person_key"
+    )
+
+    def since(origin: str, start: str) -> ir.Table:
+        return t.filter(t.followed_to >= t[start]).select(
+            "index_code",
+            "person_key",
+            "person_id",
+            "age",
+            "sex",
+            origin=ibis.literal(origin),
+            days=days_between(t[start], t.followed_to),
+            event=(t.death_date <= t.followed_to).fill_null(False),
+        )
+
+    return since("landmark", "window_end").union(since("index", "index_date"))
+
+
+@model(
+    "subgroups.mortality",
+    stored=True,
+    columns={
+        "persons": "Persons in the cluster.",
+        "deaths": "Persons known to have died, at any time.",
+        "hospital_deaths": "Persons with a stay that ended in death.",
+        "hospital_mortality": "hospital_deaths / persons; null where the source does not say how stays ended.",
+    },
+)
+def mortality() -> ir.Table:
+    """Crude deaths per cluster, with or without dates. Descriptive: fatal stays help to make the clusters."""
+    ended = ref("store.stays").group_by("person_key").agg(in_hospital=_.died.any())
+    t = ref("subgroups.members").join(ref("store.persons").select("person_key", "died"), "person_key")
+    t = t.left_join(ended, "person_key")
+    t = t.group_by(*GROUP).agg(
+        persons=_.count(),
+        deaths=t.died.count(where=t.died),
+        hospital_deaths=t.in_hospital.count(where=t.in_hospital),
+        stated=t.in_hospital.count(),
+    )
+    known = t.stated.sum().over(group_by="index_code") > 0
+    t = t.mutate(hospital_deaths=known.ifelse(t.hospital_deaths, None)).drop("stated")
+    return t.mutate(hospital_mortality=t.hospital_deaths / t.persons)

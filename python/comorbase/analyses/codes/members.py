@@ -1,0 +1,61 @@
+"""Which of the data's codes a list holds."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from comorbase.codes.catalogue import look_up
+from comorbase.codes.lists import Resolver, describe_spec
+from comorbase.codes.patterns import CodeSet
+from comorbase.codes.spec import CodeSpec
+from comorbase.codes.systems import TITLES
+
+if TYPE_CHECKING:
+    from comorbase.engine.context import Context
+
+__all__ = ["Member", "categories", "describe_spec", "members", "other_members"]
+
+_OTHER_CODES = {
+    "atc": "SELECT DISTINCT atc FROM store.drugs",
+    "procedure": "SELECT DISTINCT code FROM store.procedures",
+}
+
+
+class Member(NamedTuple):
+    code_key: int
+    system: str
+    code: str
+
+
+def _doubts(resolver: Resolver, held: CodeSet, codes: list[str]) -> Iterator[str]:
+    """What may make a list find fewer records than its writer expects."""
+    single = sorted({span.low for span, _ in resolver.written if span.low == span.high and len(span.low) > 2})
+    absent = [entry for entry in single if not any(code.startswith(entry) for code in codes)]
+    if unknown := [entry for entry in absent if not look_up(resolver.system, entry, {})[0]]:
+        yield f"neither {TITLES[resolver.system]} nor the data have {describe_spec(unknown)}. Check the spelling."
+    if short := held.undecided(codes):
+        yield f"the data have {describe_spec(short)} with fewer characters than the list asks for. These do not count."
+
+
+def members(ctx: "Context", spec: CodeSpec, where: str) -> list[Member]:
+    """The rows of store.codes that the list holds. It must cover every system in the data."""
+    codes = [Member(*row) for row in ctx.rows("SELECT code_key, system, code FROM store.codes ORDER BY code_key")]
+    systems = sorted({code.system for code in codes})
+    sets = {}
+    for system in systems:
+        resolver = Resolver(system, ctx.study.codes, len(systems) > 1)
+        sets[system] = resolver.resolve(spec, where)
+        for doubt in _doubts(resolver, sets[system], [code.code for code in codes if code.system == system]):
+            ctx.note("codes", f"{where}: {doubt}")
+    return [code for code in codes if sets[code.system].holds(code.code)]
+
+
+def categories(ctx: "Context", spec: CodeSpec, where: str) -> list[str]:
+    """The analysis categories of the codes that the list holds."""
+    category = dict(ctx.rows("SELECT code_key, analysis_category FROM store.codes"))
+    return sorted({category[member.code_key] for member in members(ctx, spec, where)} - {None})
+
+
+def other_members(ctx: "Context", spec: CodeSpec, where: str, kind: Literal["atc", "procedure"]) -> list[str]:
+    """The ATC codes of store.drugs, or the codes of store.procedures, that the list holds."""
+    held = Resolver(kind, ctx.study.codes).resolve(spec, where)
+    return sorted(code for (code,) in ctx.rows(_OTHER_CODES[kind]) if code and held.holds(code))

@@ -1,0 +1,1 @@
+"""The matched comparison of one disease's phenotypes."""

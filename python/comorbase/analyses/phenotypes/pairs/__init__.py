@@ -1,0 +1,1 @@
+"""The classic view of comorbidity: every pair of diagnosis categories."""

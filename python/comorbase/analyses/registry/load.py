@@ -1,0 +1,23 @@
+"""One step reads every table, since persons and their coverage may follow from any of them."""
+
+from comorbase.analyses.registry.plan import with_files
+from comorbase.engine.context import Context
+from comorbase.engine.steps import step
+from comorbase.ingest.load import load_source
+from comorbase.study.tables import TABLES
+
+
+@step(
+    "ingest.load",
+    writes=[
+        "store.source store.codes",
+        *(f"store.{table}" for table in TABLES),
+        "work.ingest_counts quality.rules quality.rejects quality.files quality.columns quality.queries",
+        "core.persons core.stays",
+    ],
+    keys="study.source",
+    portable=True,
+    adapt=with_files,
+)
+def load(ctx: Context) -> None:
+    load_source(ctx)

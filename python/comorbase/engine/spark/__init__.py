@@ -1,0 +1,1 @@
+"""Run the portable models on Spark."""

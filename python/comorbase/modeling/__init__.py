@@ -1,0 +1,1 @@
+"""What turns the Ibis definitions in models/ into the checked-in SQL, and reads that SQL back."""

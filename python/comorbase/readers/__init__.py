@@ -1,0 +1,1 @@
+"""Tables in files, read as text: formats, headers, dates and numbers."""

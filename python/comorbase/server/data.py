@@ -1,0 +1,168 @@
+"""How the dashboards read the warehouse. It is open only during a query, and results are kept until it changes."""
+
+import json
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pandas as pd
+import streamlit as st
+
+from comorbase.disclosure import Protected, protected, settings_for
+from comorbase.disclosure.filter import choices
+from comorbase.disclosure.reading import linked_views, protected_together
+from comorbase.engine.provenance import HELD_SECTIONS, listed
+from comorbase.engine.status import Status, read_status
+from comorbase.errors import UserError
+from comorbase.sqltext import literal
+from comorbase.study.export import Export
+from comorbase.warehouse.connection import connect, warehouse_path
+
+Stamp = tuple[str, int, int, int]
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A query's result, with the view and the selection that a download of it takes through the disclosure filter."""
+
+    frame: pd.DataFrame
+    sql: str
+    view: str = ""
+    selection: dict[str, Any] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def options(self, value: str, label: str = "") -> dict[Any, str]:
+        """One column's values, each with its text from another."""
+        return dict(zip(self.frame[value].tolist(), map(str, self.frame[label or value]), strict=True))
+
+    def first(self) -> Any:
+        return next(self.frame.itertuples())
+
+    def shown_as(self, **columns: Any) -> "Rows":
+        return replace(self, frame=self.frame.assign(**columns))
+
+
+def study() -> Path:
+    """What `comorbase dashboard` was given."""
+    return Path(sys.argv[1])
+
+
+def study_file() -> Path | None:
+    """None for a bare warehouse."""
+    given = study()
+    return given / "study.toml" if given.is_dir() else given if given.suffix.lower() == ".toml" else None
+
+
+def _stamp(path: Path) -> Stamp:
+    found = path.stat()
+    return str(path), found.st_ino, found.st_mtime_ns, found.st_size
+
+
+def stamps() -> tuple[Stamp, ...] | None:
+    """The identities of the warehouse and the study file; None while either is missing or unreadable."""
+    try:
+        return tuple(_stamp(path) for path in (warehouse_path(study()), study_file()) if path)
+    except (UserError, OSError):
+        return None
+
+
+@st.cache_data(max_entries=400, show_spinner=False)
+def _read(warehouse: Stamp, sql: str) -> pd.DataFrame:
+    with connect(warehouse[0], functions=False) as con:
+        try:
+            return con.execute(sql).df()
+        except (duckdb.CatalogException, duckdb.BinderException) as error:
+            raise UserError(
+                f"This warehouse lacks something that the page reads ({str(error).splitlines()[0]}). Run "
+                "`comorbase refresh`, or use the version of comorbase that built it."
+            ) from None
+
+
+def where(**selection: Any) -> str:
+    """A WHERE clause, on a line of its own. Each column has a value or a list of values."""
+
+    def condition(column: str, wanted: Any) -> str:
+        values = [str(value) if isinstance(value, Integral) else literal(value) for value in choices(wanted)]
+        return f"{column} = {values[0]}" if len(values) == 1 else f"{column} IN ({', '.join(values) or 'NULL'})"
+
+    return "\nWHERE " + " AND ".join(condition(*pair) for pair in selection.items()) if selection else ""
+
+
+def query(sql: str, view: str = "", /, **selection: Any) -> Rows:
+    return Rows(_read(_stamp(warehouse_path(study())), sql), sql, view, selection)
+
+
+def view(name: str, order: str = "ALL", /, **selection: Any) -> Rows:
+    return query(f"SELECT * FROM {name}{where(**selection)}\nORDER BY {order}", name, **selection)
+
+
+def last_run() -> Any:
+    return query("SELECT run_id, finished, settings FROM meta.runs ORDER BY run_id DESC LIMIT 1").first()
+
+
+def settings_of(section: str) -> Any:
+    """A section of the study as the last refresh ran it."""
+    return json.loads(last_run().settings).get(section)
+
+
+def held_back() -> str:
+    """The sections whose changes --select held back, in words."""
+    return listed(f"[{section}]" for section in query(HELD_SECTIONS).frame["subject"])
+
+
+def titles() -> dict[str, str]:
+    return query("SELECT category, title FROM codes.categories WHERE title IS NOT NULL").options("category", "title")
+
+
+def of_steps(table: str, subjects: Iterable[str]) -> pd.DataFrame:
+    """The notes or skips of the steps whose names start with one of these subjects."""
+    queries = {"notes": "FROM meta.notes", "skips": "SELECT step, skipped FROM meta.steps WHERE skipped IS NOT NULL"}
+    rows = query(queries[table]).frame
+    return rows[rows["step"].astype("string").str.startswith(tuple(subjects)).astype(bool)]
+
+
+@st.cache_data(max_entries=4, show_spinner=False)
+def _disclosure(files: tuple[Stamp, ...] | None) -> Export:
+    with connect(study(), functions=False) as con:
+        return settings_for(study(), con)
+
+
+def disclosure() -> Export | None:
+    """The study's [export] section; None while the study file has a mistake, so that nothing leaves by a guess."""
+    try:
+        return _disclosure(stamps())
+    except UserError:
+        return None
+
+
+@lru_cache(maxsize=5)
+def _protected_together(files: tuple[Stamp, ...], views: tuple[str, ...]) -> dict[str, Protected]:
+    with connect(study(), functions=False) as con:
+        return protected_together(con, views, settings_for(study(), con))
+
+
+def protected_csv(name: str, selection: dict[str, Any]) -> bytes:
+    if (linked := linked_views(name)) and (files := stamps()):
+        return _protected_together(files, linked)[name].where(**selection).csv()
+    with connect(study(), functions=False) as con:
+        return protected(con, name, settings_for(study(), con), **selection).csv()
+
+
+@st.cache_data(max_entries=4, ttl=30, show_spinner=False)
+def _status(files: tuple[Stamp, ...] | None) -> Status:
+    try:
+        return read_status(study())
+    except UserError as error:
+        return Status(warehouse_path(study()), problem=str(error))
+
+
+def status() -> Status | None:
+    """What is stale; None for a bare warehouse."""
+    return _status(stamps()) if study_file() else None
