@@ -196,7 +196,7 @@ class Context(Queries, Generic[Settings]):
 
 def fill_settings(ctx: Context) -> None:
     """The step of a settings table that has only keys for columns."""
-    ctx.write_settings(ctx._step.name)
+    ctx.write_settings(*ctx._step.writes)
 
 
 def commented(

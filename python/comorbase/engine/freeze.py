@@ -83,7 +83,7 @@ def _edits(plan: Plan, con: database.Connection) -> Iterator[str]:
                 yield f"{step.name} has not run"
             continue
         then, now = plan.published[step.name].fingerprint, plan.own_fingerprint(step)
-        own = {path: sha for path, sha in now.files.items() if not path.startswith(BUILT_IN)}
+        own = {path: sha for path, sha in now.files.items() - plan.applied_files if not path.startswith(BUILT_IN)}
         files = then.files if step.section == "source" else then.files | own
         now = replace(then, files=files, settings=then.settings if same else now.settings)
         yield from (f"{step.name}: {change}" for change in now.own_changes(then))

@@ -25,7 +25,8 @@ def _python_steps(study: Study, name: str) -> Iterator[Step]:
         return
     tables = {r.name: r.keys for r in catalog().values() if r.keys and r.analysis == name}
     unclaimed = sorted(tables.keys() - {table for step in steps_of(name) for table in step.writes})
-    fills = [Step(table, "comorbase.engine.context:fill_settings", writes=[table]) for table in unclaimed]
+    fill = "comorbase.engine.context:fill_settings"
+    fills = [Step(table.replace("settings.", f"{name}.fill_"), fill, writes=[table]) for table in unclaimed]
     for found in (*fills, *steps_of(name)):
         own = replace(found, section=analysis.section).also(keys=(k for w in found.writes for k in tables.get(w, ())))
         step = pkgutil.resolve_name(own.adapt)(study, own) if own.adapt else own

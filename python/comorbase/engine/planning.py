@@ -41,6 +41,7 @@ class Plan:
 
     def __post_init__(self) -> None:
         self.published = self.records.get(PUBLISHED, {})
+        self.applied_files = {file for record in self.published.values() for file in record.fingerprint.files.items()}
         self.today = date.today()
         self._chosen = graph.selected(self.steps, self.select) if self.select else {s.name for s in self.steps}
         self._installed = installed() if self.recompute else {}
@@ -70,9 +71,10 @@ class Plan:
     def opt_outs_changed(self) -> bool:
         """Whether the study names a list of opt-outs that the published warehouse was not built with."""
         opt_out = self.study.source.opt_out
-        applied = {file for record in self.published.values() for file in record.fingerprint.files.items()}
         lists = files_of(opt_out) if opt_out else []
-        return any((relative(path, self.study.folder), self.hashes.of(path)) not in applied for path in lists)
+        return any(
+            (relative(path, self.study.folder), self.hashes.of(path)) not in self.applied_files for path in lists
+        )
 
     def finished(self, step: Step, now: Fingerprint) -> tuple[str, Record] | None:
         """An earlier result that stands for this step, with the database that holds it."""
