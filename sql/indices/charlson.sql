@@ -1,8 +1,8 @@
--- indices.charlson: view, version 1, compiled from models/indices/scores.py
+-- indices.charlson: view, version 2, compiled from models/indices/scores.py
 -- Charlson comorbidity index: one row per cohort entry. The hierarchy changes the score, never the flags.
--- Reads: indices.scores, work.indices_masks
+-- Reads: indices.scores, work.indices_points
 --   cohort [TEXT] The cohort's name in the study file.
---   entry_key [INT] The entry's number in this build, unique over all cohorts. Not stable.
+--   entry_key [INT] The entry's number in cohorts.members.
 --   person_id [TEXT] The person's id, exactly as given.
 --   index_date [DATE] Day of the entry event; null where the calendar is order or none.
 --   myocardial_infarction [INT] Myocardial infarction: 1 if in the window, else 0.
@@ -29,57 +29,23 @@ SELECT
   t4.entry_key,
   t4.person_id,
   t4.index_date,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 0
-  ) & 1 AS INT) AS myocardial_infarction,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 1
-  ) & 1 AS INT) AS congestive_heart_failure,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 2
-  ) & 1 AS INT) AS peripheral_vascular_disease,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 3
-  ) & 1 AS INT) AS cerebrovascular_disease,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 4
-  ) & 1 AS INT) AS dementia,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 5
-  ) & 1 AS INT) AS chronic_pulmonary_disease,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 6
-  ) & 1 AS INT) AS rheumatic_disease,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 7
-  ) & 1 AS INT) AS peptic_ulcer_disease,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 8
-  ) & 1 AS INT) AS mild_liver_disease,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 9
-  ) & 1 AS INT) AS diabetes_uncomplicated,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 10
-  ) & 1 AS INT) AS diabetes_complicated,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 11
-  ) & 1 AS INT) AS hemiplegia_or_paraplegia,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 12
-  ) & 1 AS INT) AS renal_disease,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 13
-  ) & 1 AS INT) AS malignancy,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 14
-  ) & 1 AS INT) AS severe_liver_disease,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 15
-  ) & 1 AS INT) AS metastatic_solid_tumour,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 16
-  ) & 1 AS INT) AS aids,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'myocardial_infarction'), FALSE) AS INT) AS myocardial_infarction,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'congestive_heart_failure'), FALSE) AS INT) AS congestive_heart_failure,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'peripheral_vascular_disease'), FALSE) AS INT) AS peripheral_vascular_disease,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'cerebrovascular_disease'), FALSE) AS INT) AS cerebrovascular_disease,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'dementia'), FALSE) AS INT) AS dementia,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'chronic_pulmonary_disease'), FALSE) AS INT) AS chronic_pulmonary_disease,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'rheumatic_disease'), FALSE) AS INT) AS rheumatic_disease,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'peptic_ulcer_disease'), FALSE) AS INT) AS peptic_ulcer_disease,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'mild_liver_disease'), FALSE) AS INT) AS mild_liver_disease,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'diabetes_uncomplicated'), FALSE) AS INT) AS diabetes_uncomplicated,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'diabetes_complicated'), FALSE) AS INT) AS diabetes_complicated,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'hemiplegia_or_paraplegia'), FALSE) AS INT) AS hemiplegia_or_paraplegia,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'renal_disease'), FALSE) AS INT) AS renal_disease,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'malignancy'), FALSE) AS INT) AS malignancy,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'severe_liver_disease'), FALSE) AS INT) AS severe_liver_disease,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'metastatic_solid_tumour'), FALSE) AS INT) AS metastatic_solid_tumour,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'aids'), FALSE) AS INT) AS aids,
   CAST(t4.score AS INT) AS score
 FROM (
   SELECT
@@ -88,5 +54,5 @@ FROM (
   WHERE
     scores.index_name = 'charlson'
 ) AS t4
-LEFT OUTER JOIN work.indices_masks AS indices_masks
-  ON t4.entry_key = indices_masks.entry_key AND t4.index_name = indices_masks.index_name
+LEFT OUTER JOIN work.indices_points AS indices_points
+  ON t4.entry_key = indices_points.entry_key AND t4.index_name = indices_points.index_name

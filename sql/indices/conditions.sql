@@ -1,8 +1,8 @@
--- indices.conditions: view, version 1, compiled from models/indices/scores.py
+-- indices.conditions: view, version 2, compiled from models/indices/scores.py
 -- One row per cohort entry, index and condition that the entry has.
--- Reads: work.indices_present
+-- Reads: cohorts.members, indices.definitions, work.indices_present
 --   cohort [TEXT] The cohort's name in the study file.
---   entry_key [INT] The entry's number in this build, unique over all cohorts. Not stable.
+--   entry_key [INT] The entry's number in cohorts.members.
 --   person_id [TEXT] The person's id, exactly as given.
 --   index_date [DATE] Day of the entry event; null where the calendar is order or none.
 --   index_name [TEXT] Name of the index: charlson, elixhauser, or one under [indices].
@@ -11,12 +11,16 @@
 --   points [DOUBLE] What the condition adds to the score: its weight, or 0 where a graver one supersedes it.
 
 SELECT
-  indices_present.cohort,
-  indices_present.entry_key,
-  indices_present.person_id,
-  indices_present.index_date,
+  members.cohort,
+  members.entry_key,
+  members.person_id,
+  members.index_date,
   indices_present.index_name,
   indices_present.condition,
-  indices_present.title,
+  definitions.title,
   CAST(indices_present.points AS DOUBLE) AS points
-FROM work.indices_present AS indices_present
+FROM cohorts.members AS members
+INNER JOIN work.indices_present AS indices_present
+  ON members.entry_key = indices_present.entry_key
+INNER JOIN indices.definitions AS definitions
+  ON indices_present.index_name = definitions.index_name AND indices_present.condition = definitions.condition

@@ -1,8 +1,8 @@
--- indices.elixhauser: view, version 1, compiled from models/indices/scores.py
+-- indices.elixhauser: view, version 2, compiled from models/indices/scores.py
 -- Elixhauser comorbidity index: one row per cohort entry. The hierarchy changes the score, never the flags.
--- Reads: indices.scores, work.indices_masks
+-- Reads: indices.scores, work.indices_points
 --   cohort [TEXT] The cohort's name in the study file.
---   entry_key [INT] The entry's number in this build, unique over all cohorts. Not stable.
+--   entry_key [INT] The entry's number in cohorts.members.
 --   person_id [TEXT] The person's id, exactly as given.
 --   index_date [DATE] Day of the entry event; null where the calendar is order or none.
 --   congestive_heart_failure [INT] Congestive heart failure: 1 if in the window, else 0.
@@ -43,99 +43,37 @@ SELECT
   t4.entry_key,
   t4.person_id,
   t4.index_date,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 0
-  ) & 1 AS INT) AS congestive_heart_failure,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 1
-  ) & 1 AS INT) AS cardiac_arrhythmia,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 2
-  ) & 1 AS INT) AS valvular_disease,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 3
-  ) & 1 AS INT) AS pulmonary_circulation_disorder,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 4
-  ) & 1 AS INT) AS peripheral_vascular_disease,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 5
-  ) & 1 AS INT) AS hypertension_uncomplicated,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 6
-  ) & 1 AS INT) AS hypertension_complicated,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 7
-  ) & 1 AS INT) AS paralysis,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 8
-  ) & 1 AS INT) AS other_neurological_disorder,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 9
-  ) & 1 AS INT) AS chronic_pulmonary_disease,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 10
-  ) & 1 AS INT) AS diabetes_uncomplicated,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 11
-  ) & 1 AS INT) AS diabetes_complicated,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 12
-  ) & 1 AS INT) AS hypothyroidism,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 13
-  ) & 1 AS INT) AS renal_failure,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 14
-  ) & 1 AS INT) AS liver_disease,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 15
-  ) & 1 AS INT) AS peptic_ulcer_disease,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 16
-  ) & 1 AS INT) AS aids,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 17
-  ) & 1 AS INT) AS lymphoma,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 18
-  ) & 1 AS INT) AS metastatic_cancer,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 19
-  ) & 1 AS INT) AS solid_tumour,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 20
-  ) & 1 AS INT) AS rheumatic_disease,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 21
-  ) & 1 AS INT) AS coagulopathy,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 22
-  ) & 1 AS INT) AS obesity,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 23
-  ) & 1 AS INT) AS weight_loss,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 24
-  ) & 1 AS INT) AS fluid_electrolyte_disorder,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 25
-  ) & 1 AS INT) AS blood_loss_anaemia,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 26
-  ) & 1 AS INT) AS deficiency_anaemia,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 27
-  ) & 1 AS INT) AS alcohol_abuse,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 28
-  ) & 1 AS INT) AS drug_abuse,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 29
-  ) & 1 AS INT) AS psychoses,
-  CAST((
-    COALESCE(indices_masks.mask, 0) >> 30
-  ) & 1 AS INT) AS depression,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'congestive_heart_failure'), FALSE) AS INT) AS congestive_heart_failure,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'cardiac_arrhythmia'), FALSE) AS INT) AS cardiac_arrhythmia,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'valvular_disease'), FALSE) AS INT) AS valvular_disease,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'pulmonary_circulation_disorder'), FALSE) AS INT) AS pulmonary_circulation_disorder,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'peripheral_vascular_disease'), FALSE) AS INT) AS peripheral_vascular_disease,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'hypertension_uncomplicated'), FALSE) AS INT) AS hypertension_uncomplicated,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'hypertension_complicated'), FALSE) AS INT) AS hypertension_complicated,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'paralysis'), FALSE) AS INT) AS paralysis,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'other_neurological_disorder'), FALSE) AS INT) AS other_neurological_disorder,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'chronic_pulmonary_disease'), FALSE) AS INT) AS chronic_pulmonary_disease,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'diabetes_uncomplicated'), FALSE) AS INT) AS diabetes_uncomplicated,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'diabetes_complicated'), FALSE) AS INT) AS diabetes_complicated,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'hypothyroidism'), FALSE) AS INT) AS hypothyroidism,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'renal_failure'), FALSE) AS INT) AS renal_failure,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'liver_disease'), FALSE) AS INT) AS liver_disease,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'peptic_ulcer_disease'), FALSE) AS INT) AS peptic_ulcer_disease,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'aids'), FALSE) AS INT) AS aids,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'lymphoma'), FALSE) AS INT) AS lymphoma,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'metastatic_cancer'), FALSE) AS INT) AS metastatic_cancer,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'solid_tumour'), FALSE) AS INT) AS solid_tumour,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'rheumatic_disease'), FALSE) AS INT) AS rheumatic_disease,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'coagulopathy'), FALSE) AS INT) AS coagulopathy,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'obesity'), FALSE) AS INT) AS obesity,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'weight_loss'), FALSE) AS INT) AS weight_loss,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'fluid_electrolyte_disorder'), FALSE) AS INT) AS fluid_electrolyte_disorder,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'blood_loss_anaemia'), FALSE) AS INT) AS blood_loss_anaemia,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'deficiency_anaemia'), FALSE) AS INT) AS deficiency_anaemia,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'alcohol_abuse'), FALSE) AS INT) AS alcohol_abuse,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'drug_abuse'), FALSE) AS INT) AS drug_abuse,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'psychoses'), FALSE) AS INT) AS psychoses,
+  CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'depression'), FALSE) AS INT) AS depression,
   CAST(t4.score AS INT) AS score
 FROM (
   SELECT
@@ -144,5 +82,5 @@ FROM (
   WHERE
     scores.index_name = 'elixhauser'
 ) AS t4
-LEFT OUTER JOIN work.indices_masks AS indices_masks
-  ON t4.entry_key = indices_masks.entry_key AND t4.index_name = indices_masks.index_name
+LEFT OUTER JOIN work.indices_points AS indices_points
+  ON t4.entry_key = indices_points.entry_key AND t4.index_name = indices_points.index_name

@@ -2,7 +2,7 @@
 -- One row per cohort entry and index, also for an entry with no condition.
 -- Reads: cohorts.members, indices.settings, work.indices_points
 --   cohort [TEXT] The cohort's name in the study file.
---   entry_key [INT] The entry's number in this build, unique over all cohorts. Not stable.
+--   entry_key [INT] The entry's number in cohorts.members.
 --   person_id [TEXT] The person's id, exactly as given.
 --   index_date [DATE] Day of the entry event; null where the calendar is order or none.
 --   index_name [TEXT] Name of the index: charlson, elixhauser, or one under [indices].

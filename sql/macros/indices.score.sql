@@ -8,16 +8,25 @@ WITH _rows AS NOT MATERIALIZED (
   SELECT id_column AS id, system::VARCHAR AS declared, code_column::VARCHAR AS cell FROM query_table(source)
 ),
 _codes AS MATERIALIZED (FROM indices.read_codes('_rows')),
-_cell_masks AS (
-  SELECT c.declared, c.cell, m.word, m.mask
+_cells AS (
+  SELECT c.declared, c.cell, m.condition
   FROM _codes AS c
-  JOIN indices.code_masks('_codes', chosen_index) AS m ON c.system = m.system AND c.code = m.code
+  JOIN indices.code_conditions('_codes') AS m ON c.system = m.system AND c.code = m.code AND m.index_name = chosen_index
 ),
-_id_masks AS MATERIALIZED (
-  SELECT r.id, coalesce(m.word, 0) AS word, bit_or(m.mask) AS mask
-  FROM _rows AS r
-  LEFT JOIN _cell_masks AS m ON r.declared = m.declared AND r.cell = m.cell
-  GROUP BY ALL
+_held AS MATERIALIZED (
+  SELECT DISTINCT r.id, c.condition FROM _rows AS r LEFT JOIN _cells AS c ON r.declared = c.declared AND r.cell = c.cell
+),
+_found AS (
+  SELECT h.id, w.index_name, w.condition, w.weights, hierarchy AS hierarchy
+  FROM _held AS h
+  JOIN indices.weights AS w ON h.condition = w.condition
+  WHERE w.index_name = chosen_index AND coalesce(w.weights = weights, w.is_default)
+),
+_scores AS (
+  SELECT p.id, list(p.condition ORDER BY d.word, d.bit) AS conditions, sum(p.points) AS points
+  FROM indices.points('_found') AS p
+  JOIN indices.definitions AS d ON p.index_name = d.index_name AND p.condition = d.condition
+  GROUP BY p.id
 ),
 _check AS (
   SELECT CASE
@@ -30,11 +39,7 @@ _check AS (
     ELSE 0
   END AS zero
 )
-SELECT
-  m.id,
-  flatten(list(p.conditions ORDER BY m.word)) AS conditions,
-  coalesce(sum(p.points), 0)::DOUBLE AS score
-FROM _id_masks AS m
-LEFT JOIN indices.mask_points('_id_masks', chosen_index, weights, hierarchy) AS p ON m.word = p.word AND m.mask = p.mask
+SELECT i.id, coalesce(s.conditions, []) AS conditions, coalesce(s.points, 0)::DOUBLE AS score
+FROM (SELECT DISTINCT h.id FROM _held AS h) AS i
+LEFT JOIN _scores AS s ON i.id IS NOT DISTINCT FROM s.id
 WHERE (SELECT zero FROM _check) = 0
-GROUP BY m.id

@@ -1,13 +1,16 @@
--- work.indices_points: table, version 1, compiled from models/indices/scores.py
+-- work.indices_points: table, version 2, compiled from models/indices/scores.py
 -- The points of each entry that has some condition.
 -- Reads: work.indices_present
---   entry_key [INT] The entry's number in this build, unique over all cohorts. Not stable.
+--   entry_key [INT] The entry's number in cohorts.members.
 --   index_name [TEXT] Name of the index: charlson, elixhauser, or one under [indices].
---   points [DOUBLE] Sum of the points of the entry's conditions.
+--   conditions [TEXT[]] The entry's conditions, in order of name.
+--   points [DOUBLE] Sum of their points.
 
 SELECT
   indices_present.entry_key,
   indices_present.index_name,
+  LIST_SORT(ARRAY_AGG(indices_present.condition) FILTER(WHERE
+    indices_present.condition IS NOT NULL)) AS conditions,
   CAST(SUM(indices_present.points) AS DOUBLE) AS points
 FROM work.indices_present AS indices_present
 GROUP BY

@@ -8,9 +8,6 @@ import pandas as pd
 import pytest
 
 import comorbase
-from comorbase.modeling.definitions import handle
-from comorbase.modeling.readable import to_sql
-from comorbase.models.indices import scores as scores_sql
 from support import build
 
 # Code: condition, Charlson's weight, Quan's weight.
@@ -167,17 +164,6 @@ def test_the_macro_on_untidy_codes(con):
 def test_the_macro_refuses_what_would_score_too_low(con, values, arguments, message):
     with pytest.raises(duckdb.Error, match=message):
         score_values(con, values, arguments)
-
-
-def test_flags_for_any_windows(con):
-    windows = handle(
-        "windows",
-        [("person_key", "INTEGER"), ("person_id", "VARCHAR"), ("window_start", "DATE"), ("window_end", "DATE")],
-    )
-    dates = "DATE '2014-03-01' AS window_start, DATE '2015-03-01' AS window_end"
-    given = f"WITH windows AS (SELECT person_key, person_id, {dates} FROM store.persons)"
-    flags = con.sql(f"{given} FROM ({to_sql(scores_sql.flags(windows, 'charlson'))})").df()
-    assert found(flags) == {person["person_id"]: oracle("year", person) for person in REGISTRY["persons"]}
 
 
 def test_with_only_an_order_of_stays(tmp_path):

@@ -48,7 +48,7 @@ def test_every_portable_model_gives_the_same_rows_on_spark(demo, tmp_path):
     done = command("refresh", study, "--json")
     assert done.returncode == 0, done.stderr[-3000:]
     ran = json.loads(done.stdout)["ran"]
-    assert {"ingest.load", "cohorts.select", "work.indices_masks", "phenotypes.mine", "work.risk_labs_values"} < set(
+    assert {"ingest.load", "cohorts.select", "work.indices_found", "phenotypes.mine", "work.risk_labs_values"} < set(
         ran
     )
 

@@ -1,7 +1,8 @@
-"""The warehouse's index tables and macros, in a database of their own."""
+"""Use the index macros where they are not installed: in `score`, and in a refresh, which makes them last."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import duckdb
@@ -11,7 +12,13 @@ from comorbase.codes.indices import Index, definition_tables
 from comorbase.modeling.catalog import parse
 from comorbase.sqltext import literal
 
-MACRO_FILES = [SQL / "macros" / f"indices.{name}.sql" for name in ("code_conditions", "code_masks", "mask_points")]
+MACROS = SQL / "macros"
+
+
+def macro_query(name: str, table: str) -> str:
+    """What the macro indices.<name> gives for a table, as a subquery."""
+    _, body = (MACROS / f"indices.{name}.sql").read_text(encoding="utf-8").split(" AS TABLE", 1)
+    return "(" + re.sub(r"query_table\(\w+\)", table, body) + ")"
 
 
 def create_table(
@@ -22,10 +29,9 @@ def create_table(
     con.execute(f"CREATE OR REPLACE TABLE {name} AS SELECT unnest(from_json({values}, {structure}), recursive := true)")
 
 
-def install(con: duckdb.DuckDBPyConnection, indices: Iterable[Index]) -> None:
+def install(con: duckdb.DuckDBPyConnection, index: Index) -> None:
+    """Make the tables that the macros read."""
     con.execute("CREATE SCHEMA indices; CREATE SCHEMA work")
-    for name, rows in definition_tables(indices).items():
+    for name, rows in definition_tables([index]).items():
         declared = parse((SQL / f"{name.replace('.', '/')}.sql").read_text(encoding="utf-8"))
         create_table(con, name, {column.name: column.type for column in declared.columns}, rows)
-    for path in MACRO_FILES:
-        con.execute(path.read_text(encoding="utf-8"))

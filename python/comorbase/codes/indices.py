@@ -3,7 +3,7 @@
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cache
@@ -23,9 +23,9 @@ AGE_POINTS_FROM = (50, 60, 70, 80)
 """The ages that each add a point to Charlson's score."""
 
 WORD = 31
-"""Conditions in one 64-bit mask. Bit i says that condition i is present, and bit 31 + i that it is superseded."""
+"""How indices.definitions numbers conditions, as word and bit. An index takes as many words as it needs."""
 
-DEFINITION_TABLES = ("indices.definitions", "indices.weights", "indices.code_ranges", "work.indices_bits")
+DEFINITION_TABLES = ("indices.definitions", "indices.weights", "indices.code_ranges", "work.indices_hierarchy")
 _WEIGHT_NAMES = {"vw": "van_walraven", "1987": "charlson", "original": "charlson", "2011": "quan", "sharma": "swiss"}
 
 
@@ -75,17 +75,6 @@ class Index:
         """The codes that are too short to tell a condition, such as E11, and so count for nothing."""
         ranges = (entry for condition in self.conditions for entry in condition.ranges)
         return CodeSet(tuple(span for of, span, excluded in ranges if of == system and not excluded)).undecided(codes)
-
-    def bits(self) -> Iterator[tuple[str, int, int]]:
-        """For each condition, the word and the bits that one of its codes sets. It supersedes down the whole chain."""
-        graver = {condition.name: condition.superseded_by for condition in self.conditions}
-        for position, condition in enumerate(self.conditions):
-            word, bit = divmod(position, WORD)
-            yield condition.name, word, 1 << bit
-            above = condition.superseded_by
-            while above:
-                yield above, word, 1 << (WORD + bit)
-                above = graver[above]
 
 
 def _index(name: str, title: str, weights: dict[str, str], conditions: list[Condition]) -> Index:
@@ -193,8 +182,9 @@ def read_index(name: str, path: Path, title: str | None = None) -> Index:
 def definition_tables(indices: Iterable[Index]) -> dict[str, list[dict[str, Any]]]:
     """The rows of the tables that the SQL reads the indices from."""
     tables: dict[str, list[dict[str, Any]]] = {name: [] for name in DEFINITION_TABLES}
-    definitions, weights, ranges, bits = tables.values()
+    definitions, weights, ranges, hierarchy = tables.values()
     for index in indices:
+        graver = {condition.name: condition.superseded_by for condition in index.conditions}
         for position, condition in enumerate(index.conditions):
             key = {"index_name": index.name, "condition": condition.name}
             word, bit = divmod(position, WORD)
@@ -204,6 +194,8 @@ def definition_tables(indices: Iterable[Index]) -> dict[str, list[dict[str, Any]
                 weights.append(key | {"weights": scheme, "is_default": not place, "weight": condition.weights[scheme]})
             for system, span, excluded in condition.ranges:
                 ranges.append(key | {"system": system, "low": span.low, "high": span.high, "is_exception": excluded})
-        for name, word, mask in index.bits():
-            bits.append({"index_name": index.name, "condition": name, "word": word, "mask": mask})
+            above = condition.superseded_by
+            while above:
+                hierarchy.append(key | {"condition": above, "milder": condition.name})
+                above = graver[above]
     return tables

@@ -32,6 +32,11 @@ def system_named(text: object) -> str | None:
     return next((system for system, form in _NAMES.items() if form.fullmatch(name)), None)
 
 
+def row_system(named: str | None, default: str) -> str:
+    """A row's system. In a Danish source, a row that says ICD-10 has the prefix too."""
+    return default if named is None or (named, default) == ("icd10", "icd10-dk") else named
+
+
 def well_formed(text: str, system: str) -> str | None:
     """The code without its dot, if this upper-case text is one code of the system."""
     if system == "icd10-dk":

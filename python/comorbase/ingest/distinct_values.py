@@ -1,6 +1,5 @@
 """Clean each distinct code, test or drug once. A row then carries only the number of its cell."""
 
-import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -9,10 +8,9 @@ from typing import Any
 
 from comorbase.codes.certainty import UNCONFIRMED
 from comorbase.codes.clean import clean, clean_other, procedure_codes
+from comorbase.codes.systems import row_system, well_formed
 from comorbase.ingest.staged import Staged, missing_marks
 from comorbase.readers.files import tidy
-
-_ATC = re.compile(r"[A-Z]([0-9]{2}([A-Z]([A-Z]([0-9]{2})?)?)?)?")
 
 
 @dataclass(frozen=True)
@@ -29,11 +27,7 @@ Values = list[tuple[Any, ...]]
 
 def _diagnoses(staged: Staged, values: Values) -> list[Cell]:
     rules, default = staged.intake.rules, staged.intake.source.system
-
-    def declared(system: str | None) -> str:
-        return default if system is None or (system, default) == ("icd10", "icd10-dk") else system
-
-    coded = [(code, declared(system), rows) for code, system, rows in values]
+    coded = [(code, row_system(system, default), rows) for code, system, rows in values]
     found = clean(coded, staged.where("code"), staged.intake.source.certainty)
     verdicts = {"missing": rules.drop("no code"), "malformed": rules.reject("the code is malformed")}
     verdicts |= {status: rules.drop(name) for status, name in UNCONFIRMED.items()}
@@ -80,7 +74,7 @@ def _drugs(staged: Staged, values: Values) -> list[Cell]:
     rules, cells = staged.intake.rules, []
     for text, name, _ in values:
         atc = clean_other(text)
-        if atc and not _ATC.fullmatch(atc):
+        if atc and not well_formed(atc, "atc"):
             named = Cell([(None, name)], None, rules.repair("malformed ATC code left out"))
             cells.append(named if name else Cell(rule=rules.reject("the ATC code is malformed")))
         else:

@@ -7,9 +7,9 @@ import duckdb
 
 from comorbase.codes.certainty import UNCONFIRMED
 from comorbase.codes.clean import Cell, clean
-from comorbase.codes.index_sql import create_table, install
+from comorbase.codes.index_sql import create_table, install, macro_query
 from comorbase.codes.indices import Index
-from comorbase.codes.systems import system_named
+from comorbase.codes.systems import row_system, system_named
 from comorbase.errors import UserError
 from comorbase.readers.files import tidy
 from comorbase.scoring.inputs import Source
@@ -29,12 +29,9 @@ def _examples(values: Counter[str]) -> str:
 
 def _system(source: Source, text: str, cell: str | None, default: str | None) -> str:
     """A row's system. Only a row with no code may leave it open."""
-    if source.columns.system is None:
-        return default or "icd10"
-    if named := system_named(text):
-        return "icd10-dk" if (named, default) == ("icd10", "icd10-dk") else named
-    if tidy(cell) is None or (tidy(text) is None and default):
-        return default or "icd10"
+    named = system_named(text)
+    if source.columns.system is None or named or tidy(cell) is None or (tidy(text) is None and default):
+        return row_system(named, default or "icd10")
     place = source.first(f"declared = {literal(text)} AND {literal(cell)} IN (*COLUMNS('^cell_'))")
     if tidy(text) is None:
         raise UserError(f'{place}: "{source.columns.system}" is empty. Give --system as well, for such rows.')
@@ -98,16 +95,17 @@ def read_cells(con: duckdb.DuckDBPyConnection, source: Source, system: str | Non
     cells = clean(values, f"{source.name}, column {', '.join(source.code_columns)},", source.columns.certainty)
     report = _report(source, index, values, cells)
     index.check_systems(cell.system for cell in cells if cell.codes)
-    install(con, [index])
+    install(con, index)
     codes = [
         {"declared": text, "cell": raw, "system": cell.system, "code": code}
         for (text, raw, _), cell in zip(distinct, cells, strict=True)
         for code in cell.codes
     ]
     create_table(con, "cell_codes", dict.fromkeys(("declared", "cell", "system", "code"), "VARCHAR"), codes)
-    masks = ", ".join(f"bit_or(mask) FILTER (word = {word}) AS mask_{word}" for word in range(index.words))
+    masks = ", ".join(f"bit_or(1 << bit) FILTER (word = {word}) AS mask_{word}" for word in range(index.words))
+    matches = macro_query("code_conditions", "cell_codes")
     con.execute(
-        f"CREATE TABLE cell_masks AS SELECT declared, cell, {masks} FROM cell_codes "
-        f"JOIN indices.code_masks('cell_codes', {literal(index.name)}) USING (system, code) GROUP BY ALL"
+        f"CREATE TABLE cell_masks AS SELECT declared, cell, {masks} FROM {matches} "
+        "JOIN cell_codes USING (system, code) JOIN indices.definitions USING (condition) GROUP BY ALL"
     )
     return report

@@ -1,10 +1,11 @@
-"""Combine the bit masks of each id, and turn them into flags and a score."""
+"""Collect the conditions of each id, packed as bits for speed, and turn them into flags and a score."""
 
 import os
 from collections import Counter
 
 import duckdb
 
+from comorbase.codes.index_sql import macro_query
 from comorbase.codes.indices import AGE_POINTS_FROM, WORD, Index
 from comorbase.errors import UserError
 from comorbase.readers.files import tidy_sql
@@ -77,24 +78,29 @@ def score_ids(
     _check_names(source, index)
     _combine(con, source, index)
     report += _check_ids(con, source) + (_check_ages(con, source) if source.columns.age else [])
-    words = range(index.words)
-    masks = " UNION ALL ".join(f"SELECT DISTINCT {word} AS word, mask_{word} AS mask FROM id_masks" for word in words)
-    con.execute(f"CREATE TABLE masks AS {masks}")
-    points = f"indices.mask_points('masks', {literal(index.name)}, {literal(weights)}, {bool(hierarchy)})"
-    con.execute(f"CREATE TABLE points AS SELECT word, mask, points FROM {points}")
-
-    terms = [f"coalesce(p{word}.points, 0)" for word in words]
+    masks = ", ".join(f"mask_{word}" for word in range(index.words))
+    # Ids with the same conditions are weighed once.
+    con.execute(f"CREATE TABLE profiles AS SELECT DISTINCT {masks} FROM id_masks")
+    found = " UNION ALL ".join(
+        f"SELECT profiles.rowid AS id, index_name, condition, {literal(weights)} AS weights, {bool(hierarchy)} AS "
+        f"hierarchy FROM profiles JOIN indices.definitions ON word = {word} AND (mask_{word} >> bit) & 1 = 1"
+        for word in range(index.words)
+    )
+    con.execute(
+        f"CREATE TABLE points AS WITH found AS ({found}) SELECT {masks}, sum(points) AS points "
+        f"FROM {macro_query('points', 'found')} JOIN profiles ON id = profiles.rowid GROUP BY ALL"
+    )
+    terms = ["coalesce(points, 0)"]
     if source.columns.age:
         terms.append(
             f"if(isfinite(years), {' + '.join(f'(years >= {age})::INTEGER' for age in AGE_POINTS_FROM)}, NULL)"
         )
     whole = all(condition.weights[weights] % 1 == 0 for condition in index.conditions)
-    joins = " ".join(f"LEFT JOIN (FROM points WHERE word = {w}) AS p{w} ON mask_{w} = p{w}.mask" for w in words)
     # By length first, so that numbers kept as text stand in the order of numbers.
     order = "id" if source.integer_ids else "strlen(id), id"
     con.execute(
         f"CREATE TABLE scored AS SELECT id_masks.*, ({' + '.join(terms)})::{'BIGINT' if whole else 'DOUBLE'} AS score "
-        f"FROM id_masks {joins} WHERE id IS NOT NULL ORDER BY {order}; DROP TABLE id_masks"
+        f"FROM id_masks LEFT JOIN points USING ({masks}) WHERE id IS NOT NULL ORDER BY {order}; DROP TABLE id_masks"
     )
     rule = "" if hierarchy else "; no hierarchy"
     report.append(f"Scored {counted(_count(con, 'scored'), 'id')}: {index.title} ({index.weights[weights]}{rule}).")

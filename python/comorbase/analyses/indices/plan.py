@@ -1,4 +1,4 @@
-"""The macro that matches codes to conditions is part of the step that runs it."""
+"""The macros that match codes and give points are part of the steps that run them."""
 
 from dataclasses import replace
 
@@ -7,5 +7,5 @@ from comorbase.engine.steps import Step
 from comorbase.study import Study
 
 
-def with_macro(study: Study, step: Step) -> Step:
-    return replace(step, files=[SQL / "macros" / "indices.code_conditions.sql"])
+def with_macros(study: Study, step: Step) -> Step:
+    return replace(step, files=[SQL / "macros" / f"indices.{name}.sql" for name in ("code_conditions", "points")])

@@ -1,15 +1,14 @@
 """Fill the tables behind the indices' views: the definitions, and each cohort's settings."""
 
 from comorbase.analyses.codes.members import describe_spec, members
-from comorbase.analyses.indices.plan import with_macro
+from comorbase.analyses.indices.plan import with_macros
 from comorbase.analyses.indices.settings import IndexOptions
-from comorbase.codes.index_sql import create_table, install
+from comorbase.codes.index_sql import macro_query
 from comorbase.codes.indices import BUILTIN, Index, builtin_index, definition_tables, read_index
 from comorbase.engine.context import Context
 from comorbase.engine.steps import step
 from comorbase.errors import UserError
 from comorbase.study import Study
-from comorbase.warehouse.database import open_memory
 
 
 def _indices(study: Study) -> list[Index]:
@@ -22,26 +21,32 @@ def _indices(study: Study) -> list[Index]:
 @step(
     "indices.define",
     reads="store.codes",
-    writes="indices.definitions indices.weights indices.code_ranges work.indices_bits work.indices_matches",
+    writes="indices.definitions indices.weights indices.code_ranges work.indices_hierarchy work.indices_matches",
     keys="study.indices",
-    adapt=with_macro,
+    adapt=with_macros,
 )
 def define(ctx: Context) -> None:
     """Store every index, and match each of the data's codes to its conditions."""
     indices = _indices(ctx.study)
-    keys = {(system, code): key for key, system, code in ctx.rows("SELECT code_key, system, code FROM store.codes")}
+    systems = [system for (system,) in ctx.rows("SELECT DISTINCT system FROM store.codes")]
     for index in indices:
-        index.check_systems(system for system, _ in keys)
+        index.check_systems(systems)
     for name, rows in definition_tables(indices).items():
         ctx.write(name, rows)
-    # The warehouse gets its macros only after the steps have run.
-    with open_memory() as con:
-        install(con, indices)
-        codes = [{"system": system, "code": code} for system, code in keys]
-        create_table(con, "codes", {"system": "VARCHAR", "code": "VARCHAR"}, codes)
-        found = con.execute("FROM indices.code_conditions('codes') ORDER BY ALL").fetchall()
-    matches = [{"index_name": index, "condition": name, "code_key": keys[s, code]} for s, code, index, name in found]
-    ctx.write("work.indices_matches", matches)
+    found = f"{macro_query('code_conditions', 'store.codes')} JOIN store.codes USING (system, code)"
+    ctx.write("work.indices_matches", f"SELECT index_name, condition, code_key FROM {found} ORDER BY ALL")
+
+
+@step(
+    "indices.weigh",
+    reads="work.indices_to_score indices.weights work.indices_hierarchy",
+    writes="work.indices_present",
+    adapt=with_macros,
+)
+def weigh(ctx: Context) -> None:
+    """Give the conditions of each entry their points."""
+    points = macro_query("points", "work.indices_to_score")
+    ctx.write("work.indices_present", f"SELECT id AS entry_key, index_name, condition, points FROM {points}")
 
 
 def _lookback(options: IndexOptions) -> tuple[int | str, str]:

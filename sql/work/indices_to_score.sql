@@ -1,0 +1,20 @@
+-- work.indices_to_score: view, version 1, compiled from models/indices/scores.py
+-- The conditions of each entry, with the weights and hierarchy of its cohort, as indices.points takes them.
+-- Reads: cohorts.members, indices.settings, work.indices_found
+--   index_name [TEXT] Name of the index: charlson, elixhauser, or one under [indices].
+--   condition [TEXT] Name of the condition.
+--   weights [TEXT] Name of the set of weights.
+--   hierarchy [BOOLEAN] Whether a mild condition gives no points beside its graver form.
+--   id [INT] The entry's number in cohorts.members.
+
+SELECT
+  indices_found.index_name,
+  indices_found.condition,
+  settings.weights,
+  settings.hierarchy,
+  indices_found.entry_key AS id
+FROM work.indices_found AS indices_found
+INNER JOIN cohorts.members AS members
+  ON indices_found.entry_key = members.entry_key
+INNER JOIN indices.settings AS settings
+  ON members.cohort = settings.cohort AND indices_found.index_name = settings.index_name
