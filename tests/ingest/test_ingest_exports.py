@@ -11,12 +11,11 @@ CP1252 = 'encoding = "cp1252"\n'
 
 
 @pytest.mark.parametrize("saved_as", ["utf-8", "utf-8-sig"])
-def test_a_utf8_file_is_not_garbled_by_the_encoding_of_the_others(tmp_path, saved_as):
+def test_a_table_may_have_another_encoding_than_the_rest(tmp_path, saved_as):
     files = {
         "persons.csv": "person_id;region\n1;Kärnten\n".encode(saved_as),
         "diagnoses.csv": "person_id;code;text\n1;I50;Ödem\n".encode("cp1252"),
     }
-    assert "persons.csv is UTF-8 text" in refusal(tmp_path, CP1252, files)
     con = ingest(tmp_path, CP1252 + 'persons.encoding = "utf-8"', files)
     assert rows(con, "SELECT region FROM core.persons") == [("Kärnten",)]
 

@@ -4,12 +4,13 @@ import datetime
 import gzip
 import zipfile
 
+import duckdb
 import pandas as pd
 import pyreadstat
 import pytest
 
 from comorbase.errors import UserError
-from comorbase.readers.files import read_rows
+from comorbase.readers.files import Reader, read_rows
 from comorbase.readers.paths import deliveries
 
 NAMES = ["person_id", "code"]
@@ -57,7 +58,9 @@ def test_text_as_people_save_it(tmp_path, how):
 
 def test_compressed_text_and_other_encodings(tmp_path):
     (tmp_path / "a.csv.gz").write_bytes(gzip.compress(SAVED["tabs"].encode("utf-16")))
-    assert read_rows(tmp_path / "a.csv.gz", NAMES, encoding="utf-16") == TABLE
+    with duckdb.connect() as con, Reader(con) as reader:
+        file = reader.open(tmp_path / "a.csv.gz", NAMES, encoding="utf-16")
+        assert con.execute(f"SELECT c0, c1 FROM {file.relation}").fetchall() == [(*row.values(),) for row in TABLE]
 
 
 @pytest.mark.parametrize("ending", ["parquet", "dta", "sav"])

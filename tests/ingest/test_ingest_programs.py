@@ -71,12 +71,11 @@ def test_special_missing_values_are_missing_even_with_a_label(tmp_path):
     assert read_rows(tmp_path / "a.sav") == read_rows(tmp_path / "a.dta") == [{"sex": "male"}, {"sex": None}]
 
 
-def test_an_encoding_holds_for_a_stata_file_that_states_none_or_that_it_names(tmp_path):
+def test_an_encoding_holds_for_a_stata_file_that_it_names(tmp_path):
     frame = pd.DataFrame({"person_id": ["1"], "region": ["Ærø"]})
     for version in (117, 118):
         frame.to_stata(tmp_path / f"{version}.dta", write_index=False, version=version)
-    assert read_rows(tmp_path / "117.dta", encoding="cp1250")[0]["region"] == "Ćrř"
-    assert read_rows(tmp_path / "118.dta", encoding="cp1250")[0]["region"] == "Ærø"
+        assert read_rows(tmp_path / f"{version}.dta")[0]["region"] == "Ærø"
     files = {"persons.dta": (tmp_path / "118.dta").read_bytes().replace("Ærø".encode(), "Ærøxx".encode("cp1252"))}
     assert 'encodings."persons.dta"' in refusal(tmp_path, files=files, diagnoses=DIAGNOSES)
     for key in ('encodings."*.dta"', "persons.encoding"):

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from comorbase.errors import UserError
 from comorbase.init import init_study
-from comorbase.init.analyses import propose
 from comorbase.init.draft import Block, Question, as_key, render
+from comorbase.init.starters import propose
 from comorbase.init.trial import Facts
 from comorbase.study import study_class
 from support import write_table

@@ -40,9 +40,9 @@ def test_files_in_different_encodings_and_with_german_marks(tmp_path):
     study = tmp_path / "study.toml"
     with pytest.raises(UserError, match=r"Which encoding.*not UTF-8: dx_2019\.csv, labs\.txt\. Run init again"):
         init_study(tmp_path / "data", study, {})
-    asked = init_study(tmp_path / "data", tmp_path / "first.toml", {}, check=False, encoding=["cp1252"]).questions
-    assert "--encoding labs.txt=utf-16" in asked[0].text
-    done = command("init", "data", "--encoding", "cp1252", "--encoding", "labs.txt=utf-16", cwd=tmp_path)
+    asked = init_study(tmp_path / "data", tmp_path / "first.toml", {}, check=False, encoding=["utf-8"]).questions
+    assert "--encoding dx_2019.csv=cp1252" in asked[0].text
+    done = command("init", "data", "--encoding", "dx_2019.csv=cp1252", "--encoding", "labs.txt=utf-16", cwd=tmp_path)
     assert done.returncode == 0 and "German outpatient" in done.stdout, done.stderr
     answer(study, 'certainty = "G"')
     with refreshed(study, "ingest") as con:

@@ -19,7 +19,7 @@ def init(
     date_format: Annotated[str | None, typer.Option(help="day-first, month-first, excel, sas or a pattern.")] = None,
     encoding: Annotated[
         list[str] | None,
-        typer.Option(help="Encoding of the files that are not UTF-8, such as cp1252, or of one: labs.txt=utf-16."),
+        typer.Option(help="Encoding of all text files, such as cp1252, or of one: labs.txt=utf-16."),
     ] = None,
     check: Annotated[bool, typer.Option(help="Read all rows once, to check the mapping and fit the periods.")] = True,
 ) -> None:

@@ -30,7 +30,7 @@ def open_all(staged: Staged, groups: list[list[Path]], expected: Sequence[str]) 
             delimiter=section.delimiter,
             sheet=section.sheet,
             missing=missing_marks(section),
-            **intake.locator.encoding(path, own and own.encoding),
+            encoding=intake.locator.encoding(path, own and own.encoding),
         )
 
     return [[opened(path) for path in group] for group in groups]

@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from comorbase.errors import SourceChanged, UserError, did_you_mean
 from comorbase.ingest.names import FILES
@@ -71,10 +70,9 @@ class Locator:
             f"{file.parent.name}/{file.name}",
         )
 
-    def encoding(self, file: Path, tables_own: str | None = None) -> dict[str, Any]:
-        """How Reader.open is to decode a file. The encoding of [source] yields to what the file states."""
-        found = paths.decoding(self.name(file), self.source.encodings, tables_own or self.source.encoding)
-        return found | {"insist": True} if tables_own else found
+    def encoding(self, file: Path, tables_own: str | None = None) -> str | None:
+        of_text = tables_own or self.source.encoding
+        return paths.encoding_of(self.name(file), self.source.encodings, of_text) or tables_own
 
     def input(self, name: str) -> Input:
         return (self.preset.inputs.get(name) if self.preset else None) or Input()

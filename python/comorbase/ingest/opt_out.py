@@ -17,7 +17,7 @@ def _read_ids(intake: Intake) -> str:
     names = list(dict.fromkeys(["person_id", *(name for name in mapped if name and isinstance(name, str))]))
     parts = []
     for path in paths.files_of(source.opt_out):
-        file = intake.reader.open(path, names, name=intake.locator.name(path), **intake.locator.encoding(path))
+        file = intake.reader.open(path, names, name=intake.locator.name(path), encoding=intake.locator.encoding(path))
         named = [place for name in names for place in file.match(name)]
         if not named and len(file.columns) > 1:
             file.need("person_id", "[source] opt_out needs the column")

@@ -4,8 +4,7 @@ from pathlib import Path
 
 from comorbase.errors import UserError
 from comorbase.ingest.locate import Locator
-from comorbase.init.encodings import Encodings
-from comorbase.init.samples import first_rows
+from comorbase.init.samples import Encodings, first_rows
 from comorbase.readers.headers import matching
 from comorbase.study import Study
 from comorbase.study.presets import Preset, load_preset, preset_names

@@ -9,7 +9,6 @@ from pathlib import Path
 import duckdb
 
 from comorbase.errors import UserError
-from comorbase.init.encodings import Encodings
 from comorbase.readers import paths
 from comorbase.readers.files import Reader
 from comorbase.readers.formats import WrongEncoding
@@ -19,6 +18,15 @@ from comorbase.study.tables import TABLES
 SAMPLE_ROWS = 5000
 MAX_TABLES = 200
 _HEADER_HINTS = ["*id", "*code*", "*date*", "*diag*", "*icd*", "dx*", "sex"]
+
+
+@dataclass
+class Encodings:
+    """What --encoding says: that of all text files, and those of single files below the folder."""
+
+    folder: Path
+    usual: str | None
+    named: dict[str, str]
 
 
 @dataclass
@@ -47,7 +55,8 @@ class Sample:
 def first_rows(file: Path, encodings: Encodings, sheet: str | None = None) -> dict[str, list[str]]:
     """Each named column's values in the first rows."""
     with duckdb.connect() as con, Reader(con) as reader:
-        table = reader.open(file, _HEADER_HINTS, sheet=sheet, **encodings.of(file))
+        encoding = paths.encoding_of(_below(encodings.folder, file), encodings.named, encodings.usual)
+        table = reader.open(file, _HEADER_HINTS, sheet=sheet, encoding=encoding)
         places = [place for place, name in enumerate(table.columns) if name]
         if not places:
             return {}
@@ -86,7 +95,7 @@ def _samples(path: str, files: list[Path], encodings: Encodings) -> list[Sample]
         try:
             samples.append(Sample(path, sheet, len(files), first_rows(files[-1], encodings, sheet)))
         except UserError as error:
-            undecoded = encodings.name(files[-1]) if isinstance(error, WrongEncoding) else None
+            undecoded = _below(encodings.folder, files[-1]) if isinstance(error, WrongEncoding) else None
             samples.append(Sample(path, sheet, len(files), problem=str(error), undecoded=undecoded))
     return samples
 

@@ -9,13 +9,13 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from comorbase.errors import UserError
-from comorbase.init.analyses import propose, span_of
-from comorbase.init.draft import Block, Keys, Question, questions_of, render
-from comorbase.init.encodings import Encodings
+from comorbase.init.draft import Block, Keys, Question, as_key, questions_of, render
 from comorbase.init.layouts import find_preset
 from comorbase.init.mapping import Mapping
-from comorbase.init.samples import survey
+from comorbase.init.samples import Encodings, survey
+from comorbase.init.starters import propose, span_of
 from comorbase.init.trial import Facts, try_source
+from comorbase.readers.formats import decoding
 from comorbase.study.source import Source
 from comorbase.study.tables import TABLES
 
@@ -58,7 +58,7 @@ class Initialised:
 def init_study(source: Path, study: Path, given: Keys, check: bool = True, encoding: Sequence[str] = ()) -> Initialised:
     """Write a study file for a folder or a file. `given` holds the keys of [source] that the user has stated.
 
-    `encoding` holds that of the files which are not UTF-8, and those of single files, as in "labs.txt=utf-16".
+    `encoding` holds that of the text files, and those of single files, as in "labs.txt=utf-16".
     """
     if not source.exists():
         raise UserError(f"{source}: no such folder or file.")
@@ -68,8 +68,8 @@ def init_study(source: Path, study: Path, given: Keys, check: bool = True, encod
     source, result = source.resolve(), Initialised(study)
     try:
         study.parent.mkdir(parents=True, exist_ok=True)
-        encodings = Encodings.stated(source, encoding)
-        top = Block("source", keys={"path": source.as_posix(), **encodings.keys})
+        top = Block("source", keys={"path": source.as_posix()})
+        encodings = _encodings(source, encoding, top)
         blocks = [Block("", _TOP, {"seed": 1}), top, *_sources(source, top, given, encodings, result)]
         top.keys |= given
         facts = _try(blocks, top, result) if check else None
@@ -93,6 +93,18 @@ def _check(given: Keys) -> None:
         raise UserError(f"{option}{problem['msg'].removeprefix('Value error, ')}.") from None
 
 
+def _encodings(source: Path, options: Sequence[str], top: Block) -> Encodings:
+    """Read options such as cp1252 and labs.txt=utf-16, and write them in [source]."""
+    named: dict[str, str] = {}
+    for name, _, encoding in (option.rpartition("=") for option in sorted(options, key=lambda text: "=" in text)):
+        with decoding(name, encoding):
+            "".encode(encoding)
+        if named.setdefault(name, encoding) != encoding:
+            raise UserError("--encoding names several encodings. Say which file has which: --encoding labs.txt=utf-16.")
+        top.keys[f"encodings.{as_key(name)}" if name else "encoding"] = encoding
+    return Encodings(source if source.is_dir() else source.parent, named.pop("", None), named)
+
+
 def _seen_from(folder: Path, source: Path) -> str:
     """A relative path where the two lie close together, so that they can be moved as one."""
     if source.is_relative_to(folder.resolve().parent):
@@ -111,10 +123,15 @@ def _sources(source: Path, top: Block, given: Keys, encodings: Encodings, result
     if not samples:
         raise UserError(f"{source} holds no CSV, Parquet, Excel, SAS, Stata or SPSS file.")
     if undecoded := [sample.undecoded for sample in samples if sample.undecoded]:
+        question = (
+            f"Which encoding do these files have? They are not {encodings.usual or 'UTF-8'}: "
+            f"{', '.join(undecoded[:12])}{', ...' * (len(undecoded) > 12)}. Run init again and name it for each, "
+            f"as in --encoding {undecoded[0]}=cp1252 (Windows in western Europe). --encoding cp1252 alone "
+            "holds for every text file."
+        )
         if not encodings.usual:
-            raise UserError(encodings.question(undecoded))
-        # Asked without stopping, since a stray file may be text in no encoding.
-        top.questions.append(Question(encodings.question(undecoded)))
+            raise UserError(question)
+        top.questions.append(Question(question))  # without stopping, since a stray file may be text in no encoding
     mapping = Mapping(samples, with_paths=source.is_dir())
     top.keys |= mapping.source_keys
     if not mapping.dated:

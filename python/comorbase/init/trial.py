@@ -34,6 +34,9 @@ class Facts:
     """The disease category that most persons have."""
     persons_by_category: dict[str, int]
 
+    def having(self, *categories: str) -> int:
+        return sum(self.persons_by_category.get(category, 0) for category in categories)
+
 
 def try_source(text: str, folder: Path) -> Facts:
     """Ingest with this study text into a warehouse that is then deleted. Its paths must be absolute."""

@@ -251,14 +251,10 @@ class Reader:
         name: str | None = None,
         delimiter: str | None = None,
         encoding: str | None = None,
-        insist: bool = False,
         sheet: str | None = None,
         missing: Sequence[str] = MISSING,
     ) -> TableFile:
-        """Open one file. The expected column names or patterns find the header below any title, and the sheet.
-
-        With insist, the encoding also overrides the one that a SAS, Stata or SPSS file states.
-        """
+        """Open one file. The expected column names or patterns find the header below any title, and the sheet."""
         name, ending = name or path.name, path.suffix.lower()
         if not path.is_file():
             raise UserError(f"{path}: no such file.")
@@ -269,12 +265,12 @@ class Reader:
                 return self._parquet(path, name, missing)
             if ending in paths.STATISTICAL:
                 relation, layout = f"file_{uuid.uuid4().hex}", None
-                columns = statistical.copy_to_table(self.con, path, name, encoding, insist, relation)
+                columns = statistical.copy_to_table(self.con, path, name, encoding, relation)
             else:
                 if ending in paths.WORKBOOK:
                     layout = formats.workbook(path, name, expected, sheet, self._copy())
                 else:
-                    if encoding and not formats.is_utf8(encoding):
+                    if encoding and encoding.lower() not in ("utf-8", "utf8", "utf-8-sig"):
                         path = formats.recode(path, name, encoding, self._copy())
                     layout = formats.delimited(path, name, expected, delimiter)
                 relation, columns = layout.scan(), layout.names
@@ -300,18 +296,18 @@ class Reader:
         return file
 
 
-def read_rows(path: Path, expected: Sequence[str] = (), encoding: str | None = None) -> list[dict[str, str | None]]:
+def read_rows(path: Path, expected: Sequence[str] = ()) -> list[dict[str, str | None]]:
     """A small table as tidy text. A column that matches an expected name is given under that name."""
     try:
-        return _read_rows(path, expected, encoding)
+        return _read_rows(path, expected)
     except formats.WrongEncoding:
         advice = 'Save it so ("CSV UTF-8" in Excel): the encoding in [source] is for the registry\'s files only.'
-        raise UserError(f"{path.name} is not {encoding or 'UTF-8'} text. {advice}") from None
+        raise UserError(f"{path.name} is not UTF-8 text. {advice}") from None
 
 
-def _read_rows(path: Path, expected: Sequence[str], encoding: str | None) -> list[dict[str, str | None]]:
+def _read_rows(path: Path, expected: Sequence[str]) -> list[dict[str, str | None]]:
     with duckdb.connect() as con, Reader(con) as reader:
-        file = reader.open(path, expected, encoding=encoding)
+        file = reader.open(path, expected)
         names = dict(enumerate(file.columns)) | {place: name for name in expected for place in file.match(name)[:1]}
         file.load("small", {f"v{place}": file.value(place) for place in names})
         file.refuse_malformed("small")

@@ -6,9 +6,8 @@ import glob
 import gzip
 import re
 import shutil
-import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -113,25 +112,8 @@ def decoding(name: str, encoding: str) -> Iterator[None]:
         raise UserError(f'"{encoding}" is not an encoding. Examples: "utf-8", "cp1252", "utf-16".') from None
 
 
-def is_utf8(encoding: str) -> bool:
-    return encoding.lower() in ("utf-8", "utf8", "utf-8-sig")
-
-
-def is_utf8_text(path: Path, or_ascii: bool = False) -> bool:
-    """An encoding such as cp1252 takes almost any bytes, so it cannot itself tell that it is the wrong one."""
-    with suppress(UnicodeError, OSError, EOFError, zlib.error), _open_text(path, "utf-8") as text:
-        chunks = {(chunk.isascii(), "\0" in chunk[:100]) for chunk in iter(lambda: text.read(1 << 20), "")}
-        return any(not wide and (or_ascii or not plain) for plain, wide in chunks)
-    return False
-
-
 def recode(path: Path, name: str, encoding: str, copy: Path) -> Path:
     """A UTF-8 copy of a text file."""
-    if is_utf8_text(path):
-        raise UserError(
-            f'{name} is UTF-8 text, which the encoding "{encoding}" would garble. Save all the files in one '
-            f'encoding, or write encodings."{name}" = "utf-8" in [source].'
-        )
     with decoding(name, encoding), _open_text(path, encoding) as text, copy.open("w", encoding="utf-8") as out:
         shutil.copyfileobj(text, out)
     return copy

@@ -5,7 +5,6 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 TEXT = (".csv", ".tsv", ".txt", ".tab", ".psv", ".asc", ".dat")
 PARQUET = (".parquet", ".pq")
@@ -32,11 +31,10 @@ def natural(path: Path) -> list[tuple[int, str]]:
     return [(int(part), "") if part.isascii() and part.isdigit() else (-1, part) for part in parts]
 
 
-def decoding(name: str, encodings: Mapping[str, str], default: str | None) -> dict[str, Any]:
-    """How Reader.open is to decode a file: as given for its name, or for the first pattern that fits its path's end."""
+def encoding_of(name: str, encodings: Mapping[str, str], of_text: str | None) -> str | None:
+    """The encoding given for a file's name, for the first pattern that fits its path's end, or for all text files."""
     fitting = (encodings[key] for key in encodings if key.strip("./") and PurePosixPath(name).match(key))
-    own = encodings.get(name) or next(fitting, None)
-    return {"encoding": own or default, "insist": bool(own)}
+    return encodings.get(name) or next(fitting, None) or (None if name.lower().endswith(STATISTICAL) else of_text)
 
 
 def walk(folder: Path) -> Iterator[Path]:

@@ -64,18 +64,14 @@ def _is_number(value: Any) -> bool:
     return isinstance(value, int | float) and abs(value) < float("inf")
 
 
-def copy_to_table(
-    con: duckdb.DuckDBPyConnection, path: Path, name: str, encoding: str | None, insist: bool, table: str
-) -> list[str]:
-    """Copy a file to a temporary table of text, and give its columns. Its own encoding holds, unless told to insist."""
+def copy_to_table(con: duckdb.DuckDBPyConnection, path: Path, name: str, encoding: str | None, table: str) -> list[str]:
+    """Copy a file to a temporary table of text, and give its columns. An encoding overrides the file's own."""
     import pyreadstat
 
     ending = path.suffix.lower()
     read = getattr(pyreadstat, "read_" + ending[1:])
     try:
         with decoding(name, encoding or "UTF-8"):
-            if encoding and not insist and _states_encoding(read, path):
-                encoding = None
             _, about = read(str(path), metadataonly=True, encoding=encoding)
             names: list[str] = about.column_names
             con.execute(f"CREATE TEMP TABLE {table} ({', '.join(f'c{n} VARCHAR' for n in range(len(names)))})")
@@ -92,11 +88,3 @@ def copy_to_table(
             "in [source], or --encoding."
         ) from None
     return names
-
-
-def _states_encoding(read: Any, path: Path) -> bool:
-    """Stata's files are UTF-8 from format 118 on, and say nothing before that."""
-    if path.suffix.lower() == ".dta":
-        with path.open("rb") as file:
-            return bool(re.match(rb"<stata_dta><header><release>(?!117)", file.read(40)))
-    return bool(read(str(path), metadataonly=True)[1].file_encoding)

@@ -106,9 +106,7 @@ def score(
     codes = list(map(str, [code] if isinstance(code, str | int) else code))
     columns = Columns(str(id), codes, system_column, age, _certainty(certainty))
     with open_memory() as con, Reader(con) as reader:
-        source = load(
-            reader, data, columns, {"encoding": encoding, "insist": True, "delimiter": delimiter, "sheet": sheet}
-        )
+        source = load(reader, data, columns, {"encoding": encoding, "delimiter": delimiter, "sheet": sheet})
         with source.reading():
             report = read_cells(con, source, declared, definition)
             query = score_ids(con, source, definition, chosen, hierarchy, report)

@@ -1,0 +1,32 @@
+"""What the demo and `init` write for [subgroups]."""
+
+from comorbase.init.starters import ENOUGH_PERSONS, MIXED, Block, Facts, Keys, first_of, offer
+
+DEMO = """
+# Which kinds of patient hide behind one diagnosis? Asthma and atrial fibrillation have four planted classes each.
+[subgroups]
+index_codes = ["J45", "I48"]
+index_start = 2005-01-01
+index_end = 2016-01-01
+"""
+QUICK = """\
+resamples = 20
+training_steps = 1000
+shuffles = 5
+"""
+
+
+def propose(facts: Facts, months: range | None) -> Block:
+    keys: Keys = {"index_codes": [facts.commonest or "J45"]}
+    if months is not None and len(months) >= 4:
+        washout, window = min(24, len(months) // 4), min(48, len(months) * 2 // 5)
+        keys |= {"index_start": first_of(months.start + washout), "index_end": first_of(months.stop - window)}
+        keys |= {"washout_months": washout, "window_months": window}
+    return offer(
+        "subgroups",
+        "Kinds of patient behind one disease, here the commonest. The paper takes 100 diseases and 100 resamples.",
+        keys | {"resamples": 20},
+        (len(facts.systems) > 1, MIXED),
+        (months is not None and len(months) < 4, "the data span less than four months"),
+        (facts.having(facts.commonest or "") < ENOUGH_PERSONS, f"no disease has {ENOUGH_PERSONS} persons"),
+    )
