@@ -60,7 +60,9 @@ def test_compressed_text_and_other_encodings(tmp_path):
     (tmp_path / "a.csv.gz").write_bytes(gzip.compress(SAVED["tabs"].encode("utf-16")))
     with duckdb.connect() as con, Reader(con) as reader:
         file = reader.open(tmp_path / "a.csv.gz", NAMES, encoding="utf-16")
-        assert con.execute(f"SELECT c0, c1 FROM {file.relation}").fetchall() == [(*row.values(),) for row in TABLE]
+        assert con.execute(f"SELECT c0, {file.value(1)} FROM {file.relation}").fetchall() == [
+            (*row.values(),) for row in TABLE
+        ]
 
 
 @pytest.mark.parametrize("ending", ["parquet", "dta", "sav"])
