@@ -9,8 +9,8 @@ import ibis.expr.types as ir
 
 from comorbase.analyses.phenotypes.settings import Phenotypes
 from comorbase.modeling.definitions import declare, declare_settings, model, ref
+from comorbase.udf.wald import Z_95
 
-Z_95 = 1.959963984540054
 KEY_A, KEY_B = "INTEGER The first category's number.", "INTEGER The second category's number, which is higher."
 TERMS = {
     "persons_both": "Persons who have both.",

@@ -4,6 +4,7 @@ import ibis
 import ibis.expr.types as ir
 
 from comorbase.modeling.definitions import declare, model, ref
+from comorbase.udf.wald import Z_95 as Z
 
 OUTCOME = "VARCHAR The outcome's name."
 MODEL = "VARCHAR The stage (demographics, comorbidity, administrative, clinical or full), or logistic for the baseline."
@@ -11,7 +12,6 @@ STAGE = "INTEGER The model's place in tables and charts: 0 for the baseline, 1 t
 FEATURE = "VARCHAR The feature, as in risk.feature_list."
 ROC_POINTS = 100
 CALIBRATION_BINS = 10
-Z = 1.959964
 
 
 def estimate(name: str, comment: str) -> dict[str, str]:

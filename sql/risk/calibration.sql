@@ -1,4 +1,4 @@
--- risk.calibration: table, version 1, compiled from models/risk/results.py
+-- risk.calibration: table, version 2, compiled from models/risk/results.py
 -- The calibration curve: the event rate beside the mean risk in each tenth of the test instances.
 -- Reads: work.risk_tests
 --   outcome [TEXT] The outcome's name.
@@ -31,18 +31,18 @@ SELECT
       (
         (
           t4.observed * t4.size
-        ) + 1.920729440648
+        ) + 1.9207294103470627
       ) - (
         SQRT(
           (
             t4.observed * (
               1 - t4.observed
             ) * t4.size
-          ) + 0.960364720324
-        ) * 1.959964
+          ) + 0.9603647051735313
+        ) * 1.959963984540054
       )
     ) / (
-      t4.size + 3.841458881296
+      t4.size + 3.8414588206941254
     ),
     0
   ) AS observed_lower,
@@ -50,17 +50,17 @@ SELECT
     (
       (
         t4.observed * t4.size
-      ) + 1.920729440648 + (
+      ) + 1.9207294103470627 + (
         SQRT(
           (
             t4.observed * (
               1 - t4.observed
             ) * t4.size
-          ) + 0.960364720324
-        ) * 1.959964
+          ) + 0.9603647051735313
+        ) * 1.959963984540054
       )
     ) / (
-      t4.size + 3.841458881296
+      t4.size + 3.8414588206941254
     ),
     1
   ) AS observed_upper,

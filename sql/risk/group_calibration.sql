@@ -1,4 +1,4 @@
--- risk.group_calibration: table, version 1, compiled from models/risk/fairness.py
+-- risk.group_calibration: table, version 2, compiled from models/risk/fairness.py
 -- Each group's base rate beside its mean risk. Unequal base rates break parity even for a perfect model.
 -- Reads: work.risk_groups, work.risk_tests
 --   outcome [TEXT] The outcome's name.
@@ -35,18 +35,18 @@ SELECT
       (
         (
           t8.observed * t8.size
-        ) + 1.920729440648
+        ) + 1.9207294103470627
       ) - (
         SQRT(
           (
             t8.observed * (
               1 - t8.observed
             ) * t8.size
-          ) + 0.960364720324
-        ) * 1.959964
+          ) + 0.9603647051735313
+        ) * 1.959963984540054
       )
     ) / (
-      t8.size + 3.841458881296
+      t8.size + 3.8414588206941254
     ),
     0
   ) AS observed_lower,
@@ -54,17 +54,17 @@ SELECT
     (
       (
         t8.observed * t8.size
-      ) + 1.920729440648 + (
+      ) + 1.9207294103470627 + (
         SQRT(
           (
             t8.observed * (
               1 - t8.observed
             ) * t8.size
-          ) + 0.960364720324
-        ) * 1.959964
+          ) + 0.9603647051735313
+        ) * 1.959963984540054
       )
     ) / (
-      t8.size + 3.841458881296
+      t8.size + 3.8414588206941254
     ),
     1
   ) AS observed_upper,

@@ -7,11 +7,14 @@ import duckdb
 import pandas as pd
 
 from comorbase.disclosure import protected, protected_tables
+from comorbase.engine.graph import in_order
+from comorbase.engine.steps import Step
 from comorbase.modeling.catalog import catalog
 from comorbase.study.export import Export
 
 DEFAULT = Export()
 READ = {"work.risk_tests", "store.diagnoses", "store.codes", "store.persons"}
+PREPARED = [name for name, relation in catalog().items() if relation.origin.endswith("/exports.py")]
 
 
 @contextmanager
@@ -22,6 +25,8 @@ def warehouse(**tables):
             if relation.columns and (name in READ or relation.schema not in ("work", "store", "settings")):
                 columns = ", ".join(f'"{column.name}" {column.type}' for column in relation.columns)
                 con.execute(f"CREATE SCHEMA IF NOT EXISTS {relation.schema}; CREATE TABLE {name} ({columns})")
+        for step in in_order([Step.of(catalog()[name]) for name in PREPARED]):
+            con.execute(f"CREATE VIEW {step.name} AS {step.relation.sql}")
         for name, rows in tables.items():
             con.register("given", pd.DataFrame(rows))
             con.execute(f"INSERT INTO {name.replace('__', '.')} BY NAME FROM given")

@@ -4,11 +4,12 @@ import re
 
 import pytest
 
-from comorbase.disclosure.declarations import INTERNAL_SCHEMAS, declarations
+from comorbase.disclosure.declarations import declarations
 from comorbase.disclosure.reading import IDENTIFIERS
 from comorbase.disclosure.rules import Protection, names
 from comorbase.modeling.catalog import catalog
 
+INTERNAL_SCHEMAS = ("store", "work", "settings", "meta")
 PUBLIC = {name: relation for name, relation in catalog().items() if relation.schema not in INTERNAL_SCHEMAS}
 EXPORTED = sorted(name for name, declared in declarations().items() if isinstance(declared, Protection))
 
@@ -21,13 +22,19 @@ def test_nothing_internal_is_declared():
     assert [name for name in declarations() if name.partition(".")[0] in INTERNAL_SCHEMAS] == []
 
 
+def test_every_prepared_view_belongs_to_a_declaration():
+    """A misspelt one would be passed over, and the whole view exported."""
+    prepared = {name for name in catalog() if name.startswith("work.export_")}
+    assert prepared and prepared <= {f"work.export_{view.replace('.', '_')}" for view in EXPORTED}
+
+
 @pytest.mark.parametrize("view", EXPORTED)
 def test_an_export_holds_no_identifier_date_or_unprotected_count(view):
     protection = declarations()[view]
     assert not set(protection.columns) & set(IDENTIFIERS)
     assert len(set(protection.columns)) == len(protection.columns)
     if view not in PUBLIC:
-        assert protection.query and protection.description
+        assert f"work.export_{view.replace('.', '_')}" in catalog() and protection.description
         return
     for column in PUBLIC[view].columns:
         assert column.name not in IDENTIFIERS

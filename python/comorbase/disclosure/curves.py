@@ -18,13 +18,11 @@ _STEPS = (1, 7, YEAR / 12, YEAR / 4, YEAR / 2, YEAR, 2 * YEAR, 5 * YEAR)
 _MOST_INTERVALS = 30
 
 
-def life_table(
-    groups: str, value: str, query: str = "", *, tallies: dict[str, Tally], among: str, listed: str = ""
-) -> Protection:
+def life_table(groups: str, value: str, *, tallies: dict[str, Tally], among: str, listed: str = "") -> Protection:
     """Daily rows of at_risk, events and censored, with deaths too if the value is incidence.
 
     `tallies` names a curve's entries and events, and its deaths if they are counted elsewhere. Curves that agree in the
-    columns `among` can be subtracted from each other, day by day. The query may give further columns: report_days lists
+    columns `among` can be subtracted from each other, day by day. The rows may have further columns: report_days lists
     the days to report in place of a regular grid, and is_whole marks the curve that others add up to. Where a person
     has several entries, exit_persons and exit_ways list who leaves on the row's day, and how.
     """
@@ -52,7 +50,6 @@ def life_table(
         ),
         coarsen=partial(_curves, groups.split(), value),
         coarsened=f"{value} lower upper",
-        query=query,
         description=f"The {value} curves over intervals that hold enough events to show, recomputed from rounded "
         "counts. events are those since the row before, and at_risk those still followed after them.",
     )

@@ -5,9 +5,6 @@ from functools import cache
 from comorbase import analyses
 from comorbase.disclosure.rules import Declarations
 
-INTERNAL_SCHEMAS = ("store", "work", "settings", "meta")
-"""These hold the records and the machinery. None of their relations is exported."""
-
 
 @cache
 def subjects() -> list[Declarations]:

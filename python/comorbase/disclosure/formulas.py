@@ -5,13 +5,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from comorbase.disclosure.rules import Formula
 from comorbase.udf.multiple_testing import benjamini_hochberg
 from comorbase.udf.survival import poisson_limits
-
-Z_95 = float(special.ndtri(0.975))
+from comorbase.udf.wald import Z_95, log_odds_ratio, wald_p
 
 Fit = Callable[[pd.DataFrame], tuple[pd.Series, pd.Series]]
 """Gives the log of a ratio, and that log's standard error."""
@@ -34,14 +32,8 @@ def poisson(events: str, exposure: str, prefix: str = "") -> dict[str, Formula]:
     return {f"{prefix}lower": limit(0), f"{prefix}upper": limit(1)}
 
 
-def wald_p(estimate: Any, error: Any) -> Any:
-    return special.erfc(np.abs(estimate / error) / np.sqrt(2))
-
-
-def log_odds_ratio(rows: pd.DataFrame, cells: str) -> tuple[pd.Series, pd.Series]:
-    """The natural log of a 2x2 table's odds ratio, and its standard error. An empty cell counts as 0.5."""
-    a, b, c, d = (rows[cell].clip(lower=0.5) for cell in cells.split())
-    return np.log(a * d / (b * c)), np.sqrt(1 / a + 1 / b + 1 / c + 1 / d)
+def odds_ratio(cells: str) -> Fit:
+    return lambda rows: log_odds_ratio(*(rows[cell] for cell in cells.split()))
 
 
 def wald(name: str, fit: Fit, scale: Callable[[Any], Any] = np.exp) -> dict[str, Formula]:

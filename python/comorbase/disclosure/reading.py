@@ -82,15 +82,22 @@ def protected_together(con: Connection, views: tuple[str, ...], settings: Export
 def _rows(
     con: Connection, view: str, protection: Protection, settings: Export, selection: dict[str, Any]
 ) -> pd.DataFrame:
-    source = protection.query.replace("{min_count}", str(settings.min_count)) or f"FROM {qualified(view)}"
+    prepared = f"work.export_{view.replace('.', '_')}"
+    source = qualified(prepared if prepared in catalog() and view not in settings.views else view)
+    con.execute(f"SET VARIABLE min_count = {settings.min_count}")
     conditions = " AND ".join(["true", *(f"list_contains(?, {quote(column)})" for column in selection)])
     try:
-        return con.execute(f"FROM ({source}) WHERE {conditions}", [choices(value) for value in selection.values()]).df()
+        rows = con.execute(f"FROM {source} WHERE {conditions}", [choices(value) for value in selection.values()]).df()
     except (duckdb.CatalogException, duckdb.BinderException) as error:
         raise UserError(
             f"{view} cannot be read ({str(error).splitlines()[0]}). Run `comorbase refresh`, or use the version of "
             "comorbase that built the warehouse."
         ) from None
+    sums = [text.replace("=", " ").replace("+", " ").split() for text in protection.sums]
+    for whole, *parts in [*sums, *([*names(terms), name] for name, terms in protection.remainders.items())]:
+        if whole not in rows:
+            rows[whole] = sum(rows[part] for part in parts)
+    return rows
 
 
 def _own(con: Connection, view: str, own: OwnView) -> Protection:

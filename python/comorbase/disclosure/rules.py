@@ -58,7 +58,7 @@ class Tally:
 
 @dataclass(frozen=True)
 class Protection:
-    """What may leave of a view. A column that is not named here is left out."""
+    """What may leave of a view, or of its work.export_ view if it has one. A column not named here is left out."""
 
     keep: Columns
     """Columns that say nothing about a person: keys, titles and settings. Rows are sorted by them."""
@@ -75,7 +75,8 @@ class Protection:
     tallies: Mapping[str, Tally] = field(default_factory=dict)
     """The counts and guards that subtraction could reach or use. Others are hidden where it would tell too much."""
     sums: Sequence[str] = ()
-    """Tallies of one row that add up, as "whole = part + part". Parts and remainders need no entry here."""
+    """Tallies of one row that add up, as "whole = part + part". Parts and remainders need no entry here.
+    A whole that the rows lack, here or among the remainders, is added up."""
     remainders: Mapping[str, Columns] = field(default_factory=dict)
     """A count is shown as the first of these, rounded, less the others as shown, and is hidden with them. If each row
     rounded it anew, the rows together would give the exact whole, and then the hidden parts."""
@@ -89,8 +90,6 @@ class Protection:
     """Protects the rows before `coarsen` gets them. They keep their exact counts, but a hidden one is missing."""
     across: Columns = ""
     """Kept columns whose rows are protected together, so that a selection on them must come last."""
-    query: str = ""
-    """The rows to protect, if not the whole view. {min_count} stands for the setting."""
     description: str = ""
     """What the export holds, where that differs from the view."""
 
@@ -117,6 +116,7 @@ class Withheld:
     reason: str
 
 
+RARE_CODES = Withheld("it lists codes that a single person may have")
 PERSON_LEVEL = Withheld("its rows are persons or their records")
 
 

@@ -2,25 +2,15 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtr, ndtri
 
-Z95 = ndtri(0.975)
+from comorbase.udf.wald import Z_95, log_odds_ratio, wald_p
 
 
-def odds_ratios(a: ArrayLike, b: ArrayLike, c: ArrayLike, d: ArrayLike) -> dict[str, np.ndarray]:
-    """Log10 odds ratios of the tables [[a, b], [c, d]], with 95% limits and Wald tests.
-
-    An empty cell counts as 0.5, as in statsmodels' Table2x2.
-    """
-    cells = np.maximum(np.array([a, b, c, d], float), 0.5)
-    log_ratio = np.log10(cells[0] * cells[3] / (cells[1] * cells[2]))
-    error = np.sqrt((1 / cells).sum(axis=0)) / np.log(10)
-    return {
-        "log10_odds_ratio": log_ratio,
-        "lower": log_ratio - Z95 * error,
-        "upper": log_ratio + Z95 * error,
-        "p_value": 2 * ndtr(-np.abs(log_ratio) / error),
-    }
+def odds_ratios(*cells: ArrayLike) -> dict[str, np.ndarray]:
+    """Log10 odds ratios of the tables [[a, b], [c, d]], with 95% limits and Wald tests."""
+    log, error = np.array(log_odds_ratio(*np.array(cells, float))) / np.log(10)
+    limits = {"lower": log - Z_95 * error, "upper": log + Z_95 * error}
+    return {"log10_odds_ratio": log, **limits, "p_value": wald_p(log, error)}
 
 
 def mann_whitney(u: ArrayLike, first: ArrayLike, second: ArrayLike, ties: ArrayLike) -> dict[str, np.ndarray]:
@@ -31,5 +21,5 @@ def mann_whitney(u: ArrayLike, first: ArrayLike, second: ArrayLike, ties: ArrayL
     u, first, second, ties = np.array([u, first, second, ties], float)
     pairs, total = first * second, first + second
     variance = pairs / 12 * (total + 1 - ties / (total * (total - 1)))
-    z = (np.abs(u - pairs / 2) - 0.5) / np.sqrt(np.maximum(variance, 1e-12))
-    return {"effect_size": u / pairs, "p_value": np.minimum(2 * ndtr(-z), 1.0)}
+    excess = np.maximum(np.abs(u - pairs / 2) - 0.5, 0)
+    return {"effect_size": u / pairs, "p_value": wald_p(excess, np.sqrt(np.maximum(variance, 1e-12)))}

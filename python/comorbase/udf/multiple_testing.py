@@ -9,10 +9,10 @@ def benjamini_hochberg(p_values: ArrayLike, tests: int | None = None) -> NDArray
 
     `tests` is the size of the family where only some of its p-values are given; the others count as 1.
     """
+    from statsmodels.stats.multitest import fdrcorrection
+
     p = np.asarray(p_values, dtype=np.float64)
-    given = np.flatnonzero(~np.isnan(p))
-    order = given[np.argsort(p[given], kind="stable")]
-    scaled = p[order] * max(tests or 0, order.size) / np.arange(1, order.size + 1)
-    q = np.full(p.shape, np.nan)
-    q[order] = np.minimum(np.minimum.accumulate(scaled[::-1])[::-1], 1.0)
+    q, given = np.full(p.shape, np.nan), ~np.isnan(p)
+    if count := given.sum():
+        q[given] = fdrcorrection(p[given] * (max(tests or 0, count) / count))[1]
     return q

@@ -11,13 +11,13 @@ from numba import njit
 from numpy.typing import NDArray
 from scipy import special
 
+from comorbase.udf.wald import Z_95, wald_p
+
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
 EXACT_UP_TO_VARIANCE = 100.0
 """The chi-square tail is too thin for sparse tables: one case in a 1:10 set has p = 0.002 by it, and is 1 in 11."""
-
-Z_95 = 1.959963984540054
 
 
 def _sum_per_test(starts: Integers, tables: Integers, terms: Floats | Integers) -> Floats:
@@ -76,7 +76,7 @@ def pair_p_values(
 
 def _chi_square_tail(excess: Floats, variance: Floats) -> tuple[Floats, NDArray[np.intp]]:
     """The large-sample p-values (NaN where the tables say nothing), and which of them need the exact test."""
-    p = special.erfc(np.abs(excess) / np.sqrt(2 * np.where(variance > 0, variance, np.nan)))
+    p = wald_p(excess, np.sqrt(np.where(variance > 0, variance, np.nan)))
     return p, np.flatnonzero((variance > 0) & (variance <= EXACT_UP_TO_VARIANCE))
 
 

@@ -1,15 +1,16 @@
 """Kaplan-Meier survival, cumulative incidence under a competing risk, and rates, for many groups at once.
 
 A subject is at risk at time t if entry < t <= days, so one censored on the day of an event is at risk of it. With no
-entry, everyone is at risk from time 0 inclusive. Limits of curves are pointwise, on the log(-log) scale.
+entry, everyone is at risk from time 0 inclusive. 95% limits of curves are pointwise, on the log(-log) scale.
 """
 
 from collections.abc import Callable
-from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from comorbase.udf.wald import Z_95
 
 CENSORED, EVENT, COMPETING = 0, 1, 2
 
@@ -33,7 +34,6 @@ def kaplan_meier(
     entry: ArrayLike | None = None,
     count: ArrayLike | None = None,
     at: ArrayLike | None = None,
-    confidence: float = 0.95,
 ) -> Curves:
     """Survival curves as columns: group, days, at_risk, events, censored, survival, lower, upper.
 
@@ -47,7 +47,7 @@ def kaplan_meier(
         return survival, survival**2 * np.cumsum(_greenwood(table.events, table.at_risk))
 
     status = np.asarray(event).astype(bool).astype(np.int8)
-    curves = _curves(estimate, "survival", days, status, group, entry, count, at, confidence)
+    curves = _curves(estimate, "survival", days, status, group, entry, count, at)
     del curves["competing"]
     return curves
 
@@ -60,7 +60,6 @@ def cumulative_incidence(
     entry: ArrayLike | None = None,
     count: ArrayLike | None = None,
     at: ArrayLike | None = None,
-    confidence: float = 0.95,
 ) -> Curves:
     """Aalen-Johansen curves as columns: group, days, at_risk, events, competing, censored, incidence, lower, upper.
 
@@ -83,14 +82,14 @@ def cumulative_incidence(
     status = np.asarray(status)
     if not ((status == CENSORED) | (status == EVENT) | (status == COMPETING)).all():
         raise ValueError("status must be 0 (censored), 1 (event) or 2 (competing event)")
-    return _curves(estimate, "incidence", days, np.asarray(status, np.int8), group, entry, count, at, confidence)
+    return _curves(estimate, "incidence", days, np.asarray(status, np.int8), group, entry, count, at)
 
 
-def poisson_limits(events: ArrayLike, confidence: float = 0.95) -> tuple[Floats, Floats]:
+def poisson_limits(events: ArrayLike) -> tuple[Floats, Floats]:
     """Exact (Garwood) limits of a count of events. Divide them by the time at risk for the limits of a rate."""
     from scipy.special import gammaincinv
 
-    counts, tail = np.asarray(events, np.float64), (1 - confidence) / 2
+    counts, tail = np.asarray(events, np.float64), 0.025
     return np.where(counts > 0, gammaincinv(np.maximum(counts, 1), tail), 0.0), gammaincinv(counts + 1, 1 - tail)
 
 
@@ -102,12 +101,12 @@ def _greenwood(leaving: Floats, at_risk: Floats) -> Floats:
     return _ratio(leaving, at_risk * (at_risk - leaving))
 
 
-def _limits(estimate: Floats, variance: Floats, confidence: float) -> tuple[Floats, Floats]:
+def _limits(estimate: Floats, variance: Floats) -> tuple[Floats, Floats]:
     """An estimate of 0 or 1 is its own limit."""
     inside = (estimate > 0) & (estimate < 1 - 1e-12)
     safe = np.where(inside, estimate, 0.5)
     log = np.log(safe)
-    spread = np.exp(NormalDist().inv_cdf((1 + confidence) / 2) * np.sqrt(variance) / (safe * -log))
+    spread = np.exp(Z_95 * np.sqrt(variance) / (safe * -log))
     return np.where(inside, np.exp(log * spread), estimate), np.where(inside, np.exp(log / spread), estimate)
 
 
@@ -140,7 +139,6 @@ def _curves(
     entry: ArrayLike | None,
     count: ArrayLike | None,
     at: ArrayLike | None,
-    confidence: float,
 ) -> Curves:
     exits = np.asarray(days)
     labels = np.zeros(len(exits), np.int64) if group is None else np.asarray(group)
@@ -170,8 +168,6 @@ def _curves(
         for column in tallies:
             tally = getattr(table, column).astype(np.int64)
             parts[column].append(tally if at is None else np.diff(np.cumsum(tally)[shown], prepend=0))
-        for column, values in zip(
-            (name, "lower", "upper"), (value, *_limits(value, variance, confidence)), strict=True
-        ):
+        for column, values in zip((name, "lower", "upper"), (value, *_limits(value, variance)), strict=True):
             parts[column].append(values)
     return {column: np.concatenate(pieces) for column, pieces in parts.items()}

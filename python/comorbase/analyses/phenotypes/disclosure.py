@@ -8,12 +8,6 @@ from comorbase.disclosure.formulas import ratio
 from comorbase.disclosure.rules import Declarations, Protection, Tally, estimates, person_level
 
 SCORES = "precision recall f1 f1_new f1_carry_forward"
-_COMMON = "(SELECT feature FROM phenotypes.features WHERE persons >= {min_count})"
-
-
-def _of_common_features(view: str, *columns: str) -> str:
-    """With a low min_support, a feature's name could be the diagnoses of very few persons."""
-    return f"FROM {view} WHERE " + " AND ".join(f"{column} IN {_COMMON}" for column in columns or ["feature"])
 
 
 def _evidence(rows: pd.DataFrame) -> pd.Series:
@@ -35,9 +29,7 @@ VIEWS: Declarations = {
     "phenotypes.features": Protection(
         keep="size feature", counts="support persons", listed="persons", estimates=estimates("min_idp", 1)
     ),
-    "phenotypes.feature_items": Protection(
-        keep="feature item category", query=_of_common_features("phenotypes.feature_items")
-    ),
+    "phenotypes.feature_items": Protection(keep="feature item category"),
     "phenotypes.trials": Protection(
         keep="model_order trial candidates features best selected", estimates=estimates("alpha min_idp f1 f1_new")
     ),
@@ -48,8 +40,6 @@ VIEWS: Declarations = {
         keep="model_order chapter chapter_title targets",
         guards="pooled",
         estimates=estimates(SCORES, 2, needs="pooled"),
-        # The mean of a few targets would give away their counts.
-        query="SELECT *, targets AS pooled FROM phenotypes.chapter_scores",
     ),
     "phenotypes.target_scores": Protection(
         keep="model_order target category title chapter chapter_title",
@@ -70,7 +60,6 @@ VIEWS: Declarations = {
         listed="persons",
         parts={"persons": "feature_persons"},
         derived={"evidence_decibans": _evidence},
-        query="FROM phenotypes.coefficients WHERE persons >= {min_count}",
     ),
     "phenotypes.synergies": Protection(
         keep="feature target size parts dagger_asterisk repeats_category",
@@ -86,21 +75,14 @@ VIEWS: Declarations = {
         listed="fewest",
         estimates=estimates("lift", 2, needs="fewest_without"),
         derived={"odds_factor": lambda rows: 10 ** (rows["lift"] / 10)},
-        query="""
-            FROM phenotypes.synergy_features JOIN (
-                SELECT feature, min(persons) AS fewest, min(nullif(support - persons, 0)) AS fewest_without
-                FROM phenotypes.synergies GROUP BY feature
-            ) USING (feature)""",
     ),
     "phenotypes.edges": Protection(
         keep="feature_a feature_b weight",
         estimates=estimates("p_value", 2),
-        query=_of_common_features("phenotypes.edges", "feature_a", "feature_b"),
     ),
     "phenotypes.clusters": Protection(
         keep="feature cluster degree component",
         estimates=estimates("x y", 4),
-        query=_of_common_features("phenotypes.clusters"),
     ),
     "phenotypes.nodes": Protection(
         keep="feature size cluster label name degree component",
@@ -119,8 +101,6 @@ VIEWS: Declarations = {
         counts="persons",
         listed="persons",
         tallies={"persons": Tally("{category} {group_name} before")},
-        query="""SELECT c.*, coalesce(g.arm, c.cluster::VARCHAR) AS group_name FROM phenotypes.code_clusters AS c
-                 LEFT JOIN phenotypes.groups AS g ON (g.index_code, g.cluster) = (c.category, c.cluster)""",
     ),
     "phenotypes.stability": Protection(
         keep="kind run clusters", estimates=estimates("adjusted_rand normalized_mutual_information")

@@ -14,30 +14,6 @@ from comorbase.disclosure.counts import is_small, rounded
 from comorbase.study.export import Export
 
 _MODEL = ["outcome", "model"]
-_KEYS = """coalesce(min(person_key, {min_count}) FILTER (label = 1), []) AS event_keys,
-           coalesce(min(person_key, {min_count}) FILTER (label = 0), []) AS other_keys"""
-
-CALIBRATION = f"""
-    FROM risk.calibration JOIN (
-        SELECT outcome, model, bin, {_KEYS} FROM (
-            SELECT DISTINCT outcome, model, least(floor(below * 10), 9)::INTEGER + 1 AS bin, label, person_key
-            FROM work.risk_tests
-        ) GROUP BY outcome, model, bin
-    ) USING (outcome, model, bin)"""
-
-
-def with_persons(curve: str) -> str:
-    """A curve's steps, each with the persons from its threshold up to the next. Step 0 has those below the first."""
-    return f"""
-        WITH curve AS ({curve}),
-        steps AS (SELECT outcome, model, threshold, max(step) AS step FROM curve GROUP BY ALL),
-        placed AS (
-            SELECT DISTINCT t.outcome, t.model, coalesce(step, 0) AS step, label, person_key
-            FROM work.risk_tests AS t ASOF LEFT JOIN steps AS s
-              ON t.outcome = s.outcome AND t.model = s.model AND t.risk::DOUBLE >= s.threshold::DOUBLE)
-        SELECT * REPLACE (coalesce(event_keys, []) AS event_keys, coalesce(other_keys, []) AS other_keys)
-        FROM curve FULL JOIN (SELECT outcome, model, step, {_KEYS} FROM placed GROUP BY outcome, model, step)
-        USING (outcome, model, step)"""
 
 
 def _persons(stretches: Iterable[Any], settings: Export) -> int:

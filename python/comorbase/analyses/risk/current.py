@@ -9,7 +9,8 @@ from functools import cache
 
 from comorbase.analyses.risk.stored import FEATURES, MODELS
 from comorbase.errors import UserError
-from comorbase.sqltext import literal, qualified
+from comorbase.modeling.catalog import catalog
+from comorbase.sqltext import qualified
 from comorbase.warehouse.connection import ALIAS
 from comorbase.warehouse.database import Connection
 
@@ -39,49 +40,26 @@ def _end_of_observation(con: Connection, as_of: date | None, months: int, say: C
     return last_day + _DAY
 
 
-def _windows(anchor: str, end: date | None, months: int) -> str:
-    if anchor == "index":
-        # Such a model knows only the days that follow an entry, so it scores the latest whose target window is open.
-        still_open = f"observation_end <= {literal(end)} AND target_end > {literal(end)}" if end else "true"
-        return f"""
-            SELECT w.* FROM {ALIAS}.{WINDOWS} w JOIN {ALIAS}.store.persons USING (person_key)
-            WHERE {still_open} AND observation_end <= observed_to + 1
-            QUALIFY observation_end = max(observation_end) OVER (PARTITION BY person_key)
-        """
-    return f"""
-        SELECT * FROM {ALIAS}.{WINDOWS} WHERE false UNION ALL BY NAME
-        SELECT person_key, {f"DATE {literal(end)}" if end else "observed_to + 1"} AS observation_end,
-            CAST(observation_end - INTERVAL {months} MONTH AS DATE) AS observation_start
-        FROM {ALIAS}.store.persons WHERE person_key IN (SELECT person_key FROM {ALIAS}.work.risk_entries)
-    """
-
-
-def _instances(anchor: str, end: date | None) -> str:
-    """Members who are alive and covered. Where coverage ends at the last record, one in the observation will do."""
-    return f"""
-        SELECT CAST(row_number() OVER (ORDER BY person_key) - 1 AS INTEGER) AS instance_key, m.*, person_id,
-            {literal(anchor)} <> 'calendar' OR observed_from <= observation_start AS complete
-        FROM work.risk_members m JOIN {ALIAS}.store.persons USING (person_key), {ALIAS}.store.source
-        WHERE (death_date >= CAST({literal(end)} AS DATE) OR (death_date IS NULL AND died IS NOT TRUE))
-            AND observed_to >= CASE WHEN coverage_given THEN observation_end - 1 ELSE observation_start END
-    """
-
-
 def build_features(con: Connection, as_of: date | None, say: Callable[[str], None]) -> None:
-    """Make work.risk_instances and its features in the connection's own, in-memory catalog."""
-    query = f"SELECT DISTINCT anchor, observation_to - observation_from FROM {ALIAS}.settings.risk_windows"
-    [(anchor, months)] = con.execute(query).fetchall()
-    end = _end_of_observation(con, as_of, months, say)
+    """Make work.risk_instances, its features and work.risk_wanted in the connection's own, in-memory catalog."""
+    query = f"SELECT DISTINCT observation_to - observation_from FROM {ALIAS}.settings.risk_windows"
+    [(months,)] = con.execute(query).fetchall()
+    con.execute("SET VARIABLE as_of = ?", [_end_of_observation(con, as_of, months, say)])
+    names = ("open_windows", "current_windows", "current_instances", "wanted")
+    still_open, windows, instances, wanted = (catalog()[f"work.risk_{name}"] for name in names)
+    con.execute(f"USE {ALIAS}; CREATE TABLE memory.main.still_open AS {still_open.sql}; USE memory")
     rows = con.execute(f"SELECT name, kind, sql, upstream FROM {ALIAS}.meta.views").fetchall()
     recipes = {name: (kind, sql, upstream) for name, kind, sql, upstream in rows}
-    recipes[WINDOWS] = ("table", _windows(anchor, end, months), [])
-    recipes[INSTANCES] = ("table", _instances(anchor, end), ["work.risk_members"])
+    recipes[still_open.name] = ("view", "FROM memory.main.still_open", [])
+    recipes[WINDOWS] = ("table", windows.sql, windows.reads)
+    recipes[INSTANCES] = ("table", instances.sql, instances.reads)
+    recipes[wanted.name] = ("view", wanted.sql, wanted.reads)
 
     @cache
     def depends_on_windows(name: str) -> bool:
         """What Python chose in training, such as the list of labs, has no SQL and so stays as it is."""
         _, sql, upstream = recipes[name]
-        return name == WINDOWS or (sql is not None and any(map(depends_on_windows, upstream)))
+        return name == still_open.name or (sql is not None and any(map(depends_on_windows, upstream)))
 
     @cache
     def provide(name: str) -> None:
@@ -92,5 +70,5 @@ def build_features(con: Connection, as_of: date | None, say: Callable[[str], Non
             provide(source)
         con.execute(f"CREATE SCHEMA IF NOT EXISTS {name.partition('.')[0]}; CREATE {kind} {qualified(name)} AS {sql}")
 
-    for name in [*FEATURES, *MODELS]:
+    for name in [*FEATURES, *MODELS, wanted.name]:
         provide(name)

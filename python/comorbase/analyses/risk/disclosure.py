@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from comorbase.analyses.risk.coarse_curves import CALIBRATION, pooled_bins, thinned, with_persons
+from comorbase.analyses.risk.coarse_curves import pooled_bins, thinned
 from comorbase.disclosure.counts import rounded
 from comorbase.disclosure.formulas import poisson, ratio, share
 from comorbase.disclosure.rules import Declarations, Protection, Tally, Total, Withheld, estimates, person_level
@@ -25,9 +25,6 @@ _TEST, _OF_GROUP = "{outcome} test", "{outcome} {attribute} {group_name}"
 _MEASURES = " ".join(
     f"{name} {name}_lower {name}_upper" for name in ("auc", "auc_gain", "pr_auc", "brier", "calibration_slope")
 )
-_STATED = f"""
-    FROM risk.confusion JOIN (SELECT {", ".join(GROUP.split())}, persons FROM risk.group_calibration)
-    USING (outcome, model, attribute, group_name) WHERE stated"""
 _OBSERVED = {"observed": ratio("events", "instances"), "observed_expected": ratio("observed", "predicted")}
 
 
@@ -50,7 +47,7 @@ def _cell(cell: str, group: str = "{attribute} {group_name}", per: str = "") -> 
     return Tally(f"{everyone} {group}".strip(), [Total(everyone, per)] if per else [])
 
 
-def _threshold_curve(keep: str, curve: str, description: str, **rules: Any) -> Protection:
+def _threshold_curve(keep: str, description: str, **rules: Any) -> Protection:
     return Protection(
         keep=keep,
         counts=CELLS,
@@ -59,17 +56,12 @@ def _threshold_curve(keep: str, curve: str, description: str, **rules: Any) -> P
         tallies={cell: _cell(cell, "") for cell in CELLS.split()}
         | {"events": Tally(_TEST + " events", through="false_negatives")}
         | {"others": Tally(_TEST + " events rest", through="true_negatives")},
-        query=f"""SELECT *, true_positives + false_negatives AS events, false_positives + true_negatives AS others
-                  FROM ({with_persons(curve)})""",
         description=f"{description}, at thresholds between which the instances are those of enough persons.",
         **rules,
     )
 
 
 _SIDES = {"": "{attribute} {group_name}", "reference_": "{attribute} {reference_group}"}
-_BOTH_SIDES = ", ".join(
-    f"own.{name}, other.{name} AS reference_{name}" for name in f"{CELLS} {CELL_PERSONS} persons".split()
-)
 _UNUSED = {"true_positive_rate": CELLS.split()[1::2], "false_positive_rate": CELLS.split()[::2]}
 """The cells of which a fairness metric tells nothing."""
 
@@ -92,14 +84,6 @@ def _of_side(side: str) -> list[str]:
     return [side + cell for cell in f"{CELLS} {CELL_PERSONS}".split()]
 
 
-def _of_common_features(view: str) -> str:
-    """A feature made from a column's level or a drug's name could stand for very few persons."""
-    return f"""
-        FROM risk.{view} WHERE feature IN (
-            SELECT feature FROM risk.features JOIN risk.feature_list USING (feature) WHERE value IS DISTINCT FROM absent
-            GROUP BY feature HAVING count(DISTINCT person_id) >= {{min_count}})"""
-
-
 VIEWS: Declarations = {
     **person_level("risk", "instances labels features predictions"),
     "risk.boosters": Withheld("a fitted model can give away the persons that it was trained on"),
@@ -113,7 +97,6 @@ VIEWS: Declarations = {
     ),
     "risk.outcomes": Protection(
         keep="outcome definition meaning population fitted",
-        query="SELECT *, skipped IS NULL AS fitted FROM risk.outcomes",
     ),
     "risk.splits": Protection(
         keep="outcome split",
@@ -123,9 +106,7 @@ VIEWS: Declarations = {
         tallies=_sizes("{outcome} {split}", "the cohort", "outcome"),
         derived={"event_rate": ratio("events", "instances")},
     ),
-    "risk.feature_list": Protection(
-        keep="family feature name detail measure", query=_of_common_features("feature_list")
-    ),
+    "risk.feature_list": Protection(keep="family feature name detail measure"),
     "risk.models": Protection(keep="outcome stage model", estimates=estimates("intercept slope validation_auc")),
     "risk.trials": Protection(keep=f"{MODEL} trial parameters selected", estimates=estimates("auc")),
     "risk.restarts": Protection(keep=f"{MODEL} restart", estimates=estimates("auc")),
@@ -139,13 +120,6 @@ VIEWS: Declarations = {
         tallies=_sizes(_TEST),
         estimates=estimates(f"expected {_MEASURES}") | estimates("auc_outcome_free", needs=f"{_SIZES} fewest_free"),
         derived={"observed_expected": ratio("events", "expected")},
-        query="""
-            FROM risk.metrics LEFT JOIN (
-                SELECT outcome, min(persons) AS fewest_free FROM (
-                    SELECT outcome, label, count(DISTINCT person_key) AS persons FROM work.risk_tests
-                    WHERE NOT prior_outcome GROUP BY ALL
-                ) GROUP BY outcome
-            ) USING (outcome)""",
     ),
     "risk.calibration": Protection(
         keep=f"{MODEL} bin last_bin",
@@ -154,7 +128,6 @@ VIEWS: Declarations = {
         behind={"instances": "persons", "events": "event_persons other_persons"},
         tallies=_sizes("{outcome} {model} bin {bin}", _TEST, "model", "instances events"),
         coarsen=pooled_bins,
-        query=CALIBRATION,
         estimates=estimates("predicted", needs="instances"),
         derived=_OBSERVED | poisson("events", "instances", "observed_"),
         description="The calibration curve, with the tenths from bin to last_bin joined so that each row has enough "
@@ -172,7 +145,6 @@ VIEWS: Declarations = {
     ),
     "risk.roc": _threshold_curve(
         f"{MODEL} step",
-        "SELECT *, row_number() OVER (PARTITION BY outcome, model ORDER BY threshold) AS step FROM risk.roc",
         "The ROC and precision-recall curves",
         derived={
             "true_positive_rate": share("true_positives", "false_negatives"),
@@ -182,7 +154,6 @@ VIEWS: Declarations = {
     ),
     "risk.decision_curve": _threshold_curve(
         f"{MODEL} step stated",
-        "FROM risk.decision_curve WHERE true_positives > 0",
         "Net benefit",
         estimates=estimates("threshold", 2),
         derived={"net_benefit": lambda rows: _benefit(rows, False), "treat_all": lambda rows: _benefit(rows, True)},
@@ -204,10 +175,6 @@ VIEWS: Declarations = {
             "other_sides = false_positive_persons + true_negative_persons",
         ],
         estimates=estimates("threshold", 2, needs=""),
-        query=f"""
-            SELECT *, true_positives + false_negatives AS events, false_positives + true_negatives AS others,
-                   true_positive_persons + false_negative_persons AS event_sides,
-                   false_positive_persons + true_negative_persons AS other_sides {_STATED}""",
         description="The confusion matrix of each group of test instances at the study's threshold.",
     ),
     "risk.fairness": Protection(
@@ -224,13 +191,6 @@ VIEWS: Declarations = {
             "reference_value": ratio("reference_numerator", "reference_denominator"),
             "ratio": ratio("value", "reference_value"),
         },
-        query=f"""
-            WITH cells AS ({_STATED})
-            SELECT f.*, {_BOTH_SIDES}
-            FROM risk.fairness AS f JOIN cells AS own USING (outcome, model, attribute, group_name)
-            JOIN cells AS other
-              ON (other.outcome, other.model, other.attribute, other.group_name)
-               = (f.outcome, f.model, f.attribute, f.reference_group)""",
         description="Each group's metrics against the reference group's, at the study's threshold. The counts are sums "
         "of the rounded cells of risk.confusion.",
     ),
@@ -239,7 +199,6 @@ VIEWS: Declarations = {
         counts="persons",
         tallies={"persons": Tally(_TEST)},
         estimates=estimates("mean_abs_shap lowest highest"),
-        query=_of_common_features("importance"),
     ),
     "risk.dependence": Protection(
         keep=f"{MODEL} rank feature bin",
@@ -250,9 +209,5 @@ VIEWS: Declarations = {
         tallies=_sizes("{outcome} {model} {feature} {bin}", _TEST, "model feature", "persons instances")
         | {"sampled": Tally(_TEST, exact=True)},
         estimates=estimates("value mean_shap sd_shap"),
-        query=f"""
-            SELECT *, nullif(sum(instances) OVER (PARTITION BY outcome, model, feature), tested) AS sampled
-            FROM ({_of_common_features("dependence")})
-            JOIN (SELECT outcome, model, instances AS tested FROM risk.metrics) USING (outcome, model)""",
     ),
 }

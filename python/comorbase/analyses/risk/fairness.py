@@ -5,16 +5,14 @@ from comorbase.analyses.risk.settings import EVERYONE, Risk
 from comorbase.engine.context import Context
 from comorbase.engine.steps import step
 from comorbase.errors import UserError
-from comorbase.sqltext import literal, quote
+from comorbase.models.risk.groups import UNKNOWN, grouped
+from comorbase.sqltext import literal
 
-UNKNOWN = "(unknown)"
 MOST_GROUPS = 50
 ROUND_NUMBERS = (10, 12, 14, 16, 18, 20, 25, 30, 35, 40, 45, 50, 60, 70, 80, 90)
 LADDER = sorted({n / 10**power for n in ROUND_NUMBERS for power in range(2, 8)} | {n / 20 for n in range(1, 20)})
 REACH = 20
 """Thresholds run from this fraction of the event rate's odds to this multiple."""
-AGE_BAND = "CASE WHEN v.age < 50 THEN 'under 50' WHEN v.age < 65 THEN '50 to 64' WHEN v.age < 80 THEN '65 to 79' \
-WHEN v.age >= 80 THEN '80 and over' END"
 
 
 def _odds(probability: float) -> float:
@@ -39,22 +37,9 @@ def define_thresholds(ctx: Context[Risk]) -> None:
     keys="fairness",
 )
 def define_groups(ctx: Context[Risk]) -> None:
-    values = {EVERYONE: literal(EVERYONE)}
-    for name in ctx.settings.fairness:
-        column = column_of(ctx, "persons", name, "fairness")
-        values[column] = AGE_BAND if column == "age" else f"CAST(p.{quote(column)} AS VARCHAR)"
-    for attribute, value in values.items():
-        ctx.scratch(
-            "grouped",
-            f"""
-            SELECT instance_key, coalesce({value}, {literal(UNKNOWN)}) AS group_name
-            FROM work.risk_instances i
-            JOIN work.risk_splits s USING (instance_key)
-            JOIN work.risk_demographics_values v USING (instance_key)
-            JOIN core.persons p ON p.person_key = i.person_key
-            WHERE s.split = 'test'
-            """,
-        )
+    columns = [column_of(ctx, "persons", name, "fairness") for name in ctx.settings.fairness]
+    for attribute in dict.fromkeys([EVERYONE, *columns]):
+        ctx.scratch("grouped", grouped(ctx.table("core.persons"), attribute))
         query = "SELECT group_name FROM grouped GROUP BY 1 ORDER BY group_name = ?, count(*) DESC, 1"
         groups = [name for (name,) in ctx.rows(query, [UNKNOWN])]
         if len(groups) > MOST_GROUPS:

@@ -25,20 +25,6 @@ if TYPE_CHECKING:
 
 RESULT = "SELECT * FROM predictions ORDER BY outcome, risk DESC NULLS LAST, person_id"
 
-_WANTED = f"""
-    CREATE TABLE wanted AS
-    SELECT instance_key, person_id, outcome, observation_end,
-        CASE
-            WHEN has_history AND outcome_free AND first_record < observation_end THEN 'outcome already recorded'
-            WHEN NOT complete THEN 'not covered for the whole observation'
-        END AS note
-    FROM work.risk_instances CROSS JOIN {ALIAS}.settings.risk_outcomes
-    LEFT JOIN (
-        SELECT outcome, person_key, min(date) AS first_record FROM {ALIAS}.work.risk_outcome_events GROUP BY ALL
-    ) USING (outcome, person_key)
-    WHERE list_contains(?, outcome)
-"""
-
 
 def _check(con: Connection, path: Path, model: str, outcomes: Sequence[str]) -> list[str]:
     """The outcomes to score."""
@@ -95,7 +81,7 @@ def predictions(
     attach(con, warehouse, ALIAS)
     outcomes = _check(con, warehouse, model, outcomes)
     build_features(con, as_of, say)
-    con.execute(_WANTED, [outcomes])
+    con.execute("CREATE TABLE wanted AS FROM work.risk_wanted WHERE list_contains(?, outcome)", [outcomes])
     db = Queries(con)
     features = feature_list(db)
     models = [stored for stored in stored_models(db, features, model) if stored.outcome in outcomes]

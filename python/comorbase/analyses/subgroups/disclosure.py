@@ -1,19 +1,14 @@
 """Patient subgroups. Clusters are described only for the index diseases whose structure is supported."""
 
-from functools import partial
-
 import numpy as np
 
 from comorbase.disclosure.curves import life_table
-from comorbase.disclosure.formulas import log_odds_ratio, q_value, ratio, share, wald
+from comorbase.disclosure.formulas import odds_ratio, q_value, ratio, share, wald
 from comorbase.disclosure.rules import Declarations, Protection, Tally, Total, Withheld, estimates, person_level
 
 CLUSTER = "index_code method cluster"
 CELLS = "cluster_with cluster_without rest_with rest_without"
-_odds_ratio = partial(log_odds_ratio, cells=CELLS)
-_SUPPORTED = "index_code IN (SELECT index_code FROM subgroups.structure WHERE supported)"
-
-
+_odds_ratio = odds_ratio(CELLS)
 _DISEASE, _CLUSTER = "{index_code}", "{index_code} {method} {cluster}"
 
 
@@ -22,16 +17,9 @@ def _share(whom: str = "", per: str = "") -> Tally:
     return Tally(f"{_CLUSTER} {whom}".strip(), [Total(f"{_DISEASE} {whom}".strip(), f"method {per}")])
 
 
-def _findings(view: str) -> str:
-    """With each cluster's size. One that is too small to show is not listed: its empty cells would describe it."""
-    return f"""
-        FROM subgroups.{view} JOIN (SELECT index_code, method, cluster, persons AS size FROM subgroups.summary)
-        USING (index_code, method, cluster) WHERE {_SUPPORTED}"""
-
-
-def _by_age_and_sex(keys: str, source: str) -> Protection:
+def _by_age_and_sex(keys: str) -> Protection:
     """A table of age and sex, of a disease or of each cluster. Its margins are shown in other tables."""
-    whole, columns = " ".join(f"{{{key}}}" for key in keys.split()), ", ".join(keys.split())
+    whole = " ".join(f"{{{key}}}" for key in keys.split())
 
     def tally(whom: str, *totals: Total) -> Tally:
         return Tally(f"{whole} {whom}", [*totals, *(_share(whom).totals if keys == CLUSTER else ())])
@@ -46,8 +34,6 @@ def _by_age_and_sex(keys: str, source: str) -> Protection:
             "of_sex": tally(sex, Total(whole, stated="sex")),
             "of_age": tally(age, Total(whole, stated="age_band")),
         },
-        query=f"""SELECT *, sum(persons) OVER (PARTITION BY {columns}, sex) AS of_sex,
-                         sum(persons) OVER (PARTITION BY {columns}, age_band) AS of_age {source}""",
     )
 
 
@@ -63,11 +49,7 @@ VIEWS: Declarations = {
     "subgroups.attrition": Protection(
         keep="index_code step rule", counts="persons", tallies={"persons": Tally(_DISEASE)}
     ),
-    "subgroups.demographics": _by_age_and_sex(
-        "index_code",
-        """FROM subgroups.demographics
-           JOIN (SELECT index_code, persons AS size FROM subgroups.diseases) USING (index_code)""",
-    ),
+    "subgroups.demographics": _by_age_and_sex("index_code"),
     "subgroups.diagnosis_counts": Protection(
         keep="index_code age_band codes",
         counts="persons",
@@ -96,22 +78,14 @@ VIEWS: Declarations = {
         tallies={"persons": _share(), "women": _share("sex F")},
         estimates=estimates("label consensus codes_per_person mean_age", needs="persons")
         | estimates("p_value p_value_kind", 1, needs="persons"),
-        # A label names only diagnoses whose counts may be shown.
-        query="""
-            SELECT * REPLACE (if(supported AND NOT EXISTS (
-                FROM subgroups.contingency AS c
-                WHERE (c.index_code, c.method, c.cluster) = (s.index_code, s.method, s.cluster)
-                  AND kind = 'diagnosis' AND contains(s.label, c.variable) AND cluster_with < {min_count}
-            ), label, NULL) AS label) FROM subgroups.summary AS s""",
     ),
     "subgroups.stability": Protection(
         keep=CLUSTER,
         counts="persons",
         tallies={"persons": Tally(_CLUSTER)},
         estimates=estimates("consensus expected_consensus", 2) | estimates("p_value p_value_kind", 1),
-        query=f"FROM subgroups.stability WHERE {_SUPPORTED}",
     ),
-    "subgroups.cluster_demographics": _by_age_and_sex(CLUSTER, _findings("cluster_demographics")),
+    "subgroups.cluster_demographics": _by_age_and_sex(CLUSTER),
     "subgroups.nesting": Protection(
         keep="index_code vae_cluster lca_cluster",
         counts="persons vae_persons",
@@ -125,7 +99,6 @@ VIEWS: Declarations = {
             "vae_persons": Tally("{index_code} vae {vae_cluster}"),
         },
         derived={"share": ratio("persons", "vae_persons")},
-        query=f"FROM subgroups.nesting WHERE {_SUPPORTED}",
     ),
     "subgroups.contingency": Protection(
         keep=f"{CLUSTER} kind variable title",
@@ -152,9 +125,6 @@ VIEWS: Declarations = {
             **wald("log10_odds_ratio", _odds_ratio, lambda log: log / np.log(10)),
             "q_value": q_value(_odds_ratio, dict(zip(CELLS.split(), (1, -2, -2, 4), strict=True)), "method"),
         },
-        query=f"""
-            SELECT *, cluster_with + rest_with AS holders, cluster_with + cluster_without AS members,
-                   members + rest_with + rest_without AS everyone {_findings("contingency")}""",
     ),
     "subgroups.labs": Protection(
         keep=f"{CLUSTER} test unit",
@@ -171,12 +141,10 @@ VIEWS: Declarations = {
         | estimates("significant")
         | estimates("median overall_median", times=2)
         | estimates("lower_quartile upper_quartile", times=4),
-        query=f"SELECT *, cluster_persons + rest_persons AS tested {_findings('labs')}",
     ),
     "subgroups.survival": life_table(
         f"{CLUSTER} origin",
         "survival",
-        _findings("survival"),
         tallies={"entries": _FOLLOWED, "events": _DEATHS},
         among="index_code origin",
         listed="size",
@@ -192,9 +160,6 @@ VIEWS: Declarations = {
             "deaths": Tally(_DEATHS.name, [*_DEATHS.totals, Total(_CLUSTER + " index deaths", "origin")]),
         },
         estimates=estimates("hazard_ratio lower upper", 2, needs="persons deaths reference_deaths"),
-        query=f"""
-            SELECT *, max(if(cluster = reference, deaths, 0)) OVER (PARTITION BY index_code, method, origin)
-                   AS reference_deaths {_findings("hazards")}""",
     ),
     "subgroups.mortality": Protection(
         keep=CLUSTER,
@@ -203,22 +168,12 @@ VIEWS: Declarations = {
         listed="size",
         tallies={"persons": Tally(_CLUSTER), "deaths": _share("index deaths"), "hospital_deaths": _share("hospital")},
         derived={"hospital_mortality": ratio("hospital_deaths", "persons")},
-        query=_findings("mortality"),
     ),
     "subgroups.latent_bins": Protection(
         keep=f"{CLUSTER} x y width",
         counts="persons",
         listed="persons",
         tallies={"persons": Tally(_CLUSTER + " at {x} {y}", [Total(_CLUSTER)])},
-        query=f"""
-            WITH cells AS (
-                SELECT index_code, 2 ** floor(log2(greatest(stddev(x), stddev(y), 1e-6)
-                                                   * greatest(8 * sqrt({{min_count}} / count(*)), 0.15))) AS width
-                FROM subgroups.latent WHERE {_SUPPORTED} GROUP BY index_code)
-            SELECT index_code, method, cluster, (floor(x / width) + 0.5) * width AS x,
-                   (floor(y / width) + 0.5) * width AS y, width, count(*) AS persons
-            FROM subgroups.latent JOIN cells USING (index_code) JOIN subgroups.members USING (index_code, person_key)
-            GROUP BY 1, 2, 3, 4, 5, 6""",
         description="The persons of each cluster in square cells of the latent map, whose centres are x and y.",
     ),
 }

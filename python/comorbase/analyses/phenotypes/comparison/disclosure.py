@@ -5,7 +5,7 @@ import pandas as pd
 
 from comorbase.disclosure.counts import rounded
 from comorbase.disclosure.curves import life_table
-from comorbase.disclosure.formulas import Z_95, log_odds_ratio, q_value, ratio, wald
+from comorbase.disclosure.formulas import odds_ratio, q_value, ratio, wald
 from comorbase.disclosure.rules import Declarations, Protection, Tally, Total, estimates, person_level
 from comorbase.study.export import Export
 from comorbase.udf.stratified import sign_test
@@ -13,29 +13,6 @@ from comorbase.udf.stratified import sign_test
 CELLS = "persons_both only_a only_b neither"
 _BEFORE = Tally("{index_code} {arm} before")
 _MATCHED = "{index_code} {arm} after"
-_ARMS = """
-    SELECT c.* REPLACE (if(matched - c.persons < {min_count}, matched, c.persons) AS persons),
-           sum(cases) OVER (PARTITION BY index_code, measure, outcome) AS holders
-    FROM phenotypes.comparison AS c JOIN phenotypes.matching USING (index_code, arm)
-    WHERE matched // per_set >= {min_count}"""
-"""Where only a few of an arm are not at risk, the whole arm stands for those who are."""
-_BALANCE = """
-    WITH levels AS (
-        SELECT *, min(persons) OVER arms AS fewest, min(cases) OVER arms AS least_cases,
-               min(cases / persons) OVER arms = max(cases / persons) OVER arms AS same_share,
-               min(least(nullif(cases, 0), nullif(persons - cases, 0))) OVER arms AS least_side
-        FROM phenotypes.balance WINDOW arms AS (PARTITION BY index_code, stage, variable, level))
-    SELECT * REPLACE (if(level IS NULL, mean, NULL) AS mean, if(level IS NULL, sd, NULL) AS sd,
-                      if(level IS NULL, standardised_difference, NULL) AS standardised_difference),
-           if(stage = 'after' AND bool_and(same_share) OVER whole, persons // fewest, 1) AS per_set,
-           if(stage = 'after' AND bool_and(same_share) OVER whole, 'smaller', arm) AS counted_as,
-           cases // per_set AS case_sets, if(stage = 'before', persons, NULL) AS unmatched_persons,
-           CASE WHEN stage = 'before' THEN NULL
-                WHEN min(least_side) OVER whole < {min_count}
-                 AND least_cases = min(least_cases) FILTER (least_cases >= {min_count}) OVER whole THEN 1
-                ELSE least_side END AS smaller_cases
-    FROM levels WINDOW whole AS (PARTITION BY index_code, stage, variable)"""
-"""The controls give the exact number of sets. So where a level is small after matching, the next smallest is hidden."""
 
 
 def _by_sets(rows: pd.DataFrame, settings: Export) -> pd.DataFrame:
@@ -87,7 +64,6 @@ VIEWS: Declarations = {
         keep="index_code title cluster label name features arm",
         counts="persons",
         tallies={"persons": Tally("{index_code} {group_name} before")},
-        query="SELECT *, coalesce(arm, cluster::VARCHAR) AS group_name FROM phenotypes.groups",
     ),
     # The size of the smaller arm follows from that of the controls, so nothing may differ from it by a few.
     "phenotypes.matching": Protection(
@@ -98,8 +74,6 @@ VIEWS: Declarations = {
         tallies={"persons": _BEFORE, "matched": Tally(_MATCHED, exact=True)}
         | dict.fromkeys(["left_out", "unmatched"], Tally("{index_code} {arm} left out")),
         sums=["persons = matched + unmatched"],
-        query="""SELECT * REPLACE (greatest(left_out, 1) AS left_out), nullif(left_out, 0) AS unmatched,
-                        matched // per_set AS sets FROM phenotypes.matching""",
     ),
     "phenotypes.balance": Protection(
         keep="index_code stage variable level arm",
@@ -119,7 +93,6 @@ VIEWS: Declarations = {
         listed="fewest",
         estimates=estimates("mean sd") | estimates("standardised_difference", 2),
         derived={"share": ratio("cases", "persons")},
-        query=_BALANCE,
     ),
     "phenotypes.comparison": Protection(
         keep="index_code measure outcome title arm cluster",
@@ -128,7 +101,6 @@ VIEWS: Declarations = {
         listed="holders",
         estimates=estimates("person_years", 2, needs="persons"),
         derived={"share": ratio("cases", "persons"), "rate": ratio("cases", "person_years", 1000)},
-        query=_ARMS,
     ),
     "phenotypes.contrasts": Protection(
         keep="index_code measure outcome title arm versus descriptive",
@@ -139,15 +111,6 @@ VIEWS: Declarations = {
         derived=wald("ratio", _contrast)
         | {"q_value": q_value(_contrast, {"cases": 1, "versus_cases": -1}, "index_code", "measure")},
         across="outcome title arm versus",
-        query=f"""
-            WITH arms AS ({_ARMS})
-            SELECT c.*, a.persons, a.cases, b.persons AS versus_persons, b.cases AS versus_cases, a.holders,
-                   if(a.person_years IS NULL, NULL, ratio) AS hazard_ratio,
-                   ln(upper / hazard_ratio) / {Z_95} AS log_error
-            FROM phenotypes.contrasts AS c
-            JOIN arms AS a USING (index_code, measure, outcome, arm)
-            JOIN arms AS b
-              ON (b.index_code, b.measure, b.outcome, b.arm) = (c.index_code, c.measure, c.outcome, c.versus)""",
         description="Each arm against each other. Risk ratios come from the rounded counts, with 0.5 for no "
         "case, and ignore the matching. Hazard ratios are those of the Cox model stratified by set, with the "
         "standard error of their log (log_error).",
@@ -155,8 +118,6 @@ VIEWS: Declarations = {
     "phenotypes.survival": life_table(
         "index_code arm",
         "survival",
-        """FROM phenotypes.survival WHERE index_code IN (
-               SELECT index_code FROM phenotypes.matching WHERE arm = 'smaller' AND matched >= {min_count})""",
         tallies={"entries": Tally(_MATCHED), "events": Tally(_MATCHED + " deaths")},
         among="index_code arm",
     ),
@@ -176,11 +137,9 @@ VIEWS: Declarations = {
             "relative_risk": _relative_risk,
             "standardised_ratio": ratio("persons_both", "expected"),
             "phi": _phi,
-            **wald("odds_ratio", lambda rows: log_odds_ratio(rows, CELLS)),
+            **wald("odds_ratio", odds_ratio(CELLS)),
             "order_p_value": _order_p,
         },
-        query="""SELECT *, persons_both + only_a AS holders_a, persons_both + only_b AS holders_b,
-                        holders_a + only_b + neither AS everyone FROM phenotypes.pairs""",
         description="Pairs of categories that enough persons have. The odds ratio and its test are not adjusted; "
         "standardised_ratio is persons_both over the number expected from age and sex.",
     ),

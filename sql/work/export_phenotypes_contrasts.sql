@@ -1,0 +1,99 @@
+-- work.export_phenotypes_contrasts: view, version 1, compiled from models/phenotypes/exports.py
+-- The contrasts, with the counts of both arms.
+-- Reads: phenotypes.contrasts, work.export_phenotypes_comparison
+--   index_code [TEXT] The disease whose phenotypes are compared: a category, a range or the name of a code list.
+--   measure [TEXT] prevalence (in the feature period), incidence (first ever in the target period), later_incidence (first ever after the first stay of the target period, to the end of follow-up) or mortality (from that stay).
+--   outcome [TEXT] An ICD block, or death.
+--   title [TEXT] What the outcome means.
+--   arm [TEXT] smaller or larger for the two phenotypes, by their persons; control for persons without the index code.
+--   versus [TEXT] The arm that it is compared with.
+--   ratio [DOUBLE] Mantel-Haenszel risk ratio for prevalence and incidence; otherwise the hazard ratio of a Cox model stratified by set. Null where it is 0 or infinite.
+--   lower [DOUBLE] Lower 95% limit of the ratio.
+--   upper [DOUBLE] Upper 95% limit of the ratio.
+--   p_value [DOUBLE] Two-sided Mantel-Haenszel or log-rank test, stratified by set; exact (mid-p) where cases are few.
+--   q_value [DOUBLE] Benjamini-Hochberg, over all the contrasts of the index code and measure.
+--   descriptive [BOOLEAN] True for prevalence: the phenotypes were made from these diagnoses, so it tests nothing.
+--   persons [BIGINT] Persons of the arm before matching.
+--   cases [BIGINT] Those of them who have the outcome.
+--   holders [BIGINT] Cases in all arms.
+--   person_years [DOUBLE] Time at risk, for later_incidence and mortality.
+--   versus_persons [BIGINT] Persons of the other arm.
+--   versus_cases [BIGINT] Cases of the other arm.
+--   hazard_ratio [DOUBLE] The ratio, where it is one of hazards.
+--   log_error [DOUBLE] The standard error of its log.
+
+SELECT
+  t7.index_code,
+  t7.measure,
+  t7.outcome,
+  t7.title,
+  t7.arm,
+  t7.versus,
+  t7.ratio,
+  t7.lower,
+  t7.upper,
+  t7.p_value,
+  t7.q_value,
+  t7.descriptive,
+  t7.persons,
+  t7.cases,
+  t7.holders,
+  t7.person_years,
+  t7.versus_persons,
+  t7.versus_cases,
+  CASE WHEN t7.person_years IS NULL THEN NULL ELSE t7.ratio END AS hazard_ratio,
+  LN(
+    t7.upper / CASE WHEN t7.person_years IS NULL THEN NULL ELSE t7.ratio END
+  ) / 1.959963984540054 AS log_error
+FROM (
+  SELECT
+    contrasts.index_code,
+    contrasts.measure,
+    contrasts.outcome,
+    contrasts.title,
+    contrasts.arm,
+    contrasts.versus,
+    contrasts.ratio,
+    contrasts.lower,
+    contrasts.upper,
+    contrasts.p_value,
+    contrasts.q_value,
+    contrasts.descriptive,
+    t6.persons,
+    t6.cases,
+    t6.holders,
+    t6.person_years,
+    t5.versus_persons,
+    t5.versus_cases
+  FROM phenotypes.contrasts AS contrasts
+  INNER JOIN (
+    SELECT
+      export_phenotypes_comparison.index_code,
+      export_phenotypes_comparison.measure,
+      export_phenotypes_comparison.outcome,
+      export_phenotypes_comparison.arm,
+      export_phenotypes_comparison.persons,
+      export_phenotypes_comparison.cases,
+      export_phenotypes_comparison.holders,
+      export_phenotypes_comparison.person_years
+    FROM work.export_phenotypes_comparison AS export_phenotypes_comparison
+  ) AS t6
+    ON contrasts.index_code = t6.index_code
+    AND contrasts.measure = t6.measure
+    AND contrasts.outcome = t6.outcome
+    AND contrasts.arm = t6.arm
+  INNER JOIN (
+    SELECT
+      export_phenotypes_comparison.index_code,
+      export_phenotypes_comparison.measure,
+      export_phenotypes_comparison.outcome,
+      export_phenotypes_comparison.arm AS versus,
+      export_phenotypes_comparison.persons AS versus_persons,
+      export_phenotypes_comparison.cases AS versus_cases
+    FROM work.export_phenotypes_comparison AS export_phenotypes_comparison
+  ) AS t5
+    ON contrasts.index_code = t5.index_code
+    AND contrasts.measure = t5.measure
+    AND contrasts.outcome = t5.outcome
+    AND contrasts.versus = t5.versus
+) AS t7

@@ -1,0 +1,30 @@
+-- work.export_phenotypes_matching: view, version 1, compiled from models/phenotypes/exports.py
+-- The arms. That nobody is left out is hidden like a small count.
+-- Reads: phenotypes.matching
+--   index_code [TEXT] The disease whose phenotypes are compared: a category, a range or the name of a code list.
+--   arm [TEXT] smaller or larger for the two phenotypes, by their persons; control for persons without the index code.
+--   cluster [INT] The arm's phenotype; null for controls.
+--   label [TEXT] The cluster's commonest categories.
+--   persons [BIGINT] Persons of the arm before matching.
+--   matched [BIGINT] Those of them who are in a matched set.
+--   left_out [BIGINT] Those who are not. In the smaller arm, the persons for whom too few matches were left.
+--   per_set [INT] The arm's persons in a set, if the variable is matched exactly; otherwise 1.
+--   unmatched [BIGINT] Persons left out; null if none.
+--   sets [BIGINT] Matched sets.
+
+SELECT
+  matching.index_code,
+  matching.arm,
+  matching.cluster,
+  matching.label,
+  matching.persons,
+  matching.matched,
+  GREATEST(matching.left_out, 1) AS left_out,
+  matching.per_set,
+  NULLIF(matching.left_out, 0) AS unmatched,
+  CAST(FLOOR((
+    matching.matched
+  ) / (
+    matching.per_set
+  )) AS BIGINT) AS sets
+FROM phenotypes.matching AS matching

@@ -1,0 +1,94 @@
+-- work.export_risk_metrics: view, version 1, compiled from models/risk/exports.py
+-- The metrics, with the persons behind auc_outcome_free.
+-- Reads: risk.metrics, work.risk_tests
+--   outcome [TEXT] The outcome's name.
+--   model [TEXT] The stage (demographics, comorbidity, administrative, clinical or full), or logistic for the baseline.
+--   stage [INT] The model's place in tables and charts: 0 for the baseline, 1 to 5 for the stages.
+--   persons [BIGINT] Test persons.
+--   event_persons [BIGINT] Test persons with the outcome in a target window.
+--   instances [BIGINT] Test instances.
+--   events [BIGINT] Test instances with the outcome.
+--   expected [DOUBLE] Sum of the test instances' risks.
+--   auc [DOUBLE] Area under the ROC curve.
+--   auc_lower [DOUBLE] Lower 95% limit of auc, from resampling persons.
+--   auc_upper [DOUBLE] Upper 95% limit of auc, from resampling persons.
+--   auc_gain [DOUBLE] AUC minus the logistic baseline's.
+--   auc_gain_lower [DOUBLE] Lower 95% limit of auc_gain, from resampling persons.
+--   auc_gain_upper [DOUBLE] Upper 95% limit of auc_gain, from resampling persons.
+--   pr_auc [DOUBLE] Average precision. Guessing gives the event rate.
+--   pr_auc_lower [DOUBLE] Lower 95% limit of pr_auc, from resampling persons.
+--   pr_auc_upper [DOUBLE] Upper 95% limit of pr_auc, from resampling persons.
+--   brier [DOUBLE] Mean squared difference between risk and label.
+--   brier_lower [DOUBLE] Lower 95% limit of brier, from resampling persons.
+--   brier_upper [DOUBLE] Upper 95% limit of brier, from resampling persons.
+--   observed_expected [DOUBLE] Events over the sum of risks; 1 is ideal.
+--   observed_expected_lower [DOUBLE] Lower 95% limit of observed_expected, from resampling persons.
+--   observed_expected_upper [DOUBLE] Upper 95% limit of observed_expected, from resampling persons.
+--   calibration_slope [DOUBLE] Slope of the label on the risk's log-odds; below 1, risks are too extreme.
+--   calibration_slope_lower [DOUBLE] Lower 95% limit of calibration_slope, from resampling persons.
+--   calibration_slope_upper [DOUBLE] Upper 95% limit of calibration_slope, from resampling persons.
+--   auc_outcome_free [DOUBLE] AUC among the instances with no earlier record of the outcome.
+--   fewest_free [BIGINT] The fewest test persons with either label among those with no earlier record.
+
+SELECT
+  t7.*
+  EXCLUDE (outcome_right)
+FROM (
+  SELECT
+    metrics.outcome,
+    metrics.model,
+    metrics.stage,
+    metrics.persons,
+    metrics.event_persons,
+    metrics.instances,
+    metrics.events,
+    metrics.expected,
+    metrics.auc,
+    metrics.auc_lower,
+    metrics.auc_upper,
+    metrics.auc_gain,
+    metrics.auc_gain_lower,
+    metrics.auc_gain_upper,
+    metrics.pr_auc,
+    metrics.pr_auc_lower,
+    metrics.pr_auc_upper,
+    metrics.brier,
+    metrics.brier_lower,
+    metrics.brier_upper,
+    metrics.observed_expected,
+    metrics.observed_expected_lower,
+    metrics.observed_expected_upper,
+    metrics.calibration_slope,
+    metrics.calibration_slope_lower,
+    metrics.calibration_slope_upper,
+    metrics.auc_outcome_free,
+    t6.outcome AS outcome_right,
+    t6.fewest_free
+  FROM risk.metrics AS metrics
+  LEFT OUTER JOIN (
+    SELECT
+      t4.outcome,
+      MIN(t4.n) AS fewest_free
+    FROM (
+      SELECT
+        t3.outcome,
+        t3.label,
+        COUNT(DISTINCT t3.person_key) AS n
+      FROM (
+        SELECT
+          *
+        FROM work.risk_tests AS risk_tests
+        WHERE
+          NOT (
+            risk_tests.prior_outcome
+          )
+      ) AS t3
+      GROUP BY
+        1,
+        2
+    ) AS t4
+    GROUP BY
+      1
+  ) AS t6
+    ON metrics.outcome = t6.outcome
+) AS t7

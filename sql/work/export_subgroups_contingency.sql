@@ -1,0 +1,63 @@
+-- work.export_subgroups_contingency: view, version 1, compiled from models/subgroups/exports.py
+-- The rows of the index diseases whose structure is supported.
+-- Reads: subgroups.contingency, subgroups.structure, subgroups.summary
+--   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
+--   method [TEXT] vae (autoencoder with HDBSCAN, as published) or lca (latent class analysis).
+--   cluster [INT] The cluster's number, which it keeps from one refresh to the next; -1 for outliers.
+--   kind [TEXT] diagnosis, sex or age. Diagnoses made the clusters, so their differences are descriptive.
+--   variable [TEXT] A feature such as I50, or sex F, or an age band such as age 60-69.
+--   title [TEXT] What the variable means.
+--   cluster_with [BIGINT] Persons in the cluster who have it.
+--   cluster_without [BIGINT] Persons in the cluster who lack it. Unknown age or sex counts in no cell.
+--   rest_with [BIGINT] Other persons of the index disease, outliers included, who have it.
+--   rest_without [BIGINT] Other persons who lack it.
+--   prevalence [DOUBLE] Share of the cluster that has it.
+--   rest_prevalence [DOUBLE] Share of the rest that has it.
+--   log10_odds_ratio [DOUBLE] Log10 of the odds ratio. An empty cell counts as 0.5.
+--   lower [DOUBLE] Lower 95% limit of log10_odds_ratio.
+--   upper [DOUBLE] Upper 95% limit of log10_odds_ratio.
+--   p_value [DOUBLE] Permutation p-value of the consensus; null for a cluster that holds everyone.
+--   q_value [DOUBLE] Benjamini-Hochberg q-value over every row of this method, across all index diseases.
+--   significant [BOOLEAN] Whether q_value is under the study's fdr.
+--   size [BIGINT] Persons in the cluster or disease. One too small to show is not listed: empty cells would describe it.
+
+SELECT
+  contingency.index_code,
+  contingency.method,
+  contingency.cluster,
+  contingency.kind,
+  contingency.variable,
+  contingency.title,
+  contingency.cluster_with,
+  contingency.cluster_without,
+  contingency.rest_with,
+  contingency.rest_without,
+  contingency.prevalence,
+  contingency.rest_prevalence,
+  contingency.log10_odds_ratio,
+  contingency.lower,
+  contingency.upper,
+  contingency.p_value,
+  contingency.q_value,
+  contingency.significant,
+  t7.size
+FROM subgroups.contingency AS contingency
+SEMI JOIN (
+  SELECT
+    *
+  FROM subgroups.structure AS structure
+  WHERE
+    structure.supported
+) AS t6
+  ON contingency.index_code = t6.index_code
+INNER JOIN (
+  SELECT
+    summary.index_code,
+    summary.method,
+    summary.cluster,
+    summary.persons AS size
+  FROM subgroups.summary AS summary
+) AS t7
+  ON contingency.index_code = t7.index_code
+  AND contingency.method = t7.method
+  AND contingency.cluster = t7.cluster

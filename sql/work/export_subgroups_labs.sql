@@ -1,0 +1,59 @@
+-- work.export_subgroups_labs: view, version 1, compiled from models/subgroups/exports.py
+-- The rows of the index diseases whose structure is supported.
+-- Reads: subgroups.labs, subgroups.structure, subgroups.summary
+--   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
+--   method [TEXT] vae (autoencoder with HDBSCAN, as published) or lca (latent class analysis).
+--   cluster [INT] The cluster's number, which it keeps from one refresh to the next; -1 for outliers.
+--   test [TEXT] Name of the test, with its specimen where the source gives one.
+--   unit [TEXT] Unit of the values. Each unit of a test is compared on its own.
+--   cluster_persons [BIGINT] Persons in the cluster who have a value.
+--   rest_persons [BIGINT] Other persons of the index disease, outliers included, who have a value.
+--   lower_quartile [DOUBLE] First quartile in the cluster.
+--   median [DOUBLE] Median in the cluster.
+--   upper_quartile [DOUBLE] Third quartile in the cluster.
+--   overall_median [DOUBLE] Median of all persons of the index disease.
+--   u_statistic [DOUBLE] Mann-Whitney U: pairs in which the cluster's value is the larger, with ties as half.
+--   effect_size [DOUBLE] Chance that a value of the cluster exceeds one of the rest; 0.5 is no difference.
+--   p_value [DOUBLE] Permutation p-value of the consensus; null for a cluster that holds everyone.
+--   q_value [DOUBLE] Benjamini-Hochberg q-value over every row of this method, across all index diseases.
+--   significant [BOOLEAN] Whether q_value is under the study's fdr.
+--   size [BIGINT] Persons in the cluster or disease. One too small to show is not listed: empty cells would describe it.
+
+SELECT
+  labs.index_code,
+  labs.method,
+  labs.cluster,
+  labs.test,
+  labs.unit,
+  labs.cluster_persons,
+  labs.rest_persons,
+  labs.lower_quartile,
+  labs.median,
+  labs.upper_quartile,
+  labs.overall_median,
+  labs.u_statistic,
+  labs.effect_size,
+  labs.p_value,
+  labs.q_value,
+  labs.significant,
+  t7.size
+FROM subgroups.labs AS labs
+SEMI JOIN (
+  SELECT
+    *
+  FROM subgroups.structure AS structure
+  WHERE
+    structure.supported
+) AS t6
+  ON labs.index_code = t6.index_code
+INNER JOIN (
+  SELECT
+    summary.index_code,
+    summary.method,
+    summary.cluster,
+    summary.persons AS size
+  FROM subgroups.summary AS summary
+) AS t7
+  ON labs.index_code = t7.index_code
+  AND labs.method = t7.method
+  AND labs.cluster = t7.cluster

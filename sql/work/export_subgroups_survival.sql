@@ -1,0 +1,49 @@
+-- work.export_subgroups_survival: view, version 1, compiled from models/subgroups/exports.py
+-- The rows of the index diseases whose structure is supported.
+-- Reads: subgroups.structure, subgroups.summary, subgroups.survival
+--   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
+--   method [TEXT] vae (autoencoder with HDBSCAN, as published) or lca (latent class analysis).
+--   cluster [INT] The cluster's number, which it keeps from one refresh to the next; -1 for outliers.
+--   origin [TEXT] landmark: from the end of the diagnosis window, among those still followed. index: from the index date, as published; descriptive only, since it rewards living long enough to be diagnosed.
+--   days [INT] Days from the origin.
+--   at_risk [BIGINT] Persons alive and followed at the start of this day.
+--   events [BIGINT] Deaths on this day.
+--   censored [BIGINT] Persons whose follow-up ends alive on this day.
+--   survival [DOUBLE] Share alive at the end of this day.
+--   lower [DOUBLE] Lower 95% limit of survival.
+--   upper [DOUBLE] Upper 95% limit of survival.
+--   size [BIGINT] Persons in the cluster or disease. One too small to show is not listed: empty cells would describe it.
+
+SELECT
+  survival.index_code,
+  survival.method,
+  survival.cluster,
+  survival.origin,
+  survival.days,
+  survival.at_risk,
+  survival.events,
+  survival.censored,
+  survival.survival,
+  survival.lower,
+  survival.upper,
+  t7.size
+FROM subgroups.survival AS survival
+SEMI JOIN (
+  SELECT
+    *
+  FROM subgroups.structure AS structure
+  WHERE
+    structure.supported
+) AS t6
+  ON survival.index_code = t6.index_code
+INNER JOIN (
+  SELECT
+    summary.index_code,
+    summary.method,
+    summary.cluster,
+    summary.persons AS size
+  FROM subgroups.summary AS summary
+) AS t7
+  ON survival.index_code = t7.index_code
+  AND survival.method = t7.method
+  AND survival.cluster = t7.cluster
