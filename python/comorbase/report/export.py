@@ -17,8 +17,9 @@ from comorbase.report.document import render
 from comorbase.report.page import Material
 from comorbase.study.export import Export
 from comorbase.warehouse import frozen
-from comorbase.warehouse.connection import connect, warehouse_path
+from comorbase.warehouse.connection import warehouse_path
 from comorbase.warehouse.database import Connection
+from comorbase.warehouse.older import connect_as_today
 
 REPORT = "report.html"
 COLUMNS = "export.columns.csv"
@@ -31,7 +32,7 @@ def export(folder: str | Path, study: str | Path = "study.toml") -> list[Path]:
         raise UserError(f"{folder} is a frozen copy, which stays as it is. Export to another folder.")
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with connect(warehouse, functions=False) as con:
+        with connect_as_today(warehouse) as con:
             settings = settings_for(study, con)
             tables = protected_tables(con, settings)
             filled = {view: table for view, table in tables.items() if len(table.frame)}

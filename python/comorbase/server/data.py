@@ -22,6 +22,7 @@ from comorbase.errors import UserError
 from comorbase.sqltext import literal
 from comorbase.study.export import Export
 from comorbase.warehouse.connection import connect, warehouse_path
+from comorbase.warehouse.older import connect_as_today
 
 Stamp = tuple[str, int, int, int]
 
@@ -144,14 +145,14 @@ def disclosure() -> Export | None:
 
 @lru_cache(maxsize=5)
 def _protected_together(files: tuple[Stamp, ...], views: tuple[str, ...]) -> dict[str, Protected]:
-    with connect(study(), functions=False) as con:
+    with connect_as_today(study()) as con:
         return protected_together(con, views, settings_for(study(), con))
 
 
 def protected_csv(name: str, selection: dict[str, Any]) -> bytes:
     if (linked := linked_views(name)) and (files := stamps()):
         return _protected_together(files, linked)[name].where(**selection).csv()
-    with connect(study(), functions=False) as con:
+    with connect_as_today(study()) as con:
         return protected(con, name, settings_for(study(), con), **selection).csv()
 
 
