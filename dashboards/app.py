@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from comorbase import analyses
 from comorbase.assets import DASHBOARDS
 from comorbase.errors import UserError
 from comorbase.server import data
@@ -9,15 +10,8 @@ from comorbase.server import parts as ui
 from comorbase.warehouse.connection import warehouse_path
 from comorbase.warehouse.frozen import citation
 
-PAGES = {
-    "overview": "Overview and quality",
-    "cohorts": "Cohorts",
-    "network": "Disease network",
-    "phenotypes": "Phenotypes",
-    "subgroups": "Subgroups",
-    "risk": "Risk",
-    "catalogue": "Catalogue",
-}
+PAGES = {name: title for analysis in analyses.every().values() for name, title in analysis.pages.items()}
+PAGES["catalogue"] = "Catalogue"
 
 
 @st.fragment(run_every=2)

@@ -6,14 +6,24 @@ import pandas as pd
 import streamlit as st
 
 from comorbase.disclosure import exportable
+from comorbase.panels import Table
+from comorbase.panels.rows import where
 from comorbase.server import data
 from comorbase.server import parts as ui
 from comorbase.sqltext import literal
 
-COLUMNS = """SELECT column_name, data_type, comment
-FROM duckdb_columns()
-WHERE database_name = current_database() AND schema_name || '.' || table_name = {}
-ORDER BY column_index"""
+COLUMNS = Table(
+    "",
+    "Columns",
+    "A download holds the rows of the view, less what the disclosure filter takes out.",
+    {"column_name": "Column", "data_type": "Type", "comment": "Meaning"},
+    by="name",
+    sql="""SELECT column_name, data_type, comment
+FROM (SELECT *, schema_name || '.' || table_name AS name FROM duckdb_columns() WHERE database_name = current_database())
+{where}
+ORDER BY column_index""",
+    whole=True,
+)
 INNER = ("work.", "store.", "settings.")
 
 
@@ -31,13 +41,8 @@ def one_view(name: str, views: pd.DataFrame) -> None:
         }
     )
     if view["kind"] != "macro":
-        ui.table(
-            "Columns",
-            replace(data.query(COLUMNS.format(literal(name))), view=name),
-            {"column_name": "Column", "data_type": "Type", "comment": "Meaning"},
-            "A download holds the rows of the view, less what the disclosure filter takes out.",
-        )
-    upstream = data.query(f"SELECT unnest(upstream) AS name\nFROM meta.views{data.where(name=name)}\nORDER BY 1")
+        ui.show(replace(COLUMNS, view=name), name=name)
+    upstream = data.query(f"SELECT unnest(upstream) AS name\nFROM meta.views{where(name=name)}\nORDER BY 1")
     downstream = data.query(f"SELECT name\nFROM meta.views\nWHERE list_contains(upstream, {literal(name)})\nORDER BY 1")
     sides = {"Made from": (upstream, "What it reads."), "Used by": (downstream, "What reads it.")}
     for column, (title, (rows, reading)) in zip(st.columns(2), sides.items(), strict=True):

@@ -55,8 +55,8 @@ def material(folder):
 
 
 def reported(folder):
-    page = Page()
-    software.write(page, material(folder))
+    page = Page(material(folder))
+    software.write(page, page.data)
     return "".join(page.parts)
 
 

@@ -41,7 +41,7 @@ def report_counts(folder):
         head, *rows = (re.findall(r"<t[dh].*?>(.*?)</t[dh]>", row) for row in re.findall(r"<tr>(.*?)</tr>", table))
         for place, name in enumerate(head):
             if re.fullmatch(
-                "Persons|Entries|Events|Women|Instances|Matched|Left out|With the.*|Rows.*|Kept|Rej.*|Dro.*", name
+                "Persons|Entries.*|Events|Women|Instances|Matched|Left out|With the.*|Rows.*|Kept|Rej.*|Dro.*", name
             ):
                 found += [count for row in rows for count in re.findall(r"^[\d,]+", html.unescape(row[place]))]
     for figure in figures(folder):

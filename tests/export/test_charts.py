@@ -1,65 +1,60 @@
-"""Every chart draws the exact rows of its view in the synthetic demo, and copes with none."""
+"""Every panel draws from the synthetic demo, from exact rows and from protected rows."""
+
+from dataclasses import replace
 
 import pandas as pd
 import pytest
 
 import comorbase
-from comorbase.analyses.phenotypes import charts as phenotypes
-from comorbase.analyses.phenotypes.comparison import charts as comparison
-from comorbase.analyses.risk import charts as risk
-from comorbase.analyses.subgroups import charts as subgroups
-from comorbase.charts import basic, curves
+from comorbase import panels
+from comorbase.charts import curves
+from comorbase.disclosure import HIDDEN, protected_tables, settings_for
+from comorbase.panels.cells import html_table
+from comorbase.report.page import Material
 
-E66, J45 = "WHERE index_code = 'E66'", "WHERE index_code = 'J45' AND method = 'lca'"
-KIDNEY = "WHERE outcome = 'nephropathy'"
-FULL = f"{KIDNEY} AND model = 'full'"
-GROUPS, SUMMARY = f"phenotypes.groups {E66}", f"subgroups.summary {J45}"
-CHARTS = [
-    (basic.attrition, ["phenotypes.attrition"], []),
-    (phenotypes.network, ["phenotypes.nodes", "phenotypes.edges"], [{}, "cluster", ["E66s"]]),
-    (phenotypes.scores, ["phenotypes.scores"], []),
-    (phenotypes.synergies, ["phenotypes.synergy_features"], []),
-    (phenotypes.pairs, ["phenotypes.pairs"], []),
-    (comparison.balance, [f"phenotypes.balance {E66}", GROUPS], []),
-    (comparison.shares, [f"phenotypes.comparison {E66}", GROUPS], ["incidence"]),
-    (comparison.contrasts, [f"phenotypes.contrasts {E66}", GROUPS], ["later_incidence"]),
-    (comparison.survival, [f"phenotypes.survival {E66}", GROUPS], []),
-    (subgroups.structure, ["subgroups.structure"], []),
-    (
-        subgroups.latent_map,
-        [f"subgroups.latent JOIN subgroups.members USING (index_code, person_id) {J45}", SUMMARY],
-        [],
-    ),
-    (subgroups.diagnoses, [f"subgroups.contingency {J45}"], []),
-    (subgroups.labs, [f"subgroups.labs {J45}"], []),
-    (subgroups.age_and_sex, ["subgroups.demographics WHERE index_code = 'J45'"], []),
-    (subgroups.survival, [f"subgroups.survival {J45}", SUMMARY], []),
-    (subgroups.hazards, [f"subgroups.hazards {J45}", SUMMARY], []),
-    (risk.stages, [f"risk.metrics {KIDNEY}"], []),
-    (risk.roc, [f"risk.roc {KIDNEY}"], []),
-    (risk.precision_recall, [f"risk.roc {KIDNEY}"], []),
-    (risk.calibration, [f"risk.calibration {FULL}"], []),
-    (risk.decision_curve, [f"risk.decision_curve {KIDNEY}"], []),
-    (risk.importance, [f"risk.importance {FULL}"], []),
-    (risk.dependence, [f"risk.dependence {FULL} AND rank = 1"], []),
-    (risk.fairness, [f"risk.fairness {FULL}"], []),
-]
+FAULTS = {f"registry.{name}" for name in ("rules", "rejects", "unknown_codes", "outside_life", "outside_coverage")}
+"""The demo's data are clean, so these have no rows."""
 
 
 @pytest.fixture(scope="module")
-def con(demo):
+def sources(demo):
     with comorbase.connect(demo, functions=False) as con:
-        yield con
+        rules = settings_for(demo, con)
+        yield {
+            "exact": panels.Exact(lambda sql: con.execute(sql).df()),
+            "protected": Material.of(con, protected_tables(con, rules), rules, None),
+        }
 
 
-@pytest.mark.parametrize(
-    ("draw", "views", "options"), CHARTS, ids=[f"{c.__module__[17:]}.{c.__name__}" for c, *_ in CHARTS]
-)
-def test_a_chart_draws_without_webgl(con, draw, views, options):
-    frames = [con.execute(f"FROM {view}").df() for view in views]
-    chart = draw(*frames, *options)
-    assert chart.data and {trace.type for trace in chart.data} <= {"bar", "scatter", "heatmap"}
-    assert not draw(*(frame.head(0) for frame in frames), *options).data
+@pytest.mark.parametrize("kind", ["exact", "protected"])
+def test_every_panel_draws_without_webgl(sources, kind):
+    source, seen = sources[kind], set()
+    for name, panel, rows in panels.every(source, most=1):
+        seen.add(name)
+        assert len(rows) and rows.exact == (kind == "exact"), name
+        assert all(words and "{" not in words for words in panel.words(rows)), name
+        if isinstance(panel, panels.Chart):
+            chart = panel.figure(rows)
+            assert chart.data and {trace.type for trace in chart.data} <= {"bar", "scatter", "heatmap"}, name
+            assert not panel.figure(replace(rows, frame=rows.frame.head(0))).data, name
+        else:
+            cells, _ = panel.cells(rows)
+            assert len(cells) == len(rows) and not cells.isin(["nan", "<NA>", "None"]).any(axis=None), name
+    assert seen >= {name for name, panel in panels.defined().items() if source.offers(panel)} - FAULTS
+
+
+def test_a_hidden_cell_is_marked_and_sorts_last(sources):
+    table, own = panels.defined()["cohorts.conditions"], {"section": "Charlson comorbidity index"}
+    exact, protected = (table.cells(table.rows(s, cohort="heart_failure", **own))[0] for s in sources.values())
+    small = exact["Condition"][exact["Entries"].str.replace(",", "").astype(int).between(1, 7)]
+    hidden = protected["Entries"] == HIDDEN
+    assert len(small) and set(small) <= set(protected["Condition"][hidden])
+    assert hidden.is_monotonic_increasing
+
+
+def test_a_table_has_subheadings_and_its_text_stays_text():
+    html = html_table(pd.DataFrame({"<a>": ["<b>", "1", "2"]}, pd.Index(["<i>", "<i>", "Next"], name="section")))
+    assert html.count('class="section"') == 2 and not any(tag in html for tag in ("<a>", "<b>", "<i>"))
 
 
 def test_numbers_at_risk_are_those_of_the_tick_days():

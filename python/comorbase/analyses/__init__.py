@@ -22,7 +22,7 @@ NAMES = (
 )
 """In the order of the pages and of the report."""
 
-Part = Literal["settings", "disclosure", "report", "methods", "functions", "starter"]
+Part = Literal["settings", "disclosure", "panels", "report", "methods", "functions", "starter"]
 
 
 @dataclass(frozen=True)

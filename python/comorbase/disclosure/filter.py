@@ -32,11 +32,6 @@ class Protected:
             rows &= self.frame[column].isin(choices(value))
         return Protected(self.frame[rows], self.hidden[rows])
 
-    def ordered(self, column: str, values: list[Any]) -> "Protected":
-        """The rows in the order of these values."""
-        rows = self.frame[column].map(values.index).sort_values(kind="stable").index
-        return Protected(self.frame.loc[rows], self.hidden.loc[rows])
-
     def text(self) -> pd.DataFrame:
         """Every cell as it is written: marked if hidden, empty if it has no value."""
         cells = {}

@@ -17,7 +17,7 @@ _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inl
 
 
 def render(material: Material) -> str:
-    page, rules = Page(), material.disclosure
+    page, rules = Page(material), material.disclosure
     page.heading(1, rules.title)
     version = material.provenance.versions["comorbase"]
     page.text(

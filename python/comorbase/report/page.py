@@ -3,26 +3,31 @@
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cache
 from html import escape
 from typing import Any, Self
 
 import pandas as pd
 from plotly.utils import PlotlyJSONEncoder
 
+from comorbase import analyses
 from comorbase.charts.theme import Figure
-from comorbase.disclosure import HIDDEN, Protected
+from comorbase.disclosure import Protected
 from comorbase.engine.edits import edited_since_refresh
 from comorbase.engine.provenance import Provenance
+from comorbase.panels import Chart, Panel, Query, Rows, Table
+from comorbase.panels.cells import html_table
+from comorbase.sqltext import quote
 from comorbase.study.export import Export
 from comorbase.warehouse.connection import ALIAS
-from comorbase.warehouse.database import Connection
+from comorbase.warehouse.database import Connection, open_memory
 
-COARSE = "A curve has a point whenever enough events have gathered, and a group with too few has no curve."
 MOST_ROWS = 150
 MOST_PARTS = 12
 """Diseases that get figures of their own. The tables hold them all."""
+_memory = cache(open_memory)
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,8 @@ class Material:
     disclosure: Export
     settings: dict[str, Any]
     source: dict[str, Any]
-    periods: str | None
+    resolved: dict[str, dict[str, Any]]
+    """By section, the settings that a step settled by the data."""
     titles: Mapping[str, str]
     run: int
     finished: datetime
@@ -49,17 +55,38 @@ class Material:
 
         [(run, finished)] = rows("SELECT run_id, finished FROM meta.runs ORDER BY 1 DESC LIMIT 1")
         [(source,)] = rows("SELECT {'calendar': calendar, 'system': analysis_system} FROM store.source")
-        [(periods,)] = rows("SELECT max(periods) FROM settings.phenotype_periods")
         titles = dict(rows("SELECT category, title FROM codes.categories"))
         made, edited = Provenance.of(con, ALIAS), edited_since_refresh(con, ALIAS)
-        return cls(tables, disclosure, made.settings, source, periods, titles, run, finished, made, edited, citation)
+        resolved = {
+            analysis.section: row
+            for analysis, module in analyses.parts("methods")
+            if hasattr(module, "RESOLVED") and made.settings.get(analysis.section)
+            for (row,) in rows(f"SELECT chosen FROM settings.{quote(module.RESOLVED)} AS chosen")
+        }
+        return cls(tables, disclosure, made.settings, source, resolved, titles, run, finished, made, edited, citation)
 
     def __call__(self, view: str, /, **selection: Any) -> pd.DataFrame:
         return self.tables[view].where(**selection).frame
 
+    def offers(self, query: Query) -> bool:
+        return query.view in self.tables and not query.whole
+
+    def read(self, query: Query, selection: dict[str, Any], choice: Mapping[str, Any]) -> Rows:
+        """The query's condition and order see only protected values."""
+        table = self.tables[query.view].where(**selection)
+        places = list(range(len(table.frame)))
+        if places:
+            ties = query if query.order == "ALL" else replace(query, order=f"{query.order}, _place")
+            with _memory().cursor() as con:
+                con.register("protected", table.frame.assign(_place=places))
+                places = con.execute(ties.over("protected")).df()["_place"].tolist()
+        frame, hidden = (part.iloc[places].reset_index(drop=True) for part in (table.frame, table.hidden))
+        return Rows(self, frame, "", query.view, selection, choice, hidden)
+
 
 class Page:
-    def __init__(self) -> None:
+    def __init__(self, data: Material) -> None:
+        self.data = data
         self.parts: list[str] = []
         self.contents: list[tuple[int, str]] = []
 
@@ -79,45 +106,26 @@ class Page:
         yield
         self.parts.append("</details>")
 
-    def figure(self, title: str, chart: Figure, reading: str, view: str) -> None:
-        data = json.dumps(chart.to_plotly_json(), cls=PlotlyJSONEncoder, separators=(",", ":")).replace("<", "\\u003c")
-        drawing = f'<div class="chart" style="height:{chart.layout.height}px"></div>'
-        drawing += f'<script type="application/json">{data}</script>'
-        self._block(
-            title,
-            drawing if chart.data else '<p class="empty">There is nothing here that may be shown.</p>',
-            reading,
-            view,
-        )
+    def show(self, *panels: Panel, most: int = MOST_ROWS, **choice: Any) -> None:
+        """A table has at most `most` rows, and is left out if it has none."""
+        for panel in panels:
+            rows = panel.rows(self.data, **choice)
+            title, caption = panel.words(rows)
+            if isinstance(panel, Chart):
+                self._block(title, _drawing(panel.figure(rows)), caption, panel.view)
+            elif isinstance(panel, Table) and len(rows):
+                cells, numbers = panel.cells(rows)
+                caption += " Further rows are in the file." * (len(cells) > most)
+                self._block(title, html_table(cells.head(most), numbers), caption, panel.view)
 
-    def table(self, title: str, rows: Protected, columns: Mapping[str, str], reading: str = "", view: str = "") -> None:
-        """`columns` maps names to headings, each perhaps with a format after a colon, as in "Share:.1%"."""
-        cells = {}
-        for name, heading in columns.items():
-            label, _, form = heading.partition(":")
-            cells[label] = [shown(*cell, form) for cell in zip(rows.frame[name], rows.hidden[name], strict=True)]
-        numbers = [is_number(rows.frame[name]) for name in columns]
-        self.grid(title, pd.DataFrame(cells), numbers, reading, view)
+    def show_any(self, *panels: Panel, **choice: Any) -> None:
+        """Those of the panels that have rows."""
+        self.show(*(panel for panel in panels if len(panel.rows(self.data, **choice))), **choice)
 
-    def grid(self, title: str, cells: pd.DataFrame, numbers: list[bool], reading: str = "", view: str = "") -> None:
-        if cells.empty:
-            return
-
-        def line(tag: str, texts: Any) -> str:
-            row = (
-                f'<{tag} class="{_style(*cell)}">{escape(cell[0])}</{tag}>' for cell in zip(texts, numbers, strict=True)
-            )
-            return f"<tr>{''.join(row)}</tr>"
-
-        most = MOST_ROWS if view else len(cells)
-        body = "\n".join(line("td", row) for row in cells.head(most).itertuples(index=False))
-        more = " Further rows are in the file." * (len(cells) > most)
-        self._block(
-            title,
-            f'<div class="table"><table><thead>{line("th", cells.columns)}</thead><tbody>{body}</tbody></table></div>',
-            reading + more,
-            view,
-        )
+    def grid(self, title: str, cells: pd.DataFrame) -> None:
+        """A table of text that is no view's."""
+        if len(cells):
+            self._block(title, html_table(cells), "", "")
 
     def _block(self, title: str, content: str, reading: str, view: str) -> None:
         source = f' <span class="source">{escape(view)}.csv</span>' if view else ""
@@ -126,17 +134,9 @@ class Page:
         )
 
 
-def _style(text: str, number: bool) -> str:
-    return " ".join(["number"] * number + ["hidden"] * (text == HIDDEN) + ["short"] * (len(text) < 17))
-
-
-def is_number(column: pd.Series) -> bool:
-    return pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column)
-
-
-def shown(value: Any, hidden: bool = False, form: str = "") -> str:
-    if hidden or pd.isna(value):
-        return HIDDEN if hidden else ""
-    if pd.api.types.is_bool(value):
-        return "yes" if value else "no"
-    return str(value) if isinstance(value, str) else format(value, form or ",.10g")
+def _drawing(chart: Figure) -> str:
+    if not chart.data:
+        return '<p class="empty">There is nothing here that may be shown.</p>'
+    data = json.dumps(chart.to_plotly_json(), cls=PlotlyJSONEncoder, separators=(",", ":")).replace("<", "\\u003c")
+    place = f'<div class="chart" style="height:{chart.layout.height}px"></div>'
+    return f'{place}<script type="application/json">{data}</script>'

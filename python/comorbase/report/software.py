@@ -22,7 +22,7 @@ def write(page: Page, data: Material) -> None:
     if len(made.software) > 1:
         with page.folded("The steps that each set of versions computed"):
             rows = [(_own(made, software), ", ".join(sorted(software.steps))) for software in made.software]
-            page.grid("Steps", pd.DataFrame(rows, columns=["Versions", "Steps"]), [False, False])
+            page.grid("Steps", pd.DataFrame(rows, columns=["Versions", "Steps"]))
 
 
 def _own(made: Provenance, software: Software) -> str:

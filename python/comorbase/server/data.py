@@ -1,11 +1,8 @@
 """How the dashboards read the warehouse. It is open only during a query, and results are kept until it changes."""
 
-import json
 import sys
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -14,40 +11,17 @@ import pandas as pd
 import streamlit as st
 
 from comorbase.disclosure import Protected, protected, settings_for
-from comorbase.disclosure.filter import choices
 from comorbase.disclosure.reading import linked_views, protected_together
 from comorbase.engine.provenance import HELD_SECTIONS, listed
 from comorbase.engine.status import Status, read_status
 from comorbase.errors import UserError
-from comorbase.sqltext import literal
+from comorbase.panels import Exact, Query, Rows
+from comorbase.panels.rows import where
 from comorbase.study.export import Export
 from comorbase.warehouse.connection import connect, warehouse_path
 from comorbase.warehouse.older import connect_as_today
 
 Stamp = tuple[str, int, int, int]
-
-
-@dataclass(frozen=True)
-class Rows:
-    """A query's result, with the view and the selection that a download of it takes through the disclosure filter."""
-
-    frame: pd.DataFrame
-    sql: str
-    view: str = ""
-    selection: dict[str, Any] = field(default_factory=dict)
-
-    def __len__(self) -> int:
-        return len(self.frame)
-
-    def options(self, value: str, label: str = "") -> dict[Any, str]:
-        """One column's values, each with its text from another."""
-        return dict(zip(self.frame[value].tolist(), map(str, self.frame[label or value]), strict=True))
-
-    def first(self) -> Any:
-        return next(self.frame.itertuples())
-
-    def shown_as(self, **columns: Any) -> "Rows":
-        return replace(self, frame=self.frame.assign(**columns))
 
 
 def study() -> Path:
@@ -86,31 +60,27 @@ def _read(warehouse: Stamp, sql: str) -> pd.DataFrame:
             ) from None
 
 
-def where(**selection: Any) -> str:
-    """A WHERE clause, on a line of its own. Each column has a value or a list of values."""
-
-    def condition(column: str, wanted: Any) -> str:
-        values = [str(value) if isinstance(value, Integral) else literal(value) for value in choices(wanted)]
-        return f"{column} = {values[0]}" if len(values) == 1 else f"{column} IN ({', '.join(values) or 'NULL'})"
-
-    return "\nWHERE " + " AND ".join(condition(*pair) for pair in selection.items()) if selection else ""
+EXACT = Exact(lambda sql: _read(_stamp(warehouse_path(study())), sql))
 
 
-def query(sql: str, view: str = "", /, **selection: Any) -> Rows:
-    return Rows(_read(_stamp(warehouse_path(study())), sql), sql, view, selection)
+def query(sql: str, view: str = "") -> Rows:
+    return Rows(EXACT, EXACT.run(sql), sql, view)
 
 
 def view(name: str, order: str = "ALL", /, **selection: Any) -> Rows:
-    return query(f"SELECT * FROM {name}{where(**selection)}\nORDER BY {order}", name, **selection)
+    return rows(Query(name, fixed=selection, order=order))
+
+
+def rows(panel: Query, /, **choice: Any) -> Rows:
+    return panel.rows(EXACT, **choice)
+
+
+def has(name: str, /, **selection: Any) -> bool:
+    return bool(len(query(f"FROM {name}{where(**selection)} LIMIT 1")))
 
 
 def last_run() -> Any:
-    return query("SELECT run_id, finished, settings FROM meta.runs ORDER BY run_id DESC LIMIT 1").first()
-
-
-def settings_of(section: str) -> Any:
-    """A section of the study as the last refresh ran it."""
-    return json.loads(last_run().settings).get(section)
+    return query("SELECT run_id, finished FROM meta.runs ORDER BY run_id DESC LIMIT 1").first()
 
 
 def held_back() -> str:
@@ -118,15 +88,11 @@ def held_back() -> str:
     return listed(f"[{section}]" for section in query(HELD_SECTIONS).frame["subject"])
 
 
-def titles() -> dict[str, str]:
-    return query("SELECT category, title FROM codes.categories WHERE title IS NOT NULL").options("category", "title")
-
-
 def of_steps(table: str, subjects: Iterable[str]) -> pd.DataFrame:
     """The notes or skips of the steps whose names start with one of these subjects."""
     queries = {"notes": "FROM meta.notes", "skips": "SELECT step, skipped FROM meta.steps WHERE skipped IS NOT NULL"}
-    rows = query(queries[table]).frame
-    return rows[rows["step"].astype("string").str.startswith(tuple(subjects)).astype(bool)]
+    found = query(queries[table]).frame
+    return found[found["step"].astype("string").str.startswith(tuple(subjects)).astype(bool)]
 
 
 @st.cache_data(max_entries=4, show_spinner=False)

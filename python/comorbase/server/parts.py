@@ -14,12 +14,12 @@ from urllib.parse import quote
 import pandas as pd
 import streamlit as st
 
-from comorbase.charts import basic, theme
+from comorbase.charts import theme
 from comorbase.disclosure import exportable
 from comorbase.engine.build import UPSTREAM_SKIPPED
-from comorbase.report.page import is_number, shown
+from comorbase.panels import Chart, Panel, Rows, Table
+from comorbase.panels.cells import html_table, is_number, shown
 from comorbase.server import data
-from comorbase.server.data import Rows
 
 MOST_LINES = 40
 """A longer table becomes a grid that scrolls, sorts and searches."""
@@ -164,63 +164,40 @@ def plot(title: str, figure: theme.Figure, **options: Any) -> None:
     st.plotly_chart(figure, theme=None, config=config, key=f"chart {title}", alt="Chart, described above", **options)
 
 
-def chart(title: str, rows: Rows, draw: Callable[[pd.DataFrame], theme.Figure], reading: str) -> None:
-    with card(title, reading, rows):
-        plot(title, draw(rows.frame) if len(rows) else theme.nothing())
+def show(*panels: Panel, **choice: Any) -> None:
+    for panel in panels:
+        rows = data.rows(panel, **choice)
+        title, caption = panel.words(rows)
+        with card(title, caption, rows):
+            if isinstance(panel, Chart):
+                plot(title, panel.figure(rows))
+            elif isinstance(panel, Table):
+                table(panel, rows)
 
 
-def attrition(view: str, /, **selection: Any) -> None:
-    rows = data.view(view, "step", **selection)
-    chart("Who is included", rows, basic.attrition, "The persons left after each rule, applied from the top.")
+def side_by_side(*panels: Panel, widths: list[int] | None = None, **choice: Any) -> None:
+    for column, panel in zip(st.columns(widths or len(panels)), panels, strict=True):
+        with column:
+            show(panel, **choice)
 
 
-def table(title: str, rows: Rows, columns: Mapping[str, str], reading: str, empty: str = "None.") -> None:
-    """`columns` maps names to headings, each perhaps with a format after a colon, as in "Share:.1%"."""
-    with card(title, reading, rows):
-        if not len(rows):
-            st.html(tag("p", empty, "empty"))
-        elif len(rows) > MOST_LINES:
-            _grid(rows.frame, columns)
-        else:
-            lines(rows.frame, columns)
+def table(panel: Table, rows: Rows) -> None:
+    if not len(rows):
+        st.html(tag("p", panel.empty, "empty"))
+    elif len(rows) > MOST_LINES and not panel.sections:
+        _grid(panel.values(rows), panel.columns)
+    else:
+        st.html(html_table(*panel.cells(rows)))
 
 
-def lines(frame: pd.DataFrame, columns: Mapping[str, str], section: str = "") -> None:
-    """A plain table, with a subheading wherever the column `section` changes."""
-    styles = {name: "number" if is_number(frame[name]) or ":" in head else "" for name, head in columns.items()}
-    head = "".join(tag("th", head.partition(":")[0], styles[name]) for name, head in columns.items())
-    body, last = [], None
-    for row in frame.to_dict("records"):
-        if section and row[section] != last:
-            last = row[section]
-            body.append(f'<tr><th class="section" colspan="{len(columns)}">{escape(last)}</th></tr>')
-        texts = {name: _cell(row[name], head.partition(":")[2]) for name, head in columns.items()}
-        cells = (tag("td", cell, styles[name] or "short" * (len(cell) < 20)) for name, cell in texts.items())
-        body.append(f"<tr>{''.join(cells)}</tr>")
-    st.html(f'<div class="lines"><table><thead><tr>{head}</tr></thead><tbody>{"".join(body)}</tbody></table></div>')
-
-
-def _cell(value: Any, form: str) -> str:
-    return f"{value:%Y-%m-%d %H:%M}" if isinstance(value, pd.Timestamp) else shown(value, form=form)
-
-
-def _grid(frame: pd.DataFrame, columns: Mapping[str, str]) -> None:
-    cells, config = frame[list(columns)].copy(), {}
+def _grid(cells: pd.DataFrame, columns: Mapping[str, str]) -> None:
+    config = {}
     for name, head in columns.items():
         label, _, form = head.partition(":")
-        if form.endswith("%"):
+        if form.endswith("%") and is_number(cells[name]):
             cells[name], printf = cells[name] * 100, f"%{form[:-1]}f%%"
         else:
             printf = f"%{form.lstrip(',')}" if form else "localized"
         number = st.column_config.NumberColumn(label, format=printf, alignment="right")
         config[name] = number if is_number(cells[name]) else label
     st.dataframe(cells, column_config=config, hide_index=True, placeholder="", height=430)
-
-
-def with_limits(frame: pd.DataFrame, value: str, form: str, lower: str = "lower", upper: str = "upper") -> list[str]:
-    """Each estimate as text, as in "1.20 (1.05 to 1.37)"."""
-    return [
-        shown(at, form=form)
-        + ("" if pd.isna(at) or pd.isna(low) or pd.isna(high) else f" ({low:{form}} to {high:{form}})")
-        for at, low, high in zip(frame[value], frame[lower], frame[upper], strict=True)
-    ]

@@ -1,6 +1,7 @@
 """The disease network, the models behind it, and disease pairs."""
 
 from collections.abc import Callable, Collection, Mapping
+from textwrap import shorten
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ from comorbase.charts import basic, theme
 from comorbase.charts.theme import Figure, hover, number, safe, titled, values
 
 MOST_EDGES = 6000
+MOST_LABELS = 16
+MOST_OUTLINES = 1500
 Titles = Mapping[str, str]
 
 
@@ -18,12 +21,17 @@ def item_titles(feature: str, titles: Titles) -> list[str]:
     return [titled(item, titles.get(item.rstrip("ps"))) for item in feature.split()]
 
 
+def spelled(feature: str, titles: Titles) -> str:
+    return " + ".join(item_titles(feature, titles))
+
+
 def network(
     nodes: pd.DataFrame,
     edges: pd.DataFrame,
     titles: Titles,
     by: str = "cluster",
     highlight: Collection[str] = (),
+    feature: str | None = None,
     column: Callable[[Any], Any] = values,
 ) -> Figure:
     """phenotypes.nodes and phenotypes.edges, coloured by a column of the nodes. A point's customdata is its feature.
@@ -71,14 +79,37 @@ def network(
                 "line": {"color": "white", "width": 0.5},
             },
             hovertext=[
-                hover(*item_titles(feature, titles), f"{number(persons)} persons", name)
-                for feature, persons in zip(part["feature"], part["persons"], strict=True)
+                hover(*item_titles(items, titles), f"{number(persons)} persons", name)
+                for items, persons in zip(part["feature"], part["persons"], strict=True)
             ],
             hoverinfo="text",
         )
     chart.update_xaxes(visible=False).update_yaxes(visible=False, scaleanchor="x")
     legend = {"orientation": "v", "x": 1, "y": 1, "yanchor": "top", "font_size": 11, "itemsizing": "constant"}
-    return chart.update_layout(legend=legend, dragmode="pan")
+    return _labelled(chart.update_layout(legend=legend, dragmode="pan"), nodes, feature, by == "cluster")
+
+
+def _labelled(chart: Figure, nodes: pd.DataFrame, feature: str | None, labelled: bool) -> Figure:
+    """Name the largest clusters and the chosen feature on a network, and give the legend titles. The zoom is kept."""
+    look = {"bgcolor": "rgba(255,255,255,0.8)", "font": {"size": 11}}
+    labels = [
+        {"x": row.x, "y": row.y, "text": f"<b>{safe(row.feature)}</b>", "ax": 40, "ay": 40, "arrowwidth": 1.2, **look}
+        for row in nodes[nodes["feature"].isin([feature])].itertuples()
+    ]
+    clusters = nodes[nodes["cluster"] >= 0].groupby("cluster")
+    found = clusters.agg(x=("x", "median"), y=("y", "median"), label=("label", "first"), features=("x", "size"))
+    span = max(nodes[axis].max() - nodes[axis].min() for axis in "xy")
+    for row in found.nlargest(MOST_LABELS * labelled, "features").itertuples():
+        if all(abs(row.x - near["x"]) > 0.15 * span or abs(row.y - near["y"]) > 0.035 * span for near in labels):
+            labels.append({"x": row.x, "y": row.y, "text": safe(row.label), "showarrow": False, "yshift": 24, **look})
+    if labelled:
+        names = clusters["name"].first()
+        for trace, (cluster, name) in zip(chart.data[::-1], names[::-1].items(), strict=False):
+            trace.name = safe(f"{cluster}: {name}", 56)
+    if len(nodes) > MOST_OUTLINES:
+        chart.update_traces(marker_line_width=0)
+    # With a fixed margin, Plotly does not draw every dot again to make room for the legend.
+    return chart.update_layout(annotations=labels, uirevision="network", margin={"r": 330, "autoexpand": False})
 
 
 def scores(rows: pd.DataFrame) -> Figure:
@@ -93,23 +124,25 @@ def scores(rows: pd.DataFrame) -> Figure:
     return basic.bars(long, "order", "value", "Cross-validated F1", "variable", ".3f")
 
 
-def synergies(rows: pd.DataFrame, most: int = 15) -> Figure:
-    """phenotypes.synergy_features: the highest lifts. A dagger marks one disease under two codes."""
-    top = rows.dropna(subset="lift").sort_values("rank").head(most)
+def lifts(rows: pd.DataFrame, titles: Titles, most: int = 15) -> Figure:
+    """phenotypes.synergy_features: the highest lifts, with the titles of each feature's codes."""
+    top = rows.dropna(subset="lift").nsmallest(most, "rank")
     labels = [
-        f"{feature}{' †' * bool(dagger)} → {targets}"
-        for feature, dagger, targets in zip(top["feature"], top["dagger_asterisk"], top["targets"], strict=True)
+        f"{row.feature}{' †' * bool(row.dagger_asterisk)}\n"
+        + " + ".join(
+            shorten(item.partition(" ")[2] or item, 30, placeholder="…") for item in item_titles(row.feature, titles)
+        )
+        for row in top.itertuples()
     ]
-    return basic.bars(top.assign(label=labels), "label", "lift", "Mean lift in decibans", form=".1f")
+    return basic.forest(top.assign(label=labels), "label", "lift", "Mean lift in decibans", null=0, log=False)
 
 
-def pairs(rows: pd.DataFrame, value: str = "adjusted_odds_ratio", most: int = 15) -> Figure:
-    """phenotypes.pairs: the pairs with the highest phi. Give value="odds_ratio" for rows from the disclosure filter."""
+def pairs(rows: pd.DataFrame, most: int = 15) -> Figure:
+    """phenotypes.pairs: the pairs with the highest phi. Protected rows have only the crude odds ratio."""
+    prefix, title = ("adjusted_", ", adjusted for age and sex") if "adjusted_odds_ratio" in rows else ("", "")
+    value, title = f"{prefix}odds_ratio", f"Odds ratio{title}"
     top = rows[~rows["dagger_asterisk"].astype(bool)].dropna(subset=["phi", value]).nlargest(most, "phi")
     labels = [
         f"{titled(row.category_a, row.title_a)}\n{titled(row.category_b, row.title_b)}" for row in top.itertuples()
     ]
-    prefix, title = (
-        ("adjusted_", "Odds ratio, adjusted for age and sex") if value == "adjusted_odds_ratio" else ("", "Odds ratio")
-    )
     return basic.forest(top.assign(label=labels), "label", value, title, lower=f"{prefix}lower", upper=f"{prefix}upper")

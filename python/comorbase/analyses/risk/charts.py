@@ -5,15 +5,7 @@ import pandas as pd
 from comorbase.charts import basic, theme
 from comorbase.charts.theme import Figure, values
 
-BASE_RATES = {
-    "attribute": "Attribute",
-    "group_name": "Group",
-    "persons": "Persons",
-    "events": "Events",
-    "observed": "Observed:.2%",
-    "predicted": "Predicted:.2%",
-}
-"""The columns of risk.group_calibration in a table, with their headings and formats."""
+METRICS = {"auc": "AUC", "pr_auc": "Average precision", "brier": "Brier score"}
 _MODELS = ("full", "clinical", "administrative", "comorbidity", "demographics")
 
 
@@ -30,12 +22,11 @@ def _diagonal(chart: Figure, end: float) -> Figure:
 
 def stages(rows: pd.DataFrame, metric: str = "auc") -> Figure:
     """risk.metrics: one metric by model, with its limits."""
-    title = {"auc": "AUC", "pr_auc": "Average precision", "brier": "Brier score"}.get(metric, metric)
     return basic.forest(
         rows.sort_values("stage"),
         "model",
         metric,
-        title,
+        METRICS[metric],
         lower=f"{metric}_lower",
         upper=f"{metric}_upper",
         null=0.5 if metric == "auc" else None,

@@ -38,15 +38,20 @@ def structure(rows: pd.DataFrame) -> Figure:
     return basic.bars(long, "index_code", "value", "Gain in BIC over one class", "variable", colours=colours)
 
 
+def nesting(rows: pd.DataFrame) -> Figure:
+    """subgroups.nesting."""
+    classes = rows["lca_cluster"].astype(str).replace("-1", "Outliers")
+    rows = rows.assign(vae=rows["vae_cluster"].map(theme.cluster_name), lca=classes)
+    return basic.heatmap(rows, "vae", "lca", "share", "Share", ".0%").update_xaxes(title="Latent class")
+
+
 def latent_map(rows: pd.DataFrame, summary: pd.DataFrame) -> Figure:
-    """Columns x, y and cluster: one row per person, or per cell with a column persons. Many persons are sampled."""
+    """Columns x, y and cluster: one row per person, or per cell with a column persons."""
     binned = "persons" in rows
     rows = rows.dropna(subset="persons") if binned else rows
     if rows.empty:
         return theme.nothing()
-    rows, colours = _named(
-        rows if binned or len(rows) <= MOST_POINTS else rows.sample(MOST_POINTS, random_state=1), summary
-    )
+    rows, colours = _named(rows, summary)
     chart = theme.figure(460, "Latent dimension 1", "Latent dimension 2")
     for place, name, colour, part in basic.series(rows, "name", colours):
         chart.add_scatter(
@@ -110,15 +115,15 @@ def age_and_sex(rows: pd.DataFrame) -> Figure:
     return basic.columns(rows, "age_band", "persons", "Age at the index date", "Persons", "sex", colours)
 
 
-def survival(rows: pd.DataFrame, summary: pd.DataFrame, origin: str = "landmark", coarse: bool = False) -> Figure:
+def survival(rows: pd.DataFrame, summary: pd.DataFrame, origin: str, coarse: bool) -> Figure:
     """subgroups.survival."""
-    rows, colours = _named(rows[rows["origin"] == origin], summary)
+    rows, colours = _named(rows, summary)
     since = "the end of the diagnosis window" if origin == "landmark" else "the index date (descriptive)"
     return curves(rows, "name", since=since, colours=colours, coarse=coarse)
 
 
-def hazards(rows: pd.DataFrame, summary: pd.DataFrame, origin: str = "landmark") -> Figure:
+def hazards(rows: pd.DataFrame, summary: pd.DataFrame) -> Figure:
     """subgroups.hazards."""
-    rows, _ = _named(rows[rows["origin"] == origin].sort_values("cluster"), summary)
+    rows, _ = _named(rows, summary)
     names = rows["name"].mask(rows["cluster"] == rows["reference"], rows["name"].astype("string") + " (reference)")
     return basic.forest(rows.assign(name=names), "name", "hazard_ratio", "Hazard ratio of death")

@@ -57,7 +57,6 @@ def balance(rows: pd.DataFrame, groups: pd.DataFrame) -> Figure:
 
 def shares(rows: pd.DataFrame, groups: pd.DataFrame, measure: str, most: int = 10) -> Figure:
     """phenotypes.comparison: the outcomes whose shares differ most between the two phenotypes."""
-    rows = rows[rows["measure"] == measure]
     phenotypes = (
         rows[rows["arm"] != "control"].assign(share=lambda found: found["share"].fillna(0)).groupby("outcome")["share"]
     )
@@ -68,7 +67,7 @@ def shares(rows: pd.DataFrame, groups: pd.DataFrame, measure: str, most: int = 1
 
 def contrasts(rows: pd.DataFrame, groups: pd.DataFrame, measure: str, most: int = 10) -> Figure:
     """phenotypes.contrasts: the outcomes with the least p-values."""
-    rows, names = rows[(rows["measure"] == measure) & rows["ratio"].notna()], arm_names(groups)
+    rows, names = rows[rows["ratio"].notna()], arm_names(groups)
     rows = _with_labels(rows, rows.groupby("outcome")["p_value"].min().astype(float).nsmallest(most))
     short = {arm: name.partition(":")[0] for arm, name in names.items()}
     pairs = {("smaller", "control"): 0, ("larger", "control"): 1, ("smaller", "larger"): 2}

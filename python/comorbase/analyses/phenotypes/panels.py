@@ -1,0 +1,264 @@
+"""The disease network, the models behind it, disease pairs, and the matched comparison of one disease's phenotypes."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from comorbase.analyses.phenotypes import charts
+from comorbase.analyses.phenotypes.comparison import charts as comparison
+from comorbase.charts import basic
+from comorbase.charts.theme import titled, values
+from comorbase.panels import Chart, Query, Rows, Table, attrition
+from comorbase.panels.kinds import COARSE, Extra
+
+MOST_PAIRS = 2000
+_CLUSTER = {"cluster": "Cluster", "label": "Codes", "name": "Their titles", "features": "Features"}
+_CLUSTER |= {"persons": "Persons"}
+_NODES = """SELECT feature, persons, cluster, label, name, x, y, categories, chapter
+FROM phenotypes.nodes
+JOIN (
+    SELECT feature, list(category) AS categories,
+        if(count(DISTINCT chapter_title) > 1, 'Several chapters', coalesce(min(chapter_title), 'Unknown')) AS chapter
+    FROM phenotypes.feature_items
+    LEFT JOIN codes.categories USING (category)
+    GROUP BY feature
+) USING (feature)
+ORDER BY persons DESC, feature"""
+_NEIGHBOURS = """SELECT feature, neighbour, weight, persons, cluster
+FROM (
+    SELECT unnest([feature_a, feature_b]) AS feature, unnest([feature_b, feature_a]) AS neighbour, weight
+    FROM phenotypes.edges
+)
+JOIN (SELECT feature AS neighbour, persons, cluster FROM phenotypes.nodes ) USING (neighbour){where}
+ORDER BY weight DESC, persons DESC, neighbour"""
+
+
+def _spelled(*columns: str) -> Extra:
+    def derive(rows: Rows) -> dict[str, Any]:
+        spell = partial(charts.spelled, titles=rows.source.titles)
+        return {name: rows.frame[name].map(spell, "ignore") for name in columns}
+
+    return derive
+
+
+def _network(rows: Rows) -> dict[str, Any]:
+    chosen = {name: rows.choice[name] for name in ("by", "highlight", "feature") if name in rows.choice}
+    column = np.asarray if rows.exact else values
+    return {"edges": rows.beside(EDGES), "titles": rows.source.titles, "column": column, **chosen}
+
+
+def _named(rows: Rows) -> dict[str, Any]:
+    return {"groups": rows.beside(GROUPS)}
+
+
+def _arms(rows: Rows) -> dict[str, Any]:
+    names = {arm: name.partition(":")[0] for arm, name in comparison.arm_names(rows.beside(GROUPS)).items()}
+    return {column: rows.frame[column].map(names) for column in ("arm", "versus")}
+
+
+def _ends(rows: Rows) -> dict[str, Any]:
+    return {end: list(map(titled, rows.frame[f"category_{end}"], rows.frame[f"title_{end}"])) for end in "ab"}
+
+
+ATTRITION = attrition("phenotypes.attrition")
+EDGES = Query("phenotypes.edges", sql="SELECT feature_a, feature_b, weight\nFROM phenotypes.edges")
+NETWORK = Chart(
+    "phenotypes.nodes",
+    lambda rows: rows.choice.get("title") or f"{len(rows):,} features and {len(rows.beside(EDGES)):,} links",
+    "A dot is a feature: a set of primary (p) and secondary (s) diagnoses, sized by its persons. A line joins two that "
+    f"predict the same later diagnoses; at most the {charts.MOST_EDGES:,} strongest are drawn. Drag to move, and "
+    "double-click to reset.",
+    charts.network,
+    sql=_NODES,
+    uses=_network,
+)
+CODE_CLUSTERS = Table(
+    "phenotypes.code_clusters",
+    lambda rows: f"The clusters of {titled(code := rows.choice['category'], rows.source.titles.get(code))}",
+    "A diagnosis that lies in several clusters has several phenotypes.",
+    _CLUSTER,
+    by="category",
+    order="cluster < 0, features DESC, cluster",
+)
+PREDICTS = Table(
+    "phenotypes.coefficients",
+    "What it predicts",
+    lambda rows: (
+        f"The strongest evidence that {charts.spelled(rows.choice['feature'], rows.source.titles)} gives. 10 decibans "
+        "multiply the odds by ten."
+    ),
+    {"target": "Later diagnosis", "persons": "Persons", "evidence_decibans": "Decibans:.1f", "evidence": "Evidence"},
+    by="feature",
+    order="evidence_decibans DESC, target",
+    limit=15,
+    sql="SELECT * FROM (FROM phenotypes.coefficients WHERE persons > 0){where}\n"
+    "ORDER BY evidence = 'too few persons', evidence_decibans DESC, target LIMIT 15",
+    derive=_spelled("target"),
+)
+NEIGHBOURS = Table(
+    "phenotypes.edges",
+    "Its neighbours",
+    "The greater the weight, the more alike their predictions.",
+    {"neighbour": "Feature", "weight": "Weight", "persons": "Persons", "cluster": "Cluster"},
+    by="feature",
+    sql=_NEIGHBOURS,
+    whole=True,
+    derive=_spelled("neighbour"),
+)
+CLUSTERS = Table(
+    "phenotypes.cluster_summary",
+    "Clusters",
+    "The last columns give a cluster's overlap with its closest match when the analysis is repeated; 1 is the same "
+    "cluster. Do not build on one that is not stable.",
+    _CLUSTER | {"seed_jaccard": "Other seeds:.2f", "resample_jaccard": "Resamples:.2f", "stable": "Stable"},
+    order="features DESC, cluster",
+)
+SCORES = Chart(
+    "phenotypes.scores",
+    "How well later diagnoses are predicted",
+    "Order n allows features of up to n diagnoses. Targets include what a person already had, so a model is useful "
+    "where it beats carrying diagnoses forward; new diagnoses are the hard part.",
+    charts.scores,
+    order="model_order",
+)
+CHAPTER_SCORES = Chart(
+    "phenotypes.chapter_scores",
+    "Scores by chapter",
+    "How well the model of order {model_order} predicts the diagnoses of each chapter; 1 is perfect.",
+    lambda rows: basic.bars(rows.fillna({"chapter_title": "Unknown"}), "chapter_title", "f1", "F1", form=".3f"),
+    by="model_order",
+    order="f1 DESC, chapter",
+)
+LIFTS = Chart(
+    "phenotypes.synergy_features",
+    "The highest lifts",
+    "Right of 0, the diagnoses together say more about later ones than the sum of their parts; left of it they "
+    "overlap. 3 decibans double the odds. A dagger marks one disease under two codes. This is exploratory.",
+    charts.lifts,
+    order="rank",
+    uses=lambda rows: {"titles": rows.source.titles},
+)
+ALL_LIFTS = Table(
+    "phenotypes.synergy_features",
+    "Features with a lift",
+    "The lift is in decibans, averaged over these targets. The odds factor is the same as a multiplier.",
+    {"feature": "Feature", "lift": "Lift:.1f", "odds_factor": "Odds factor:.2f", "support": "Persons"}
+    | {"targets": "Targets"},
+    order="rank",
+    derive=_spelled("feature", "targets"),
+)
+PAIRS = Chart(
+    "phenotypes.pairs",
+    "The closest pairs",
+    lambda rows: (
+        "The pairs with the highest correlation (phi). Right of 1, the two occur together more often than "
+        f"{'age and sex explain' if rows.exact else 'by chance'}. Lines are 95% limits."
+    ),
+    charts.pairs,
+    order="phi DESC, category_a, category_b",
+    limit=MOST_PAIRS,
+    protected="These odds ratios are not adjusted for age and sex.",
+)
+ALL_PAIRS = Table(
+    "phenotypes.pairs",
+    "Pairs in figures",
+    f"Up to {MOST_PAIRS:,} pairs, by phi. One disease marks a dagger pair. Coming first proves no cause.",
+    {"a": "Diagnosis", "b": "With", "persons_both": "Both", "phi": "Phi:.3f", "adjusted_odds_ratio": "Adjusted OR:.2f"}
+    | {"q_value": "q:.1e", "came_first": "Usually first", "dagger_asterisk": "One disease"},
+    order=PAIRS.order,
+    limit=MOST_PAIRS,
+    derive=_ends,
+)
+
+GROUPS = Table(
+    "phenotypes.groups",
+    "Its clusters",
+    "The clusters of the network in which this disease appears. The two with the most features are compared with "
+    "each other and with controls who lack the disease.",
+    _CLUSTER | {"arm": "Compared as"},
+    by="index_code",
+    order="cluster < 0, features DESC, cluster",
+    derive=lambda rows: {"name": rows.frame["name"].astype("string").mask(rows.frame["cluster"] < 0, "In no cluster")},
+)
+MATCHING = Table(
+    "phenotypes.matching",
+    "Matched persons",
+    "Each person of the smaller phenotype is matched to persons of the larger one and to controls.",
+    {"arm": "Arm", "label": "Codes", "persons": "Persons", "matched": "Matched", "left_out": "Left out"}
+    | {"per_set": "Per set"},
+    by="index_code",
+    order="arm DESC",
+)
+BALANCE = Chart(
+    "phenotypes.balance",
+    "Balance",
+    "How far each arm is from the smaller phenotype. Age and sex should end up in the band; diagnoses and days in "
+    "hospital are not matched on.",
+    comparison.balance,
+    by="index_code",
+    uses=_named,
+)
+_MEASURES = {
+    "prevalence": (
+        "Diagnoses at the start",
+        "The phenotypes were made from these diagnoses, so the differences describe them and test nothing.",
+    ),
+    "incidence": ("New diagnoses in the target period", "Among those who did not have the block at the start."),
+    "later_incidence": ("New diagnoses later on", "From the first stay of the target period to the end of follow-up."),
+}
+SHARES = {
+    measure: Chart(
+        "phenotypes.comparison",
+        f"{title}: shares by arm",
+        f"The blocks of diagnoses in which the two phenotypes lie furthest apart. {reading}",
+        partial(comparison.shares, measure=measure),
+        by="index_code",
+        fixed={"measure": measure},
+        uses=_named,
+    )
+    for measure, (title, reading) in _MEASURES.items()
+}
+RATIOS = {
+    measure: replace(
+        SHARES[measure],
+        view="phenotypes.contrasts",
+        title=f"{title}: ratios between the arms",
+        caption=f"{reading} Right of 1, the arm named first has more. Lines are 95% limits. These are the clearest of "
+        "many blocks, so judge them by their q-values.",
+        draw=partial(comparison.contrasts, measure=measure),
+        order="p_value, outcome, arm, versus",
+        protected="A ratio with too few cases in either arm is left out.",
+    )
+    for measure, (title, reading) in _MEASURES.items()
+}
+BLOCKS = Table(
+    "phenotypes.contrasts",
+    "Every block",
+    "q allows for the number of blocks tested. A ratio is empty where an arm has no case.",
+    {"outcome": "Block", "title": "Title", "arm": "Arm", "versus": "Against", "ratio": "Ratio:.2f"}
+    | {"lower": "Lower:.2f", "upper": "Upper:.2f", "q_value": "q:.1e"},
+    by="index_code measure",
+    order="p_value, outcome, arm, versus",
+    derive=_arms,
+)
+SURVIVAL = Chart(
+    "phenotypes.survival",
+    "Survival",
+    "The share of each arm still alive, from the stay that everyone had to reach. Shading is the 95% limits.",
+    comparison.survival,
+    by="index_code",
+    order="arm, days",
+    uses=lambda rows: _named(rows) | {"coarse": not rows.exact},
+    protected=COARSE,
+)
+HAZARDS = Chart(
+    "phenotypes.contrasts",
+    "Hazard of death",
+    "Right of 1, the arm named first dies sooner, within matched sets. Lines are 95% limits.",
+    partial(comparison.contrasts, measure="mortality"),
+    by="index_code",
+    fixed={"measure": "mortality"},
+    uses=_named,
+)

@@ -1,0 +1,188 @@
+"""The subgroups of one disease, and the evidence on whether it has any."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from comorbase.analyses.subgroups import charts
+from comorbase.charts import basic
+from comorbase.charts.theme import cluster_name
+from comorbase.panels import Chart, Query, Rows, Table, attrition
+from comorbase.panels.kinds import COARSE
+
+METHODS = {"lca": "Latent classes", "vae": "Autoencoder and HDBSCAN"}
+_OWN = "index_code method"
+_DESCRIBES = "The clusters were made from these diagnoses, so this describes them and tests nothing."
+
+
+def _named(rows: Rows) -> dict[str, Any]:
+    return {"summary": rows.beside(CLUSTERS)}
+
+
+def _fdr(rows: Rows) -> float:
+    return float(rows.source.settings["subgroups"]["fdr"])
+
+
+def _verdicts(rows: Rows) -> dict[str, Any]:
+    found = rows.beside(Query("subgroups.structure")).set_index("index_code").reindex(rows.frame["index_code"])
+    verdicts = found["supported"].map({True: "Subgroups", False: "No more than uneven coding"})
+    found = found.assign(verdict=verdicts.astype("string").fillna("Not clustered"))
+    return {name: found[name].array for name in ("bic_gain", "threshold", "verdict")}
+
+
+def _latent_caption(rows: Rows) -> str:
+    dot = "A dot is a person" if rows.exact else "A dot is the persons of one cluster in one cell of a grid"
+    sampled = f" A sample of {len(rows):,} is drawn." * (rows.exact and len(rows) == charts.MOST_POINTS)
+    return f"{dot}, near others with similar diagnoses. The axes have no meaning of their own.{sampled}"
+
+
+def _hazards_caption(rows: Rows) -> str:
+    adjusted = "".join(f", adjusted for {words}" for words in set(rows.frame["adjusted_for"].dropna()) - {""})
+    return f"Right of 1, a cluster dies sooner than the reference{adjusted}. Lines are 95% limits."
+
+
+ATTRITION = attrition("subgroups.attrition", "index_code")
+VERDICTS = Table(
+    "subgroups.diseases",
+    "Which diseases have structure",
+    "The gain is over a single class, as in subgroups.structure.",
+    {"index_code": "Disease", "title": "Title", "persons": "Persons", "bic_gain": "Gain in BIC:,.0f"}
+    | {"threshold": "Needed:,.0f", "verdict": "Verdict"},
+    derive=_verdicts,
+)
+STRUCTURE = Chart(
+    "subgroups.structure",
+    "Is there structure?",
+    "The upper bar must pass the lower, which comes from shuffled data with the same number of codes per person.",
+    charts.structure,
+    by="index_code",
+)
+CLASSES = Chart(
+    "subgroups.class_search",
+    "How many classes",
+    "The number of classes with the lowest BIC is chosen.",
+    partial(basic.lines, x="classes", y="bic", x_title="Latent classes", y_title="BIC", markers=True),
+    by="index_code",
+    order="classes",
+)
+AGREEMENT = Chart(
+    "subgroups.nesting",
+    "Do the methods agree?",
+    lambda rows: (
+        "Where the persons of each autoencoder cluster fall among the latent classes. The adjusted Rand index is "
+        f"{rows.beside(STRUCTURE)['agreement'].iloc[0]:.2f}; 1 is full agreement and 0 is chance."
+    ),
+    charts.nesting,
+    by="index_code",
+    order="lca_cluster, vae_cluster",
+)
+CLUSTERS = Table(
+    "subgroups.summary",
+    "Clusters",
+    "A consensus near 1 means that the members stay together when the data are resampled. Clusters that differ "
+    "mainly in their number of codes may reflect coding and not disease.",
+    {"cluster": "Cluster", "label": "Marked by", "persons": "Persons", "women": "Women", "mean_age": "Mean age:.1f"}
+    | {"codes_per_person": "Codes per person:.1f", "consensus": "Consensus:.2f"},
+    by=_OWN,
+    order="cluster < 0, cluster",
+    derive=lambda rows: {"label": rows.frame["label"].astype("string").mask(rows.frame["cluster"] < 0, "Outliers")},
+)
+LATENT_MAP = Chart(
+    "subgroups.latent_bins",
+    "The latent map",
+    _latent_caption,
+    charts.latent_map,
+    by=_OWN,
+    sql=f"""SELECT index_code, method, x, y, cluster
+FROM subgroups.latent
+JOIN subgroups.members USING (index_code, person_key){{where}}
+QUALIFY row_number() OVER (PARTITION BY index_code, method ORDER BY hash(person_key)) <= {charts.MOST_POINTS}
+ORDER BY hash(person_key)""",
+    uses=_named,
+    protected="Cells with too few are left out.",
+)
+ODDS_RATIOS = Chart(
+    "subgroups.contingency",
+    "Diagnoses that mark the clusters",
+    lambda rows: (
+        f"Red is commoner in the cluster than in the rest, 1 being tenfold odds; * is q < {_fdr(rows):g}. {_DESCRIBES}"
+    ),
+    charts.diagnoses,
+    by=_OWN,
+    order="cluster, q_value, variable",
+    uses=lambda rows: {"fdr": _fdr(rows)},
+    protected="A dash is a hidden cell.",
+)
+PREVALENCE = replace(
+    ODDS_RATIOS,
+    title="Prevalence of the diagnoses that mark the clusters",
+    caption=f"The share of each cluster with the diagnosis. {_DESCRIBES}",
+    draw=partial(charts.diagnoses, value="prevalence"),
+)
+CONTINGENCY = Table(
+    "subgroups.contingency",
+    "Every diagnosis and characteristic",
+    "Each cluster against all other persons with the disease.",
+    {"cluster": "Cluster", "variable": "Variable", "title": "Title", "cluster_with": "Persons"}
+    | {"prevalence": "In the cluster:.1%", "rest_prevalence": "In the rest:.1%"}
+    | {"log10_odds_ratio": "log10 OR:.2f", "q_value": "q:.1e"},
+    by=_OWN,
+    order=ODDS_RATIOS.order,
+)
+AGE_AND_SEX = Chart(
+    "subgroups.demographics",
+    "Everyone with the disease",
+    "The persons by age at the index date and sex.",
+    charts.age_and_sex,
+    by="index_code",
+    protected="A group that is too small gets no bar.",
+)
+CLUSTER_AGE_AND_SEX = replace(
+    AGE_AND_SEX,
+    view="subgroups.cluster_demographics",
+    title=lambda rows: cluster_name(rows.choice["cluster"]),
+    caption="Its persons by age and sex. Compare the shape with everyone's; the scales differ.",
+    by=f"{_OWN} cluster",
+)
+LABS = Chart(
+    "subgroups.labs",
+    "Lab values by cluster",
+    lambda rows: (
+        "How often a member's value is above that of a person in another: red is higher, blue is lower and 0.5 is the "
+        f"same. * is q < {_fdr(rows):g}. Labs played no part in making the clusters."
+    ),
+    charts.labs,
+    by=_OWN,
+    order="test, unit, cluster",
+)
+LAB_VALUES = Table(
+    "subgroups.labs",
+    "Values of {test}",
+    "One value per person, from around the index date.",
+    {"cluster": "Cluster", "cluster_persons": "Persons tested"}
+    | {"median lower_quartile upper_quartile": "Median (quartiles):,.4g", "overall_median": "Everyone's median:,.4g"}
+    | {"unit": "Unit", "q_value": "q:.2g"},
+    by=f"{_OWN} test",
+    order="unit, cluster",
+)
+SURVIVAL = Chart(
+    "subgroups.survival",
+    "Survival",
+    "The share of each cluster still alive, with 95% limits where there are few curves. Counted from the index date, a "
+    "cluster gains from having lived long enough to be diagnosed; from the end of the diagnosis window it does not.",
+    charts.survival,
+    by=f"{_OWN} origin",
+    order="cluster, days",
+    uses=lambda rows: _named(rows) | {"origin": rows.choice["origin"], "coarse": not rows.exact},
+    protected=COARSE,
+)
+HAZARDS = Chart(
+    "subgroups.hazards",
+    "Hazard of death",
+    _hazards_caption,
+    charts.hazards,
+    by=f"{_OWN} origin",
+    order="cluster",
+    uses=_named,
+    protected="A cluster with too few deaths is left out.",
+)
