@@ -11,7 +11,7 @@ def getvariable(name: str) -> str:  # type: ignore[empty-body]
     """What the reader has set with SET VARIABLE, or null."""
 
 
-MIN_COUNT = getvariable("min_count").cast("int64").fill_null(Export().min_count)
+MIN_COUNT = getvariable("min_count").cast("int64").fill_null(Export.model_fields["min_count"].default)
 """[export] min_count, which can change without a refresh."""
 
 
