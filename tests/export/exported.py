@@ -6,6 +6,7 @@ import re
 
 import pandas as pd
 
+INTERNAL_SCHEMAS = ("store", "work", "settings", "meta")
 HIDDEN = "[REDACTED]"
 COUNT = re.compile(
     r"(^|_)(persons|entries|instances|events|deaths|cases|women|support|rows|records|repairs|diagnoses|at_risk|"

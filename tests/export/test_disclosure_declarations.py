@@ -3,13 +3,13 @@
 import re
 
 import pytest
+from exported import INTERNAL_SCHEMAS
 
 from comorbase.disclosure.declarations import declarations
 from comorbase.disclosure.reading import IDENTIFIERS
 from comorbase.disclosure.rules import Protection, names
 from comorbase.modeling.catalog import catalog
 
-INTERNAL_SCHEMAS = ("store", "work", "settings", "meta")
 PUBLIC = {name: relation for name, relation in catalog().items() if relation.schema not in INTERNAL_SCHEMAS}
 EXPORTED = sorted(name for name, declared in declarations().items() if isinstance(declared, Protection))
 

@@ -5,9 +5,10 @@ import re
 import exported
 import numpy as np
 import pytest
+from exported import INTERNAL_SCHEMAS
 
 import comorbase
-from comorbase.disclosure.declarations import INTERNAL_SCHEMAS, declarations
+from comorbase.disclosure.declarations import declarations
 from comorbase.report.export import export
 from export import reader
 from support import build
