@@ -10,8 +10,7 @@ from ibis import _
 from comorbase.analyses.cohorts.settings import Outcome
 from comorbase.modeling.definitions import declare, ref
 from comorbase.models.cohorts.rules import with_place
-from comorbase.models.cohorts.table1 import age_band
-from comorbase.models.shared.expressions import add_days, days_between
+from comorbase.models.shared.expressions import add_days, age_band, days_between
 
 OUTCOME = {
     "cohort": "VARCHAR The cohort's name in the study file.",

@@ -1,15 +1,13 @@
 """Each cohort at entry: Table 1, and one row per entry for analysis elsewhere."""
 
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
 
 import ibis
 import ibis.expr.types as ir
 from ibis import _
 
 from comorbase.modeling.definitions import model, ref
-
-AGE_BANDS = (0, 18, 45, 65, 75, 85)
+from comorbase.models.shared.expressions import age_band
 
 COLUMNS = {
     "section": "Size, Demographics, Covariates, or the title of a comorbidity index.",
@@ -26,12 +24,6 @@ COLUMNS = {
     "q3": "Its third quartile.",
 }
 _ROW = ("cohort", "section", "characteristic", "level", "section_order", "row_order")
-
-
-def age_band(age: ir.IntegerValue) -> ir.StringValue:
-    """The band's name, which sorts as the ages do; null for an unknown age."""
-    bands = [(age < end, f"{start}-{end - 1}") for start, end in pairwise(AGE_BANDS)]
-    return ibis.cases(*bands, (age.notnull(), f"{AGE_BANDS[-1]}+"))
 
 
 def _rows(
@@ -53,30 +45,44 @@ def _counted(rows: ir.Table, where: ir.BooleanValue | None = None) -> ir.Table:
     return rows.group_by(*_ROW).aggregate(entries=rows.count(where=where), persons=rows.person_id.nunique(where=where))
 
 
-@model("work.cohort_levels", columns=COLUMNS)
-def levels() -> ir.Table:
-    """The counted rows of Table 1."""
+@model("work.cohort_demographics", columns=COLUMNS)
+def demographics() -> ir.Table:
+    """The rows of Table 1 that count all entries, and those of each age group and sex."""
+    members = ref("cohorts.members")
+    return ibis.union(
+        _counted(_rows(members, "Size", "Entries", None, (1, 1))),
+        _counted(_rows(members, "Demographics", "Age group", age_band(members.age).fill_null("unknown"), (2, 2))),
+        _counted(_rows(members, "Demographics", "Sex", members.sex.fill_null("unknown"), (2, 3))),
+    )
+
+
+@model("work.cohort_regions_and_years", columns=COLUMNS)
+def regions_and_years() -> ir.Table:
+    """The rows of Table 1 that count regions and years of entry, where the source has them."""
     members, persons = ref("cohorts.members"), ref("store.persons")
-    scores, conditions, covariates = ref("indices.scores"), ref("indices.conditions"), ref("cohorts.covariates")
-    calendar = ref("store.source").calendar.max().as_scalar()
-    on_calendar = members.filter(calendar == "shared")
+    dated = members.filter(ref("store.source").calendar.max().as_scalar() == "shared")
     placed = members.join(persons, "person_key").select(members.cohort, members.person_id, persons.region)
     placed = placed.filter(persons.region.count().as_scalar() > 0)
+    return ibis.union(
+        _counted(_rows(placed, "Demographics", "Region", placed.region.fill_null("unknown"), (2, 4))),
+        _counted(_rows(dated, "Demographics", "Year of entry", dated.index_date.year().cast("string"), (2, 5))),
+    )
+
+
+@model("work.cohort_comorbidity", columns=COLUMNS)
+def comorbidity() -> ir.Table:
+    """The rows of Table 1 that count covariates, and each index's score groups and conditions."""
+    scores, conditions, covariates = ref("indices.scores"), ref("indices.conditions"), ref("cohorts.covariates")
     limits = {"0 or less": 0, "1-2": 2, "3-4": 4}
     score_band = ibis.cases(
         *((scores.score <= limit, band) for band, limit in limits.items()), (scores.score > 4, "5+"), else_="unknown"
     )
     met = _rows(covariates, "Covariates", covariates.covariate, ibis.literal("yes"), (3, 1))
-    parts = [
-        _rows(members, "Size", "Entries", None, (1, 1)),
-        _rows(members, "Demographics", "Age group", age_band(members.age).fill_null("unknown"), (2, 2)),
-        _rows(members, "Demographics", "Sex", members.sex.fill_null("unknown"), (2, 3)),
-        _rows(placed, "Demographics", "Region", placed.region.fill_null("unknown"), (2, 4)),
-        _rows(on_calendar, "Demographics", "Year of entry", on_calendar.index_date.year().cast("string"), (2, 5)),
-        _rows(scores, scores.index_name, "Score group", score_band, (4, 2)),
-        _rows(conditions, conditions.index_name, "Condition", conditions.title, (4, 3)),
-    ]
-    return ibis.union(*map(_counted, parts), _counted(met, met.present))
+    return ibis.union(
+        _counted(met, met.present),
+        _counted(_rows(scores, scores.index_name, "Score group", score_band, (4, 2))),
+        _counted(_rows(conditions, conditions.index_name, "Condition", conditions.title, (4, 3))),
+    )
 
 
 @model("work.cohort_measures", columns=COLUMNS)
@@ -111,7 +117,12 @@ def measures() -> ir.Table:
 )
 def table1() -> ir.Table:
     """Each cohort at entry. A category or condition that no entry has is not listed."""
-    counted, measured, settings = ref("work.cohort_levels"), ref("work.cohort_measures"), ref("indices.settings")
+    parts = (ref(f"work.cohort_{part}") for part in ("demographics", "regions_and_years", "comorbidity"))
+    counted, measured, settings = (
+        ibis.union(*parts).alias("counted"),
+        ref("work.cohort_measures"),
+        ref("indices.settings"),
+    )
     statistics = ("mean", "sd", "q1", "median", "q3")
     rows = ibis.union(counted.mutate(**dict.fromkeys(statistics, ibis.null().cast("float64"))), measured)
     scored = [rows.cohort == settings.cohort, rows.section == settings.index_name, rows.section_order == 4]

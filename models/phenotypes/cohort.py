@@ -5,7 +5,7 @@ import ibis.expr.types as ir
 
 from comorbase.analyses.phenotypes.settings import Phenotypes
 from comorbase.modeling.definitions import declare_settings, model, ref
-from comorbase.models.shared.expressions import add_months, draw
+from comorbase.models.shared.expressions import add_months, draw, persons_left
 
 declare_settings(
     "settings.phenotype_periods",
@@ -156,9 +156,7 @@ def attrition() -> ir.Table:
             for step, (rule, applies) in enumerate(applied)
         )
     )
-    counts = persons.group_by("rules_met").aggregate(stopped=persons.count())
-    joined = steps.left_join(counts, counts.rules_met >= steps.step).select("step", "rule", "stopped")
-    return joined.group_by("step", "rule").aggregate(persons=joined.stopped.sum().fill_null(0).cast("int32"))
+    return persons_left(steps.alias("rules"), persons, dtype="int32")
 
 
 @model(

@@ -135,12 +135,15 @@ def persons() -> ir.Table:
     early = stays.join(
         cohort, ["person_key", stays.end_date >= cohort.feature_start, stays.end_date < cohort.target_start]
     )
-    nights = early.group_by("person_key").aggregate(
-        hospital_days=days_between(early.start_date, early.end_date).sum().cast("int32")
+    nights = (
+        early.group_by("person_key")
+        .aggregate(hospital_days=days_between(early.start_date, early.end_date).sum().cast("int32"))
+        .alias("nights")
     )
     items = held.filter(held.in_features).join(ref("phenotypes.items"), "item_key")
-    counts = items.group_by("person_key").aggregate(categories=items.category.nunique())
+    counts = items.group_by("person_key").aggregate(categories=items.category.nunique()).alias("diagnosed")
     first = stays.filter(stays.sequence == 1).select("person_key", day=stays.start_date.coalesce(stays.end_date))
+    first = first.alias("first_stays")
     joined = (
         cohort.join(people, "person_key")
         .left_join(first, "person_key", rname="{name}_first")
@@ -253,24 +256,26 @@ def matching() -> ir.Table:
     return joined.select("index_code", "arm", "cluster", "label", "persons", "matched", "left_out", "per_set")
 
 
-@model(
-    "work.comparison_moments",
-    columns={
-        "variable": "age, categories (diagnosis categories in the feature period), hospital_days, sex or region.",
-        "level": "The sex or region; null for the other variables.",
-        "persons": "Persons of the arm; for a mean, those who have a value.",
-        "cases": "Persons of the arm who have this sex or region; null for the other variables.",
-        "mean": "The mean, or the share with this sex or region.",
-        "sd": "Its standard deviation.",
-    },
-)
-def moments() -> ir.Table:
-    """The mean and spread of each variable in each arm."""
+MOMENTS = {
+    "variable": "age, categories (diagnosis categories in the feature period), hospital_days, sex or region.",
+    "level": "The sex or region; null for the other variables.",
+    "persons": "Persons of the arm; for a mean, those who have a value.",
+    "cases": "Persons of the arm who have this sex or region; null for the other variables.",
+    "mean": "The mean, or the share with this sex or region.",
+    "sd": "Its standard deviation.",
+}
+
+
+@model("work.comparison_means", columns=MOMENTS)
+def means() -> ir.Table:
+    """The mean and spread of each number in each arm."""
     found, keys = ref("work.comparison_cells"), ["index_code", "stage", "arm"]
     parts = []
     for name in MEANS:
-        sums = found.group_by(keys).aggregate(
-            **{part: found[f"{name}_{part}"].sum().cast("float64") for part in ("count", "sum", "squares")}
+        sums = (
+            found.group_by(keys)
+            .aggregate(**{part: found[f"{name}_{part}"].sum().cast("float64") for part in ("count", "sum", "squares")})
+            .alias(f"{name}_sums")
         )
         count, total, scale = sums["count"], sums["sum"], AGE_UNITS if name == "age" else 1
         variance = ibis.greatest(sums.squares - total * total / count, 0) / (count - 1).nullif(0)
@@ -285,16 +290,28 @@ def moments() -> ir.Table:
                 sd=variance.sqrt() / scale,
             )
         )
+    return ibis.union(*parts)
+
+
+@model("work.comparison_shares", columns=MOMENTS)
+def shares() -> ir.Table:
+    """The share of each sex and region in each arm."""
+    found, keys = ref("work.comparison_cells"), ["index_code", "stage", "arm"]
+    parts = []
     for name in ("sex", "region"):
         levels = found.filter(found[name].notnull()).select("index_code", level=found[name]).distinct()
-        joined = found.join(levels, "index_code")
-        sums = joined.group_by(*keys, "level").aggregate(
-            persons=joined.persons.sum().cast("int64"),
-            cases=joined.persons.sum(where=joined[name] == joined.level).fill_null(0).cast("int64"),
+        joined = found.join(levels.alias(f"{name}_levels"), "index_code")
+        sums = (
+            joined.group_by(*keys, "level")
+            .aggregate(
+                persons=joined.persons.sum().cast("int64"),
+                cases=joined.persons.sum(where=joined[name] == joined.level).fill_null(0).cast("int64"),
+            )
+            .alias(f"{name}_counts")
         )
         share = sums.cases / sums.persons
-        shares = sums.mutate(variable=ibis.literal(name), mean=share, sd=(share * (1 - share)).sqrt())
-        parts.append(shares.select(*parts[0].columns))
+        sums = sums.mutate(variable=ibis.literal(name), mean=share, sd=(share * (1 - share)).sqrt())
+        parts.append(sums.select(*keys, *MOMENTS))
     return ibis.union(*parts)
 
 
@@ -308,7 +325,7 @@ def moments() -> ir.Table:
 )
 def balance() -> ir.Table:
     """How alike the arms are, before and after matching. Only age, sex and region are matched on."""
-    found = ref("work.comparison_moments")
+    found = ref("work.comparison_means").union(ref("work.comparison_shares")).alias("moments")
     keys = [found.index_code, found.stage, found.variable, found.level]
     mean, sd = (
         (found.arm == "smaller").ifelse(value, ibis.null()).max().over(group_by=keys)

@@ -181,7 +181,7 @@ def comparison() -> ir.Table:
     grid = arms.cross_join(names).left_join(counts, ["index_code", "arm", "block_key"])
     grid = grid.select(
         *arms.columns, "outcome", "title", **{name: grid[name].fill_null(0) for name in counts.columns[3:]}
-    )
+    ).alias("arms_by_block")
     deaths = arms.mutate(outcome=ibis.literal("death"), title=ibis.literal("Death from any cause"))
     untimed = ibis.null("int64")
 
@@ -204,9 +204,11 @@ def comparison() -> ir.Table:
             grid, "later_incidence", grid.observed - grid.had_by_stay, grid.later, grid.observed_days - grid.days_lost
         ),
         rows(deaths, "mortality", deaths.followed, deaths.deaths, deaths.followed_days),
-    )
+    ).alias("measured")
     seen = found.filter(found.cases.max().over(group_by=[found.index_code, found.measure, found.outcome]) > 0)
-    joined = seen.left_join(ref("phenotypes.groups").select("index_code", "arm", "cluster"), ["index_code", "arm"])
+    joined = seen.alias("with_cases").left_join(
+        ref("phenotypes.groups").select("index_code", "arm", "cluster"), ["index_code", "arm"]
+    )
     years = joined.days / 365.25
     return joined.select(
         *found.columns[:5],

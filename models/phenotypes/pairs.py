@@ -118,6 +118,7 @@ def terms() -> ir.Table:
     )
     of_a, of_b = _sides(ref("work.pair_margins"), "key", "holders")
     found = counts.join(of_a, ["stratum", "key_a"]).join(of_b.drop("n"), ["stratum", "key_b"])
+    found = found.select(*counts.columns, "holders_a", "holders_b", "n").alias("two_by_two")
     k, x, y, n = found.persons_both, found.holders_a, found.holders_b, found.n
     r, s, q = k * (n - x - y + k) / n, (x - k) * (y - k) / n, (x + y - 2 * k) / n
     return found.select(*counts.columns, r=r, pr=(1 - q) * r, s=s - x * y / n, qs=q * s - (x + y) / n * x * y / n)
@@ -168,18 +169,20 @@ def estimates() -> ir.Table:
     listed = found.filter((found.persons_both >= found.pair_min_persons) | (found.expected >= found.pair_min_persons))
     # A true S is 0, or at least 1 / n. What lies between is the rounding of the fixed-point sums.
     s = listed.expected + listed.s
-    s, r, qs = (s > 3e-8).ifelse(s, ibis.null()), listed.r.nullif(0), listed.qs_without + listed.qs
-    variance = listed.pr / (2 * r * r) + (s - qs + r - listed.pr) / (2 * r * s) + qs / (2 * s * s)
-    margin = (Z_95 * variance.abs().sqrt()).exp()
-    return listed.select(
+    t = listed.select(
         "key_a",
         "key_b",
         *(listed[name].fill_null(0).name(name) for name in COUNTS),
-        "expected",
-        "variance",
-        adjusted_odds_ratio=r / s,
-        adjusted_lower=r / s / margin,
-        adjusted_upper=r / s * margin,
+        *("expected", "variance", "pr"),
+        r=listed.r.nullif(0),
+        s=(s > 3e-8).ifelse(s, ibis.null()),
+        qs=listed.qs_without + listed.qs,
+    ).alias("mantel_haenszel_sums")
+    variance = t.pr / (2 * t.r * t.r) + (t.s - t.qs + t.r - t.pr) / (2 * t.r * t.s) + t.qs / (2 * t.s * t.s)
+    kept = t.columns[:-4]
+    t = t.select(*kept, ratio=t.r / t.s, margin=(Z_95 * variance.abs().sqrt()).exp()).alias("odds_ratios")
+    return t.select(
+        *kept, adjusted_odds_ratio=t.ratio, adjusted_lower=t.ratio / t.margin, adjusted_upper=t.ratio * t.margin
     )
 
 
@@ -204,7 +207,8 @@ def pairs() -> ir.Table:
     """Pairs of categories in the phenotype cohort, over the feature and target periods, in any role."""
     people, daggers = ref("work.pair_persons"), ref("codes.dagger_pairs")
     named = ref("work.pair_categories").left_join(ref("codes.categories"), "category")
-    a, b = _sides(named.select("key", "category", "title", "persons"), "key", "category", "title", "persons")
+    named = named.select("key", "category", "title", "persons").alias("titled")
+    a, b = _sides(named, *named.columns)
     marked = daggers.select(
         category_a=ibis.least(daggers.dagger, daggers.asterisk),
         category_b=ibis.greatest(daggers.dagger, daggers.asterisk),
@@ -215,8 +219,8 @@ def pairs() -> ir.Table:
         .join(ref("work.pair_tests"), ["key_a", "key_b"])
         .join(a, "key_a")
         .join(b, "key_b")
-        .cross_join(people.aggregate(n=people.count()))
-        .left_join(marked, ["category_a", "category_b"], rname="{name}_marked")
+        .cross_join(people.aggregate(n=people.count()).alias("everyone"))
+        .left_join(marked.alias("daggers"), ["category_a", "category_b"], rname="{name}_marked")
     )
     both, x, y, n = found.persons_both, found.persons_a, found.persons_b, found.n
     neither, dated = n - x - y + both, found.a_first + found.b_first + found.same_day == both

@@ -183,20 +183,22 @@ def fairness_by_threshold() -> ir.Table:
         reference_group=rates.group_name,
         **{f"reference_{name}": rates[name] for name in ["numerator", "denominator", "value"]},
     )
-    pairs = rates.filter(~rates.reference).join(references, keys).drop("reference")
-    rows = pairs.left_join(ref("work.risk_limits"), [*keys, "group_name"]).select(*pairs.columns, "lower", "upper")
-    rows = rows.cross_join(ref("settings.risk_fairness"))
+    groups = rates.filter(~rates.reference).alias("other_groups")
+    shown = [name for name in groups.columns if name != "reference"] + list(references.columns[len(keys) :])
+    rows = groups.join(references.alias("reference_groups"), keys)
+    rows = rows.left_join(ref("work.risk_limits"), [*keys, "group_name"]).cross_join(ref("settings.risk_fairness"))
     known = rows.value.notnull() & rows.reference_value.notnull() & (rows.value + rows.reference_value > 0)
-    outside = (known & ((rows.upper < rows.epsilon) | (rows.lower > 1 / rows.epsilon))).fill_null(False)
-    inside = known & (rows.lower > rows.epsilon) & (rows.upper < 1 / rows.epsilon)
-    return rows.select(
-        *pairs.columns,
+    rows = rows.select(
+        *shown,
         ratio=rows.value / rows.reference_value.nullif(0),
         lower=known.ifelse(rows.lower, ibis.null()),
         upper=known.ifelse(rows.upper, ibis.null()),
         epsilon=rows.epsilon,
-        verdict=ibis.cases((outside, "flagged"), (inside, "within"), else_="inconclusive"),
-        flagged=outside,
+    ).alias("ratios")
+    outside = ((rows.upper < rows.epsilon) | (rows.lower > 1 / rows.epsilon)).fill_null(False)
+    inside = (rows.lower > rows.epsilon) & (rows.upper < 1 / rows.epsilon)
+    return rows.mutate(
+        verdict=ibis.cases((outside, "flagged"), (inside, "within"), else_="inconclusive"), flagged=outside
     )
 
 

@@ -187,7 +187,11 @@ def attrition() -> ir.Table:
             for step, (rule, table) in enumerate(zip(RULES, left, strict=True), 1)
         )
     )
-    return counts.cross_join(ref("settings.risk_cohort")).select("cohort", "step", "rule", "persons", "instances")
+    return (
+        counts.alias("rules")
+        .cross_join(ref("settings.risk_cohort"))
+        .select("cohort", "step", "rule", "persons", "instances")
+    )
 
 
 @model(

@@ -227,6 +227,7 @@ RATE_COLUMNS = {
 def observed_and_predicted(rows: ir.Table, keys: list[str]) -> ir.Table:
     """The event rate beside the mean risk in each group of test instances."""
     each = rows.group_by(*keys, "person_key").aggregate(n=rows.count(), y=rows.label.sum(), risks=rows.risk.sum())
+    each = each.alias("each_person")
     sums = each.group_by(keys).aggregate(
         persons=each.count(),
         event_persons=each.count(where=each.y > 0),
@@ -241,6 +242,7 @@ def observed_and_predicted(rows: ir.Table, keys: list[str]) -> ir.Table:
     between_persons = sums.yy - 2 * rate * sums.ny + rate * rate * sums.nn
     design_effect = between_persons / (sums.events * (1 - rate)).nullif(0)
     sums = sums.mutate(observed=rate, size=sums.instances / ibis.greatest(design_effect.fill_null(1), 1))
+    sums = sums.alias("effective_sizes")
     centre = sums.observed * sums.size + Z**2 / 2
     reach = Z * (sums.observed * (1 - sums.observed) * sums.size + Z**2 / 4).sqrt()
     return sums.select(

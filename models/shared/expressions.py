@@ -1,7 +1,11 @@
-"""Dates, ages and random draws that mean the same on DuckDB and on Spark."""
+"""Dates, ages, attrition and random draws that mean the same on DuckDB and on Spark."""
+
+from itertools import pairwise
 
 import ibis
 import ibis.expr.types as ir
+
+AGE_BANDS = (0, 18, 45, 65, 75, 85)
 
 
 def add_days(date: ir.DateValue, days: int | ir.IntegerValue) -> ir.DateValue:
@@ -25,6 +29,22 @@ def age_in_years(birth: ir.DateValue, on: ir.DateValue) -> ir.IntegerValue:
     """Completed years. Someone born on 29 February has their birthday on 1 March in other years."""
     before_birthday = on.month() * 100 + on.day() < birth.month() * 100 + birth.day()
     return on.year() - birth.year() - before_birthday.cast("int32")
+
+
+def age_band(age: ir.IntegerValue, width: int | ir.IntegerValue | None = None) -> ir.StringValue:
+    """The name of the age's band, such as 65-74: of AGE_BANDS, or of so many years. Null for an unknown age."""
+    if width is not None:
+        low = age - age % width
+        return low.cast("string") + "-" + (low + width - 1).cast("string")
+    bands = [(age < end, f"{start}-{end - 1}") for start, end in pairwise(AGE_BANDS)]
+    return ibis.cases(*bands, (age.notnull(), f"{AGE_BANDS[-1]}+"))
+
+
+def persons_left(rules: ir.Table, persons: ir.Table, *keys: str, dtype: str = "int64") -> ir.Table:
+    """Attrition: each `step` and `rule`, with the persons whose `rules_met` reaches it, by these keys of both."""
+    stopped = persons.group_by(*keys, "rules_met").aggregate(stopped=persons.count()).alias("last_rules_met")
+    rows = rules.left_join(stopped, [*keys, stopped.rules_met >= rules.step]).select(*keys, "step", "rule", "stopped")
+    return rows.group_by(*keys, "step", "rule").aggregate(persons=rows.stopped.sum().fill_null(0).cast(dtype))
 
 
 def draw(seed: int | ir.Value, person_id: ir.StringValue, purpose: str = "") -> ir.StringValue:

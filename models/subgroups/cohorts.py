@@ -6,11 +6,12 @@ from ibis import _
 
 from comorbase.analyses.subgroups.settings import Subgroups
 from comorbase.modeling.definitions import declare, declare_settings, model, ref
-from comorbase.models.shared.expressions import add_months, age_in_years
+from comorbase.models.shared.expressions import add_months, age_band, age_in_years, persons_left
 
 INDEX_CODE = "VARCHAR The index disease: a code, or the name of a code list or cohort."
 FEATURE = "VARCHAR A diagnosis of the profiles: a category, or a code that is split from its category."
 CODE_KEY = "INTEGER The code's number in store.codes."
+LAST_RULE = 4
 
 declare_settings(
     "settings.subgroups",
@@ -90,7 +91,7 @@ def candidates() -> ir.Table:
             (~t.dated, None),
             (t.index_date.isnull() | (t.index_date < t.index_start) | (t.index_date >= t.index_end), 2),
             (t.observed_from.isnull() | (add_months(t.index_date, -t.washout_months) < t.observed_from), 3),
-            (window_end.delta(t.last_day, unit="day") > 1, 4),
+            (window_end.delta(t.last_day, unit="day") > 1, LAST_RULE),
         ),
     )
 
@@ -98,11 +99,9 @@ def candidates() -> ir.Table:
 @model("subgroups.attrition", columns={"persons": "Persons left after this step."})
 def attrition() -> ir.Table:
     """How many persons of each index disease pass each rule."""
-    failures = ref("work.subgroup_candidates").group_by("index_code", "failed_step").agg(count=_.count())
-    steps = ref("settings.subgroup_diseases").select("index_code").cross_join(ref("settings.subgroup_rules"))
-    t = steps.left_join(failures, "index_code")
-    left = t["count"].sum(where=t.failed_step.isnull() | (t.failed_step > t.step))
-    return t.group_by("index_code", "step", "rule").agg(persons=left.fill_null(0).cast("int64"))
+    rules = ref("settings.subgroup_diseases").select("index_code").cross_join(ref("settings.subgroup_rules"))
+    persons = ref("work.subgroup_candidates").mutate(rules_met=(_.failed_step - 1).fill_null(LAST_RULE))
+    return persons_left(rules.alias("rules"), persons, "index_code")
 
 
 @model("work.subgroup_eligible", stored=True)
@@ -117,8 +116,7 @@ def cohort() -> ir.Table:
     """The persons of each index disease."""
     persons = ref("work.subgroup_eligible")
     t = persons.cross_join(ref("settings.subgroups"))
-    low = t.age - t.age % t.age_band_years
-    return t.select(*persons.columns, age_band=low.cast("string") + "-" + (low + t.age_band_years - 1).cast("string"))
+    return t.select(*persons.columns, age_band=age_band(t.age, t.age_band_years))
 
 
 @model("work.subgroup_diagnoses", stored=True, portable=True)

@@ -1,4 +1,4 @@
--- codes.crosswalk: view, version 1, compiled from models/codes/tables.py
+-- codes.crosswalk: view, version 2, compiled from models/codes/tables.py
 -- Each ICD-9 code in the data with the ICD-10 category that the analyses use for it. Empty with no crosswalk.
 -- Reads: store.codes, store.diagnoses, work.codes_translations
 --   code [TEXT] Diagnosis code in upper case with no dot.
@@ -8,22 +8,18 @@
 --   candidates [TEXT] Every ICD-10 category that the crosswalk gives for the code, separated by spaces.
 --   diagnoses [BIGINT] Number of recorded diagnoses with this code.
 
+WITH diagnoses_by_code AS (
+  SELECT code_key, COUNT(*) AS diagnoses
+  FROM store.diagnoses
+  GROUP BY 1
+)
 SELECT
   codes.code,
   codes.title,
   codes.analysis_category AS icd10_category,
   codes_translations.status,
   codes_translations.candidates,
-  t6.diagnoses
-FROM work.codes_translations AS codes_translations
-INNER JOIN store.codes AS codes
-  ON codes_translations.code_key = codes.code_key
-INNER JOIN (
-  SELECT
-    diagnoses.code_key,
-    COUNT(*) AS diagnoses
-  FROM store.diagnoses AS diagnoses
-  GROUP BY
-    1
-) AS t6
-  ON codes_translations.code_key = t6.code_key
+  diagnoses_by_code.diagnoses
+FROM work.codes_translations
+INNER JOIN store.codes ON codes_translations.code_key = codes.code_key
+INNER JOIN diagnoses_by_code ON codes_translations.code_key = diagnoses_by_code.code_key

@@ -1,4 +1,4 @@
--- codes.lists: view, version 1, compiled from models/codes/tables.py
+-- codes.lists: view, version 2, compiled from models/codes/tables.py
 -- The diagnosis codes in the data that each list under [codes] holds.
 -- Reads: store.codes, store.diagnoses, work.codes_members
 --   list [TEXT] Name of the code list.
@@ -7,21 +7,12 @@
 --   title [TEXT] What the code means.
 --   diagnoses [BIGINT] Number of recorded diagnoses with this code.
 
-SELECT
-  codes_members.list,
-  codes.system,
-  codes.code,
-  codes.title,
-  t6.diagnoses
-FROM work.codes_members AS codes_members
-INNER JOIN store.codes AS codes
-  ON codes_members.code_key = codes.code_key
-INNER JOIN (
-  SELECT
-    diagnoses.code_key,
-    COUNT(*) AS diagnoses
-  FROM store.diagnoses AS diagnoses
-  GROUP BY
-    1
-) AS t6
-  ON codes_members.code_key = t6.code_key
+WITH diagnoses_by_code AS (
+  SELECT code_key, COUNT(*) AS diagnoses
+  FROM store.diagnoses
+  GROUP BY 1
+)
+SELECT codes_members.list, codes.system, codes.code, codes.title, diagnoses_by_code.diagnoses
+FROM work.codes_members
+INNER JOIN store.codes ON codes_members.code_key = codes.code_key
+INNER JOIN diagnoses_by_code ON codes_members.code_key = diagnoses_by_code.code_key

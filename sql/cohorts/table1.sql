@@ -1,6 +1,6 @@
--- cohorts.table1: table, version 1, compiled from models/cohorts/table1.py
+-- cohorts.table1: table, version 2, compiled from models/cohorts/table1.py
 -- Each cohort at entry. A category or condition that no entry has is not listed.
--- Reads: indices.settings, work.cohort_levels, work.cohort_measures
+-- Reads: indices.settings, work.cohort_comorbidity, work.cohort_demographics, work.cohort_measures, work.cohort_regions_and_years
 --   cohort [TEXT] The cohort's name in the study file.
 --   position [BIGINT] The row's place in the cohort's table, from 1.
 --   section [TEXT] Size, Demographics, Covariates, or the title of a comorbidity index.
@@ -17,90 +17,83 @@
 --   q3 [DOUBLE] Its third quartile.
 --   definition [TEXT] On an index's Score row: its look-back, weights, and what it counts and leaves out.
 
-SELECT
-  *
-FROM (
+WITH counted AS (
+  SELECT *
+  FROM work.cohort_comorbidity
+  UNION ALL
+  SELECT *
+  FROM work.cohort_demographics
+  UNION ALL
+  SELECT *
+  FROM work.cohort_regions_and_years
+),
+counted_combined AS (
   SELECT
-    t7.cohort,
-    (
-      ROW_NUMBER() OVER (
-        PARTITION BY t7.cohort
-        ORDER BY t7.section_order ASC, t7.section ASC, t7.row_order ASC, t7.characteristic ASC, t7.level ASC
-        ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
-      ) - 1
-    ) + 1 AS "position",
-    t7.section,
-    t7.characteristic,
-    t7.level,
-    t7.entries,
-    t7.persons,
-    MAX(t7.entries) OVER (
-      PARTITION BY t7.cohort
+    cohort,
+    section,
+    characteristic,
+    level,
+    section_order,
+    row_order,
+    entries,
+    persons,
+    CAST(NULL AS DOUBLE) AS mean,
+    CAST(NULL AS DOUBLE) AS sd,
+    CAST(NULL AS DOUBLE) AS q1,
+    CAST(NULL AS DOUBLE) AS median,
+    CAST(NULL AS DOUBLE) AS q3
+  FROM counted
+  UNION ALL
+  SELECT *
+  FROM work.cohort_measures
+),
+counted_with_description AS (
+  SELECT
+    counted_combined.cohort,
+    counted_combined.characteristic,
+    counted_combined.level,
+    counted_combined.section_order,
+    counted_combined.row_order,
+    counted_combined.entries,
+    counted_combined.persons,
+    counted_combined.mean,
+    counted_combined.sd,
+    counted_combined.q1,
+    counted_combined.median,
+    counted_combined.q3,
+    COALESCE(settings.index_title, counted_combined.section) AS section,
+    CASE WHEN counted_combined.characteristic = 'Score' THEN settings.description END AS description
+  FROM counted_combined
+  LEFT OUTER JOIN indices.settings
+    ON counted_combined.cohort = settings.cohort
+    AND counted_combined.section = settings.index_name
+    AND counted_combined.section_order = 4
+),
+counted_with_percent AS (
+  SELECT
+    cohort,
+    ROW_NUMBER() OVER (
+      PARTITION BY cohort
+      ORDER BY section_order ASC, section ASC, row_order ASC, characteristic ASC, level ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
-    ) AS cohort_entries,
+    ) - 1 + 1 AS "position",
+    section,
+    characteristic,
+    level,
+    entries,
+    persons,
+    MAX(entries) OVER (PARTITION BY cohort ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING) AS cohort_entries,
     CASE
-      WHEN t7.mean IS NULL
-      THEN (
-        t7.entries * 100
-      ) / MAX(t7.entries) OVER (
-        PARTITION BY t7.cohort
-        ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
-      )
-      ELSE NULL
+      WHEN mean IS NULL THEN entries * 100 / MAX(entries) OVER (PARTITION BY cohort ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
     END AS percent,
-    t7.mean,
-    t7.sd,
-    t7.q1,
-    t7.median,
-    t7.q3,
-    t7.description AS definition
-  FROM (
-    SELECT
-      t6.cohort,
-      t6.characteristic,
-      t6.level,
-      t6.section_order,
-      t6.row_order,
-      t6.entries,
-      t6.persons,
-      t6.mean,
-      t6.sd,
-      t6.q1,
-      t6.median,
-      t6.q3,
-      COALESCE(settings.index_title, t6.section) AS section,
-      CASE WHEN t6.characteristic = 'Score' THEN settings.description ELSE NULL END AS description
-    FROM (
-      SELECT
-        *
-      FROM (
-        SELECT
-          cohort_levels.cohort,
-          cohort_levels.section,
-          cohort_levels.characteristic,
-          cohort_levels.level,
-          cohort_levels.section_order,
-          cohort_levels.row_order,
-          cohort_levels.entries,
-          cohort_levels.persons,
-          CAST(NULL AS DOUBLE) AS mean,
-          CAST(NULL AS DOUBLE) AS sd,
-          CAST(NULL AS DOUBLE) AS q1,
-          CAST(NULL AS DOUBLE) AS median,
-          CAST(NULL AS DOUBLE) AS q3
-        FROM work.cohort_levels AS cohort_levels
-      ) AS t4
-      UNION ALL
-      SELECT
-        *
-      FROM work.cohort_measures AS cohort_measures
-    ) AS t6
-    LEFT OUTER JOIN indices.settings AS settings
-      ON t6.cohort = settings.cohort
-      AND t6.section = settings.index_name
-      AND t6.section_order = 4
-  ) AS t7
-) AS t8
-ORDER BY
-  t8.cohort ASC,
-  t8."position" ASC
+    mean,
+    sd,
+    q1,
+    median,
+    q3,
+    description AS definition
+  FROM counted_with_description
+)
+SELECT *
+FROM counted_with_percent
+ORDER BY counted_with_percent.cohort ASC, counted_with_percent."position" ASC

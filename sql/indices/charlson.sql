@@ -24,11 +24,16 @@
 --   aids [INT] AIDS or HIV: 1 if in the window, else 0.
 --   score [INT] Sum of the conditions' points, with any age points; null if these need an age that is unknown.
 
+WITH scores_filtered AS (
+  SELECT *
+  FROM indices.scores
+  WHERE index_name = 'charlson'
+)
 SELECT
-  t4.cohort,
-  t4.entry_key,
-  t4.person_id,
-  t4.index_date,
+  scores_filtered.cohort,
+  scores_filtered.entry_key,
+  scores_filtered.person_id,
+  scores_filtered.index_date,
   CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'myocardial_infarction'), FALSE) AS INT) AS myocardial_infarction,
   CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'congestive_heart_failure'), FALSE) AS INT) AS congestive_heart_failure,
   CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'peripheral_vascular_disease'), FALSE) AS INT) AS peripheral_vascular_disease,
@@ -46,13 +51,8 @@ SELECT
   CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'severe_liver_disease'), FALSE) AS INT) AS severe_liver_disease,
   CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'metastatic_solid_tumour'), FALSE) AS INT) AS metastatic_solid_tumour,
   CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'aids'), FALSE) AS INT) AS aids,
-  CAST(t4.score AS INT) AS score
-FROM (
-  SELECT
-    *
-  FROM indices.scores AS scores
-  WHERE
-    scores.index_name = 'charlson'
-) AS t4
-LEFT OUTER JOIN work.indices_points AS indices_points
-  ON t4.entry_key = indices_points.entry_key AND t4.index_name = indices_points.index_name
+  CAST(scores_filtered.score AS INT) AS score
+FROM scores_filtered
+LEFT OUTER JOIN work.indices_points
+  ON scores_filtered.entry_key = indices_points.entry_key
+  AND scores_filtered.index_name = indices_points.index_name

@@ -1,4 +1,4 @@
--- indices.codes: view, version 1, compiled from models/indices/scores.py
+-- indices.codes: view, version 2, compiled from models/indices/scores.py
 -- The codes in the data that belong to each condition.
 -- Reads: store.codes, work.indices_matches
 --   index_name [TEXT] Name of the index: charlson, elixhauser, or one under [indices].
@@ -7,12 +7,6 @@
 --   code [TEXT] Diagnosis code in upper case with no dot.
 --   title [TEXT] What the code means.
 
-SELECT
-  indices_matches.index_name,
-  indices_matches.condition,
-  codes.system,
-  codes.code,
-  codes.title
-FROM work.indices_matches AS indices_matches
-INNER JOIN store.codes AS codes
-  ON indices_matches.code_key = codes.code_key
+SELECT indices_matches.index_name, indices_matches.condition, codes.system, codes.code, codes.title
+FROM work.indices_matches
+INNER JOIN store.codes ON indices_matches.code_key = codes.code_key

@@ -19,8 +19,8 @@ SELECT
   indices_present.condition,
   definitions.title,
   CAST(indices_present.points AS DOUBLE) AS points
-FROM cohorts.members AS members
-INNER JOIN work.indices_present AS indices_present
-  ON members.entry_key = indices_present.entry_key
-INNER JOIN indices.definitions AS definitions
-  ON indices_present.index_name = definitions.index_name AND indices_present.condition = definitions.condition
+FROM cohorts.members
+INNER JOIN work.indices_present ON members.entry_key = indices_present.entry_key
+INNER JOIN indices.definitions
+  ON indices_present.index_name = definitions.index_name
+  AND indices_present.condition = definitions.condition

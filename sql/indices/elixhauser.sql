@@ -38,11 +38,16 @@
 --   depression [INT] Depression: 1 if in the window, else 0.
 --   score [INT] Sum of the conditions' points, with any age points; null if these need an age that is unknown.
 
+WITH scores_filtered AS (
+  SELECT *
+  FROM indices.scores
+  WHERE index_name = 'elixhauser'
+)
 SELECT
-  t4.cohort,
-  t4.entry_key,
-  t4.person_id,
-  t4.index_date,
+  scores_filtered.cohort,
+  scores_filtered.entry_key,
+  scores_filtered.person_id,
+  scores_filtered.index_date,
   CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'congestive_heart_failure'), FALSE) AS INT) AS congestive_heart_failure,
   CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'cardiac_arrhythmia'), FALSE) AS INT) AS cardiac_arrhythmia,
   CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'valvular_disease'), FALSE) AS INT) AS valvular_disease,
@@ -74,13 +79,8 @@ SELECT
   CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'drug_abuse'), FALSE) AS INT) AS drug_abuse,
   CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'psychoses'), FALSE) AS INT) AS psychoses,
   CAST(COALESCE(ARRAY_CONTAINS(indices_points.conditions, 'depression'), FALSE) AS INT) AS depression,
-  CAST(t4.score AS INT) AS score
-FROM (
-  SELECT
-    *
-  FROM indices.scores AS scores
-  WHERE
-    scores.index_name = 'elixhauser'
-) AS t4
-LEFT OUTER JOIN work.indices_points AS indices_points
-  ON t4.entry_key = indices_points.entry_key AND t4.index_name = indices_points.index_name
+  CAST(scores_filtered.score AS INT) AS score
+FROM scores_filtered
+LEFT OUTER JOIN work.indices_points
+  ON scores_filtered.entry_key = indices_points.entry_key
+  AND scores_filtered.index_name = indices_points.index_name

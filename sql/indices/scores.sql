@@ -1,4 +1,4 @@
--- indices.scores: view, version 1, compiled from models/indices/scores.py
+-- indices.scores: view, version 2, compiled from models/indices/scores.py
 -- One row per cohort entry and index, also for an entry with no condition.
 -- Reads: cohorts.members, indices.settings, work.indices_points
 --   cohort [TEXT] The cohort's name in the study file.
@@ -15,12 +15,11 @@ SELECT
   members.index_date,
   settings.index_name,
   COALESCE(indices_points.points, 0) + CASE
-    WHEN settings.age_points
-    THEN CAST(members.age >= 50 AS INT) + CAST(members.age >= 60 AS INT) + CAST(members.age >= 70 AS INT) + CAST(members.age >= 80 AS INT)
+    WHEN settings.age_points THEN CAST(members.age >= 50 AS INT) + CAST(members.age >= 60 AS INT) + CAST(members.age >= 70 AS INT) + CAST(members.age >= 80 AS INT)
     ELSE 0
   END AS score
-FROM cohorts.members AS members
-INNER JOIN indices.settings AS settings
-  ON members.cohort = settings.cohort
-LEFT OUTER JOIN work.indices_points AS indices_points
-  ON members.entry_key = indices_points.entry_key AND settings.index_name = indices_points.index_name
+FROM cohorts.members
+INNER JOIN indices.settings ON members.cohort = settings.cohort
+LEFT OUTER JOIN work.indices_points
+  ON members.entry_key = indices_points.entry_key
+  AND settings.index_name = indices_points.index_name

@@ -1,6 +1,6 @@
--- phenotypes.balance: table, version 1, compiled from models/phenotypes/comparison_groups.py
+-- phenotypes.balance: table, version 2, compiled from models/phenotypes/comparison_groups.py
 -- How alike the arms are, before and after matching. Only age, sex and region are matched on.
--- Reads: work.comparison_moments
+-- Reads: work.comparison_means, work.comparison_shares
 --   index_code [TEXT] The disease whose phenotypes are compared: a category, a range or the name of a code list.
 --   stage [TEXT] before or after matching.
 --   arm [TEXT] smaller or larger for the two phenotypes, by their persons; control for persons without the index code.
@@ -12,36 +12,42 @@
 --   sd [DOUBLE] Its standard deviation.
 --   standardised_difference [DOUBLE] The arm's mean less that of the smaller arm, over the root of their mean variance. Within 0.1 of 0 is usually called balanced.
 
+WITH moments AS (
+  SELECT *
+  FROM work.comparison_means
+  UNION ALL
+  SELECT *
+  FROM work.comparison_shares
+)
 SELECT
-  comparison_moments.index_code,
-  comparison_moments.stage,
-  comparison_moments.arm,
-  comparison_moments.variable,
-  comparison_moments.level,
-  comparison_moments.persons,
-  comparison_moments.cases,
-  comparison_moments.mean,
-  comparison_moments.sd,
+  index_code,
+  stage,
+  arm,
+  variable,
+  level,
+  persons,
+  cases,
+  mean,
+  sd,
   CASE
-    WHEN comparison_moments.mean = MAX(CASE WHEN comparison_moments.arm = 'smaller' THEN comparison_moments.mean ELSE NULL END) OVER (
-      PARTITION BY comparison_moments.index_code, comparison_moments.stage, comparison_moments.variable, comparison_moments.level
+    WHEN mean = MAX(CASE WHEN arm = 'smaller' THEN mean END) OVER (
+      PARTITION BY index_code, stage, variable, level
       ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
-    )
-    THEN 0.0
+    ) THEN 0.0
     ELSE (
-      comparison_moments.mean - MAX(CASE WHEN comparison_moments.arm = 'smaller' THEN comparison_moments.mean ELSE NULL END) OVER (
-        PARTITION BY comparison_moments.index_code, comparison_moments.stage, comparison_moments.variable, comparison_moments.level
+      mean - MAX(CASE WHEN arm = 'smaller' THEN mean END) OVER (
+        PARTITION BY index_code, stage, variable, level
         ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
       )
     ) / NULLIF(
       SQRT(
         (
           (
-            POWER(comparison_moments.sd, 2)
+            POWER(sd, 2)
           ) + (
             POWER(
-              MAX(CASE WHEN comparison_moments.arm = 'smaller' THEN comparison_moments.sd ELSE NULL END) OVER (
-                PARTITION BY comparison_moments.index_code, comparison_moments.stage, comparison_moments.variable, comparison_moments.level
+              MAX(CASE WHEN arm = 'smaller' THEN sd END) OVER (
+                PARTITION BY index_code, stage, variable, level
                 ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
               ),
               2
@@ -52,4 +58,4 @@ SELECT
       0
     )
   END AS standardised_difference
-FROM work.comparison_moments AS comparison_moments
+FROM moments

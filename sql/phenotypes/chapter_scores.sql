@@ -1,4 +1,4 @@
--- phenotypes.chapter_scores: view, version 1, compiled from models/phenotypes/naive_bayes.py
+-- phenotypes.chapter_scores: view, version 2, compiled from models/phenotypes/naive_bayes.py
 -- How well each order's best model predicts the targets of each ICD chapter.
 -- Reads: phenotypes.target_scores
 --   model_order [INT] The most items that one of the model's features may have.
@@ -12,17 +12,14 @@
 --   f1_carry_forward [DOUBLE] F1 of predicting that each person keeps the items of the feature period and gets no more. Mean of the targets, weighted by their persons.
 
 SELECT
-  target_scores.model_order,
-  target_scores.chapter,
-  target_scores.chapter_title,
+  model_order,
+  chapter,
+  chapter_title,
   COUNT(*) AS targets,
-  CAST(ROUND(SUM(target_scores."precision" * target_scores.persons) / NULLIF(SUM(target_scores.persons), 0), 12) AS DOUBLE) AS "precision",
-  CAST(ROUND(SUM(target_scores.recall * target_scores.persons) / NULLIF(SUM(target_scores.persons), 0), 12) AS DOUBLE) AS recall,
-  CAST(ROUND(SUM(target_scores.f1 * target_scores.persons) / NULLIF(SUM(target_scores.persons), 0), 12) AS DOUBLE) AS f1,
-  CAST(ROUND(SUM(target_scores.f1_new * target_scores.new_persons) / NULLIF(SUM(target_scores.new_persons), 0), 12) AS DOUBLE) AS f1_new,
-  CAST(ROUND(SUM(target_scores.f1_carry_forward * target_scores.persons) / NULLIF(SUM(target_scores.persons), 0), 12) AS DOUBLE) AS f1_carry_forward
-FROM phenotypes.target_scores AS target_scores
-GROUP BY
-  1,
-  2,
-  3
+  CAST(ROUND(SUM("precision" * persons) / NULLIF(SUM(persons), 0), 12) AS DOUBLE) AS "precision",
+  CAST(ROUND(SUM(recall * persons) / NULLIF(SUM(persons), 0), 12) AS DOUBLE) AS recall,
+  CAST(ROUND(SUM(f1 * persons) / NULLIF(SUM(persons), 0), 12) AS DOUBLE) AS f1,
+  CAST(ROUND(SUM(f1_new * new_persons) / NULLIF(SUM(new_persons), 0), 12) AS DOUBLE) AS f1_new,
+  CAST(ROUND(SUM(f1_carry_forward * persons) / NULLIF(SUM(persons), 0), 12) AS DOUBLE) AS f1_carry_forward
+FROM phenotypes.target_scores
+GROUP BY 1, 2, 3

@@ -1,4 +1,4 @@
--- phenotypes.code_clusters: view, version 1, compiled from models/phenotypes/network.py
+-- phenotypes.code_clusters: view, version 2, compiled from models/phenotypes/network.py
 -- For every category, the clusters that its features fall in: its candidate phenotypes.
 -- Reads: codes.categories, phenotypes.cluster_summary, work.phenotype_cluster_categories
 --   category [TEXT] The diagnosis category.
@@ -12,42 +12,22 @@
 --   clusters [BIGINT] Number of clusters that the category falls in.
 
 SELECT
-  t7.category,
-  t7.title,
-  t7.cluster,
-  t7.label,
-  t7.name,
-  t7.features,
-  t7.persons,
-  (
-    ROW_NUMBER() OVER (
-      PARTITION BY t7.category
-      ORDER BY t7.features DESC, t7.persons DESC, t7.cluster ASC
-      ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
-    ) - 1
-  ) + 1 AS rank,
-  COUNT(t7.cluster) OVER (
-    PARTITION BY t7.category
+  phenotype_cluster_categories.category,
+  categories.title,
+  phenotype_cluster_categories.cluster,
+  cluster_summary.label,
+  cluster_summary.name,
+  phenotype_cluster_categories.features,
+  phenotype_cluster_categories.persons,
+  ROW_NUMBER() OVER (
+    PARTITION BY phenotype_cluster_categories.category
+    ORDER BY phenotype_cluster_categories.features DESC, phenotype_cluster_categories.persons DESC, phenotype_cluster_categories.cluster ASC
+    ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
+  ) - 1 + 1 AS rank,
+  COUNT(phenotype_cluster_categories.cluster) OVER (
+    PARTITION BY phenotype_cluster_categories.category
     ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
   ) AS clusters
-FROM (
-  SELECT
-    phenotype_cluster_categories.category,
-    categories.title,
-    phenotype_cluster_categories.cluster,
-    t6.label,
-    t6.name,
-    phenotype_cluster_categories.features,
-    phenotype_cluster_categories.persons
-  FROM work.phenotype_cluster_categories AS phenotype_cluster_categories
-  INNER JOIN (
-    SELECT
-      cluster_summary.cluster,
-      cluster_summary.label,
-      cluster_summary.name
-    FROM phenotypes.cluster_summary AS cluster_summary
-  ) AS t6
-    ON phenotype_cluster_categories.cluster = t6.cluster
-  LEFT OUTER JOIN codes.categories AS categories
-    ON phenotype_cluster_categories.category = categories.category
-) AS t7
+FROM work.phenotype_cluster_categories
+INNER JOIN phenotypes.cluster_summary ON phenotype_cluster_categories.cluster = cluster_summary.cluster
+LEFT OUTER JOIN codes.categories ON phenotype_cluster_categories.category = categories.category

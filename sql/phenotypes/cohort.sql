@@ -1,4 +1,4 @@
--- phenotypes.cohort: portable table, version 1, compiled from models/phenotypes/cohort.py
+-- phenotypes.cohort: portable table, version 2, compiled from models/phenotypes/cohort.py
 -- The persons with no stay in the washout, one in the feature period and one in the target period.
 -- Reads: settings.phenotype_periods, work.phenotype_first_stays, work.phenotype_rules
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
@@ -9,71 +9,49 @@
 --   first_target_stay [DATE] Last day of the person's first stay in the target period.
 --   fold [INT] The person's fold in the cross-validation, from 0.
 
-SELECT
-  t7.person_key,
-  t7.person_id,
-  t7.feature_start,
-  t7.target_start,
-  t7.target_end,
-  t7.first_target_stay,
-  CAST((
-    (
-      (
-        STRPOS(
-          '0123456789abcdef',
-          SUBSTRING(
-            t7.draw,
-            CASE WHEN (
-              0 + 1
-            ) >= 1 THEN 0 + 1 ELSE 0 + 1 + LENGTH(t7.draw) END,
-            1
-          )
-        ) - 1
-      ) * 256
-    ) + (
-      (
-        STRPOS(
-          '0123456789abcdef',
-          SUBSTRING(
-            t7.draw,
-            CASE WHEN (
-              1 + 1
-            ) >= 1 THEN 1 + 1 ELSE 1 + 1 + LENGTH(t7.draw) END,
-            1
-          )
-        ) - 1
-      ) * 16
-    ) + (
-      STRPOS(
-        '0123456789abcdef',
-        SUBSTRING(
-          t7.draw,
-          CASE WHEN (
-            2 + 1
-          ) >= 1 THEN 2 + 1 ELSE 2 + 1 + LENGTH(t7.draw) END,
-          1
-        )
-      ) - 1
-    )
-  ) % t7.folds AS INT) AS fold
-FROM (
+WITH phenotype_rules_filtered AS (
+  SELECT *
+  FROM work.phenotype_rules
+  WHERE rules_met = 3
+),
+phenotype_rules_with_draw AS (
   SELECT
-    t6.person_key,
-    t6.person_id,
+    phenotype_rules_filtered.person_key,
+    phenotype_rules_filtered.person_id,
     COALESCE(phenotype_first_stays.feature_start, phenotype_periods.feature_start) AS feature_start,
     COALESCE(phenotype_first_stays.target_start, phenotype_periods.target_start) AS target_start,
     COALESCE(phenotype_first_stays.target_end, phenotype_periods.target_end) AS target_end,
-    t6.first_target_stay,
+    phenotype_rules_filtered.first_target_stay,
     phenotype_periods.folds,
-    MD5(CAST(phenotype_periods.seed AS TEXT) || ':phenotypes:' || t6.person_id) AS draw
-  FROM (
-    SELECT
-      *
-    FROM work.phenotype_rules AS phenotype_rules
-    WHERE
-      phenotype_rules.rules_met = 3
-  ) AS t6
-  CROSS JOIN settings.phenotype_periods AS phenotype_periods
-  LEFT OUTER JOIN work.phenotype_first_stays AS phenotype_first_stays
-    ON t6.person_key = phenotype_first_stays.person_key
-) AS t7
+    MD5(CAST(phenotype_periods.seed AS TEXT) || ':phenotypes:' || phenotype_rules_filtered.person_id) AS draw
+  FROM phenotype_rules_filtered
+  CROSS JOIN settings.phenotype_periods
+  LEFT OUTER JOIN work.phenotype_first_stays
+    ON phenotype_rules_filtered.person_key = phenotype_first_stays.person_key
+)
+SELECT
+  person_key,
+  person_id,
+  feature_start,
+  target_start,
+  target_end,
+  first_target_stay,
+  CAST((
+    (
+      STRPOS(
+        '0123456789abcdef',
+        SUBSTRING(draw, CASE WHEN 0 + 1 >= 1 THEN 0 + 1 ELSE 0 + 1 + LENGTH(draw) END, 1)
+      ) - 1
+    ) * 256 + (
+      STRPOS(
+        '0123456789abcdef',
+        SUBSTRING(draw, CASE WHEN 1 + 1 >= 1 THEN 1 + 1 ELSE 1 + 1 + LENGTH(draw) END, 1)
+      ) - 1
+    ) * 16 + (
+      STRPOS(
+        '0123456789abcdef',
+        SUBSTRING(draw, CASE WHEN 2 + 1 >= 1 THEN 2 + 1 ELSE 2 + 1 + LENGTH(draw) END, 1)
+      ) - 1
+    )
+  ) % folds AS INT) AS fold
+FROM phenotype_rules_with_draw

@@ -1,4 +1,4 @@
--- phenotypes.comparison: table, version 1, compiled from models/phenotypes/comparison_outcomes.py
+-- phenotypes.comparison: table, version 2, compiled from models/phenotypes/comparison_outcomes.py
 -- Prevalence, incidence and mortality in each matched arm, for the outcomes that any arm has.
 -- Reads: phenotypes.groups, work.comparison_arm_totals, work.comparison_block_totals, work.comparison_blocks
 --   index_code [TEXT] The disease whose phenotypes are compared: a category, a range or the name of a code list.
@@ -13,7 +13,11 @@
 --   person_years [DOUBLE] Time at risk, for later_incidence and mortality.
 --   rate [DOUBLE] Cases per 1,000 person-years.
 
-WITH t11 AS (
+WITH comparison_blocks_distinct AS (
+  SELECT DISTINCT block_key, block AS outcome, block_title AS title
+  FROM work.comparison_blocks
+),
+arms_by_block AS (
   SELECT
     comparison_arm_totals.index_code,
     comparison_arm_totals.arm,
@@ -23,124 +27,86 @@ WITH t11 AS (
     comparison_arm_totals.followed,
     comparison_arm_totals.followed_days,
     comparison_arm_totals.deaths,
-    t10.outcome,
-    t10.title,
+    comparison_blocks_distinct.outcome,
+    comparison_blocks_distinct.title,
     COALESCE(comparison_block_totals.prevalent, 0) AS prevalent,
     COALESCE(comparison_block_totals.had, 0) AS had,
     COALESCE(comparison_block_totals.incident, 0) AS incident,
     COALESCE(comparison_block_totals.had_by_stay, 0) AS had_by_stay,
     COALESCE(comparison_block_totals.later, 0) AS later,
     COALESCE(comparison_block_totals.days_lost, 0) AS days_lost
-  FROM work.comparison_arm_totals AS comparison_arm_totals
-  CROSS JOIN (
-    SELECT DISTINCT
-      comparison_blocks.block_key,
-      comparison_blocks.block AS outcome,
-      comparison_blocks.block_title AS title
-    FROM work.comparison_blocks AS comparison_blocks
-  ) AS t10
-  LEFT OUTER JOIN work.comparison_block_totals AS comparison_block_totals
+  FROM work.comparison_arm_totals
+  CROSS JOIN comparison_blocks_distinct
+  LEFT OUTER JOIN work.comparison_block_totals
     ON comparison_arm_totals.index_code = comparison_block_totals.index_code
     AND comparison_arm_totals.arm = comparison_block_totals.arm
-    AND t10.block_key = comparison_block_totals.block_key
-)
-SELECT
-  t20.index_code,
-  t20.measure,
-  t20.outcome,
-  t20.title,
-  t20.arm,
-  t9.cluster,
-  t20.persons,
-  t20.cases,
-  t20.cases / NULLIF(t20.persons, 0) AS share,
-  t20.days / 365.25 AS person_years,
-  (
-    t20.cases * 1000
-  ) / NULLIF(t20.days / 365.25, 0) AS rate
-FROM (
+    AND comparison_blocks_distinct.block_key = comparison_block_totals.block_key
+),
+measured AS (
   SELECT
-    *
-  FROM (
-    SELECT
-      *
-    FROM (
-      SELECT
-        *
-      FROM (
-        SELECT
-          t12.index_code,
-          'prevalence' AS measure,
-          t12.outcome,
-          t12.title,
-          t12.arm,
-          t12.persons,
-          t12.prevalent AS cases,
-          CAST(NULL AS BIGINT) AS days
-        FROM t11 AS t12
-      ) AS t13
-      UNION ALL
-      SELECT
-        *
-      FROM (
-        SELECT
-          t12.index_code,
-          'incidence' AS measure,
-          t12.outcome,
-          t12.title,
-          t12.arm,
-          t12.persons - t12.had AS persons,
-          t12.incident AS cases,
-          CAST(NULL AS BIGINT) AS days
-        FROM t11 AS t12
-      ) AS t14
-    ) AS t16
-    UNION ALL
-    SELECT
-      *
-    FROM (
-      SELECT
-        *
-      FROM (
-        SELECT
-          t12.index_code,
-          'later_incidence' AS measure,
-          t12.outcome,
-          t12.title,
-          t12.arm,
-          t12.observed - t12.had_by_stay AS persons,
-          t12.later AS cases,
-          t12.observed_days - t12.days_lost AS days
-        FROM t11 AS t12
-      ) AS t15
-      UNION ALL
-      SELECT
-        *
-      FROM (
-        SELECT
-          comparison_arm_totals_2.index_code,
-          'mortality' AS measure,
-          'death' AS outcome,
-          'Death from any cause' AS title,
-          comparison_arm_totals_2.arm,
-          comparison_arm_totals_2.followed AS persons,
-          comparison_arm_totals_2.deaths AS cases,
-          comparison_arm_totals_2.followed_days AS days
-        FROM work.comparison_arm_totals AS comparison_arm_totals_2
-      ) AS t7
-    ) AS t17
-  ) AS t18
+    index_code,
+    'prevalence' AS measure,
+    outcome,
+    title,
+    arm,
+    persons,
+    prevalent AS cases,
+    CAST(NULL AS BIGINT) AS days
+  FROM arms_by_block
+  UNION ALL
+  SELECT
+    index_code,
+    'incidence' AS measure,
+    outcome,
+    title,
+    arm,
+    persons - had AS persons,
+    incident AS cases,
+    CAST(NULL AS BIGINT) AS days
+  FROM arms_by_block
+  UNION ALL
+  SELECT
+    index_code,
+    'later_incidence' AS measure,
+    outcome,
+    title,
+    arm,
+    observed - had_by_stay AS persons,
+    later AS cases,
+    observed_days - days_lost AS days
+  FROM arms_by_block
+  UNION ALL
+  SELECT
+    index_code,
+    'mortality' AS measure,
+    'death' AS outcome,
+    'Death from any cause' AS title,
+    arm,
+    followed AS persons,
+    deaths AS cases,
+    followed_days AS days
+  FROM work.comparison_arm_totals
+),
+with_cases AS (
+  SELECT *
+  FROM measured
   QUALIFY
-    MAX(t18.cases) OVER (
-      PARTITION BY t18.index_code, t18.measure, t18.outcome
+    MAX(measured.cases) OVER (
+      PARTITION BY measured.index_code, measured.measure, measured.outcome
       ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
     ) > 0
-) AS t20
-LEFT OUTER JOIN (
-  SELECT
-    groups.index_code,
-    groups.arm,
-    groups.cluster
-  FROM phenotypes.groups AS groups
-) AS t9
-  ON t20.index_code = t9.index_code AND t20.arm = t9.arm
+)
+SELECT
+  with_cases.index_code,
+  with_cases.measure,
+  with_cases.outcome,
+  with_cases.title,
+  with_cases.arm,
+  groups.cluster,
+  with_cases.persons,
+  with_cases.cases,
+  with_cases.cases / NULLIF(with_cases.persons, 0) AS share,
+  with_cases.days / 365.25 AS person_years,
+  with_cases.cases * 1000 / NULLIF(with_cases.days / 365.25, 0) AS rate
+FROM with_cases
+LEFT OUTER JOIN phenotypes.groups ON with_cases.index_code = groups.index_code AND with_cases.arm = groups.arm

@@ -1,4 +1,4 @@
--- phenotypes.features: view, version 1, compiled from models/phenotypes/naive_bayes.py
+-- phenotypes.features: view, version 2, compiled from models/phenotypes/naive_bayes.py
 -- The features of the selected model.
 -- Reads: phenotypes.trials, work.phenotype_model_features
 --   feature_key [INT] The feature's place in the order of assignment, from 0. Not stable.
@@ -8,10 +8,12 @@
 --   min_idp [DOUBLE] The set's minIDP in bits; 0 for a single item.
 --   persons [INT] Persons to whom the feature is assigned.
 
-SELECT
-  t5.*
-  EXCLUDE (model_order)
-FROM (
+WITH trials_filtered AS (
+  SELECT *
+  FROM phenotypes.trials
+  WHERE selected
+),
+phenotype_model_features_joined AS (
   SELECT
     phenotype_model_features.model_order,
     phenotype_model_features.feature_key,
@@ -20,13 +22,8 @@ FROM (
     phenotype_model_features.support,
     phenotype_model_features.min_idp,
     phenotype_model_features.persons
-  FROM work.phenotype_model_features AS phenotype_model_features
-  SEMI JOIN (
-    SELECT
-      *
-    FROM phenotypes.trials AS trials
-    WHERE
-      trials.selected
-  ) AS t4
-    ON phenotype_model_features.model_order = t4.model_order
-) AS t5
+  FROM work.phenotype_model_features
+  SEMI JOIN trials_filtered ON phenotype_model_features.model_order = trials_filtered.model_order
+)
+SELECT phenotype_model_features_joined.* EXCLUDE (model_order)
+FROM phenotype_model_features_joined

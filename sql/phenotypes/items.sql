@@ -1,4 +1,4 @@
--- phenotypes.items: portable table, version 1, compiled from models/phenotypes/cohort.py
+-- phenotypes.items: portable table, version 2, compiled from models/phenotypes/cohort.py
 -- The items that the cohort has.
 -- Reads: settings.phenotype_periods, work.phenotype_categories, work.phenotype_holdings
 --   item_key [INT] The item's number in this build, rising with its name. Not stable.
@@ -7,43 +7,28 @@
 --   feature_persons [BIGINT] Persons of the cohort who have the item in the feature period.
 --   persons [BIGINT] Persons of the cohort who have the item by the end of the target period.
 
+WITH phenotype_holdings_by_item AS (
+  SELECT item_key, COUNT(*) FILTER(WHERE in_features) AS feature_persons, COUNT(*) AS persons
+  FROM work.phenotype_holdings
+  GROUP BY 1
+),
+phenotype_categories_distinct AS (
+  SELECT DISTINCT category_key, category
+  FROM work.phenotype_categories
+)
 SELECT
-  t7.item_key,
-  t6.category || CASE
-    WHEN NOT (
-      phenotype_periods.has_roles
-    )
-    THEN ''
-    WHEN (
-      t7.item_key % 2
-    ) = 0
-    THEN 'p'
+  phenotype_holdings_by_item.item_key,
+  phenotype_categories_distinct.category || CASE
+    WHEN NOT phenotype_periods.has_roles THEN ''
+    WHEN (phenotype_holdings_by_item.item_key % 2) = 0 THEN 'p'
     ELSE 's'
   END AS item,
-  t6.category,
-  t7.feature_persons,
-  t7.persons
-FROM (
-  SELECT
-    phenotype_holdings.item_key,
-    COUNT(*) FILTER(WHERE
-      phenotype_holdings.in_features) AS feature_persons,
-    COUNT(*) AS persons
-  FROM work.phenotype_holdings AS phenotype_holdings
-  GROUP BY
-    1
-) AS t7
-INNER JOIN (
-  SELECT DISTINCT
-    phenotype_categories.category_key,
-    phenotype_categories.category
-  FROM work.phenotype_categories AS phenotype_categories
-) AS t6
-  ON (
-    t7.item_key - (
-      t7.item_key % 2
-    )
-  ) = (
-    t6.category_key * 2
-  )
-CROSS JOIN settings.phenotype_periods AS phenotype_periods
+  phenotype_categories_distinct.category,
+  phenotype_holdings_by_item.feature_persons,
+  phenotype_holdings_by_item.persons
+FROM phenotype_holdings_by_item
+INNER JOIN phenotype_categories_distinct
+  ON phenotype_holdings_by_item.item_key - (
+    phenotype_holdings_by_item.item_key % 2
+  ) = phenotype_categories_distinct.category_key * 2
+CROSS JOIN settings.phenotype_periods

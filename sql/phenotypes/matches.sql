@@ -1,4 +1,4 @@
--- phenotypes.matches: view, version 1, compiled from models/phenotypes/comparison_groups.py
+-- phenotypes.matches: view, version 2, compiled from models/phenotypes/comparison_groups.py
 -- The matched sets: one person of the smaller phenotype, with persons of the larger one and controls.
 -- Reads: phenotypes.cohort, phenotypes.groups, work.comparison_sets
 --   index_code [TEXT] The disease whose phenotypes are compared: a category, a range or the name of a code list.
@@ -13,8 +13,8 @@ SELECT
   cohort.person_id,
   comparison_sets.arm,
   groups.cluster
-FROM work.comparison_sets AS comparison_sets
-INNER JOIN phenotypes.cohort AS cohort
-  ON comparison_sets.person_key = cohort.person_key
-LEFT OUTER JOIN phenotypes.groups AS groups
-  ON comparison_sets.index_code = groups.index_code AND comparison_sets.arm = groups.arm
+FROM work.comparison_sets
+INNER JOIN phenotypes.cohort ON comparison_sets.person_key = cohort.person_key
+LEFT OUTER JOIN phenotypes.groups
+  ON comparison_sets.index_code = groups.index_code
+  AND comparison_sets.arm = groups.arm

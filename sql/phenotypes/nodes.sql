@@ -1,4 +1,4 @@
--- phenotypes.nodes: view, version 1, compiled from models/phenotypes/network.py
+-- phenotypes.nodes: view, version 2, compiled from models/phenotypes/network.py
 -- Everything needed to draw the network's nodes: each feature with its place, size and cluster's name.
 -- Reads: phenotypes.cluster_summary, phenotypes.clusters, phenotypes.features
 --   feature [TEXT] A set of items, sorted and joined by spaces.
@@ -14,29 +14,15 @@
 
 SELECT
   clusters.feature,
-  t6.size,
-  t6.persons,
+  features.size,
+  features.persons,
   clusters.cluster,
-  t7.label,
-  t7.name,
+  cluster_summary.label,
+  cluster_summary.name,
   clusters.x,
   clusters.y,
   clusters.degree,
   clusters.component
-FROM phenotypes.clusters AS clusters
-INNER JOIN (
-  SELECT
-    features.feature_key,
-    features.size,
-    features.persons
-  FROM phenotypes.features AS features
-) AS t6
-  ON clusters.feature_key = t6.feature_key
-LEFT OUTER JOIN (
-  SELECT
-    cluster_summary.cluster,
-    cluster_summary.label,
-    cluster_summary.name
-  FROM phenotypes.cluster_summary AS cluster_summary
-) AS t7
-  ON clusters.cluster = t7.cluster
+FROM phenotypes.clusters
+INNER JOIN phenotypes.features ON clusters.feature_key = features.feature_key
+LEFT OUTER JOIN phenotypes.cluster_summary ON clusters.cluster = cluster_summary.cluster

@@ -1,4 +1,4 @@
--- phenotypes.pairs: view, version 1, compiled from models/phenotypes/pairs.py
+-- phenotypes.pairs: view, version 2, compiled from models/phenotypes/pairs.py
 -- Pairs of categories in the phenotype cohort, over the feature and target periods, in any role.
 -- Reads: codes.categories, codes.dagger_pairs, work.pair_categories, work.pair_estimates, work.pair_persons, work.pair_tests
 --   category_a [TEXT] The category that is first by name.
@@ -26,63 +26,45 @@
 --   came_first [TEXT] The category that more often comes first, where order_q_value is below 0.05.
 --   dagger_asterisk [BOOLEAN] Whether the two are a dagger and asterisk pair: one disease under two codes.
 
-WITH t14 AS (
-  SELECT
-    pair_categories.key,
-    pair_categories.category,
-    categories.title,
-    pair_categories.persons
-  FROM work.pair_categories AS pair_categories
-  LEFT OUTER JOIN codes.categories AS categories
-    ON pair_categories.category = categories.category
+WITH everyone AS (
+  SELECT COUNT(*) AS n
+  FROM work.pair_persons
+),
+daggers AS (
+  SELECT DISTINCT
+    LEAST(dagger, asterisk) AS category_a,
+    GREATEST(dagger, asterisk) AS category_b,
+    TRUE AS marked
+  FROM codes.dagger_pairs
+),
+titled AS (
+  SELECT pair_categories.key, pair_categories.category, categories.title, pair_categories.persons
+  FROM work.pair_categories
+  LEFT OUTER JOIN codes.categories ON pair_categories.category = categories.category
 )
 SELECT
-  t18.category_a,
-  t18.title_a,
-  t19.category_b,
-  t19.title_b,
+  titled.category AS category_a,
+  titled.title AS title_a,
+  titled_2.category AS category_b,
+  titled_2.title AS title_b,
   pair_estimates.persons_both,
-  t18.persons_a - pair_estimates.persons_both AS only_a,
-  t19.persons_b - pair_estimates.persons_both AS only_b,
-  (
-    (
-      t11.n - t18.persons_a
-    ) - t19.persons_b
-  ) + pair_estimates.persons_both AS neither,
+  titled.persons - pair_estimates.persons_both AS only_a,
+  titled_2.persons - pair_estimates.persons_both AS only_b,
+  everyone.n - titled.persons - titled_2.persons + pair_estimates.persons_both AS neither,
   pair_estimates.expected,
+  pair_estimates.persons_both * everyone.n / (titled.persons * titled_2.persons) AS relative_risk,
   (
-    pair_estimates.persons_both * t11.n
-  ) / (
-    t18.persons_a * t19.persons_b
-  ) AS relative_risk,
-  (
-    (
-      pair_estimates.persons_both * t11.n
-    ) - (
-      t18.persons_a * t19.persons_b
-    )
+    pair_estimates.persons_both * everyone.n - titled.persons * titled_2.persons
   ) / NULLIF(
-    SQRT(t18.persons_a * (
-      t11.n - t18.persons_a
-    )) * SQRT(t19.persons_b * (
-      t11.n - t19.persons_b
-    )),
+    SQRT(titled.persons * (
+      everyone.n - titled.persons
+    )) * SQRT(titled_2.persons * (everyone.n - titled_2.persons)),
     0
   ) AS phi,
-  (
-    pair_estimates.persons_both * (
-      (
-        (
-          t11.n - t18.persons_a
-        ) - t19.persons_b
-      ) + pair_estimates.persons_both
-    )
+  pair_estimates.persons_both * (
+    everyone.n - titled.persons - titled_2.persons + pair_estimates.persons_both
   ) / NULLIF(
-    (
-      t18.persons_a - pair_estimates.persons_both
-    ) * (
-      t19.persons_b - pair_estimates.persons_both
-    ),
+    (titled.persons - pair_estimates.persons_both) * (titled_2.persons - pair_estimates.persons_both),
     0
   ) AS odds_ratio,
   pair_estimates.adjusted_odds_ratio,
@@ -91,70 +73,28 @@ SELECT
   pair_tests.p_value,
   pair_tests.q_value,
   CASE
-    WHEN (
-      pair_estimates.a_first + pair_estimates.b_first + pair_estimates.same_day
-    ) = pair_estimates.persons_both
-    THEN pair_estimates.a_first
-    ELSE NULL
+    WHEN pair_estimates.a_first + pair_estimates.b_first + pair_estimates.same_day = pair_estimates.persons_both THEN pair_estimates.a_first
   END AS a_first,
   CASE
-    WHEN (
-      pair_estimates.a_first + pair_estimates.b_first + pair_estimates.same_day
-    ) = pair_estimates.persons_both
-    THEN pair_estimates.b_first
-    ELSE NULL
+    WHEN pair_estimates.a_first + pair_estimates.b_first + pair_estimates.same_day = pair_estimates.persons_both THEN pair_estimates.b_first
   END AS b_first,
   CASE
-    WHEN (
-      pair_estimates.a_first + pair_estimates.b_first + pair_estimates.same_day
-    ) = pair_estimates.persons_both
-    THEN pair_estimates.same_day
-    ELSE NULL
+    WHEN pair_estimates.a_first + pair_estimates.b_first + pair_estimates.same_day = pair_estimates.persons_both THEN pair_estimates.same_day
   END AS same_day,
   pair_tests.order_p_value,
   pair_tests.order_q_value,
   CASE
-    WHEN pair_tests.order_q_value < 0.05
-    THEN CASE
-      WHEN pair_estimates.a_first > pair_estimates.b_first
-      THEN t18.category_a
-      ELSE t19.category_b
+    WHEN pair_tests.order_q_value < 0.05 THEN CASE
+      WHEN pair_estimates.a_first > pair_estimates.b_first THEN titled.category
+      ELSE titled_2.category
     END
-    ELSE NULL
   END AS came_first,
-  t13.marked IS NOT NULL AS dagger_asterisk
-FROM work.pair_estimates AS pair_estimates
-INNER JOIN work.pair_tests AS pair_tests
-  ON pair_estimates.key_a = pair_tests.key_a AND pair_estimates.key_b = pair_tests.key_b
-INNER JOIN (
-  SELECT
-    t15.key AS key_a,
-    t15.category AS category_a,
-    t15.title AS title_a,
-    t15.persons AS persons_a
-  FROM t14 AS t15
-) AS t18
-  ON pair_estimates.key_a = t18.key_a
-INNER JOIN (
-  SELECT
-    t15.key AS key_b,
-    t15.category AS category_b,
-    t15.title AS title_b,
-    t15.persons AS persons_b
-  FROM t14 AS t15
-) AS t19
-  ON pair_estimates.key_b = t19.key_b
-CROSS JOIN (
-  SELECT
-    COUNT(*) AS n
-  FROM work.pair_persons AS pair_persons
-) AS t11
-LEFT OUTER JOIN (
-  SELECT DISTINCT
-    LEAST(dagger_pairs.dagger, dagger_pairs.asterisk) AS category_a,
-    GREATEST(dagger_pairs.dagger, dagger_pairs.asterisk) AS category_b,
-    TRUE AS marked
-  FROM codes.dagger_pairs AS dagger_pairs
-) AS t13
-  ON t18.category_a = t13.category_a
-  AND t19.category_b = t13.category_b
+  daggers.marked IS NOT NULL AS dagger_asterisk
+FROM work.pair_estimates
+INNER JOIN work.pair_tests
+  ON pair_estimates.key_a = pair_tests.key_a
+  AND pair_estimates.key_b = pair_tests.key_b
+INNER JOIN titled ON pair_estimates.key_a = titled.key
+INNER JOIN titled AS titled_2 ON pair_estimates.key_b = titled_2.key
+CROSS JOIN everyone
+LEFT OUTER JOIN daggers ON titled.category = daggers.category_a AND titled_2.category = daggers.category_b

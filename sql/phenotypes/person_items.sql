@@ -1,4 +1,4 @@
--- phenotypes.person_items: view, version 1, compiled from models/phenotypes/cohort.py
+-- phenotypes.person_items: view, version 2, compiled from models/phenotypes/cohort.py
 -- The items that each person of the cohort has by the end of the target period.
 -- Reads: phenotypes.cohort, phenotypes.items, work.phenotype_holdings
 --   person_id [TEXT] The person's id, exactly as given.
@@ -6,13 +6,7 @@
 --   in_features [BOOLEAN] Whether it was recorded in the person's feature period.
 --   first_date [DATE] The first day in the two periods on which the person got it.
 
-SELECT
-  cohort.person_id,
-  items.item,
-  phenotype_holdings.in_features,
-  phenotype_holdings.first_date
-FROM work.phenotype_holdings AS phenotype_holdings
-INNER JOIN phenotypes.cohort AS cohort
-  ON phenotype_holdings.person_key = cohort.person_key
-INNER JOIN phenotypes.items AS items
-  ON phenotype_holdings.item_key = items.item_key
+SELECT cohort.person_id, items.item, phenotype_holdings.in_features, phenotype_holdings.first_date
+FROM work.phenotype_holdings
+INNER JOIN phenotypes.cohort ON phenotype_holdings.person_key = cohort.person_key
+INNER JOIN phenotypes.items ON phenotype_holdings.item_key = items.item_key

@@ -1,4 +1,4 @@
--- phenotypes.scores: view, version 1, compiled from models/phenotypes/naive_bayes.py
+-- phenotypes.scores: view, version 2, compiled from models/phenotypes/naive_bayes.py
 -- The best model of each order, scored by cross-validation. One is selected.
 -- Reads: phenotypes.target_scores, phenotypes.trials
 --   model_order [INT] The most items that one of the model's features may have.
@@ -13,34 +13,33 @@
 --   f1_carry_forward [DOUBLE] F1 of predicting that each person keeps the items of the feature period and gets no more. Mean of the targets, weighted by their persons.
 --   selected [BOOLEAN] Whether the network is built from this model.
 
-SELECT
-  t3.model_order,
-  t3.alpha,
-  t3.min_idp,
-  t3.features,
-  t5.targets,
-  t5."precision",
-  t5.recall,
-  t3.f1,
-  t3.f1_new,
-  t5.f1_carry_forward,
-  t3.selected
-FROM (
+WITH trials_filtered AS (
+  SELECT *
+  FROM phenotypes.trials
+  WHERE best
+),
+target_scores_by_model_order AS (
   SELECT
-    *
-  FROM phenotypes.trials AS trials
-  WHERE
-    trials.best
-) AS t3
-INNER JOIN (
-  SELECT
-    target_scores.model_order,
+    model_order,
     COUNT(*) AS targets,
-    CAST(ROUND(SUM(target_scores."precision" * target_scores.persons) / NULLIF(SUM(target_scores.persons), 0), 12) AS DOUBLE) AS "precision",
-    CAST(ROUND(SUM(target_scores.recall * target_scores.persons) / NULLIF(SUM(target_scores.persons), 0), 12) AS DOUBLE) AS recall,
-    CAST(ROUND(SUM(target_scores.f1_carry_forward * target_scores.persons) / NULLIF(SUM(target_scores.persons), 0), 12) AS DOUBLE) AS f1_carry_forward
-  FROM phenotypes.target_scores AS target_scores
-  GROUP BY
-    1
-) AS t5
-  ON t3.model_order = t5.model_order
+    CAST(ROUND(SUM("precision" * persons) / NULLIF(SUM(persons), 0), 12) AS DOUBLE) AS "precision",
+    CAST(ROUND(SUM(recall * persons) / NULLIF(SUM(persons), 0), 12) AS DOUBLE) AS recall,
+    CAST(ROUND(SUM(f1_carry_forward * persons) / NULLIF(SUM(persons), 0), 12) AS DOUBLE) AS f1_carry_forward
+  FROM phenotypes.target_scores
+  GROUP BY 1
+)
+SELECT
+  trials_filtered.model_order,
+  trials_filtered.alpha,
+  trials_filtered.min_idp,
+  trials_filtered.features,
+  target_scores_by_model_order.targets,
+  target_scores_by_model_order."precision",
+  target_scores_by_model_order.recall,
+  trials_filtered.f1,
+  trials_filtered.f1_new,
+  target_scores_by_model_order.f1_carry_forward,
+  trials_filtered.selected
+FROM trials_filtered
+INNER JOIN target_scores_by_model_order
+  ON trials_filtered.model_order = target_scores_by_model_order.model_order

@@ -1,4 +1,4 @@
--- phenotypes.synergies: table, version 1, compiled from models/phenotypes/naive_bayes.py
+-- phenotypes.synergies: table, version 2, compiled from models/phenotypes/naive_bayes.py
 -- The lift of each feature with several items on each target outside its own categories, where well supported.
 -- Reads: codes.dagger_pairs, phenotypes.targets, work.phenotype_lift_categories, work.phenotype_lifts
 --   feature [TEXT] A set of items, sorted and joined by spaces.
@@ -14,35 +14,37 @@
 --   dagger_asterisk [BOOLEAN] Whether two of the feature's categories, or one and the target, are a dagger and asterisk pair: one disease under two codes.
 --   repeats_category [BOOLEAN] Whether the feature holds one category twice, as primary and as secondary.
 
-WITH t15 AS (
-  SELECT DISTINCT
-    *
-  FROM (
-    SELECT
-      phenotype_lift_categories.feature,
-      t13.partner
-    FROM work.phenotype_lift_categories AS phenotype_lift_categories
-    INNER JOIN (
-      SELECT
-        *
-      FROM (
-        SELECT
-          dagger_pairs.dagger AS category,
-          dagger_pairs.asterisk AS partner
-        FROM codes.dagger_pairs AS dagger_pairs
-      ) AS t8
-      UNION ALL
-      SELECT
-        *
-      FROM (
-        SELECT
-          dagger_pairs.asterisk AS category,
-          dagger_pairs.dagger AS partner
-        FROM codes.dagger_pairs AS dagger_pairs
-      ) AS t9
-    ) AS t13
-      ON phenotype_lift_categories.category = t13.category
-  ) AS t14
+WITH dagger_pairs_combined AS (
+  SELECT dagger AS category, asterisk AS partner
+  FROM codes.dagger_pairs
+  UNION ALL
+  SELECT asterisk AS category, dagger AS partner
+  FROM codes.dagger_pairs
+),
+phenotype_lift_categories_joined AS (
+  SELECT phenotype_lift_categories.feature, dagger_pairs_combined.partner
+  FROM work.phenotype_lift_categories
+  INNER JOIN dagger_pairs_combined ON phenotype_lift_categories.category = dagger_pairs_combined.category
+),
+phenotype_lift_categories_distinct AS (
+  SELECT DISTINCT *
+  FROM phenotype_lift_categories_joined
+),
+phenotype_lift_categories_by_feature AS (
+  SELECT feature, COUNT(DISTINCT category) AS categories
+  FROM work.phenotype_lift_categories
+  GROUP BY 1
+),
+phenotype_lift_categories_joined_2 AS (
+  SELECT phenotype_lift_categories_distinct.feature
+  FROM phenotype_lift_categories_distinct
+  INNER JOIN work.phenotype_lift_categories
+    ON phenotype_lift_categories_distinct.feature = phenotype_lift_categories.feature
+    AND phenotype_lift_categories_distinct.partner = phenotype_lift_categories.category
+),
+phenotype_lift_categories_distinct_2 AS (
+  SELECT DISTINCT *
+  FROM phenotype_lift_categories_joined_2
 )
 SELECT
   phenotype_lifts.feature,
@@ -55,35 +57,15 @@ SELECT
   phenotype_lifts.decibans - phenotype_lifts.lift AS expected_decibans,
   phenotype_lifts.lift,
   phenotype_lifts.assigned_lift,
-  (
-    t21.feature IS NOT NULL
-  ) OR (
-    t17.partner IS NOT NULL
-  ) AS dagger_asterisk,
-  t12.categories < phenotype_lifts.size AS repeats_category
-FROM work.phenotype_lifts AS phenotype_lifts
-INNER JOIN phenotypes.targets AS targets
-  ON phenotype_lifts.target_key = targets.target_key
-INNER JOIN (
-  SELECT
-    phenotype_lift_categories_2.feature,
-    COUNT(DISTINCT phenotype_lift_categories_2.category) AS categories
-  FROM work.phenotype_lift_categories AS phenotype_lift_categories_2
-  GROUP BY
-    1
-) AS t12
-  ON phenotype_lifts.feature = t12.feature
-LEFT OUTER JOIN (
-  SELECT DISTINCT
-    *
-  FROM (
-    SELECT
-      t18.feature
-    FROM t15 AS t18
-    INNER JOIN work.phenotype_lift_categories AS phenotype_lift_categories_3
-      ON t18.feature = phenotype_lift_categories_3.feature AND t18.partner = phenotype_lift_categories_3.category
-  ) AS t19
-) AS t21
-  ON phenotype_lifts.feature = t21.feature
-LEFT OUTER JOIN t15 AS t17
-  ON phenotype_lifts.feature = t17.feature AND targets.category = t17.partner
+  phenotype_lift_categories_distinct_2.feature IS NOT NULL
+  OR phenotype_lift_categories_distinct.partner IS NOT NULL AS dagger_asterisk,
+  phenotype_lift_categories_by_feature.categories < phenotype_lifts.size AS repeats_category
+FROM work.phenotype_lifts
+INNER JOIN phenotypes.targets ON phenotype_lifts.target_key = targets.target_key
+INNER JOIN phenotype_lift_categories_by_feature
+  ON phenotype_lifts.feature = phenotype_lift_categories_by_feature.feature
+LEFT OUTER JOIN phenotype_lift_categories_distinct_2
+  ON phenotype_lifts.feature = phenotype_lift_categories_distinct_2.feature
+LEFT OUTER JOIN phenotype_lift_categories_distinct
+  ON phenotype_lifts.feature = phenotype_lift_categories_distinct.feature
+  AND targets.category = phenotype_lift_categories_distinct.partner

@@ -1,4 +1,4 @@
--- phenotypes.synergy_features: view, version 1, compiled from models/phenotypes/naive_bayes.py
+-- phenotypes.synergy_features: view, version 2, compiled from models/phenotypes/naive_bayes.py
 -- The features by their mean lift over all their targets, as in the paper's first table.
 -- Reads: phenotypes.synergies
 --   rank [BIGINT] The feature's place by lift, from 1.
@@ -12,52 +12,35 @@
 --   dagger_asterisk [BOOLEAN] Whether two of the feature's categories, or one and the target, are a dagger and asterisk pair: one disease under two codes.
 --   repeats_category [BOOLEAN] Whether the feature holds one category twice, as primary and as secondary.
 
-SELECT
-  t2.rank,
-  t2.feature,
-  t2.lift,
-  t2.odds_factor,
-  t2.targets,
-  t2.size,
-  t2.parts,
-  t2.support,
-  t2.dagger_asterisk,
-  t2.repeats_category
-FROM (
+WITH synergies_by_repeats_category AS (
   SELECT
-    t1.feature,
-    t1.size,
-    t1.parts,
-    t1.support,
-    t1.repeats_category,
-    t1.lift,
-    t1.targets,
-    t1.dagger_asterisk,
-    (
-      ROW_NUMBER() OVER (
-        ORDER BY t1.lift DESC, t1.feature ASC
-        ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
-      ) - 1
-    ) + 1 AS rank,
-    POWER(10, (
-      t1.lift / 10
-    )) AS odds_factor
-  FROM (
-    SELECT
-      synergies.feature,
-      synergies.size,
-      synergies.parts,
-      synergies.support,
-      synergies.repeats_category,
-      CAST(ROUND(AVG(synergies.lift), 10) AS DOUBLE) AS lift,
-      LISTAGG(synergies.target, ' ' ORDER BY synergies.lift DESC, synergies.target ASC) AS targets,
-      BOOL_OR(CAST(synergies.dagger_asterisk AS BOOLEAN)) AS dagger_asterisk
-    FROM phenotypes.synergies AS synergies
-    GROUP BY
-      1,
-      2,
-      3,
-      4,
-      5
-  ) AS t1
-) AS t2
+    feature,
+    size,
+    parts,
+    support,
+    repeats_category,
+    CAST(ROUND(AVG(lift), 10) AS DOUBLE) AS lift,
+    LISTAGG(target, ' ' ORDER BY lift DESC, target ASC) AS targets,
+    BOOL_OR(CAST(dagger_asterisk AS BOOLEAN)) AS dagger_asterisk
+  FROM phenotypes.synergies
+  GROUP BY 1, 2, 3, 4, 5
+),
+synergies_with_odds_factor AS (
+  SELECT
+    feature,
+    size,
+    parts,
+    support,
+    repeats_category,
+    lift,
+    targets,
+    dagger_asterisk,
+    ROW_NUMBER() OVER (
+      ORDER BY lift DESC, feature ASC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
+    ) - 1 + 1 AS rank,
+    POWER(10, (lift / 10)) AS odds_factor
+  FROM synergies_by_repeats_category
+)
+SELECT rank, feature, lift, odds_factor, targets, size, parts, support, dagger_asterisk, repeats_category
+FROM synergies_with_odds_factor

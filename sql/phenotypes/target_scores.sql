@@ -1,4 +1,4 @@
--- phenotypes.target_scores: view, version 1, compiled from models/phenotypes/naive_bayes.py
+-- phenotypes.target_scores: view, version 2, compiled from models/phenotypes/naive_bayes.py
 -- How well each order's best model predicts each target, on held-out persons.
 -- Reads: codes.categories, phenotypes.targets, work.phenotype_confusion
 --   model_order [INT] The most items that one of the model's features may have.
@@ -36,21 +36,11 @@ SELECT
   targets.feature_persons,
   COALESCE(phenotype_confusion.true_positives / NULLIF(phenotype_confusion.predicted, 0), 0) AS "precision",
   phenotype_confusion.true_positives / phenotype_confusion.persons AS recall,
-  (
-    phenotype_confusion.true_positives * 2
-  ) / (
+  phenotype_confusion.true_positives * 2 / (
     phenotype_confusion.persons + phenotype_confusion.predicted
   ) AS f1,
-  (
-    phenotype_confusion.new_true_positives * 2
-  ) / NULLIF(phenotype_confusion.new_persons + phenotype_confusion.new_predicted, 0) AS f1_new,
-  (
-    targets.feature_persons * 2
-  ) / (
-    phenotype_confusion.persons + targets.feature_persons
-  ) AS f1_carry_forward
-FROM work.phenotype_confusion AS phenotype_confusion
-INNER JOIN phenotypes.targets AS targets
-  ON phenotype_confusion.target_key = targets.target_key
-LEFT OUTER JOIN codes.categories AS categories
-  ON targets.category = categories.category
+  phenotype_confusion.new_true_positives * 2 / NULLIF(phenotype_confusion.new_persons + phenotype_confusion.new_predicted, 0) AS f1_new,
+  targets.feature_persons * 2 / (phenotype_confusion.persons + targets.feature_persons) AS f1_carry_forward
+FROM work.phenotype_confusion
+INNER JOIN phenotypes.targets ON phenotype_confusion.target_key = targets.target_key
+LEFT OUTER JOIN codes.categories ON targets.category = categories.category

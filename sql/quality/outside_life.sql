@@ -1,4 +1,4 @@
--- quality.outside_life: view, version 1, compiled from models/registry/quality.py
+-- quality.outside_life: view, version 2, compiled from models/registry/quality.py
 -- Rows dated before birth or after death, and whether they were rejected or repaired.
 -- Reads: quality.rules
 --   source [TEXT] The input table: persons, stays, diagnoses, procedures, labs or drugs.
@@ -6,11 +6,10 @@
 --   rule [TEXT] The reason.
 --   rows [BIGINT] Rows to which the rule applied.
 
-SELECT
-  *
-FROM quality.rules AS rules
+SELECT *
+FROM quality.rules
 WHERE
-  rules.rule IN (
+  rule IN (
     'before birth',
     'after death',
     'moved back to the day of death',

@@ -1,14 +1,10 @@
--- quality.repairs: view, version 1, compiled from models/registry/quality.py
+-- quality.repairs: view, version 2, compiled from models/registry/quality.py
 -- Kept rows that were repaired, by input table and repair.
 -- Reads: quality.rules
 --   source [TEXT] The input table: persons, stays, diagnoses, procedures, labs or drugs.
 --   rule [TEXT] The reason.
 --   rows [BIGINT] Rows to which the rule applied.
 
-SELECT
-  rules.source,
-  rules.rule,
-  rules.rows
-FROM quality.rules AS rules
-WHERE
-  rules.action = 'repaired'
+SELECT source, rule, rows
+FROM quality.rules
+WHERE action = 'repaired'

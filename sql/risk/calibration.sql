@@ -15,144 +15,87 @@
 --   observed_upper [DOUBLE] Upper 95% Wilson limit of that share, widened where a person's instances go together.
 --   observed_expected [DOUBLE] Events over the sum of risks; 1 is ideal.
 
-SELECT
-  t4.outcome,
-  t4.model,
-  t4.bin,
-  t4.persons,
-  t4.event_persons,
-  t4.instances,
-  t4.events,
-  t4.expected,
-  t4.expected / t4.instances AS predicted,
-  t4.observed,
-  GREATEST(
-    (
-      (
-        (
-          t4.observed * t4.size
-        ) + 1.9207294103470627
-      ) - (
-        SQRT(
-          (
-            t4.observed * (
-              1 - t4.observed
-            ) * t4.size
-          ) + 0.9603647051735313
-        ) * 1.959963984540054
-      )
-    ) / (
-      t4.size + 3.8414588206941254
-    ),
-    0
-  ) AS observed_lower,
-  LEAST(
-    (
-      (
-        t4.observed * t4.size
-      ) + 1.9207294103470627 + (
-        SQRT(
-          (
-            t4.observed * (
-              1 - t4.observed
-            ) * t4.size
-          ) + 0.9603647051735313
-        ) * 1.959963984540054
-      )
-    ) / (
-      t4.size + 3.8414588206941254
-    ),
-    1
-  ) AS observed_upper,
-  t4.events / t4.expected AS observed_expected
-FROM (
+WITH risk_tests_with_bin AS (
   SELECT
-    t3.outcome,
-    t3.model,
-    t3.bin,
-    t3.persons,
-    t3.event_persons,
-    t3.instances,
-    t3.events,
-    t3.expected,
-    t3.yy,
-    t3.ny,
-    t3.nn,
-    t3.events / t3.instances AS observed,
-    t3.instances / GREATEST(
+    outcome,
+    model,
+    person_key,
+    label,
+    risk,
+    CAST(CASE
+      WHEN CAST(FLOOR(below * 10) AS BIGINT) IS NULL THEN CAST(FLOOR(below * 10) AS BIGINT)
+      ELSE LEAST(9, CAST(FLOOR(below * 10) AS BIGINT))
+    END + 1 AS INT) AS bin
+  FROM work.risk_tests
+),
+each_person AS (
+  SELECT outcome, model, bin, person_key, COUNT(*) AS n, SUM(label) AS y, SUM(risk) AS risks
+  FROM risk_tests_with_bin
+  GROUP BY 1, 2, 3, 4
+),
+each_person_by_bin AS (
+  SELECT
+    outcome,
+    model,
+    bin,
+    COUNT(*) AS persons,
+    COUNT(*) FILTER(WHERE y > 0) AS event_persons,
+    SUM(n) AS instances,
+    SUM(y) AS events,
+    SUM(risks) AS expected,
+    SUM(y * y) AS yy,
+    SUM(n * y) AS ny,
+    SUM(n * n) AS nn
+  FROM each_person
+  GROUP BY 1, 2, 3
+),
+effective_sizes AS (
+  SELECT
+    outcome,
+    model,
+    bin,
+    persons,
+    event_persons,
+    instances,
+    events,
+    expected,
+    yy,
+    ny,
+    nn,
+    events / instances AS observed,
+    instances / GREATEST(
       COALESCE(
         (
-          (
-            t3.yy - (
-              (
-                t3.events / t3.instances
-              ) * 2 * t3.ny
-            )
-          ) + (
-            (
-              t3.events / t3.instances
-            ) * (
-              t3.events / t3.instances
-            ) * t3.nn
-          )
-        ) / NULLIF(t3.events * (
-          1 - (
-            t3.events / t3.instances
-          )
-        ), 0),
+          yy - events / instances * 2 * ny + events / instances * (events / instances) * nn
+        ) / NULLIF(events * (1 - events / instances), 0),
         1
       ),
       1
     ) AS size
-  FROM (
-    SELECT
-      t2.outcome,
-      t2.model,
-      t2.bin,
-      COUNT(*) AS persons,
-      COUNT(*) FILTER(WHERE
-        t2.y > 0) AS event_persons,
-      SUM(t2.n) AS instances,
-      SUM(t2.y) AS events,
-      SUM(t2.risks) AS expected,
-      SUM(t2.y * t2.y) AS yy,
-      SUM(t2.n * t2.y) AS ny,
-      SUM(t2.n * t2.n) AS nn
-    FROM (
-      SELECT
-        t1.outcome,
-        t1.model,
-        t1.bin,
-        t1.person_key,
-        COUNT(*) AS n,
-        SUM(t1.label) AS y,
-        SUM(t1.risk) AS risks
-      FROM (
-        SELECT
-          risk_tests.outcome,
-          risk_tests.model,
-          risk_tests.instance_key,
-          risk_tests.person_key,
-          risk_tests.label,
-          risk_tests.prior_outcome,
-          risk_tests.risk,
-          risk_tests.below,
-          CAST(CASE
-            WHEN CAST(FLOOR(risk_tests.below * 10) AS BIGINT) IS NULL
-            THEN CAST(FLOOR(risk_tests.below * 10) AS BIGINT)
-            ELSE LEAST(9, CAST(FLOOR(risk_tests.below * 10) AS BIGINT))
-          END + 1 AS INT) AS bin
-        FROM work.risk_tests AS risk_tests
-      ) AS t1
-      GROUP BY
-        1,
-        2,
-        3,
-        4
-    ) AS t2
-    GROUP BY
-      1,
-      2,
-      3
-  ) AS t3
-) AS t4
+  FROM each_person_by_bin
+)
+SELECT
+  outcome,
+  model,
+  bin,
+  persons,
+  event_persons,
+  instances,
+  events,
+  expected,
+  expected / instances AS predicted,
+  observed,
+  GREATEST(
+    (
+      observed * size + 1.920729440648 - SQRT(observed * (1 - observed) * size + 0.960364720324) * 1.959964
+    ) / (size + 3.841458881296),
+    0
+  ) AS observed_lower,
+  LEAST(
+    (
+      observed * size + 1.920729440648 + SQRT(observed * (1 - observed) * size + 0.960364720324) * 1.959964
+    ) / (size + 3.841458881296),
+    1
+  ) AS observed_upper,
+  events / expected AS observed_expected
+FROM effective_sizes

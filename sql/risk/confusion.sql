@@ -1,4 +1,4 @@
--- risk.confusion: view, version 1, compiled from models/risk/fairness.py
+-- risk.confusion: view, version 2, compiled from models/risk/fairness.py
 -- The confusion matrix of each group of test instances at each threshold.
 -- Reads: work.risk_confusion
 --   outcome [TEXT] The outcome's name.
@@ -18,8 +18,6 @@
 --   false_negative_persons [BIGINT] Test persons behind false_negatives.
 --   true_negative_persons [BIGINT] Test persons behind true_negatives.
 
-SELECT
-  *
-FROM work.risk_confusion AS risk_confusion
-WHERE
-  risk_confusion.attribute <> ''
+SELECT *
+FROM work.risk_confusion
+WHERE attribute <> ''

@@ -1,4 +1,4 @@
--- risk.decision_curve: view, version 1, compiled from models/risk/fairness.py
+-- risk.decision_curve: view, version 2, compiled from models/risk/fairness.py
 -- The net benefit of acting on the test instances whose risk reaches each threshold.
 -- Reads: work.risk_confusion, work.risk_limits
 --   outcome [TEXT] The outcome's name.
@@ -19,64 +19,50 @@
 --   upper [DOUBLE] Upper 95% limit, from resampling persons.
 --   treat_all [DOUBLE] The net benefit of acting on everyone. Acting on nobody gives 0.
 
+WITH risk_confusion_filtered AS (
+  SELECT *
+  FROM work.risk_confusion
+  WHERE attribute = ''
+),
+risk_limits_filtered AS (
+  SELECT *
+  FROM work.risk_limits
+  WHERE metric = 'net_benefit'
+)
 SELECT
-  t4.outcome,
-  t4.model,
-  t4.step,
-  t4.threshold,
-  t4.stated,
-  t4.true_positives,
-  t4.false_positives,
-  t4.false_negatives,
-  t4.true_negatives,
-  t4.true_positive_persons,
-  t4.false_positive_persons,
-  t4.false_negative_persons,
-  t4.true_negative_persons,
+  risk_confusion_filtered.outcome,
+  risk_confusion_filtered.model,
+  risk_confusion_filtered.step,
+  risk_confusion_filtered.threshold,
+  risk_confusion_filtered.stated,
+  risk_confusion_filtered.true_positives,
+  risk_confusion_filtered.false_positives,
+  risk_confusion_filtered.false_negatives,
+  risk_confusion_filtered.true_negatives,
+  risk_confusion_filtered.true_positive_persons,
+  risk_confusion_filtered.false_positive_persons,
+  risk_confusion_filtered.false_negative_persons,
+  risk_confusion_filtered.true_negative_persons,
   (
-    t4.true_positives - (
-      (
-        t4.false_positives * t4.threshold
-      ) / (
-        1 - t4.threshold
-      )
+    risk_confusion_filtered.true_positives - risk_confusion_filtered.false_positives * risk_confusion_filtered.threshold / (
+      1 - risk_confusion_filtered.threshold
     )
   ) / (
-    t4.true_positives + t4.false_positives + t4.false_negatives + t4.true_negatives
+    risk_confusion_filtered.true_positives + risk_confusion_filtered.false_positives + risk_confusion_filtered.false_negatives + risk_confusion_filtered.true_negatives
   ) AS net_benefit,
-  t5.lower,
-  t5.upper,
+  risk_limits_filtered.lower,
+  risk_limits_filtered.upper,
   (
-    (
-      t4.true_positives + t4.false_negatives
-    ) - (
-      (
-        (
-          t4.false_positives + t4.true_negatives
-        ) * t4.threshold
-      ) / (
-        1 - t4.threshold
-      )
-    )
+    risk_confusion_filtered.true_positives + risk_confusion_filtered.false_negatives - (
+      risk_confusion_filtered.false_positives + risk_confusion_filtered.true_negatives
+    ) * risk_confusion_filtered.threshold / (1 - risk_confusion_filtered.threshold)
   ) / (
-    t4.true_positives + t4.false_positives + t4.false_negatives + t4.true_negatives
+    risk_confusion_filtered.true_positives + risk_confusion_filtered.false_positives + risk_confusion_filtered.false_negatives + risk_confusion_filtered.true_negatives
   ) AS treat_all
-FROM (
-  SELECT
-    *
-  FROM work.risk_confusion AS risk_confusion
-  WHERE
-    risk_confusion.attribute = ''
-) AS t4
-LEFT OUTER JOIN (
-  SELECT
-    *
-  FROM work.risk_limits AS risk_limits
-  WHERE
-    risk_limits.metric = 'net_benefit'
-) AS t5
-  ON t4.outcome = t5.outcome
-  AND t4.model = t5.model
-  AND t4.attribute = t5.attribute
-  AND t4.group_name = t5.group_name
-  AND t4.step = t5.step
+FROM risk_confusion_filtered
+LEFT OUTER JOIN risk_limits_filtered
+  ON risk_confusion_filtered.outcome = risk_limits_filtered.outcome
+  AND risk_confusion_filtered.model = risk_limits_filtered.model
+  AND risk_confusion_filtered.attribute = risk_limits_filtered.attribute
+  AND risk_confusion_filtered.group_name = risk_limits_filtered.group_name
+  AND risk_confusion_filtered.step = risk_limits_filtered.step

@@ -1,4 +1,4 @@
--- risk.fairness: view, version 1, compiled from models/risk/fairness.py
+-- risk.fairness: view, version 2, compiled from models/risk/fairness.py
 -- Each group's metrics against the reference group's, on the test instances, at the study's threshold.
 -- Reads: risk.fairness_by_threshold
 --   outcome [TEXT] The outcome's name.
@@ -21,13 +21,10 @@
 --   verdict [TEXT] flagged if the ratio's limits lie wholly outside epsilon to 1 / epsilon, within if they lie wholly inside, and otherwise inconclusive.
 --   flagged [BOOLEAN] Whether the verdict is flagged.
 
-SELECT
-  t1.*
-  EXCLUDE (stated, step)
-FROM (
-  SELECT
-    *
-  FROM risk.fairness_by_threshold AS fairness_by_threshold
-  WHERE
-    fairness_by_threshold.stated
-) AS t1
+WITH fairness_by_threshold_filtered AS (
+  SELECT *
+  FROM risk.fairness_by_threshold
+  WHERE stated
+)
+SELECT fairness_by_threshold_filtered.* EXCLUDE (stated, step)
+FROM fairness_by_threshold_filtered

@@ -1,4 +1,4 @@
--- risk.fairness_by_threshold: table, version 1, compiled from models/risk/fairness.py
+-- risk.fairness_by_threshold: table, version 2, compiled from models/risk/fairness.py
 -- Each group's metrics against the reference group's, on the test instances, at every threshold.
 -- Reads: settings.risk_fairness, work.risk_limits, work.risk_rates
 --   outcome [TEXT] The outcome's name.
@@ -23,184 +23,94 @@
 --   verdict [TEXT] flagged if the ratio's limits lie wholly outside epsilon to 1 / epsilon, within if they lie wholly inside, and otherwise inconclusive.
 --   flagged [BOOLEAN] Whether the verdict is flagged.
 
+WITH reference_groups AS (
+  SELECT
+    outcome,
+    model,
+    attribute,
+    step,
+    metric,
+    group_name AS reference_group,
+    numerator AS reference_numerator,
+    denominator AS reference_denominator,
+    value AS reference_value
+  FROM work.risk_rates
+  WHERE reference
+),
+other_groups AS (
+  SELECT *
+  FROM work.risk_rates
+  WHERE NOT reference
+),
+ratios AS (
+  SELECT
+    other_groups.outcome,
+    other_groups.model,
+    other_groups.attribute,
+    other_groups.group_name,
+    other_groups.step,
+    other_groups.threshold,
+    other_groups.stated,
+    other_groups.metric,
+    other_groups.numerator,
+    other_groups.denominator,
+    other_groups.value,
+    reference_groups.reference_group,
+    reference_groups.reference_numerator,
+    reference_groups.reference_denominator,
+    reference_groups.reference_value,
+    other_groups.value / NULLIF(reference_groups.reference_value, 0) AS ratio,
+    CASE
+      WHEN other_groups.value IS NOT NULL
+      AND reference_groups.reference_value IS NOT NULL
+      AND other_groups.value + reference_groups.reference_value > 0 THEN risk_limits.lower
+    END AS lower,
+    CASE
+      WHEN other_groups.value IS NOT NULL
+      AND reference_groups.reference_value IS NOT NULL
+      AND other_groups.value + reference_groups.reference_value > 0 THEN risk_limits.upper
+    END AS upper,
+    risk_fairness.epsilon
+  FROM other_groups
+  INNER JOIN reference_groups
+    ON other_groups.outcome = reference_groups.outcome
+    AND other_groups.model = reference_groups.model
+    AND other_groups.attribute = reference_groups.attribute
+    AND other_groups.step = reference_groups.step
+    AND other_groups.metric = reference_groups.metric
+  LEFT OUTER JOIN work.risk_limits
+    ON other_groups.outcome = risk_limits.outcome
+    AND other_groups.model = risk_limits.model
+    AND other_groups.attribute = risk_limits.attribute
+    AND other_groups.step = risk_limits.step
+    AND other_groups.metric = risk_limits.metric
+    AND other_groups.group_name = risk_limits.group_name
+  CROSS JOIN settings.risk_fairness
+)
 SELECT
-  t11.outcome,
-  t11.model,
-  t11.attribute,
-  t11.group_name,
-  t11.step,
-  t11.threshold,
-  t11.stated,
-  t11.metric,
-  t11.numerator,
-  t11.denominator,
-  t11.value,
-  t11.reference_group,
-  t11.reference_numerator,
-  t11.reference_denominator,
-  t11.reference_value,
-  t11.value / NULLIF(t11.reference_value, 0) AS ratio,
+  outcome,
+  model,
+  attribute,
+  group_name,
+  step,
+  threshold,
+  stated,
+  metric,
+  numerator,
+  denominator,
+  value,
+  reference_group,
+  reference_numerator,
+  reference_denominator,
+  reference_value,
+  ratio,
+  lower,
+  upper,
+  epsilon,
   CASE
-    WHEN (
-      t11.value IS NOT NULL
-    )
-    AND (
-      t11.reference_value IS NOT NULL
-    )
-    AND (
-      (
-        t11.value + t11.reference_value
-      ) > 0
-    )
-    THEN risk_limits.lower
-    ELSE NULL
-  END AS lower,
-  CASE
-    WHEN (
-      t11.value IS NOT NULL
-    )
-    AND (
-      t11.reference_value IS NOT NULL
-    )
-    AND (
-      (
-        t11.value + t11.reference_value
-      ) > 0
-    )
-    THEN risk_limits.upper
-    ELSE NULL
-  END AS upper,
-  risk_fairness.epsilon,
-  CASE
-    WHEN COALESCE(
-      (
-        t11.value IS NOT NULL
-      )
-      AND (
-        t11.reference_value IS NOT NULL
-      )
-      AND (
-        (
-          t11.value + t11.reference_value
-        ) > 0
-      )
-      AND (
-        (
-          risk_limits.upper < risk_fairness.epsilon
-        )
-        OR (
-          risk_limits.lower > (
-            1 / risk_fairness.epsilon
-          )
-        )
-      ),
-      FALSE
-    )
-    THEN 'flagged'
-    WHEN (
-      t11.value IS NOT NULL
-    )
-    AND (
-      t11.reference_value IS NOT NULL
-    )
-    AND (
-      (
-        t11.value + t11.reference_value
-      ) > 0
-    )
-    AND (
-      risk_limits.lower > risk_fairness.epsilon
-    )
-    AND (
-      risk_limits.upper < (
-        1 / risk_fairness.epsilon
-      )
-    )
-    THEN 'within'
+    WHEN COALESCE(upper < epsilon OR lower > 1 / epsilon, FALSE) THEN 'flagged'
+    WHEN lower > epsilon AND upper < 1 / epsilon THEN 'within'
     ELSE 'inconclusive'
   END AS verdict,
-  COALESCE(
-    (
-      t11.value IS NOT NULL
-    )
-    AND (
-      t11.reference_value IS NOT NULL
-    )
-    AND (
-      (
-        t11.value + t11.reference_value
-      ) > 0
-    )
-    AND (
-      (
-        risk_limits.upper < risk_fairness.epsilon
-      )
-      OR (
-        risk_limits.lower > (
-          1 / risk_fairness.epsilon
-        )
-      )
-    ),
-    FALSE
-  ) AS flagged
-FROM (
-  SELECT
-    t9.*
-    EXCLUDE (reference)
-  FROM (
-    SELECT
-      t8.outcome,
-      t8.model,
-      t8.attribute,
-      t8.group_name,
-      t8.reference,
-      t8.step,
-      t8.threshold,
-      t8.stated,
-      t8.metric,
-      t8.numerator,
-      t8.denominator,
-      t8.value,
-      t7.reference_group,
-      t7.reference_numerator,
-      t7.reference_denominator,
-      t7.reference_value
-    FROM (
-      SELECT
-        *
-      FROM work.risk_rates AS risk_rates
-      WHERE
-        NOT (
-          risk_rates.reference
-        )
-    ) AS t8
-    INNER JOIN (
-      SELECT
-        risk_rates.outcome,
-        risk_rates.model,
-        risk_rates.attribute,
-        risk_rates.step,
-        risk_rates.metric,
-        risk_rates.group_name AS reference_group,
-        risk_rates.numerator AS reference_numerator,
-        risk_rates.denominator AS reference_denominator,
-        risk_rates.value AS reference_value
-      FROM work.risk_rates AS risk_rates
-      WHERE
-        risk_rates.reference
-    ) AS t7
-      ON t8.outcome = t7.outcome
-      AND t8.model = t7.model
-      AND t8.attribute = t7.attribute
-      AND t8.step = t7.step
-      AND t8.metric = t7.metric
-  ) AS t9
-) AS t11
-LEFT OUTER JOIN work.risk_limits AS risk_limits
-  ON t11.outcome = risk_limits.outcome
-  AND t11.model = risk_limits.model
-  AND t11.attribute = risk_limits.attribute
-  AND t11.step = risk_limits.step
-  AND t11.metric = risk_limits.metric
-  AND t11.group_name = risk_limits.group_name
-CROSS JOIN settings.risk_fairness AS risk_fairness
+  COALESCE(upper < epsilon OR lower > 1 / epsilon, FALSE) AS flagged
+FROM ratios

@@ -1,4 +1,4 @@
--- risk.instances: view, version 1, compiled from models/risk/instances.py
+-- risk.instances: view, version 2, compiled from models/risk/instances.py
 -- One row for each person and window: an observation, a buffer, and the target window. Windows are half-open.
 -- Reads: work.risk_instances, work.risk_splits
 --   person_id [TEXT] The person's id, exactly as given.
@@ -17,6 +17,5 @@ SELECT
   risk_instances.target_end,
   risk_splits.split,
   risk_instances.number
-FROM work.risk_instances AS risk_instances
-INNER JOIN work.risk_splits AS risk_splits
-  ON risk_instances.instance_key = risk_splits.instance_key
+FROM work.risk_instances
+INNER JOIN work.risk_splits ON risk_instances.instance_key = risk_splits.instance_key

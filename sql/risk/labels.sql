@@ -1,4 +1,4 @@
--- risk.labels: view, version 1, compiled from models/risk/instances.py
+-- risk.labels: view, version 2, compiled from models/risk/instances.py
 -- Whether each outcome is recorded in each instance's target window, and whether it was before.
 -- Reads: work.risk_all_labels, work.risk_instances
 --   outcome [TEXT] The outcome's name.
@@ -11,20 +11,11 @@
 
 SELECT
   risk_all_labels.outcome,
-  t4.person_id,
-  t4.observation_end,
+  risk_instances.person_id,
+  risk_instances.observation_end,
   risk_all_labels.split,
   risk_all_labels.label,
   risk_all_labels.prior_outcome,
-  NOT (
-    risk_all_labels.outcome_free AND risk_all_labels.prior_outcome
-  ) AS used
-FROM work.risk_all_labels AS risk_all_labels
-INNER JOIN (
-  SELECT
-    risk_instances.instance_key,
-    risk_instances.person_id,
-    risk_instances.observation_end
-  FROM work.risk_instances AS risk_instances
-) AS t4
-  ON risk_all_labels.instance_key = t4.instance_key
+  NOT (risk_all_labels.outcome_free AND risk_all_labels.prior_outcome) AS used
+FROM work.risk_all_labels
+INNER JOIN work.risk_instances ON risk_all_labels.instance_key = risk_instances.instance_key

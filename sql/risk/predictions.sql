@@ -1,4 +1,4 @@
--- risk.predictions: view, version 1, compiled from models/risk/results.py
+-- risk.predictions: view, version 2, compiled from models/risk/results.py
 -- Each model's calibrated risk for each instance. Judge a model on the test split only.
 -- Reads: work.risk_instances, work.risk_predictions
 --   outcome [TEXT] The outcome's name.
@@ -13,18 +13,11 @@
 SELECT
   risk_predictions.outcome,
   risk_predictions.model,
-  t4.person_id,
-  t4.observation_end,
+  risk_instances.person_id,
+  risk_instances.observation_end,
   risk_predictions.split,
   risk_predictions.label,
   risk_predictions.risk,
   risk_predictions.prior_outcome
-FROM work.risk_predictions AS risk_predictions
-INNER JOIN (
-  SELECT
-    risk_instances.instance_key,
-    risk_instances.person_id,
-    risk_instances.observation_end
-  FROM work.risk_instances AS risk_instances
-) AS t4
-  ON risk_predictions.instance_key = t4.instance_key
+FROM work.risk_predictions
+INNER JOIN work.risk_instances ON risk_predictions.instance_key = risk_instances.instance_key

@@ -1,4 +1,4 @@
--- risk.roc: table, version 1, compiled from models/risk/results.py
+-- risk.roc: table, version 2, compiled from models/risk/results.py
 -- The ROC and precision-recall curves on the test instances, at each percentile of risk.
 -- Reads: work.risk_tests
 --   outcome [TEXT] The outcome's name.
@@ -12,70 +12,62 @@
 --   false_positive_rate [DOUBLE] Share of the instances without the outcome that count as positive.
 --   precision [DOUBLE] Share of the positives that have the outcome.
 
-SELECT
-  t2.outcome,
-  t2.model,
-  t2.threshold,
-  t2.true_positives,
-  t2.false_positives,
-  t2.false_negatives,
-  t2.true_negatives,
-  t2.true_positives / (
-    t2.true_positives + t2.false_negatives
-  ) AS true_positive_rate,
-  t2.false_positives / (
-    t2.false_positives + t2.true_negatives
-  ) AS false_positive_rate,
-  t2.true_positives / (
-    t2.true_positives + t2.false_positives
-  ) AS "precision"
-FROM (
+WITH risk_tests_by_step AS (
   SELECT
-    t1.outcome,
-    t1.model,
-    t1.threshold,
-    SUM(t1.events) OVER (
-      PARTITION BY t1.outcome, t1.model
-      ORDER BY t1.step DESC
+    outcome,
+    model,
+    CAST(CASE
+      WHEN CAST(FLOOR(below * 100) AS BIGINT) IS NULL THEN CAST(FLOOR(below * 100) AS BIGINT)
+      ELSE LEAST(99, CAST(FLOOR(below * 100) AS BIGINT))
+    END + 1 AS INT) AS step,
+    MIN(risk) AS threshold,
+    SUM(label) AS events,
+    SUM(1 - label) AS others
+  FROM work.risk_tests
+  GROUP BY 1, 2, 3
+),
+risk_tests_with_true_negatives AS (
+  SELECT
+    outcome,
+    model,
+    threshold,
+    SUM(events) OVER (
+      PARTITION BY outcome, model
+      ORDER BY step DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
     ) AS true_positives,
-    SUM(t1.others) OVER (
-      PARTITION BY t1.outcome, t1.model
-      ORDER BY t1.step DESC
+    SUM(others) OVER (
+      PARTITION BY outcome, model
+      ORDER BY step DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
     ) AS false_positives,
-    SUM(t1.events) OVER (
-      PARTITION BY t1.outcome, t1.model
+    SUM(events) OVER (
+      PARTITION BY outcome, model
       ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
-    ) - SUM(t1.events) OVER (
-      PARTITION BY t1.outcome, t1.model
-      ORDER BY t1.step DESC
+    ) - SUM(events) OVER (
+      PARTITION BY outcome, model
+      ORDER BY step DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
     ) AS false_negatives,
-    SUM(t1.others) OVER (
-      PARTITION BY t1.outcome, t1.model
+    SUM(others) OVER (
+      PARTITION BY outcome, model
       ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
-    ) - SUM(t1.others) OVER (
-      PARTITION BY t1.outcome, t1.model
-      ORDER BY t1.step DESC
+    ) - SUM(others) OVER (
+      PARTITION BY outcome, model
+      ORDER BY step DESC
       ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
     ) AS true_negatives
-  FROM (
-    SELECT
-      risk_tests.outcome,
-      risk_tests.model,
-      CAST(CASE
-        WHEN CAST(FLOOR(risk_tests.below * 100) AS BIGINT) IS NULL
-        THEN CAST(FLOOR(risk_tests.below * 100) AS BIGINT)
-        ELSE LEAST(99, CAST(FLOOR(risk_tests.below * 100) AS BIGINT))
-      END + 1 AS INT) AS step,
-      MIN(risk_tests.risk) AS threshold,
-      SUM(risk_tests.label) AS events,
-      SUM(1 - risk_tests.label) AS others
-    FROM work.risk_tests AS risk_tests
-    GROUP BY
-      1,
-      2,
-      3
-  ) AS t1
-) AS t2
+  FROM risk_tests_by_step
+)
+SELECT
+  outcome,
+  model,
+  threshold,
+  true_positives,
+  false_positives,
+  false_negatives,
+  true_negatives,
+  true_positives / (true_positives + false_negatives) AS true_positive_rate,
+  false_positives / (false_positives + true_negatives) AS false_positive_rate,
+  true_positives / (true_positives + false_positives) AS "precision"
+FROM risk_tests_with_true_negatives

@@ -1,4 +1,4 @@
--- risk.splits: table, version 1, compiled from models/risk/instances.py
+-- risk.splits: table, version 2, compiled from models/risk/instances.py
 -- The size of each split for each outcome.
 -- Reads: work.risk_labels
 --   outcome [TEXT] The outcome's name.
@@ -11,17 +11,13 @@
 --   event_rate [DOUBLE] Events over instances.
 
 SELECT
-  risk_labels.outcome,
-  risk_labels.split,
-  COUNT(DISTINCT risk_labels.person_key) AS persons,
-  COUNT(DISTINCT risk_labels.person_key) FILTER(WHERE
-    risk_labels.label = 1) AS event_persons,
-  COUNT(DISTINCT risk_labels.person_key) FILTER(WHERE
-    risk_labels.label = 0) AS other_persons,
+  outcome,
+  split,
+  COUNT(DISTINCT person_key) AS persons,
+  COUNT(DISTINCT person_key) FILTER(WHERE label = 1) AS event_persons,
+  COUNT(DISTINCT person_key) FILTER(WHERE label = 0) AS other_persons,
   COUNT(*) AS instances,
-  SUM(risk_labels.label) AS events,
-  SUM(risk_labels.label) / COUNT(*) AS event_rate
-FROM work.risk_labels AS risk_labels
-GROUP BY
-  1,
-  2
+  SUM(label) AS events,
+  SUM(label) / COUNT(*) AS event_rate
+FROM work.risk_labels
+GROUP BY 1, 2

@@ -1,4 +1,4 @@
--- subgroups.attrition: view, version 1, compiled from models/subgroups/cohorts.py
+-- subgroups.attrition: view, version 2, compiled from models/subgroups/cohorts.py
 -- How many persons of each index disease pass each rule.
 -- Reads: settings.subgroup_diseases, settings.subgroup_rules, work.subgroup_candidates
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
@@ -6,46 +6,23 @@
 --   rule [TEXT] The rule, in words.
 --   persons [BIGINT] Persons left after this step.
 
-SELECT
-  t8.index_code,
-  t8.step,
-  t8.rule,
-  COALESCE(
-    SUM(t8.count) FILTER(WHERE
-      (
-        t8.failed_step IS NULL
-      ) OR (
-        t8.failed_step > t8.step
-      )),
-    0
-  ) AS persons
-FROM (
-  SELECT
-    t6.index_code,
-    subgroup_rules.step,
-    subgroup_rules.rule,
-    t7.index_code AS index_code_right,
-    t7.failed_step,
-    t7.count
-  FROM (
-    SELECT
-      subgroup_diseases.index_code
-    FROM settings.subgroup_diseases AS subgroup_diseases
-  ) AS t6
-  CROSS JOIN settings.subgroup_rules AS subgroup_rules
-  LEFT OUTER JOIN (
-    SELECT
-      subgroup_candidates.index_code,
-      subgroup_candidates.failed_step,
-      COUNT(*) AS count
-    FROM work.subgroup_candidates AS subgroup_candidates
-    GROUP BY
-      1,
-      2
-  ) AS t7
-    ON t6.index_code = t7.index_code
-) AS t8
-GROUP BY
-  1,
-  2,
-  3
+WITH rules AS (
+  SELECT subgroup_diseases.index_code, subgroup_rules.step, subgroup_rules.rule
+  FROM settings.subgroup_diseases
+  CROSS JOIN settings.subgroup_rules
+),
+subgroup_candidates_with_rules_met AS (
+  SELECT index_code, COALESCE(failed_step - 1, 4) AS rules_met
+  FROM work.subgroup_candidates
+),
+last_rules_met AS (
+  SELECT index_code, rules_met, COUNT(*) AS stopped
+  FROM subgroup_candidates_with_rules_met
+  GROUP BY 1, 2
+)
+SELECT rules.index_code, rules.step, rules.rule, COALESCE(SUM(last_rules_met.stopped), 0) AS persons
+FROM rules
+LEFT OUTER JOIN last_rules_met
+  ON rules.index_code = last_rules_met.index_code
+  AND last_rules_met.rules_met >= rules.step
+GROUP BY 1, 2, 3

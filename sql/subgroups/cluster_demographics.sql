@@ -1,4 +1,4 @@
--- subgroups.cluster_demographics: view, version 1, compiled from models/subgroups/clusters.py
+-- subgroups.cluster_demographics: view, version 2, compiled from models/subgroups/clusters.py
 -- The age and sex distribution of each cluster.
 -- Reads: work.subgroup_persons
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
@@ -8,17 +8,6 @@
 --   sex [TEXT] F, M, or null where unknown.
 --   persons [BIGINT] Persons of the cluster with this age band and sex.
 
-SELECT
-  subgroup_persons.index_code,
-  subgroup_persons.method,
-  subgroup_persons.cluster,
-  subgroup_persons.age_band,
-  subgroup_persons.sex,
-  COUNT(*) AS persons
-FROM work.subgroup_persons AS subgroup_persons
-GROUP BY
-  1,
-  2,
-  3,
-  4,
-  5
+SELECT index_code, method, cluster, age_band, sex, COUNT(*) AS persons
+FROM work.subgroup_persons
+GROUP BY 1, 2, 3, 4, 5

@@ -1,4 +1,4 @@
--- subgroups.cohort: view, version 1, compiled from models/subgroups/cohorts.py
+-- subgroups.cohort: view, version 2, compiled from models/subgroups/cohorts.py
 -- The persons of each index disease.
 -- Reads: settings.subgroups, work.subgroup_eligible
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
@@ -20,12 +20,8 @@ SELECT
   subgroup_eligible.age,
   CAST(subgroup_eligible.age - (
     subgroup_eligible.age % subgroups.age_band_years
-  ) AS TEXT) || '-' || CAST((
-    (
-      subgroup_eligible.age - (
-        subgroup_eligible.age % subgroups.age_band_years
-      )
-    ) + subgroups.age_band_years
-  ) - 1 AS TEXT) AS age_band
-FROM work.subgroup_eligible AS subgroup_eligible
-CROSS JOIN settings.subgroups AS subgroups
+  ) AS TEXT) || '-' || CAST(subgroup_eligible.age - (
+    subgroup_eligible.age % subgroups.age_band_years
+  ) + subgroups.age_band_years - 1 AS TEXT) AS age_band
+FROM work.subgroup_eligible
+CROSS JOIN settings.subgroups

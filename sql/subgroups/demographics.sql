@@ -1,4 +1,4 @@
--- subgroups.demographics: view, version 1, compiled from models/subgroups/cohorts.py
+-- subgroups.demographics: view, version 2, compiled from models/subgroups/cohorts.py
 -- The age and sex distribution of each index disease.
 -- Reads: subgroups.cohort
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
@@ -6,13 +6,6 @@
 --   sex [TEXT] F, M, or null where unknown.
 --   persons [BIGINT] Persons of this age band and sex.
 
-SELECT
-  cohort.index_code,
-  cohort.age_band,
-  cohort.sex,
-  COUNT(*) AS persons
-FROM subgroups.cohort AS cohort
-GROUP BY
-  1,
-  2,
-  3
+SELECT index_code, age_band, sex, COUNT(*) AS persons
+FROM subgroups.cohort
+GROUP BY 1, 2, 3

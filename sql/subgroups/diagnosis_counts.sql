@@ -1,4 +1,4 @@
--- subgroups.diagnosis_counts: table, version 1, compiled from models/subgroups/cohorts.py
+-- subgroups.diagnosis_counts: table, version 2, compiled from models/subgroups/cohorts.py
 -- Diagnoses per person, by age band.
 -- Reads: work.subgroup_code_counts
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
@@ -6,13 +6,6 @@
 --   codes [BIGINT] Distinct diagnoses in the window, with the index disease.
 --   persons [BIGINT] Persons with exactly this many diagnoses.
 
-SELECT
-  subgroup_code_counts.index_code,
-  subgroup_code_counts.age_band,
-  subgroup_code_counts.codes,
-  COUNT(*) AS persons
-FROM work.subgroup_code_counts AS subgroup_code_counts
-GROUP BY
-  1,
-  2,
-  3
+SELECT index_code, age_band, codes, COUNT(*) AS persons
+FROM work.subgroup_code_counts
+GROUP BY 1, 2, 3

@@ -8,62 +8,37 @@
 --   cohort_persons [BIGINT] All persons of the index disease.
 --   prevalence [DOUBLE] persons / cohort_persons.
 
+WITH subgroup_diagnoses_by_feature AS (
+  SELECT index_code, feature, COUNT(*) AS persons
+  FROM work.subgroup_diagnoses
+  GROUP BY 1, 2
+),
+subgroup_eligible_by_index_code AS (
+  SELECT index_code, COUNT(*) AS cohort_persons
+  FROM work.subgroup_eligible
+  GROUP BY 1
+),
+subgroup_features_by_feature AS (
+  SELECT feature, MIN(title) AS title
+  FROM settings.subgroup_features
+  GROUP BY 1
+)
 SELECT
-  t13.index_code,
-  t13.feature,
-  t13.title,
-  t13.persons,
-  t13.cohort_persons,
-  t13.persons / t13.cohort_persons AS prevalence
-FROM (
-  SELECT
-    t9.index_code,
-    t9.feature,
-    t9.persons,
-    t10.cohort_persons,
-    t12.title,
-    subgroups.index_start,
-    subgroups.index_end,
-    subgroups.washout_months,
-    subgroups.window_months,
-    subgroups.min_prevalence,
-    subgroups.age_band_years,
-    subgroups.dated,
-    subgroups.last_day
-  FROM (
-    SELECT
-      subgroup_diagnoses.index_code,
-      subgroup_diagnoses.feature,
-      COUNT(*) AS persons
-    FROM work.subgroup_diagnoses AS subgroup_diagnoses
-    GROUP BY
-      1,
-      2
-  ) AS t9
-  ANTI JOIN work.subgroup_own_features AS subgroup_own_features
-    ON t9.index_code = subgroup_own_features.index_code AND t9.feature = subgroup_own_features.feature
-  INNER JOIN (
-    SELECT
-      subgroup_eligible.index_code,
-      COUNT(*) AS cohort_persons
-    FROM work.subgroup_eligible AS subgroup_eligible
-    GROUP BY
-      1
-  ) AS t10
-    ON t9.index_code = t10.index_code
-  INNER JOIN (
-    SELECT
-      subgroup_features.feature,
-      MIN(subgroup_features.title) AS title
-    FROM settings.subgroup_features AS subgroup_features
-    GROUP BY
-      1
-  ) AS t12
-    ON t9.feature = t12.feature
-  CROSS JOIN settings.subgroups AS subgroups
-) AS t13
+  subgroup_diagnoses_by_feature.index_code,
+  subgroup_diagnoses_by_feature.feature,
+  subgroup_features_by_feature.title,
+  subgroup_diagnoses_by_feature.persons,
+  subgroup_eligible_by_index_code.cohort_persons,
+  subgroup_diagnoses_by_feature.persons / subgroup_eligible_by_index_code.cohort_persons AS prevalence
+FROM subgroup_diagnoses_by_feature
+ANTI JOIN work.subgroup_own_features
+  ON subgroup_diagnoses_by_feature.index_code = subgroup_own_features.index_code
+  AND subgroup_diagnoses_by_feature.feature = subgroup_own_features.feature
+INNER JOIN subgroup_eligible_by_index_code
+  ON subgroup_diagnoses_by_feature.index_code = subgroup_eligible_by_index_code.index_code
+INNER JOIN subgroup_features_by_feature
+  ON subgroup_diagnoses_by_feature.feature = subgroup_features_by_feature.feature
+CROSS JOIN settings.subgroups
 WHERE
-  (
-    t13.persons / t13.cohort_persons
-  ) >= t13.min_prevalence
-  AND t13.persons < t13.cohort_persons
+  subgroup_diagnoses_by_feature.persons / subgroup_eligible_by_index_code.cohort_persons >= subgroups.min_prevalence
+  AND subgroup_diagnoses_by_feature.persons < subgroup_eligible_by_index_code.cohort_persons

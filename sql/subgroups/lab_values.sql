@@ -1,4 +1,4 @@
--- subgroups.lab_values: view, version 1, compiled from models/subgroups/traits.py
+-- subgroups.lab_values: view, version 2, compiled from models/subgroups/traits.py
 -- The lab values that are compared: one per index disease, person, test and unit.
 -- Reads: store.persons, work.subgroup_lab_results, work.subgroup_lab_tests
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
@@ -9,42 +9,28 @@
 --   days [BIGINT] Days from the index date.
 --   value [DOUBLE] The result; the median where the day has several.
 
-SELECT
-  t8.index_code,
-  t8.test,
-  t8.unit,
-  t8.person_key,
-  persons.person_id,
-  t8.days,
-  t8.value
-FROM (
+WITH subgroup_lab_results_by_days AS (
   SELECT
-    t6.index_code,
-    t6.test,
-    t6.unit,
-    t6.person_key,
-    t6.days,
-    QUANTILE_CONT(t6.value, 0.5) AS value
-  FROM (
-    SELECT
-      subgroup_lab_results.index_code,
-      subgroup_lab_results.test,
-      subgroup_lab_results.unit,
-      subgroup_lab_results.person_key,
-      subgroup_lab_results.value,
-      subgroup_lab_results.days
-    FROM work.subgroup_lab_results AS subgroup_lab_results
-    SEMI JOIN work.subgroup_lab_tests AS subgroup_lab_tests
-      ON subgroup_lab_results.index_code = subgroup_lab_tests.index_code
-      AND subgroup_lab_results.test = subgroup_lab_tests.test
-      AND subgroup_lab_results.unit = subgroup_lab_tests.unit
-  ) AS t6
-  GROUP BY
-    1,
-    2,
-    3,
-    4,
-    5
-) AS t8
-INNER JOIN store.persons AS persons
-  ON t8.person_key = persons.person_key
+    subgroup_lab_results.index_code,
+    subgroup_lab_results.test,
+    subgroup_lab_results.unit,
+    subgroup_lab_results.person_key,
+    subgroup_lab_results.days,
+    QUANTILE_CONT(subgroup_lab_results.value, 0.5) AS value
+  FROM work.subgroup_lab_results
+  SEMI JOIN work.subgroup_lab_tests
+    ON subgroup_lab_results.index_code = subgroup_lab_tests.index_code
+    AND subgroup_lab_results.test = subgroup_lab_tests.test
+    AND subgroup_lab_results.unit = subgroup_lab_tests.unit
+  GROUP BY 1, 2, 3, 4, 5
+)
+SELECT
+  subgroup_lab_results_by_days.index_code,
+  subgroup_lab_results_by_days.test,
+  subgroup_lab_results_by_days.unit,
+  subgroup_lab_results_by_days.person_key,
+  persons.person_id,
+  subgroup_lab_results_by_days.days,
+  subgroup_lab_results_by_days.value
+FROM subgroup_lab_results_by_days
+INNER JOIN store.persons ON subgroup_lab_results_by_days.person_key = persons.person_key

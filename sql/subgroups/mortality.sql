@@ -1,4 +1,4 @@
--- subgroups.mortality: table, version 1, compiled from models/subgroups/outcomes.py
+-- subgroups.mortality: table, version 2, compiled from models/subgroups/outcomes.py
 -- Crude deaths per cluster, with or without dates. Descriptive: fatal stays help to make the clusters.
 -- Reads: store.persons, store.stays, subgroups.members
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
@@ -9,77 +9,48 @@
 --   hospital_deaths [BIGINT] Persons with a stay that ended in death.
 --   hospital_mortality [DOUBLE] hospital_deaths / persons; null where the source does not say how stays ended.
 
-SELECT
-  t11.index_code,
-  t11.method,
-  t11.cluster,
-  t11.persons,
-  t11.deaths,
-  t11.hospital_deaths,
-  t11.hospital_deaths / t11.persons AS hospital_mortality
-FROM (
+WITH stays_by_person AS (
+  SELECT person_key, BOOL_OR(CAST(died AS BOOLEAN)) AS in_hospital
+  FROM store.stays
+  GROUP BY 1
+),
+members_by_cluster AS (
   SELECT
-    t10.*
-    EXCLUDE (stated)
-  FROM (
-    SELECT
-      t9.index_code,
-      t9.method,
-      t9.cluster,
-      t9.persons,
-      t9.deaths,
-      CASE
-        WHEN SUM(t9.stated) OVER (
-          PARTITION BY t9.index_code
-          ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
-        ) > 0
-        THEN t9.hospital_deaths
-        ELSE NULL
-      END AS hospital_deaths,
-      t9.stated
-    FROM (
-      SELECT
-        t8.index_code,
-        t8.method,
-        t8.cluster,
-        COUNT(*) AS persons,
-        COUNT(t8.died) FILTER(WHERE
-          t8.died) AS deaths,
-        COUNT(t8.in_hospital) FILTER(WHERE
-          t8.in_hospital) AS hospital_deaths,
-        COUNT(t8.in_hospital) AS stated
-      FROM (
-        SELECT
-          members.index_code,
-          members.method,
-          members.cluster,
-          members.person_key,
-          members.person_id,
-          t5.died,
-          t7.person_key AS person_key_right,
-          t7.in_hospital
-        FROM subgroups.members AS members
-        INNER JOIN (
-          SELECT
-            persons.person_key,
-            persons.died
-          FROM store.persons AS persons
-        ) AS t5
-          ON members.person_key = t5.person_key
-        LEFT OUTER JOIN (
-          SELECT
-            stays.person_key,
-            BOOL_OR(CAST(stays.died AS BOOLEAN)) AS in_hospital
-          FROM store.stays AS stays
-          GROUP BY
-            1
-        ) AS t7
-          ON members.person_key = t7.person_key
-      ) AS t8
-      GROUP BY
-        1,
-        2,
-        3
-    ) AS t9
-  ) AS t10
-) AS t11
+    members.index_code,
+    members.method,
+    members.cluster,
+    COUNT(*) AS persons,
+    COUNT(persons.died) FILTER(WHERE persons.died) AS deaths,
+    COUNT(stays_by_person.in_hospital) FILTER(WHERE stays_by_person.in_hospital) AS hospital_deaths,
+    COUNT(stays_by_person.in_hospital) AS stated
+  FROM subgroups.members
+  INNER JOIN store.persons ON members.person_key = persons.person_key
+  LEFT OUTER JOIN stays_by_person ON members.person_key = stays_by_person.person_key
+  GROUP BY 1, 2, 3
+),
+members_with_hospital_deaths AS (
+  SELECT
+    index_code,
+    method,
+    cluster,
+    persons,
+    deaths,
+    CASE
+      WHEN SUM(stated) OVER (PARTITION BY index_code ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING) > 0 THEN hospital_deaths
+    END AS hospital_deaths,
+    stated
+  FROM members_by_cluster
+),
+members_rows AS (
+  SELECT members_with_hospital_deaths.* EXCLUDE (stated)
+  FROM members_with_hospital_deaths
+)
+SELECT
+  index_code,
+  method,
+  cluster,
+  persons,
+  deaths,
+  hospital_deaths,
+  hospital_deaths / persons AS hospital_mortality
+FROM members_rows

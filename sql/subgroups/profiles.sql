@@ -1,4 +1,4 @@
--- subgroups.profiles: view, version 1, compiled from models/subgroups/cohorts.py
+-- subgroups.profiles: view, version 2, compiled from models/subgroups/cohorts.py
 -- What is clustered: one row per index disease, person and feature that the person has.
 -- Reads: store.persons, subgroups.features, work.subgroup_diagnoses
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
@@ -11,8 +11,8 @@ SELECT
   subgroup_diagnoses.person_key,
   persons.person_id,
   subgroup_diagnoses.feature
-FROM work.subgroup_diagnoses AS subgroup_diagnoses
-SEMI JOIN subgroups.features AS features
-  ON subgroup_diagnoses.index_code = features.index_code AND subgroup_diagnoses.feature = features.feature
-INNER JOIN store.persons AS persons
-  ON subgroup_diagnoses.person_key = persons.person_key
+FROM work.subgroup_diagnoses
+SEMI JOIN subgroups.features
+  ON subgroup_diagnoses.index_code = features.index_code
+  AND subgroup_diagnoses.feature = features.feature
+INNER JOIN store.persons ON subgroup_diagnoses.person_key = persons.person_key

@@ -1,4 +1,4 @@
--- subgroups.summary: table, version 1, compiled from models/subgroups/traits.py
+-- subgroups.summary: table, version 2, compiled from models/subgroups/traits.py
 -- One row per cluster, and one for the outliers. Clusters are findings only where supported is true.
 -- Reads: subgroups.stability, subgroups.structure, work.subgroup_markers, work.subgroup_sizes
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
@@ -14,87 +14,64 @@
 --   mean_age [DOUBLE] Mean age at the index date.
 --   women [BIGINT] Women in the cluster.
 
+WITH subgroup_sizes_by_index_code AS (
+  SELECT index_code, SUM(codes_per_person * persons) / SUM(persons) AS usual_codes
+  FROM work.subgroup_sizes
+  GROUP BY 1
+),
+structure_rows AS (
+  SELECT index_code, supported
+  FROM subgroups.structure
+),
+subgroup_markers_by_cluster AS (
+  SELECT
+    index_code,
+    method,
+    cluster,
+    LISTAGG(variable || COALESCE(' ' || NULLIF(title, ''), ''), '; ' ORDER BY place ASC) AS marks
+  FROM work.subgroup_markers
+  WHERE place < 3
+  GROUP BY 1, 2, 3
+),
+stability_filtered AS (
+  SELECT *
+  FROM subgroups.stability
+  WHERE cluster >= 0
+),
+stability_rows AS (
+  SELECT stability_filtered.* EXCLUDE (persons)
+  FROM stability_filtered
+)
 SELECT
   subgroup_sizes.index_code,
   subgroup_sizes.method,
   subgroup_sizes.cluster,
   CASE
-    WHEN subgroup_sizes.cluster < 0
-    THEN 'Outliers'
+    WHEN subgroup_sizes.cluster < 0 THEN 'Outliers'
     ELSE COALESCE(
-      t14.marks,
+      subgroup_markers_by_cluster.marks,
       CASE
-        WHEN subgroup_sizes.codes_per_person < (
-          t12.usual_codes * 0.9
-        )
-        THEN 'Few other diagnoses'
+        WHEN subgroup_sizes.codes_per_person < subgroup_sizes_by_index_code.usual_codes * 0.9 THEN 'Few other diagnoses'
         ELSE 'No marked diagnosis'
       END
     )
   END AS label,
   subgroup_sizes.persons,
-  t11.consensus,
-  t11.p_value,
-  t11.p_value_kind,
-  t6.supported,
+  stability_rows.consensus,
+  stability_rows.p_value,
+  stability_rows.p_value_kind,
+  structure_rows.supported,
   subgroup_sizes.codes_per_person,
   subgroup_sizes.mean_age,
   subgroup_sizes.women
-FROM work.subgroup_sizes AS subgroup_sizes
-INNER JOIN (
-  SELECT
-    subgroup_sizes_2.index_code,
-    SUM(subgroup_sizes_2.codes_per_person * subgroup_sizes_2.persons) / SUM(subgroup_sizes_2.persons) AS usual_codes
-  FROM work.subgroup_sizes AS subgroup_sizes_2
-  GROUP BY
-    1
-) AS t12
-  ON subgroup_sizes.index_code = t12.index_code
-INNER JOIN (
-  SELECT
-    structure.index_code,
-    structure.supported
-  FROM subgroups.structure AS structure
-) AS t6
-  ON subgroup_sizes.index_code = t6.index_code
-LEFT OUTER JOIN (
-  SELECT
-    t7.index_code,
-    t7.method,
-    t7.cluster,
-    LISTAGG(
-      
-        t7.variable || COALESCE(' ' || NULLIF(t7.title, ''), ''),
-        '; ' ORDER BY t7.place ASC
-      
-    ) AS marks
-  FROM (
-    SELECT
-      *
-    FROM work.subgroup_markers AS subgroup_markers
-    WHERE
-      subgroup_markers.place < 3
-  ) AS t7
-  GROUP BY
-    1,
-    2,
-    3
-) AS t14
-  ON subgroup_sizes.index_code = t14.index_code
-  AND subgroup_sizes.method = t14.method
-  AND subgroup_sizes.cluster = t14.cluster
-LEFT OUTER JOIN (
-  SELECT
-    t8.*
-    EXCLUDE (persons)
-  FROM (
-    SELECT
-      *
-    FROM subgroups.stability AS stability
-    WHERE
-      stability.cluster >= 0
-  ) AS t8
-) AS t11
-  ON subgroup_sizes.index_code = t11.index_code
-  AND subgroup_sizes.method = t11.method
-  AND subgroup_sizes.cluster = t11.cluster
+FROM work.subgroup_sizes
+INNER JOIN subgroup_sizes_by_index_code ON subgroup_sizes.index_code = subgroup_sizes_by_index_code.index_code
+INNER JOIN structure_rows ON subgroup_sizes.index_code = structure_rows.index_code
+LEFT OUTER JOIN subgroup_markers_by_cluster
+  ON subgroup_sizes.index_code = subgroup_markers_by_cluster.index_code
+  AND subgroup_sizes.method = subgroup_markers_by_cluster.method
+  AND subgroup_sizes.cluster = subgroup_markers_by_cluster.cluster
+LEFT OUTER JOIN stability_rows
+  ON subgroup_sizes.index_code = stability_rows.index_code
+  AND subgroup_sizes.method = stability_rows.method
+  AND subgroup_sizes.cluster = stability_rows.cluster

@@ -1,4 +1,4 @@
--- subgroups.survival_times: view, version 1, compiled from models/subgroups/outcomes.py
+-- subgroups.survival_times: view, version 2, compiled from models/subgroups/outcomes.py
 -- Each person's follow-up from both origins. Empty where the source has no dates.
 -- Reads: store.persons, subgroups.cohort
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
@@ -10,7 +10,7 @@
 --   days [BIGINT] Days from the origin to death or the end of follow-up.
 --   event [BOOLEAN] Whether follow-up ends in death.
 
-WITH t5 AS (
+WITH cohort_joined AS (
   SELECT
     cohort.index_code,
     cohort.person_key,
@@ -20,48 +20,31 @@ WITH t5 AS (
     cohort.sex,
     cohort.age,
     cohort.age_band,
-    t4.death_date,
-    t4.followed_to
-  FROM subgroups.cohort AS cohort
-  INNER JOIN (
-    SELECT
-      persons.person_key,
-      persons.death_date,
-      persons.followed_to
-    FROM store.persons AS persons
-  ) AS t4
-    ON cohort.person_key = t4.person_key
+    persons.death_date,
+    persons.followed_to
+  FROM subgroups.cohort
+  INNER JOIN store.persons ON cohort.person_key = persons.person_key
 )
 SELECT
-  *
-FROM (
-  SELECT
-    t6.index_code,
-    t6.person_key,
-    t6.person_id,
-    t6.age,
-    t6.sex,
-    'landmark' AS origin,
-    DATE_DIFF('DAY', t6.window_end, t6.followed_to) AS days,
-    COALESCE(t6.death_date <= t6.followed_to, FALSE) AS event
-  FROM t5 AS t6
-  WHERE
-    t6.followed_to >= t6.window_end
-) AS t7
+  index_code,
+  person_key,
+  person_id,
+  age,
+  sex,
+  'landmark' AS origin,
+  DATE_DIFF('DAY', window_end, followed_to) AS days,
+  COALESCE(death_date <= followed_to, FALSE) AS event
+FROM cohort_joined
+WHERE followed_to >= window_end
 UNION ALL
 SELECT
-  *
-FROM (
-  SELECT
-    t6.index_code,
-    t6.person_key,
-    t6.person_id,
-    t6.age,
-    t6.sex,
-    'index' AS origin,
-    DATE_DIFF('DAY', t6.index_date, t6.followed_to) AS days,
-    COALESCE(t6.death_date <= t6.followed_to, FALSE) AS event
-  FROM t5 AS t6
-  WHERE
-    t6.followed_to >= t6.index_date
-) AS t8
+  index_code,
+  person_key,
+  person_id,
+  age,
+  sex,
+  'index' AS origin,
+  DATE_DIFF('DAY', index_date, followed_to) AS days,
+  COALESCE(death_date <= followed_to, FALSE) AS event
+FROM cohort_joined
+WHERE followed_to >= index_date

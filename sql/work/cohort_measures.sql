@@ -1,4 +1,4 @@
--- work.cohort_measures: view, version 1, compiled from models/cohorts/table1.py
+-- work.cohort_measures: view, version 2, compiled from models/cohorts/table1.py
 -- The rows of Table 1 that summarise a number.
 -- Reads: cohorts.members, indices.scores
 --   cohort [TEXT] The cohort's name in the study file.
@@ -15,59 +15,44 @@
 --   median [DOUBLE] Its median.
 --   q3 [DOUBLE] Its third quartile.
 
-SELECT
-  t4.cohort,
-  t4.section,
-  t4.characteristic,
-  t4.level,
-  t4.section_order,
-  t4.row_order,
-  COUNT(*) AS entries,
-  COUNT(DISTINCT t4.person_id) AS persons,
-  CAST(ROUND(AVG(t4.value), 6) AS DOUBLE) AS mean,
-  CAST(ROUND(STDDEV_SAMP(t4.value), 6) AS DOUBLE) AS sd,
-  QUANTILE_CONT(t4.value, 0.25) AS q1,
-  QUANTILE_CONT(t4.value, 0.5) AS median,
-  QUANTILE_CONT(t4.value, 0.75) AS q3
-FROM (
+WITH members_combined AS (
   SELECT
-    *
-  FROM (
-    SELECT
-      members.cohort,
-      'Demographics' AS section,
-      'Age' AS characteristic,
-      CAST(NULL AS TEXT) AS level,
-      2 AS section_order,
-      1 AS row_order,
-      members.person_id,
-      CAST(members.age AS DOUBLE) AS value
-    FROM cohorts.members AS members
-    WHERE
-      members.age IS NOT NULL
-  ) AS t2
+    cohort,
+    'Demographics' AS section,
+    'Age' AS characteristic,
+    CAST(NULL AS TEXT) AS level,
+    2 AS section_order,
+    1 AS row_order,
+    person_id,
+    CAST(age AS DOUBLE) AS value
+  FROM cohorts.members
+  WHERE age IS NOT NULL
   UNION ALL
   SELECT
-    *
-  FROM (
-    SELECT
-      scores.cohort,
-      scores.index_name AS section,
-      'Score' AS characteristic,
-      CAST(NULL AS TEXT) AS level,
-      4 AS section_order,
-      1 AS row_order,
-      scores.person_id,
-      scores.score AS value
-    FROM indices.scores AS scores
-    WHERE
-      scores.score IS NOT NULL
-  ) AS t3
-) AS t4
-GROUP BY
-  1,
-  2,
-  3,
-  4,
-  5,
-  6
+    cohort,
+    index_name AS section,
+    'Score' AS characteristic,
+    CAST(NULL AS TEXT) AS level,
+    4 AS section_order,
+    1 AS row_order,
+    person_id,
+    score AS value
+  FROM indices.scores
+  WHERE score IS NOT NULL
+)
+SELECT
+  cohort,
+  section,
+  characteristic,
+  level,
+  section_order,
+  row_order,
+  COUNT(*) AS entries,
+  COUNT(DISTINCT person_id) AS persons,
+  CAST(ROUND(AVG(value), 6) AS DOUBLE) AS mean,
+  CAST(ROUND(STDDEV_SAMP(value), 6) AS DOUBLE) AS sd,
+  QUANTILE_CONT(value, 0.25) AS q1,
+  QUANTILE_CONT(value, 0.5) AS median,
+  QUANTILE_CONT(value, 0.75) AS q3
+FROM members_combined
+GROUP BY 1, 2, 3, 4, 5, 6

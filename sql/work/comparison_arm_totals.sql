@@ -1,4 +1,4 @@
--- work.comparison_arm_totals: table, version 1, compiled from models/phenotypes/comparison_outcomes.py
+-- work.comparison_arm_totals: table, version 2, compiled from models/phenotypes/comparison_outcomes.py
 -- The persons and days at risk in each arm.
 -- Reads: work.comparison_follow_up
 --   index_code [TEXT] The disease whose phenotypes are compared: a category, a range or the name of a code list.
@@ -11,22 +11,13 @@
 --   deaths [BIGINT] Those who died in that time.
 
 SELECT
-  comparison_follow_up.index_code,
-  comparison_follow_up.arm,
+  index_code,
+  arm,
   COUNT(*) AS persons,
-  COUNT(*) FILTER(WHERE
-    comparison_follow_up.observed_days > 0) AS observed,
-  SUM(comparison_follow_up.observed_days) FILTER(WHERE
-    comparison_follow_up.observed_days > 0) AS observed_days,
-  COUNT(*) FILTER(WHERE
-    comparison_follow_up.followed_days >= 0) AS followed,
-  SUM(comparison_follow_up.followed_days) FILTER(WHERE
-    comparison_follow_up.followed_days >= 0) AS followed_days,
-  COUNT(*) FILTER(WHERE
-    (
-      comparison_follow_up.followed_days >= 0
-    ) AND comparison_follow_up.died) AS deaths
-FROM work.comparison_follow_up AS comparison_follow_up
-GROUP BY
-  1,
-  2
+  COUNT(*) FILTER(WHERE observed_days > 0) AS observed,
+  SUM(observed_days) FILTER(WHERE observed_days > 0) AS observed_days,
+  COUNT(*) FILTER(WHERE followed_days >= 0) AS followed,
+  SUM(followed_days) FILTER(WHERE followed_days >= 0) AS followed_days,
+  COUNT(*) FILTER(WHERE followed_days >= 0 AND died) AS deaths
+FROM work.comparison_follow_up
+GROUP BY 1, 2

@@ -1,4 +1,4 @@
--- work.comparison_blocks: view, version 1, compiled from models/phenotypes/comparison_outcomes.py
+-- work.comparison_blocks: view, version 2, compiled from models/phenotypes/comparison_outcomes.py
 -- The block of each category, numbered.
 -- Reads: codes.categories
 --   category [TEXT] The first three characters of a code; four for an ICD-9 E code.
@@ -7,11 +7,8 @@
 --   block_key [INT] The block's number, from 0 by name.
 
 SELECT
-  categories.category,
-  categories.block,
-  categories.block_title,
-  CAST(DENSE_RANK() OVER (
-    ORDER BY categories.block ASC
-    ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
-  ) - 1 AS INT) AS block_key
-FROM codes.categories AS categories
+  category,
+  block,
+  block_title,
+  CAST(DENSE_RANK() OVER (ORDER BY block ASC ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING) - 1 AS INT) AS block_key
+FROM codes.categories

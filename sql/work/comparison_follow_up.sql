@@ -1,4 +1,4 @@
--- work.comparison_follow_up: view, version 1, compiled from models/phenotypes/comparison_outcomes.py
+-- work.comparison_follow_up: view, version 2, compiled from models/phenotypes/comparison_outcomes.py
 -- The matched persons, with how long each is followed.
 -- Reads: work.comparison_persons, work.comparison_sets
 --   index_code [TEXT] The disease whose phenotypes are compared: a category, a range or the name of a code list.
@@ -17,6 +17,5 @@ SELECT
   comparison_persons.observed_days,
   comparison_persons.followed_days,
   comparison_persons.died
-FROM work.comparison_sets AS comparison_sets
-INNER JOIN work.comparison_persons AS comparison_persons
-  ON comparison_sets.person_key = comparison_persons.person_key
+FROM work.comparison_sets
+INNER JOIN work.comparison_persons ON comparison_sets.person_key = comparison_persons.person_key

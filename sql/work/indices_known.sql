@@ -11,38 +11,17 @@
 --   condition [TEXT] Name of the condition.
 
 SELECT
-  t6.entry_key,
-  t6.stay_key,
-  t6.date,
-  t6.index_stay,
-  t6.first_day,
-  t6.last_sequence,
-  t6.index_name,
-  t6.condition
-FROM (
-  SELECT
-    diagnoses.person_key,
-    diagnoses.stay_key,
-    diagnoses.code_key,
-    diagnoses.date,
-    diagnoses.role,
-    indices_counted.cohort,
-    indices_counted.index_name,
-    indices_counted.condition,
-    indices_windows.entry_key,
-    indices_windows.index_stay,
-    indices_windows.first_day,
-    indices_windows.last_day,
-    indices_windows.last_sequence
-  FROM store.diagnoses AS diagnoses
-  INNER JOIN work.indices_counted AS indices_counted
-    ON diagnoses.code_key = indices_counted.code_key
-  INNER JOIN work.indices_windows AS indices_windows
-    ON indices_counted.cohort = indices_windows.cohort AND diagnoses.person_key = indices_windows.person_key
-) AS t6
-WHERE
-  (
-    t6.last_day IS NULL
-  ) OR (
-    t6.date <= t6.last_day
-  )
+  indices_windows.entry_key,
+  diagnoses.stay_key,
+  diagnoses.date,
+  indices_windows.index_stay,
+  indices_windows.first_day,
+  indices_windows.last_sequence,
+  indices_counted.index_name,
+  indices_counted.condition
+FROM store.diagnoses
+INNER JOIN work.indices_counted ON diagnoses.code_key = indices_counted.code_key
+INNER JOIN work.indices_windows
+  ON indices_counted.cohort = indices_windows.cohort
+  AND diagnoses.person_key = indices_windows.person_key
+WHERE indices_windows.last_day IS NULL OR diagnoses.date <= indices_windows.last_day

@@ -7,12 +7,9 @@
 --   points [DOUBLE] Sum of their points.
 
 SELECT
-  indices_present.entry_key,
-  indices_present.index_name,
-  LIST_SORT(ARRAY_AGG(indices_present.condition) FILTER(WHERE
-    indices_present.condition IS NOT NULL)) AS conditions,
-  CAST(SUM(indices_present.points) AS DOUBLE) AS points
-FROM work.indices_present AS indices_present
-GROUP BY
-  1,
-  2
+  entry_key,
+  index_name,
+  LIST_SORT(ARRAY_AGG(condition) FILTER(WHERE condition IS NOT NULL)) AS conditions,
+  CAST(SUM(points) AS DOUBLE) AS points
+FROM work.indices_present
+GROUP BY 1, 2

@@ -13,8 +13,8 @@ SELECT
   settings.weights,
   settings.hierarchy,
   indices_found.entry_key AS id
-FROM work.indices_found AS indices_found
-INNER JOIN cohorts.members AS members
-  ON indices_found.entry_key = members.entry_key
-INNER JOIN indices.settings AS settings
-  ON members.cohort = settings.cohort AND indices_found.index_name = settings.index_name
+FROM work.indices_found
+INNER JOIN cohorts.members ON indices_found.entry_key = members.entry_key
+INNER JOIN indices.settings
+  ON members.cohort = settings.cohort
+  AND indices_found.index_name = settings.index_name

@@ -1,4 +1,4 @@
--- work.indices_windows: view, version 1, compiled from models/indices/scores.py
+-- work.indices_windows: view, version 2, compiled from models/indices/scores.py
 -- The window of each cohort entry.
 -- Reads: cohorts.members, settings.index_windows, store.source
 --   cohort [TEXT] The cohort's name in the study file.
@@ -15,24 +15,14 @@ SELECT
   members.person_key,
   index_windows.index_stay,
   COALESCE(
-    CAST(CAST(members.index_date AS TIMESTAMP) + TO_MONTHS(-(
-      index_windows.lookback_months
-    )) AS DATE),
-    CAST(CAST(members.index_date AS TIMESTAMP) + TO_DAYS(-(
-      index_windows.lookback_days
-    )) AS DATE)
+    CAST(CAST(members.index_date AS TIMESTAMP) + TO_MONTHS(-(index_windows.lookback_months)) AS DATE),
+    CAST(CAST(members.index_date AS TIMESTAMP) + TO_DAYS(-(index_windows.lookback_days)) AS DATE)
   ) AS first_day,
   CASE
-    WHEN index_windows.index_stay
-    THEN members.index_date
+    WHEN index_windows.index_stay THEN members.index_date
     ELSE CAST(CAST(members.index_date AS TIMESTAMP) + INTERVAL '-1' DAY AS DATE)
   END AS last_day,
-  CASE
-    WHEN source.calendar = 'order'
-    THEN members.index_sequence
-    ELSE CAST(NULL AS INT)
-  END AS last_sequence
-FROM cohorts.members AS members
-INNER JOIN settings.index_windows AS index_windows
-  ON members.cohort = index_windows.cohort
-CROSS JOIN store.source AS source
+  CASE WHEN source.calendar = 'order' THEN members.index_sequence ELSE CAST(NULL AS INT) END AS last_sequence
+FROM cohorts.members
+INNER JOIN settings.index_windows ON members.cohort = index_windows.cohort
+CROSS JOIN store.source

@@ -5,38 +5,32 @@
 --   persons [BIGINT] Persons of the cohort who have it.
 --   key [SMALLINT] The category's number, from 0 by name.
 
-SELECT
-  t6.category,
-  t6.persons,
-  CAST(ROW_NUMBER() OVER (
-    ORDER BY t6.category ASC
-    ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
-  ) - 1 AS SMALLINT) AS key
-FROM (
+WITH phenotype_diagnoses_by_category AS (
+  SELECT category, COUNT(*) AS persons
+  FROM work.phenotype_diagnoses
+  GROUP BY 1
+),
+phenotype_diagnoses_joined AS (
   SELECT
-    *
-  FROM (
-    SELECT
-      t4.category,
-      t4.persons,
-      pairs.pair_categories,
-      pairs.pair_min_persons,
-      pairs.pair_age_band
-    FROM (
-      SELECT
-        phenotype_diagnoses.category,
-        COUNT(*) AS persons
-      FROM work.phenotype_diagnoses AS phenotype_diagnoses
-      GROUP BY
-        1
-    ) AS t4
-    CROSS JOIN settings.pairs AS pairs
-  ) AS t5
+    phenotype_diagnoses_by_category.category,
+    phenotype_diagnoses_by_category.persons,
+    pairs.pair_categories,
+    pairs.pair_min_persons,
+    pairs.pair_age_band
+  FROM phenotype_diagnoses_by_category
+  CROSS JOIN settings.pairs
+),
+phenotype_diagnoses_ranked AS (
+  SELECT *
+  FROM phenotype_diagnoses_joined
   QUALIFY
-    (
-      ROW_NUMBER() OVER (
-        ORDER BY t5.persons DESC, t5.category ASC
-        ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
-      ) - 1
-    ) < t5.pair_categories
-) AS t6
+    ROW_NUMBER() OVER (
+      ORDER BY phenotype_diagnoses_joined.persons DESC, phenotype_diagnoses_joined.category ASC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
+    ) - 1 < phenotype_diagnoses_joined.pair_categories
+)
+SELECT
+  category,
+  persons,
+  CAST(ROW_NUMBER() OVER (ORDER BY category ASC ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING) - 1 AS SMALLINT) AS key
+FROM phenotype_diagnoses_ranked

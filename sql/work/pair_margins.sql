@@ -1,4 +1,4 @@
--- work.pair_margins: table, version 1, compiled from models/phenotypes/pairs.py
+-- work.pair_margins: table, version 2, compiled from models/phenotypes/pairs.py
 -- The margins of the 2x2 tables, in each stratum.
 -- Reads: work.pair_holdings, work.pair_persons
 --   stratum [INT] The number of the person's sex and age band, from 0.
@@ -6,27 +6,20 @@
 --   holders [DOUBLE] Persons of the stratum who have the category.
 --   n [DOUBLE] Persons of the stratum.
 
+WITH pair_holdings_by_key AS (
+  SELECT stratum, key, CAST(COUNT(*) AS DOUBLE) AS holders
+  FROM work.pair_holdings
+  GROUP BY 1, 2
+),
+pair_persons_by_stratum AS (
+  SELECT stratum, CAST(COUNT(*) AS DOUBLE) AS n
+  FROM work.pair_persons
+  GROUP BY 1
+)
 SELECT
-  t4.stratum,
-  t4.key,
-  t4.holders,
-  t5.n
-FROM (
-  SELECT
-    pair_holdings.stratum,
-    pair_holdings.key,
-    CAST(COUNT(*) AS DOUBLE) AS holders
-  FROM work.pair_holdings AS pair_holdings
-  GROUP BY
-    1,
-    2
-) AS t4
-INNER JOIN (
-  SELECT
-    pair_persons.stratum,
-    CAST(COUNT(*) AS DOUBLE) AS n
-  FROM work.pair_persons AS pair_persons
-  GROUP BY
-    1
-) AS t5
-  ON t4.stratum = t5.stratum
+  pair_holdings_by_key.stratum,
+  pair_holdings_by_key.key,
+  pair_holdings_by_key.holders,
+  pair_persons_by_stratum.n
+FROM pair_holdings_by_key
+INNER JOIN pair_persons_by_stratum ON pair_holdings_by_key.stratum = pair_persons_by_stratum.stratum

@@ -1,4 +1,4 @@
--- work.pair_terms: view, version 1, compiled from models/phenotypes/pairs.py
+-- work.pair_terms: view, version 2, compiled from models/phenotypes/pairs.py
 -- Each pair's terms in each stratum where somebody has both. A refresh reads it one stratum at a time.
 -- Reads: work.pair_holdings, work.pair_margins
 --   stratum [INT] The number of the person's sex and age band, from 0.
@@ -13,142 +13,58 @@
 --   s [DOUBLE] What the persons with both add to the sum of S = only a * only b / n.
 --   qs [DOUBLE] What they add to the sum of (1 - P) * S.
 
-SELECT
-  t12.stratum,
-  t12.key_a,
-  t12.key_b,
-  t12.persons_both,
-  t12.a_first,
-  t12.b_first,
-  t12.same_day,
-  (
-    t12.persons_both * (
-      (
-        (
-          t7.n - t7.holders_a
-        ) - t6.holders_b
-      ) + t12.persons_both
-    )
-  ) / t7.n AS r,
-  (
-    1 - (
-      (
-        (
-          t7.holders_a + t6.holders_b
-        ) - (
-          t12.persons_both * 2
-        )
-      ) / t7.n
-    )
-  ) * (
-    (
-      t12.persons_both * (
-        (
-          (
-            t7.n - t7.holders_a
-          ) - t6.holders_b
-        ) + t12.persons_both
-      )
-    ) / t7.n
-  ) AS pr,
-  (
-    (
-      (
-        t7.holders_a - t12.persons_both
-      ) * (
-        t6.holders_b - t12.persons_both
-      )
-    ) / t7.n
-  ) - (
-    (
-      t7.holders_a * t6.holders_b
-    ) / t7.n
-  ) AS s,
-  (
-    (
-      (
-        (
-          t7.holders_a + t6.holders_b
-        ) - (
-          t12.persons_both * 2
-        )
-      ) / t7.n
-    ) * (
-      (
-        (
-          t7.holders_a - t12.persons_both
-        ) * (
-          t6.holders_b - t12.persons_both
-        )
-      ) / t7.n
-    )
-  ) - (
-    (
-      (
-        (
-          t7.holders_a + t6.holders_b
-        ) / t7.n
-      ) * t7.holders_a * t6.holders_b
-    ) / t7.n
-  ) AS qs
-FROM (
+WITH pair_holdings_by_key_b AS (
   SELECT
-    t10.stratum,
-    t10.key_a,
-    t10.key_b,
+    pair_holdings.stratum,
+    pair_holdings.key AS key_a,
+    pair_holdings_2.key AS key_b,
     COUNT(*) AS persons_both,
-    SUM(CAST(t10.first_date_a < t10.first_date_b AS INT)) AS a_first,
-    SUM(CAST(t10.first_date_a > t10.first_date_b AS INT)) AS b_first,
-    SUM(CAST(t10.first_date_a = t10.first_date_b AS INT)) AS same_day
-  FROM (
-    SELECT
-      t8.stratum,
-      t8.person_key,
-      t8.key_a,
-      t8.first_date_a,
-      t9.stratum AS stratum_right,
-      t9.person_key AS person_key_right,
-      t9.key_b,
-      t9.first_date_b
-    FROM (
-      SELECT
-        pair_holdings.stratum,
-        pair_holdings.person_key,
-        pair_holdings.key AS key_a,
-        pair_holdings.first_date AS first_date_a
-      FROM work.pair_holdings AS pair_holdings
-    ) AS t8
-    INNER JOIN (
-      SELECT
-        pair_holdings.stratum,
-        pair_holdings.person_key,
-        pair_holdings.key AS key_b,
-        pair_holdings.first_date AS first_date_b
-      FROM work.pair_holdings AS pair_holdings
-    ) AS t9
-      ON t8.stratum = t9.stratum
-      AND t8.person_key = t9.person_key
-      AND t8.key_a < t9.key_b
-  ) AS t10
-  GROUP BY
-    1,
-    2,
-    3
-) AS t12
-INNER JOIN (
+    SUM(CAST(pair_holdings.first_date < pair_holdings_2.first_date AS INT)) AS a_first,
+    SUM(CAST(pair_holdings.first_date > pair_holdings_2.first_date AS INT)) AS b_first,
+    SUM(CAST(pair_holdings.first_date = pair_holdings_2.first_date AS INT)) AS same_day
+  FROM work.pair_holdings
+  INNER JOIN work.pair_holdings AS pair_holdings_2
+    ON pair_holdings.stratum = pair_holdings_2.stratum
+    AND pair_holdings.person_key = pair_holdings_2.person_key
+    AND pair_holdings.key < pair_holdings_2.key
+  GROUP BY 1, 2, 3
+),
+two_by_two AS (
   SELECT
-    pair_margins.stratum,
-    pair_margins.key AS key_a,
+    pair_holdings_by_key_b.stratum,
+    pair_holdings_by_key_b.key_a,
+    pair_holdings_by_key_b.key_b,
+    pair_holdings_by_key_b.persons_both,
+    pair_holdings_by_key_b.a_first,
+    pair_holdings_by_key_b.b_first,
+    pair_holdings_by_key_b.same_day,
     pair_margins.holders AS holders_a,
+    pair_margins_2.holders AS holders_b,
     pair_margins.n
-  FROM work.pair_margins AS pair_margins
-) AS t7
-  ON t12.stratum = t7.stratum AND t12.key_a = t7.key_a
-INNER JOIN (
-  SELECT
-    pair_margins.stratum,
-    pair_margins.key AS key_b,
-    pair_margins.holders AS holders_b
-  FROM work.pair_margins AS pair_margins
-) AS t6
-  ON t12.stratum = t6.stratum AND t12.key_b = t6.key_b
+  FROM pair_holdings_by_key_b
+  INNER JOIN work.pair_margins
+    ON pair_holdings_by_key_b.stratum = pair_margins.stratum
+    AND pair_holdings_by_key_b.key_a = pair_margins.key
+  INNER JOIN work.pair_margins AS pair_margins_2
+    ON pair_holdings_by_key_b.stratum = pair_margins_2.stratum
+    AND pair_holdings_by_key_b.key_b = pair_margins_2.key
+)
+SELECT
+  stratum,
+  key_a,
+  key_b,
+  persons_both,
+  a_first,
+  b_first,
+  same_day,
+  persons_both * (n - holders_a - holders_b + persons_both) / n AS r,
+  (
+    1 - (holders_a + holders_b - persons_both * 2) / n
+  ) * (persons_both * (n - holders_a - holders_b + persons_both) / n) AS pr,
+  (holders_a - persons_both) * (holders_b - persons_both) / n - holders_a * holders_b / n AS s,
+  (
+    holders_a + holders_b - persons_both * 2
+  ) / n * (
+    (holders_a - persons_both) * (holders_b - persons_both) / n
+  ) - (holders_a + holders_b) / n * holders_a * holders_b / n AS qs
+FROM two_by_two

@@ -1,4 +1,4 @@
--- work.phenotype_categories: view, version 1, compiled from models/phenotypes/cohort.py
+-- work.phenotype_categories: view, version 2, compiled from models/phenotypes/cohort.py
 -- The category of each code, numbered. A code that the crosswalk does not map has none.
 -- Reads: store.codes
 --   code_key [INT] The code's number in this build. Not stable.
@@ -6,16 +6,11 @@
 --   category_key [INT] The category's number, from 0 by name.
 
 SELECT
-  t1.code_key,
-  t1.analysis_category AS category,
+  code_key,
+  analysis_category AS category,
   CAST(DENSE_RANK() OVER (
-    ORDER BY t1.analysis_category ASC
+    ORDER BY analysis_category ASC
     ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
   ) - 1 AS INT) AS category_key
-FROM (
-  SELECT
-    *
-  FROM store.codes AS codes
-  WHERE
-    codes.analysis_category IS NOT NULL
-) AS t1
+FROM store.codes
+WHERE analysis_category IS NOT NULL

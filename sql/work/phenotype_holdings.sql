@@ -1,4 +1,4 @@
--- work.phenotype_holdings: portable table, version 1, compiled from models/phenotypes/cohort.py
+-- work.phenotype_holdings: portable table, version 2, compiled from models/phenotypes/cohort.py
 -- One row per person of the cohort and item that they have by the end of the target period.
 -- Reads: work.phenotype_records
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
@@ -6,12 +6,6 @@
 --   in_features [BOOLEAN] Whether it was recorded in the person's feature period.
 --   first_date [DATE] The first day in the two periods on which the person got it.
 
-SELECT
-  phenotype_records.person_key,
-  phenotype_records.item_key,
-  BOOL_OR(CAST(phenotype_records.in_features AS BOOLEAN)) AS in_features,
-  MIN(phenotype_records.date) AS first_date
-FROM work.phenotype_records AS phenotype_records
-GROUP BY
-  1,
-  2
+SELECT person_key, item_key, BOOL_OR(CAST(in_features AS BOOLEAN)) AS in_features, MIN(date) AS first_date
+FROM work.phenotype_records
+GROUP BY 1, 2

@@ -1,4 +1,4 @@
--- work.phenotype_information: view, version 1, compiled from models/phenotypes/itemsets.py
+-- work.phenotype_information: view, version 2, compiled from models/phenotypes/itemsets.py
 -- How much the rest of a set tells about each of its items.
 -- Reads: work.phenotype_splits
 --   size [INT] Number of items.
@@ -10,103 +10,39 @@
 --   bits [DOUBLE] The table's mutual information; 0 unless positively associated.
 
 SELECT
-  phenotype_splits.size,
-  phenotype_splits.rank_1,
-  phenotype_splits.rank_2,
-  phenotype_splits.rank_3,
-  phenotype_splits.rank_4,
-  phenotype_splits.support,
+  size,
+  rank_1,
+  rank_2,
+  rank_3,
+  rank_4,
+  support,
   CASE
-    WHEN (
-      phenotype_splits.support * phenotype_splits.persons
-    ) > (
-      phenotype_splits.item_support * phenotype_splits.rest_support
-    )
-    THEN (
+    WHEN support * persons > item_support * rest_support THEN (
       CASE
-        WHEN phenotype_splits.support > 0
-        THEN phenotype_splits.support * LOG(
-          2,
-          (
-            phenotype_splits.support * phenotype_splits.persons
-          ) / (
-            phenotype_splits.item_support * phenotype_splits.rest_support
-          )
-        )
+        WHEN support > 0 THEN support * LOG(2, support * persons / (item_support * rest_support))
         ELSE 0.0
       END + CASE
-        WHEN (
-          phenotype_splits.item_support - phenotype_splits.support
-        ) > 0
-        THEN (
-          phenotype_splits.item_support - phenotype_splits.support
+        WHEN item_support - support > 0 THEN (
+          item_support - support
+        ) * LOG(2, (item_support - support) * persons / (item_support * (persons - rest_support)))
+        ELSE 0.0
+      END + CASE
+        WHEN rest_support - support > 0 THEN (
+          rest_support - support
+        ) * LOG(2, (rest_support - support) * persons / ((persons - item_support) * rest_support))
+        ELSE 0.0
+      END + CASE
+        WHEN persons - item_support - rest_support + support > 0 THEN (
+          persons - item_support - rest_support + support
         ) * LOG(
           2,
           (
-            (
-              phenotype_splits.item_support - phenotype_splits.support
-            ) * phenotype_splits.persons
-          ) / (
-            phenotype_splits.item_support * (
-              phenotype_splits.persons - phenotype_splits.rest_support
-            )
-          )
-        )
-        ELSE 0.0
-      END + CASE
-        WHEN (
-          phenotype_splits.rest_support - phenotype_splits.support
-        ) > 0
-        THEN (
-          phenotype_splits.rest_support - phenotype_splits.support
-        ) * LOG(
-          2,
-          (
-            (
-              phenotype_splits.rest_support - phenotype_splits.support
-            ) * phenotype_splits.persons
-          ) / (
-            (
-              phenotype_splits.persons - phenotype_splits.item_support
-            ) * phenotype_splits.rest_support
-          )
-        )
-        ELSE 0.0
-      END + CASE
-        WHEN (
-          (
-            (
-              phenotype_splits.persons - phenotype_splits.item_support
-            ) - phenotype_splits.rest_support
-          ) + phenotype_splits.support
-        ) > 0
-        THEN (
-          (
-            (
-              phenotype_splits.persons - phenotype_splits.item_support
-            ) - phenotype_splits.rest_support
-          ) + phenotype_splits.support
-        ) * LOG(
-          2,
-          (
-            (
-              (
-                (
-                  phenotype_splits.persons - phenotype_splits.item_support
-                ) - phenotype_splits.rest_support
-              ) + phenotype_splits.support
-            ) * phenotype_splits.persons
-          ) / (
-            (
-              phenotype_splits.persons - phenotype_splits.item_support
-            ) * (
-              phenotype_splits.persons - phenotype_splits.rest_support
-            )
-          )
+            persons - item_support - rest_support + support
+          ) * persons / ((persons - item_support) * (persons - rest_support))
         )
         ELSE 0.0
       END
-    ) / phenotype_splits.persons
+    ) / persons
     ELSE 0.0
   END AS bits
-FROM work.phenotype_splits AS phenotype_splits
+FROM work.phenotype_splits

@@ -1,4 +1,4 @@
--- work.phenotype_ranks: table, version 1, compiled from models/phenotypes/itemsets.py
+-- work.phenotype_ranks: table, version 2, compiled from models/phenotypes/itemsets.py
 -- The frequent items of the feature period.
 -- Reads: phenotypes.items, settings.phenotype_itemsets
 --   item_key [INT] The item's number in this build, rising with its name. Not stable.
@@ -11,13 +11,10 @@ SELECT
   items.item_key,
   items.item,
   items.category,
-  CAST((
-    ROW_NUMBER() OVER (
-      ORDER BY items.feature_persons ASC, items.item_key ASC
-      ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
-    ) - 1
-  ) + 1 AS INT) AS rank,
+  CAST(ROW_NUMBER() OVER (
+    ORDER BY items.feature_persons ASC, items.item_key ASC
+    ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
+  ) - 1 + 1 AS INT) AS rank,
   items.feature_persons AS support
-FROM phenotypes.items AS items
-INNER JOIN settings.phenotype_itemsets AS phenotype_itemsets
-  ON items.feature_persons >= phenotype_itemsets.min_support
+FROM phenotypes.items
+INNER JOIN settings.phenotype_itemsets ON items.feature_persons >= phenotype_itemsets.min_support

@@ -1,4 +1,4 @@
--- work.phenotype_rules: view, version 1, compiled from models/phenotypes/cohort.py
+-- work.phenotype_rules: view, version 2, compiled from models/phenotypes/cohort.py
 -- How far each person gets through the cohort's rules.
 -- Reads: settings.phenotype_periods, store.persons, work.phenotype_screening
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
@@ -11,21 +11,12 @@ SELECT
   persons.person_id,
   phenotype_screening.first_target_stay,
   CASE
-    WHEN phenotype_periods.periods = 'none'
-    THEN 3
-    WHEN phenotype_screening.in_washout
-    THEN 0
-    WHEN NOT (
-      COALESCE(phenotype_screening.in_feature, FALSE)
-    )
-    THEN 1
-    WHEN NOT (
-      phenotype_screening.in_target
-    )
-    THEN 2
+    WHEN phenotype_periods.periods = 'none' THEN 3
+    WHEN phenotype_screening.in_washout THEN 0
+    WHEN NOT COALESCE(phenotype_screening.in_feature, FALSE) THEN 1
+    WHEN NOT phenotype_screening.in_target THEN 2
     ELSE 3
   END AS rules_met
-FROM store.persons AS persons
-CROSS JOIN settings.phenotype_periods AS phenotype_periods
-LEFT OUTER JOIN work.phenotype_screening AS phenotype_screening
-  ON persons.person_key = phenotype_screening.person_key
+FROM store.persons
+CROSS JOIN settings.phenotype_periods
+LEFT OUTER JOIN work.phenotype_screening ON persons.person_key = phenotype_screening.person_key

@@ -1,4 +1,4 @@
--- work.phenotype_splits: view, version 1, compiled from models/phenotypes/itemsets.py
+-- work.phenotype_splits: view, version 2, compiled from models/phenotypes/itemsets.py
 -- The margins of the 2x2 table of each item of a set against the rest of that set.
 -- Reads: phenotypes.cohort, work.phenotype_ranks, work.phenotype_supports
 --   size [INT] Number of items.
@@ -11,123 +11,86 @@
 --   rest_support [BIGINT] Persons who have all the other items.
 --   persons [BIGINT] Persons in the cohort.
 
-SELECT
-  t16.size,
-  t16.rank_1,
-  t16.rank_2,
-  t16.rank_3,
-  t16.rank_4,
-  t16.support,
-  t10.item_support,
-  t12.rest_support,
-  t11.persons
-FROM (
+WITH phenotype_supports_combined AS (
   SELECT
-    *
-  FROM (
-    SELECT
-      *
-    FROM (
-      SELECT
-        phenotype_supports.size,
-        phenotype_supports.rank_1,
-        phenotype_supports.rank_2,
-        phenotype_supports.rank_3,
-        phenotype_supports.rank_4,
-        phenotype_supports.support,
-        phenotype_supports.rank_1 AS one,
-        phenotype_supports.rank_2 AS rest_0,
-        phenotype_supports.rank_3 AS rest_1,
-        phenotype_supports.rank_4 AS rest_2
-      FROM work.phenotype_supports AS phenotype_supports
-      WHERE
-        phenotype_supports.size >= 2
-    ) AS t6
-    UNION ALL
-    SELECT
-      *
-    FROM (
-      SELECT
-        phenotype_supports.size,
-        phenotype_supports.rank_1,
-        phenotype_supports.rank_2,
-        phenotype_supports.rank_3,
-        phenotype_supports.rank_4,
-        phenotype_supports.support,
-        phenotype_supports.rank_2 AS one,
-        phenotype_supports.rank_1 AS rest_0,
-        phenotype_supports.rank_3 AS rest_1,
-        phenotype_supports.rank_4 AS rest_2
-      FROM work.phenotype_supports AS phenotype_supports
-      WHERE
-        phenotype_supports.size >= 2
-    ) AS t7
-  ) AS t13
+    size,
+    rank_1,
+    rank_2,
+    rank_3,
+    rank_4,
+    support,
+    rank_1 AS one,
+    rank_2 AS rest_0,
+    rank_3 AS rest_1,
+    rank_4 AS rest_2
+  FROM work.phenotype_supports
+  WHERE size >= 2
   UNION ALL
   SELECT
-    *
-  FROM (
-    SELECT
-      *
-    FROM (
-      SELECT
-        phenotype_supports.size,
-        phenotype_supports.rank_1,
-        phenotype_supports.rank_2,
-        phenotype_supports.rank_3,
-        phenotype_supports.rank_4,
-        phenotype_supports.support,
-        phenotype_supports.rank_3 AS one,
-        phenotype_supports.rank_1 AS rest_0,
-        phenotype_supports.rank_2 AS rest_1,
-        phenotype_supports.rank_4 AS rest_2
-      FROM work.phenotype_supports AS phenotype_supports
-      WHERE
-        phenotype_supports.size >= 3
-    ) AS t8
-    UNION ALL
-    SELECT
-      *
-    FROM (
-      SELECT
-        phenotype_supports.size,
-        phenotype_supports.rank_1,
-        phenotype_supports.rank_2,
-        phenotype_supports.rank_3,
-        phenotype_supports.rank_4,
-        phenotype_supports.support,
-        phenotype_supports.rank_4 AS one,
-        phenotype_supports.rank_1 AS rest_0,
-        phenotype_supports.rank_2 AS rest_1,
-        phenotype_supports.rank_3 AS rest_2
-      FROM work.phenotype_supports AS phenotype_supports
-      WHERE
-        phenotype_supports.size >= 4
-    ) AS t9
-  ) AS t14
-) AS t16
-INNER JOIN (
+    size,
+    rank_1,
+    rank_2,
+    rank_3,
+    rank_4,
+    support,
+    rank_2 AS one,
+    rank_1 AS rest_0,
+    rank_3 AS rest_1,
+    rank_4 AS rest_2
+  FROM work.phenotype_supports
+  WHERE size >= 2
+  UNION ALL
   SELECT
-    phenotype_supports.rank_1 AS rest_0,
-    phenotype_supports.rank_2 AS rest_1,
-    phenotype_supports.rank_3 AS rest_2,
-    phenotype_supports.support AS rest_support
-  FROM work.phenotype_supports AS phenotype_supports
-  WHERE
-    phenotype_supports.size < 4
-) AS t12
-  ON t16.rest_0 = t12.rest_0
-  AND t16.rest_1 = t12.rest_1
-  AND t16.rest_2 = t12.rest_2
-INNER JOIN (
+    size,
+    rank_1,
+    rank_2,
+    rank_3,
+    rank_4,
+    support,
+    rank_3 AS one,
+    rank_1 AS rest_0,
+    rank_2 AS rest_1,
+    rank_4 AS rest_2
+  FROM work.phenotype_supports
+  WHERE size >= 3
+  UNION ALL
   SELECT
-    phenotype_ranks.rank AS one,
-    phenotype_ranks.support AS item_support
-  FROM work.phenotype_ranks AS phenotype_ranks
-) AS t10
-  ON t16.one = t10.one
-CROSS JOIN (
-  SELECT
-    COUNT(*) AS persons
-  FROM phenotypes.cohort AS cohort
-) AS t11
+    size,
+    rank_1,
+    rank_2,
+    rank_3,
+    rank_4,
+    support,
+    rank_4 AS one,
+    rank_1 AS rest_0,
+    rank_2 AS rest_1,
+    rank_3 AS rest_2
+  FROM work.phenotype_supports
+  WHERE size >= 4
+),
+phenotype_supports_filtered AS (
+  SELECT rank_1 AS rest_0, rank_2 AS rest_1, rank_3 AS rest_2, support AS rest_support
+  FROM work.phenotype_supports
+  WHERE size < 4
+),
+cohort_with_persons AS (
+  SELECT COUNT(*) AS persons
+  FROM phenotypes.cohort
+)
+SELECT
+  phenotype_supports_combined.size,
+  phenotype_supports_combined.rank_1,
+  phenotype_supports_combined.rank_2,
+  phenotype_supports_combined.rank_3,
+  phenotype_supports_combined.rank_4,
+  phenotype_supports_combined.support,
+  phenotype_ranks.support AS item_support,
+  phenotype_supports_filtered.rest_support,
+  cohort_with_persons.persons
+FROM phenotype_supports_combined
+INNER JOIN phenotype_supports_filtered
+  ON phenotype_supports_combined.rest_0 = phenotype_supports_filtered.rest_0
+  AND phenotype_supports_combined.rest_1 = phenotype_supports_filtered.rest_1
+  AND phenotype_supports_combined.rest_2 = phenotype_supports_filtered.rest_2
+INNER JOIN work.phenotype_ranks ON phenotype_supports_combined.one = phenotype_ranks.rank
+CROSS JOIN cohort_with_persons

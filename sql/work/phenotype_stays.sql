@@ -1,4 +1,4 @@
--- work.phenotype_stays: view, version 1, compiled from models/phenotypes/cohort.py
+-- work.phenotype_stays: view, version 2, compiled from models/phenotypes/cohort.py
 -- The period that each stay counts in.
 -- Reads: settings.phenotype_periods, store.stays, work.phenotype_first_stays
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
@@ -9,34 +9,15 @@ SELECT
   stays.person_key,
   stays.end_date,
   CASE
-    WHEN stays.sequence <= phenotype_periods.feature_stays
-    THEN 'feature'
-    WHEN stays.sequence > phenotype_periods.feature_stays
-    THEN 'target'
-    WHEN (
-      stays.end_date >= phenotype_periods.washout_start
-    )
-    AND (
-      stays.end_date < COALESCE(phenotype_first_stays.feature_start, phenotype_periods.feature_start)
-    )
-    THEN 'washout'
-    WHEN (
-      stays.end_date >= COALESCE(phenotype_first_stays.feature_start, phenotype_periods.feature_start)
-    )
-    AND (
-      stays.end_date < COALESCE(phenotype_first_stays.target_start, phenotype_periods.target_start)
-    )
-    THEN 'feature'
-    WHEN (
-      stays.end_date >= COALESCE(phenotype_first_stays.target_start, phenotype_periods.target_start)
-    )
-    AND (
-      stays.end_date < COALESCE(phenotype_first_stays.target_end, phenotype_periods.target_end)
-    )
-    THEN 'target'
-    ELSE NULL
+    WHEN stays.sequence <= phenotype_periods.feature_stays THEN 'feature'
+    WHEN stays.sequence > phenotype_periods.feature_stays THEN 'target'
+    WHEN stays.end_date >= phenotype_periods.washout_start
+    AND stays.end_date < COALESCE(phenotype_first_stays.feature_start, phenotype_periods.feature_start) THEN 'washout'
+    WHEN stays.end_date >= COALESCE(phenotype_first_stays.feature_start, phenotype_periods.feature_start)
+    AND stays.end_date < COALESCE(phenotype_first_stays.target_start, phenotype_periods.target_start) THEN 'feature'
+    WHEN stays.end_date >= COALESCE(phenotype_first_stays.target_start, phenotype_periods.target_start)
+    AND stays.end_date < COALESCE(phenotype_first_stays.target_end, phenotype_periods.target_end) THEN 'target'
   END AS period
-FROM store.stays AS stays
-CROSS JOIN settings.phenotype_periods AS phenotype_periods
-LEFT OUTER JOIN work.phenotype_first_stays AS phenotype_first_stays
-  ON stays.person_key = phenotype_first_stays.person_key
+FROM store.stays
+CROSS JOIN settings.phenotype_periods
+LEFT OUTER JOIN work.phenotype_first_stays ON stays.person_key = phenotype_first_stays.person_key

@@ -1,4 +1,4 @@
--- work.quality_years: view, version 1, compiled from models/registry/quality.py
+-- work.quality_years: view, version 2, compiled from models/registry/quality.py
 -- Kept rows by input table and year, including years with none. Empty unless the calendar is shared.
 -- Reads: store.source, work.quality_days
 --   source [TEXT] The input table: persons, stays, diagnoses, procedures, labs or drugs.
@@ -6,52 +6,43 @@
 --   rows [BIGINT] Kept rows dated in the year. A stay counts on its last day.
 --   days [BIGINT] Days of the year between the table's first and last date.
 
-WITH t3 AS (
-  SELECT
-    *
-  FROM work.quality_days AS quality_days
+WITH quality_days_filtered AS (
+  SELECT *
+  FROM work.quality_days
   WHERE
     (
-      SELECT
-        MAX(source.calendar) AS "Max(calendar)"
-      FROM store.source AS source
+      SELECT MAX(calendar) AS "Max(calendar)"
+      FROM store.source
     ) = 'shared'
+),
+quality_days_by_source AS (
+  SELECT source, MIN(day) AS first_day, MAX(day) AS last_day
+  FROM quality_days_filtered
+  GROUP BY 1
+),
+quality_days_with_year AS (
+  SELECT
+    source,
+    first_day,
+    last_day,
+    CAST(UNNEST(RANGE(EXTRACT(year FROM first_day), EXTRACT(year FROM last_day) + 1, 1)) AS INT) AS year
+  FROM quality_days_by_source
+),
+quality_days_by_year AS (
+  SELECT source, EXTRACT(year FROM day) AS year, SUM(rows) AS rows
+  FROM quality_days_filtered
+  GROUP BY 1, 2
 )
 SELECT
-  t9.source,
-  t9.year,
-  COALESCE(t7.rows, 0) AS rows,
+  quality_days_with_year.source,
+  quality_days_with_year.year,
+  COALESCE(quality_days_by_year.rows, 0) AS rows,
   DATE_DIFF(
     'DAY',
-    GREATEST(t9.first_day, MAKE_DATE(t9.year, 1, 1)),
-    LEAST(t9.last_day, MAKE_DATE(t9.year, 12, 31))
+    GREATEST(quality_days_with_year.first_day, MAKE_DATE(quality_days_with_year.year, 1, 1)),
+    LEAST(quality_days_with_year.last_day, MAKE_DATE(quality_days_with_year.year, 12, 31))
   ) + 1 AS days
-FROM (
-  SELECT
-    t5.source,
-    t5.first_day,
-    t5.last_day,
-    CAST(UNNEST(
-      RANGE(EXTRACT(year FROM t5.first_day), EXTRACT(year FROM t5.last_day) + 1, 1)
-    ) AS INT) AS year
-  FROM (
-    SELECT
-      t4.source,
-      MIN(t4.day) AS first_day,
-      MAX(t4.day) AS last_day
-    FROM t3 AS t4
-    GROUP BY
-      1
-  ) AS t5
-) AS t9
-LEFT OUTER JOIN (
-  SELECT
-    t4.source,
-    EXTRACT(year FROM t4.day) AS year,
-    SUM(t4.rows) AS rows
-  FROM t3 AS t4
-  GROUP BY
-    1,
-    2
-) AS t7
-  ON t9.source = t7.source AND t9.year = t7.year
+FROM quality_days_with_year
+LEFT OUTER JOIN quality_days_by_year
+  ON quality_days_with_year.source = quality_days_by_year.source
+  AND quality_days_with_year.year = quality_days_by_year.year

@@ -1,4 +1,4 @@
--- work.risk_candidates: view, version 1, compiled from models/risk/instances.py
+-- work.risk_candidates: view, version 2, compiled from models/risk/instances.py
 -- The cohort's windows, with how far each gets towards being an instance.
 -- Reads: settings.risk_outcomes, settings.risk_windows, work.risk_coverage
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
@@ -13,6 +13,14 @@
 --   followed [BOOLEAN] Whether a death on any day of the target window would be known.
 --   passed [TINYINT] How many of the first four rules of risk.attrition the window passes, in their order.
 
+WITH risk_windows_distinct AS (
+  SELECT DISTINCT anchor
+  FROM settings.risk_windows
+),
+risk_outcomes_with_predicts_death AS (
+  SELECT BOOL_OR(CAST(is_death AS BOOLEAN)) AS predicts_death
+  FROM settings.risk_outcomes
+)
 SELECT
   risk_coverage.person_key,
   risk_coverage.person_id,
@@ -25,36 +33,16 @@ SELECT
   risk_coverage.covered,
   risk_coverage.followed,
   CASE
-    WHEN NOT (
-      COALESCE(
-        (
-          risk_coverage.from_start OR (
-            t5.anchor <> 'calendar'
-          )
-        )
-        AND risk_coverage.to_end,
-        FALSE
-      )
-    )
-    THEN 1
-    WHEN NOT (
-      risk_coverage.alive
-    )
-    THEN 2
-    WHEN risk_coverage.covered OR (
-      risk_coverage.followed AND t7.predicts_death
-    )
-    THEN 4
+    WHEN NOT COALESCE(
+      (risk_coverage.from_start OR risk_windows_distinct.anchor <> 'calendar')
+      AND risk_coverage.to_end,
+      FALSE
+    ) THEN 1
+    WHEN NOT risk_coverage.alive THEN 2
+    WHEN risk_coverage.covered
+    OR (risk_coverage.followed AND risk_outcomes_with_predicts_death.predicts_death) THEN 4
     ELSE 3
   END AS passed
-FROM work.risk_coverage AS risk_coverage
-CROSS JOIN (
-  SELECT DISTINCT
-    risk_windows.anchor
-  FROM settings.risk_windows AS risk_windows
-) AS t5
-CROSS JOIN (
-  SELECT
-    BOOL_OR(CAST(risk_outcomes.is_death AS BOOLEAN)) AS predicts_death
-  FROM settings.risk_outcomes AS risk_outcomes
-) AS t7
+FROM work.risk_coverage
+CROSS JOIN risk_windows_distinct
+CROSS JOIN risk_outcomes_with_predicts_death

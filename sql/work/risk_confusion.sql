@@ -1,4 +1,4 @@
--- work.risk_confusion: table, version 1, compiled from models/risk/fairness.py
+-- work.risk_confusion: table, version 2, compiled from models/risk/fairness.py
 -- The confusion matrix of each group at each threshold, in instances and in persons.
 -- Reads: risk.thresholds, work.risk_tallies
 --   outcome [TEXT] The outcome's name.
@@ -19,149 +19,78 @@
 --   true_negative_persons [BIGINT] Test persons behind true_negatives.
 
 SELECT
-  t4.outcome,
-  t4.model,
-  t4.attribute,
-  t4.group_name,
-  t4.reference,
-  t4.step,
-  t4.threshold,
-  t4.stated,
+  risk_tallies.outcome,
+  risk_tallies.model,
+  risk_tallies.attribute,
+  risk_tallies.group_name,
+  risk_tallies.reference,
+  thresholds.step,
+  thresholds.threshold,
+  thresholds.stated,
   SUM(
     CASE
-      WHEN (
-        t4.label = 1
-      )
-      AND (
-        t4.highest >= t4.step
-      )
-      AND NOT (
-        t4.of_persons
-      )
-      THEN t4.n
+      WHEN risk_tallies.label = 1
+      AND risk_tallies.highest >= thresholds.step
+      AND NOT risk_tallies.of_persons THEN risk_tallies.n
       ELSE 0
     END
   ) AS true_positives,
   SUM(
     CASE
-      WHEN NOT (
-        t4.label = 1
-      )
-      AND (
-        t4.highest >= t4.step
-      )
-      AND NOT (
-        t4.of_persons
-      )
-      THEN t4.n
+      WHEN NOT (risk_tallies.label = 1)
+      AND risk_tallies.highest >= thresholds.step
+      AND NOT risk_tallies.of_persons THEN risk_tallies.n
       ELSE 0
     END
   ) AS false_positives,
   SUM(
     CASE
-      WHEN (
-        t4.label = 1
-      )
-      AND (
-        t4.lowest < t4.step
-      )
-      AND NOT (
-        t4.of_persons
-      )
-      THEN t4.n
+      WHEN risk_tallies.label = 1
+      AND risk_tallies.lowest < thresholds.step
+      AND NOT risk_tallies.of_persons THEN risk_tallies.n
       ELSE 0
     END
   ) AS false_negatives,
   SUM(
     CASE
-      WHEN NOT (
-        t4.label = 1
-      )
-      AND (
-        t4.lowest < t4.step
-      )
-      AND NOT (
-        t4.of_persons
-      )
-      THEN t4.n
+      WHEN NOT (risk_tallies.label = 1)
+      AND risk_tallies.lowest < thresholds.step
+      AND NOT risk_tallies.of_persons THEN risk_tallies.n
       ELSE 0
     END
   ) AS true_negatives,
   SUM(
     CASE
-      WHEN (
-        t4.label = 1
-      )
-      AND (
-        t4.highest >= t4.step
-      )
-      AND t4.of_persons
-      THEN t4.n
+      WHEN risk_tallies.label = 1
+      AND risk_tallies.highest >= thresholds.step
+      AND risk_tallies.of_persons THEN risk_tallies.n
       ELSE 0
     END
   ) AS true_positive_persons,
   SUM(
     CASE
-      WHEN NOT (
-        t4.label = 1
-      )
-      AND (
-        t4.highest >= t4.step
-      )
-      AND t4.of_persons
-      THEN t4.n
+      WHEN NOT (risk_tallies.label = 1)
+      AND risk_tallies.highest >= thresholds.step
+      AND risk_tallies.of_persons THEN risk_tallies.n
       ELSE 0
     END
   ) AS false_positive_persons,
   SUM(
     CASE
-      WHEN (
-        t4.label = 1
-      ) AND (
-        t4.lowest < t4.step
-      ) AND t4.of_persons
-      THEN t4.n
+      WHEN risk_tallies.label = 1
+      AND risk_tallies.lowest < thresholds.step
+      AND risk_tallies.of_persons THEN risk_tallies.n
       ELSE 0
     END
   ) AS false_negative_persons,
   SUM(
     CASE
-      WHEN NOT (
-        t4.label = 1
-      )
-      AND (
-        t4.lowest < t4.step
-      )
-      AND t4.of_persons
-      THEN t4.n
+      WHEN NOT (risk_tallies.label = 1)
+      AND risk_tallies.lowest < thresholds.step
+      AND risk_tallies.of_persons THEN risk_tallies.n
       ELSE 0
     END
   ) AS true_negative_persons
-FROM (
-  SELECT
-    risk_tallies.outcome,
-    risk_tallies.model,
-    risk_tallies.attribute,
-    risk_tallies.group_name,
-    risk_tallies.reference,
-    risk_tallies.label,
-    risk_tallies.highest,
-    risk_tallies.lowest,
-    risk_tallies.n,
-    risk_tallies.of_persons,
-    thresholds.step,
-    thresholds.threshold,
-    thresholds.stated
-  FROM work.risk_tallies AS risk_tallies
-  INNER JOIN risk.thresholds AS thresholds
-    ON risk_tallies.outcome = thresholds.outcome
-) AS t4
-GROUP BY
-  1,
-  2,
-  3,
-  4,
-  5,
-  6,
-  7,
-  8
+FROM work.risk_tallies
+INNER JOIN risk.thresholds ON risk_tallies.outcome = thresholds.outcome
+GROUP BY 1, 2, 3, 4, 5, 6, 7, 8

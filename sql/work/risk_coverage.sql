@@ -1,4 +1,4 @@
--- work.risk_coverage: view, version 1, compiled from models/risk/instances.py
+-- work.risk_coverage: view, version 2, compiled from models/risk/instances.py
 -- The cohort's windows, with what the data cover of each.
 -- Reads: store.persons, work.risk_horizon, work.risk_members
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
@@ -25,16 +25,12 @@ SELECT
   risk_members.target_end,
   risk_members.since,
   persons.observed_from <= risk_members.observation_start AS from_start,
-  (
-    CAST(CAST(persons.observed_to AS TIMESTAMP) + INTERVAL '1' DAY AS DATE) >= risk_members.observation_end
-  )
+  CAST(CAST(persons.observed_to AS TIMESTAMP) + INTERVAL '1' DAY AS DATE) >= risk_members.observation_end
   OR COALESCE(persons.observed_to >= persons.death_date, FALSE) AS to_end,
   COALESCE(persons.death_date >= risk_members.target_start, TRUE) AS alive,
   COALESCE(
     (
-      (
-        CAST(CAST(persons.observed_to AS TIMESTAMP) + INTERVAL '1' DAY AS DATE) >= risk_members.target_end
-      )
+      CAST(CAST(persons.observed_to AS TIMESTAMP) + INTERVAL '1' DAY AS DATE) >= risk_members.target_end
       OR COALESCE(persons.observed_to >= persons.death_date, FALSE)
     )
     AND COALESCE(
@@ -45,9 +41,7 @@ SELECT
   ) AS covered,
   COALESCE(
     (
-      (
-        CAST(CAST(persons.followed_to AS TIMESTAMP) + INTERVAL '1' DAY AS DATE) >= risk_members.target_end
-      )
+      CAST(CAST(persons.followed_to AS TIMESTAMP) + INTERVAL '1' DAY AS DATE) >= risk_members.target_end
       OR COALESCE(persons.followed_to >= persons.death_date, FALSE)
     )
     AND COALESCE(
@@ -56,7 +50,6 @@ SELECT
     ),
     FALSE
   ) AS followed
-FROM work.risk_members AS risk_members
-INNER JOIN store.persons AS persons
-  ON risk_members.person_key = persons.person_key
-CROSS JOIN work.risk_horizon AS risk_horizon
+FROM work.risk_members
+INNER JOIN store.persons ON risk_members.person_key = persons.person_key
+CROSS JOIN work.risk_horizon

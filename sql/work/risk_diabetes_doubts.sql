@@ -1,4 +1,4 @@
--- work.risk_diabetes_doubts: view, version 1, compiled from models/risk/cohort.py
+-- work.risk_diabetes_doubts: view, version 2, compiled from models/risk/cohort.py
 -- What speaks against type 2 diabetes at each observation's end.
 -- Reads: work.risk_diabetes_diagnoses, work.risk_windows
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
@@ -6,41 +6,26 @@
 --   type1 [BOOLEAN] Whether the latest day with a diagnosis of type 1 or type 2 diabetes has one of type 1.
 --   pcos [BOOLEAN] Whether polycystic ovary syndrome has been diagnosed.
 
+WITH risk_diabetes_diagnoses_distinct AS (
+  SELECT DISTINCT person_key
+  FROM work.risk_diabetes_diagnoses
+  WHERE kind IN ('type1_diabetes', 'polycystic_ovary_syndrome')
+)
 SELECT
-  t7.person_key,
-  t7.observation_end,
+  risk_diabetes_diagnoses.person_key,
+  risk_windows.observation_end,
   COALESCE(
-    MAX(t7.date) FILTER(WHERE
-      t7.kind = 'type1_diabetes') >= MAX(t7.date) FILTER(WHERE
-      t7.kind = 'type2_diabetes'),
-    MAX(t7.date) FILTER(WHERE
-      t7.kind = 'type1_diabetes') IS NOT NULL
+    MAX(risk_diabetes_diagnoses.date) FILTER(WHERE
+      risk_diabetes_diagnoses.kind = 'type1_diabetes') >= MAX(risk_diabetes_diagnoses.date) FILTER(WHERE
+      risk_diabetes_diagnoses.kind = 'type2_diabetes'),
+    MAX(risk_diabetes_diagnoses.date) FILTER(WHERE
+      risk_diabetes_diagnoses.kind = 'type1_diabetes') IS NOT NULL
   ) AS type1,
-  BOOL_OR(CAST(t7.kind = 'polycystic_ovary_syndrome' AS BOOLEAN)) AS pcos
-FROM (
-  SELECT
-    risk_diabetes_diagnoses.person_key,
-    risk_diabetes_diagnoses.date,
-    risk_diabetes_diagnoses.kind,
-    t5.person_key AS person_key_right,
-    t5.observation_end
-  FROM work.risk_diabetes_diagnoses AS risk_diabetes_diagnoses
-  INNER JOIN (
-    SELECT DISTINCT
-      risk_diabetes_diagnoses_2.person_key
-    FROM work.risk_diabetes_diagnoses AS risk_diabetes_diagnoses_2
-    WHERE
-      risk_diabetes_diagnoses_2.kind IN ('type1_diabetes', 'polycystic_ovary_syndrome')
-  ) AS t6
-    ON risk_diabetes_diagnoses.person_key = t6.person_key
-  INNER JOIN (
-    SELECT
-      risk_windows.person_key,
-      risk_windows.observation_end
-    FROM work.risk_windows AS risk_windows
-  ) AS t5
-    ON risk_diabetes_diagnoses.person_key = t5.person_key AND risk_diabetes_diagnoses.date < t5.observation_end
-) AS t7
-GROUP BY
-  1,
-  2
+  BOOL_OR(CAST(risk_diabetes_diagnoses.kind = 'polycystic_ovary_syndrome' AS BOOLEAN)) AS pcos
+FROM work.risk_diabetes_diagnoses
+INNER JOIN risk_diabetes_diagnoses_distinct
+  ON risk_diabetes_diagnoses.person_key = risk_diabetes_diagnoses_distinct.person_key
+INNER JOIN work.risk_windows
+  ON risk_diabetes_diagnoses.person_key = risk_windows.person_key
+  AND risk_diabetes_diagnoses.date < risk_windows.observation_end
+GROUP BY 1, 2

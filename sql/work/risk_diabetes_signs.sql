@@ -1,4 +1,4 @@
--- work.risk_diabetes_signs: view, version 1, compiled from models/risk/cohort.py
+-- work.risk_diabetes_signs: view, version 2, compiled from models/risk/cohort.py
 -- The signs of type 2 diabetes that are known at each observation's end.
 -- Reads: work.risk_diabetes_events, work.risk_windows
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
@@ -9,40 +9,17 @@
 --   metformin_only [BOOLEAN] Whether every sign is a purchase of metformin.
 
 SELECT
-  t6.person_key,
-  t6.observation_end,
+  risk_diabetes_events.person_key,
+  risk_windows.observation_end,
   COUNT(*) AS signs,
-  MIN(t6.date) AS since,
-  MAX(t6.date) AS latest,
-  BOOL_AND(CAST(t6.metformin AS BOOLEAN)) AS metformin_only
-FROM (
-  SELECT
-    *
-  FROM (
-    SELECT
-      risk_diabetes_events.person_key,
-      risk_diabetes_events.date,
-      risk_diabetes_events.metformin,
-      risk_diabetes_events.void_after,
-      t4.person_key AS person_key_right,
-      t4.observation_end
-    FROM work.risk_diabetes_events AS risk_diabetes_events
-    INNER JOIN (
-      SELECT
-        risk_windows.person_key,
-        risk_windows.observation_end
-      FROM work.risk_windows AS risk_windows
-    ) AS t4
-      ON risk_diabetes_events.person_key = t4.person_key AND risk_diabetes_events.date < t4.observation_end
-  ) AS t5
-  WHERE
-    (
-      t5.void_after IS NULL
-    )
-    OR (
-      t5.void_after >= t5.observation_end
-    )
-) AS t6
-GROUP BY
-  1,
-  2
+  MIN(risk_diabetes_events.date) AS since,
+  MAX(risk_diabetes_events.date) AS latest,
+  BOOL_AND(CAST(risk_diabetes_events.metformin AS BOOLEAN)) AS metformin_only
+FROM work.risk_diabetes_events
+INNER JOIN work.risk_windows
+  ON risk_diabetes_events.person_key = risk_windows.person_key
+  AND risk_diabetes_events.date < risk_windows.observation_end
+WHERE
+  risk_diabetes_events.void_after IS NULL
+  OR risk_diabetes_events.void_after >= risk_windows.observation_end
+GROUP BY 1, 2

@@ -1,67 +1,40 @@
--- work.risk_drugs_values: portable table, version 1, compiled from models/risk/features.py
+-- work.risk_drugs_values: portable table, version 2, compiled from models/risk/features.py
 -- How often each drug group was prescribed or bought during the observation.
 -- Reads: store.drugs, work.risk_drug_codes, work.risk_instances
 --   instance_key [INT] The instance's number, from 0 in the order of person and observation end.
 --   item [INT] The number of what is measured, within its family.
 --   purchases [INT] Prescriptions or purchases during the observation.
 
-WITH t4 AS (
-  SELECT
-    risk_instances.instance_key,
-    risk_instances.person_key,
-    risk_instances.observation_start,
-    risk_instances.observation_end
-  FROM work.risk_instances AS risk_instances
+WITH risk_instances_rows AS (
+  SELECT instance_key, person_key, observation_start, observation_end
+  FROM work.risk_instances
+),
+drugs_with_drug AS (
+  SELECT person_key, date, COALESCE(atc, LOWER(name)) AS drug
+  FROM store.drugs
+),
+drugs_joined AS (
+  SELECT drugs_with_drug.person_key, drugs_with_drug.date, risk_drug_codes.item
+  FROM drugs_with_drug
+  INNER JOIN work.risk_drug_codes ON drugs_with_drug.drug = risk_drug_codes.drug
+),
+drugs_filtered AS (
+  SELECT *
+  FROM drugs_joined
+  WHERE
+    date >= (
+      SELECT MIN(observation_start) AS "Min(observation_start)"
+      FROM risk_instances_rows
+    )
+    AND date < (
+      SELECT MAX(observation_end) AS "Max(observation_end)"
+      FROM risk_instances_rows
+    )
 )
-SELECT
-  t14.instance_key,
-  t14.item,
-  CAST(COUNT(*) AS INT) AS purchases
-FROM (
-  SELECT
-    t13.person_key,
-    t13.date,
-    t13.item,
-    t6.instance_key,
-    t6.observation_start,
-    t6.observation_end
-  FROM (
-    SELECT
-      *
-    FROM (
-      SELECT
-        t8.person_key,
-        t8.date,
-        risk_drug_codes.item
-      FROM (
-        SELECT
-          drugs.person_key,
-          drugs.date,
-          drugs.atc,
-          drugs.name,
-          COALESCE(drugs.atc, LOWER(drugs.name)) AS drug
-        FROM store.drugs AS drugs
-      ) AS t8
-      INNER JOIN work.risk_drug_codes AS risk_drug_codes
-        ON t8.drug = risk_drug_codes.drug
-    ) AS t11
-    WHERE
-      t11.date >= (
-        SELECT
-          MIN(t5.observation_start) AS "Min(observation_start)"
-        FROM t4 AS t5
-      )
-      AND t11.date < (
-        SELECT
-          MAX(t5.observation_end) AS "Max(observation_end)"
-        FROM t4 AS t5
-      )
-  ) AS t13
-  INNER JOIN t4 AS t6
-    ON t13.person_key = t6.person_key
-    AND t13.date >= t6.observation_start
-    AND t13.date < t6.observation_end
-) AS t14
-GROUP BY
-  1,
-  2
+SELECT risk_instances_rows.instance_key, drugs_filtered.item, CAST(COUNT(*) AS INT) AS purchases
+FROM drugs_filtered
+INNER JOIN risk_instances_rows
+  ON drugs_filtered.person_key = risk_instances_rows.person_key
+  AND drugs_filtered.date >= risk_instances_rows.observation_start
+  AND drugs_filtered.date < risk_instances_rows.observation_end
+GROUP BY 1, 2

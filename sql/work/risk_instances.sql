@@ -1,4 +1,4 @@
--- work.risk_instances: portable table, version 1, compiled from models/risk/instances.py
+-- work.risk_instances: portable table, version 2, compiled from models/risk/instances.py
 -- The complete windows, numbered.
 -- Reads: work.risk_candidates
 --   instance_key [INT] The instance's number, from 0 in the order of person and observation end.
@@ -13,30 +13,28 @@
 --   covered [BOOLEAN] Whether an event on any day of the target window would be recorded, while the person lived.
 --   followed [BOOLEAN] Whether a death on any day of the target window would be known.
 
+WITH risk_candidates_filtered AS (
+  SELECT *
+  FROM work.risk_candidates
+  WHERE passed = 4
+),
+risk_candidates_rows AS (
+  SELECT risk_candidates_filtered.* EXCLUDE (passed)
+  FROM risk_candidates_filtered
+)
 SELECT
   CAST(ROW_NUMBER() OVER (
-    ORDER BY t2.person_key ASC, t2.observation_end ASC
+    ORDER BY person_key ASC, observation_end ASC
     ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
   ) - 1 AS INT) AS instance_key,
-  t2.person_key,
-  t2.person_id,
-  t2.number,
-  t2.observation_start,
-  t2.observation_end,
-  t2.target_start,
-  t2.target_end,
-  t2.since,
-  t2.covered,
-  t2.followed
-FROM (
-  SELECT
-    t1.*
-    EXCLUDE (passed)
-  FROM (
-    SELECT
-      *
-    FROM work.risk_candidates AS risk_candidates
-    WHERE
-      risk_candidates.passed = 4
-  ) AS t1
-) AS t2
+  person_key,
+  person_id,
+  number,
+  observation_start,
+  observation_end,
+  target_start,
+  target_end,
+  since,
+  covered,
+  followed
+FROM risk_candidates_rows

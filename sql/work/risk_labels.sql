@@ -1,4 +1,4 @@
--- work.risk_labels: portable table, version 1, compiled from models/risk/instances.py
+-- work.risk_labels: portable table, version 2, compiled from models/risk/instances.py
 -- The labels of the instances that each outcome's models are for.
 -- Reads: work.risk_all_labels
 --   outcome [TEXT] The outcome's name.
@@ -8,15 +8,10 @@
 --   label [TINYINT] 1 if the outcome is recorded in the target window, else 0, also after a death without it.
 --   prior_outcome [BOOLEAN] Whether the outcome was recorded before the observation's end. Never so for stays and death.
 
-SELECT
-  t1.*
-  EXCLUDE (outcome_free)
-FROM (
-  SELECT
-    *
-  FROM work.risk_all_labels AS risk_all_labels
-  WHERE
-    NOT (
-      risk_all_labels.outcome_free AND risk_all_labels.prior_outcome
-    )
-) AS t1
+WITH risk_all_labels_filtered AS (
+  SELECT *
+  FROM work.risk_all_labels
+  WHERE NOT (outcome_free AND prior_outcome)
+)
+SELECT risk_all_labels_filtered.* EXCLUDE (outcome_free)
+FROM risk_all_labels_filtered

@@ -1,4 +1,4 @@
--- work.risk_members: portable table, version 1, compiled from models/risk/cohort.py
+-- work.risk_members: portable table, version 2, compiled from models/risk/cohort.py
 -- The windows at whose observation's end the person is in the cohort.
 -- Reads: settings.risk_cohort, store.persons, work.risk_diabetes_doubts, work.risk_diabetes_signs, work.risk_entries, work.risk_windows
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
@@ -9,6 +9,40 @@
 --   target_end [DATE] The day after the target window.
 --   since [DATE] Day of the first sign of diabetes, or of the first cohort entry.
 
+WITH risk_cohort_filtered AS (
+  SELECT *
+  FROM settings.risk_cohort
+  WHERE NOT built_in
+),
+risk_entries_by_person AS (
+  SELECT risk_entries.person_key, MIN(risk_entries.index_date) AS since
+  FROM work.risk_entries
+  CROSS JOIN risk_cohort_filtered
+  GROUP BY 1
+),
+risk_diabetes_signs_combined AS (
+  SELECT risk_diabetes_signs.person_key, risk_diabetes_signs.observation_end, risk_diabetes_signs.since
+  FROM work.risk_diabetes_signs
+  LEFT OUTER JOIN work.risk_diabetes_doubts
+    ON risk_diabetes_signs.person_key = risk_diabetes_doubts.person_key
+    AND risk_diabetes_signs.observation_end = risk_diabetes_doubts.observation_end
+  INNER JOIN store.persons ON risk_diabetes_signs.person_key = persons.person_key
+  WHERE
+    risk_diabetes_signs.signs >= 2
+    AND risk_diabetes_signs.latest >= CAST(CAST(risk_diabetes_signs.observation_end AS TIMESTAMP) + INTERVAL '-120' MONTH AS DATE)
+    AND NOT COALESCE(risk_diabetes_doubts.type1, FALSE)
+    AND NOT (
+      COALESCE(risk_diabetes_doubts.pcos, FALSE)
+      AND risk_diabetes_signs.metformin_only
+      AND COALESCE(persons.sex, 'F') = 'F'
+    )
+  UNION ALL
+  SELECT risk_entries_by_person.person_key, risk_windows.observation_end, risk_entries_by_person.since
+  FROM risk_entries_by_person
+  INNER JOIN work.risk_windows
+    ON risk_entries_by_person.person_key = risk_windows.person_key
+    AND risk_entries_by_person.since < risk_windows.observation_end
+)
 SELECT
   risk_windows.person_key,
   risk_windows.number,
@@ -16,95 +50,8 @@ SELECT
   risk_windows.observation_end,
   risk_windows.target_start,
   risk_windows.target_end,
-  t23.since
-FROM work.risk_windows AS risk_windows
-INNER JOIN (
-  SELECT
-    *
-  FROM (
-    SELECT
-      t17.person_key,
-      t17.observation_end,
-      t17.since
-    FROM (
-      SELECT
-        risk_diabetes_signs.person_key,
-        risk_diabetes_signs.observation_end,
-        risk_diabetes_signs.signs,
-        risk_diabetes_signs.since,
-        risk_diabetes_signs.latest,
-        risk_diabetes_signs.metformin_only,
-        risk_diabetes_doubts.type1,
-        risk_diabetes_doubts.pcos,
-        t13.sex
-      FROM work.risk_diabetes_signs AS risk_diabetes_signs
-      LEFT OUTER JOIN work.risk_diabetes_doubts AS risk_diabetes_doubts
-        ON risk_diabetes_signs.person_key = risk_diabetes_doubts.person_key
-        AND risk_diabetes_signs.observation_end = risk_diabetes_doubts.observation_end
-      INNER JOIN (
-        SELECT
-          persons.person_key,
-          persons.sex
-        FROM store.persons AS persons
-      ) AS t13
-        ON risk_diabetes_signs.person_key = t13.person_key
-    ) AS t17
-    WHERE
-      t17.signs >= 2
-      AND t17.latest >= CAST(CAST(t17.observation_end AS TIMESTAMP) + INTERVAL '-120' MONTH AS DATE)
-      AND NOT (
-        COALESCE(t17.type1, FALSE)
-      )
-      AND NOT (
-        COALESCE(t17.pcos, FALSE)
-        AND t17.metformin_only
-        AND (
-          COALESCE(t17.sex, 'F') = 'F'
-        )
-      )
-  ) AS t20
-  UNION ALL
-  SELECT
-    *
-  FROM (
-    SELECT
-      t19.person_key,
-      t12.observation_end,
-      t19.since
-    FROM (
-      SELECT
-        t16.person_key,
-        MIN(t16.index_date) AS since
-      FROM (
-        SELECT
-          risk_entries.person_key,
-          risk_entries.index_date,
-          t15.cohort,
-          t15.built_in,
-          t15.delay_days
-        FROM work.risk_entries AS risk_entries
-        CROSS JOIN (
-          SELECT
-            *
-          FROM settings.risk_cohort AS risk_cohort
-          WHERE
-            NOT (
-              risk_cohort.built_in
-            )
-        ) AS t15
-      ) AS t16
-      GROUP BY
-        1
-    ) AS t19
-    INNER JOIN (
-      SELECT
-        risk_windows_2.person_key,
-        risk_windows_2.observation_end
-      FROM work.risk_windows AS risk_windows_2
-    ) AS t12
-      ON t19.person_key = t12.person_key
-      AND t19.since < t12.observation_end
-  ) AS t21
-) AS t23
-  ON risk_windows.person_key = t23.person_key
-  AND risk_windows.observation_end = t23.observation_end
+  risk_diabetes_signs_combined.since
+FROM work.risk_windows
+INNER JOIN risk_diabetes_signs_combined
+  ON risk_windows.person_key = risk_diabetes_signs_combined.person_key
+  AND risk_windows.observation_end = risk_diabetes_signs_combined.observation_end

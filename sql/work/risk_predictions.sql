@@ -1,4 +1,4 @@
--- work.risk_predictions: view, version 1, compiled from models/risk/results.py
+-- work.risk_predictions: view, version 2, compiled from models/risk/results.py
 -- Each risk beside its label, on integer keys.
 -- Reads: work.risk_labels, work.risk_scores
 --   outcome [TEXT] The outcome's name.
@@ -19,6 +19,7 @@ SELECT
   risk_labels.split,
   risk_labels.label,
   risk_labels.prior_outcome
-FROM work.risk_scores AS risk_scores
-INNER JOIN work.risk_labels AS risk_labels
-  ON risk_scores.outcome = risk_labels.outcome AND risk_scores.instance_key = risk_labels.instance_key
+FROM work.risk_scores
+INNER JOIN work.risk_labels
+  ON risk_scores.outcome = risk_labels.outcome
+  AND risk_scores.instance_key = risk_labels.instance_key

@@ -1,4 +1,4 @@
--- work.risk_rates: view, version 1, compiled from models/risk/fairness.py
+-- work.risk_rates: view, version 2, compiled from models/risk/fairness.py
 -- The five metrics of each group at each threshold.
 -- Reads: risk.confusion
 --   outcome [TEXT] The outcome's name.
@@ -14,29 +14,16 @@
 --   denominator [BIGINT] The group's test instances that the metric divides by.
 --   value [DOUBLE] The metric in the group; null if there is nothing to divide by.
 
-SELECT
-  t1.outcome,
-  t1.model,
-  t1.attribute,
-  t1.group_name,
-  t1.reference,
-  t1.step,
-  t1.threshold,
-  t1.stated,
-  t1.metric,
-  t1.numerator,
-  t1.denominator,
-  t1.numerator / NULLIF(t1.denominator, 0) AS value
-FROM (
+WITH confusion_with_denominator AS (
   SELECT
-    confusion.outcome,
-    confusion.model,
-    confusion.attribute,
-    confusion.group_name,
-    confusion.reference,
-    confusion.step,
-    confusion.threshold,
-    confusion.stated,
+    outcome,
+    model,
+    attribute,
+    group_name,
+    reference,
+    step,
+    threshold,
+    stated,
     UNNEST(
       CAST([
         'true_positive_rate',
@@ -48,21 +35,35 @@ FROM (
     ) AS metric,
     UNNEST(
       CAST([
-        confusion.true_positives,
-        confusion.false_positives,
-        confusion.true_positives,
-        confusion.true_positives + confusion.false_positives,
-        confusion.true_positives + confusion.true_negatives
+        true_positives,
+        false_positives,
+        true_positives,
+        true_positives + false_positives,
+        true_positives + true_negatives
       ] AS BIGINT[])
     ) AS numerator,
     UNNEST(
       CAST([
-        confusion.true_positives + confusion.false_negatives,
-        confusion.false_positives + confusion.true_negatives,
-        confusion.true_positives + confusion.false_positives,
-        confusion.true_positives + confusion.false_positives + confusion.false_negatives + confusion.true_negatives,
-        confusion.true_positives + confusion.false_positives + confusion.false_negatives + confusion.true_negatives
+        true_positives + false_negatives,
+        false_positives + true_negatives,
+        true_positives + false_positives,
+        true_positives + false_positives + false_negatives + true_negatives,
+        true_positives + false_positives + false_negatives + true_negatives
       ] AS BIGINT[])
     ) AS denominator
-  FROM risk.confusion AS confusion
-) AS t1
+  FROM risk.confusion
+)
+SELECT
+  outcome,
+  model,
+  attribute,
+  group_name,
+  reference,
+  step,
+  threshold,
+  stated,
+  metric,
+  numerator,
+  denominator,
+  numerator / NULLIF(denominator, 0) AS value
+FROM confusion_with_denominator

@@ -1,4 +1,4 @@
--- work.risk_tests: table, version 1, compiled from models/risk/results.py
+-- work.risk_tests: table, version 2, compiled from models/risk/results.py
 -- The predictions for the test instances, ranked.
 -- Reads: work.risk_predictions
 --   outcome [TEXT] The outcome's name.
@@ -11,27 +11,22 @@
 --   below [REAL] Share of the model's test instances that have a lower risk.
 
 SELECT
-  t1.outcome,
-  t1.model,
-  t1.instance_key,
-  t1.person_key,
-  t1.label,
-  t1.prior_outcome,
-  t1.risk,
+  outcome,
+  model,
+  instance_key,
+  person_key,
+  label,
+  prior_outcome,
+  risk,
   CAST((
     RANK() OVER (
-      PARTITION BY t1.outcome, t1.model
-      ORDER BY t1.risk ASC
+      PARTITION BY outcome, model
+      ORDER BY risk ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
     ) - 1
-  ) / COUNT(t1.risk) OVER (
-    PARTITION BY t1.outcome, t1.model
+  ) / COUNT(risk) OVER (
+    PARTITION BY outcome, model
     ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
   ) AS REAL) AS below
-FROM (
-  SELECT
-    *
-  FROM work.risk_predictions AS risk_predictions
-  WHERE
-    risk_predictions.split = 'test'
-) AS t1
+FROM work.risk_predictions
+WHERE split = 'test'

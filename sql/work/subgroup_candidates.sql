@@ -1,4 +1,4 @@
--- work.subgroup_candidates: view, version 1, compiled from models/subgroups/cohorts.py
+-- work.subgroup_candidates: view, version 2, compiled from models/subgroups/cohorts.py
 -- Everyone with an index disease, and the first rule that leaves them out.
 -- Reads: settings.subgroups, store.persons, work.subgroup_onsets
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
@@ -18,55 +18,25 @@ SELECT
   persons.sex,
   CAST(CAST(subgroup_onsets.index_date AS TIMESTAMP) + TO_MONTHS(subgroups.window_months) AS DATE) AS window_end,
   COALESCE(
-    (
-      EXTRACT(year FROM subgroup_onsets.index_date) - EXTRACT(year FROM persons.birth_date)
-    ) - CAST((
-      (
-        EXTRACT(month FROM subgroup_onsets.index_date) * 100
-      ) + EXTRACT(day FROM subgroup_onsets.index_date)
-    ) < (
-      (
-        EXTRACT(month FROM persons.birth_date) * 100
-      ) + EXTRACT(day FROM persons.birth_date)
-    ) AS INT),
+    EXTRACT(year FROM subgroup_onsets.index_date) - EXTRACT(year FROM persons.birth_date) - CAST(EXTRACT(month FROM subgroup_onsets.index_date) * 100 + EXTRACT(day FROM subgroup_onsets.index_date) < EXTRACT(month FROM persons.birth_date) * 100 + EXTRACT(day FROM persons.birth_date) AS INT),
     subgroup_onsets.stay_age,
-    CASE WHEN NOT (
-      subgroups.dated
-    ) THEN persons.age ELSE NULL END
+    CASE WHEN NOT subgroups.dated THEN persons.age END
   ) AS age,
   CASE
-    WHEN NOT (
-      subgroups.dated
-    )
-    THEN NULL
-    WHEN (
-      subgroup_onsets.index_date IS NULL
-    )
-    OR (
-      subgroup_onsets.index_date < subgroups.index_start
-    )
-    OR (
-      subgroup_onsets.index_date >= subgroups.index_end
-    )
-    THEN 2
-    WHEN (
-      persons.observed_from IS NULL
-    )
-    OR (
-      CAST(CAST(subgroup_onsets.index_date AS TIMESTAMP) + TO_MONTHS(-(
-        subgroups.washout_months
-      )) AS DATE) < persons.observed_from
-    )
-    THEN 3
+    WHEN NOT subgroups.dated THEN NULL
+    WHEN subgroup_onsets.index_date IS NULL
+    OR subgroup_onsets.index_date < subgroups.index_start
+    OR subgroup_onsets.index_date >= subgroups.index_end THEN 2
+    WHEN persons.observed_from IS NULL
+    OR CAST(CAST(subgroup_onsets.index_date AS TIMESTAMP) + TO_MONTHS(-(
+      subgroups.washout_months
+    )) AS DATE) < persons.observed_from THEN 3
     WHEN DATE_DIFF(
       'DAY',
       subgroups.last_day,
       CAST(CAST(subgroup_onsets.index_date AS TIMESTAMP) + TO_MONTHS(subgroups.window_months) AS DATE)
-    ) > 1
-    THEN 4
-    ELSE NULL
+    ) > 1 THEN 4
   END AS failed_step
-FROM work.subgroup_onsets AS subgroup_onsets
-INNER JOIN store.persons AS persons
-  ON subgroup_onsets.person_key = persons.person_key
-CROSS JOIN settings.subgroups AS subgroups
+FROM work.subgroup_onsets
+INNER JOIN store.persons ON subgroup_onsets.person_key = persons.person_key
+CROSS JOIN settings.subgroups

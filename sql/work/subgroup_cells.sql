@@ -1,4 +1,4 @@
--- work.subgroup_cells: view, version 1, compiled from models/subgroups/traits.py
+-- work.subgroup_cells: view, version 2, compiled from models/subgroups/traits.py
 -- The 2x2 tables that have persons in both rows and both columns. A woman's table is the mirror of a man's.
 -- Reads: subgroups.features, work.subgroup_trait_counts, work.subgroup_trait_totals
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
@@ -12,84 +12,70 @@
 --   rest_with [BIGINT] Other persons of the index disease, outliers included, who have it.
 --   rest_without [BIGINT] Other persons who lack it.
 
+WITH subgroup_trait_counts_distinct AS (
+  SELECT DISTINCT index_code, kind, variable
+  FROM work.subgroup_trait_counts
+),
+subgroup_trait_totals_with_cluster_with AS (
+  SELECT
+    subgroup_trait_totals.index_code,
+    subgroup_trait_totals.method,
+    subgroup_trait_totals.cluster,
+    subgroup_trait_totals.kind,
+    subgroup_trait_counts_distinct.variable,
+    subgroup_trait_totals.known,
+    COALESCE(subgroup_trait_counts.cluster_with, 0) AS cluster_with
+  FROM work.subgroup_trait_totals
+  INNER JOIN subgroup_trait_counts_distinct
+    ON subgroup_trait_totals.index_code = subgroup_trait_counts_distinct.index_code
+    AND subgroup_trait_totals.kind = subgroup_trait_counts_distinct.kind
+  LEFT OUTER JOIN work.subgroup_trait_counts
+    ON subgroup_trait_totals.index_code = subgroup_trait_counts.index_code
+    AND subgroup_trait_totals.method = subgroup_trait_counts.method
+    AND subgroup_trait_totals.cluster = subgroup_trait_counts.cluster
+    AND subgroup_trait_totals.kind = subgroup_trait_counts.kind
+    AND subgroup_trait_counts_distinct.variable = subgroup_trait_counts.variable
+),
+subgroup_trait_totals_with_all_known AS (
+  SELECT
+    index_code,
+    method,
+    cluster,
+    kind,
+    variable,
+    known,
+    cluster_with,
+    SUM(cluster_with) OVER (
+      PARTITION BY index_code, method, kind, variable
+      ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
+    ) AS all_with,
+    SUM(known) OVER (
+      PARTITION BY index_code, method, kind, variable
+      ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
+    ) AS all_known
+  FROM subgroup_trait_totals_with_cluster_with
+),
+subgroup_trait_totals_filtered AS (
+  SELECT *
+  FROM subgroup_trait_totals_with_all_known
+  WHERE cluster >= 0 AND known < all_known AND all_with < all_known AND variable <> 'sex M'
+)
 SELECT
-  t12.index_code,
-  t12.method,
-  t12.cluster,
-  t12.kind,
-  t12.variable,
-  CASE t12.kind
-    WHEN 'sex'
-    THEN 'Female'
-    WHEN 'age'
-    THEN REPLACE(t12.variable, 'age', 'Age')
-    ELSE t7.title
+  subgroup_trait_totals_filtered.index_code,
+  subgroup_trait_totals_filtered.method,
+  subgroup_trait_totals_filtered.cluster,
+  subgroup_trait_totals_filtered.kind,
+  subgroup_trait_totals_filtered.variable,
+  CASE subgroup_trait_totals_filtered.kind
+    WHEN 'sex' THEN 'Female'
+    WHEN 'age' THEN REPLACE(subgroup_trait_totals_filtered.variable, 'age', 'Age')
+    ELSE features.title
   END AS title,
-  t12.cluster_with,
-  t12.known - t12.cluster_with AS cluster_without,
-  t12.all_with - t12.cluster_with AS rest_with,
-  (
-    (
-      t12.all_known - t12.known
-    ) - t12.all_with
-  ) + t12.cluster_with AS rest_without
-FROM (
-  SELECT
-    *
-  FROM (
-    SELECT
-      t9.index_code,
-      t9.method,
-      t9.cluster,
-      t9.kind,
-      t9.variable,
-      t9.known,
-      t9.cluster_with,
-      SUM(t9.cluster_with) OVER (
-        PARTITION BY t9.index_code, t9.method, t9.kind, t9.variable
-        ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
-      ) AS all_with,
-      SUM(t9.known) OVER (
-        PARTITION BY t9.index_code, t9.method, t9.kind, t9.variable
-        ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
-      ) AS all_known
-    FROM (
-      SELECT
-        subgroup_trait_totals.index_code,
-        subgroup_trait_totals.method,
-        subgroup_trait_totals.cluster,
-        subgroup_trait_totals.kind,
-        t8.variable,
-        subgroup_trait_totals.known,
-        COALESCE(subgroup_trait_counts_2.cluster_with, 0) AS cluster_with
-      FROM work.subgroup_trait_totals AS subgroup_trait_totals
-      INNER JOIN (
-        SELECT DISTINCT
-          subgroup_trait_counts.index_code,
-          subgroup_trait_counts.kind,
-          subgroup_trait_counts.variable
-        FROM work.subgroup_trait_counts AS subgroup_trait_counts
-      ) AS t8
-        ON subgroup_trait_totals.index_code = t8.index_code AND subgroup_trait_totals.kind = t8.kind
-      LEFT OUTER JOIN work.subgroup_trait_counts AS subgroup_trait_counts_2
-        ON subgroup_trait_totals.index_code = subgroup_trait_counts_2.index_code
-        AND subgroup_trait_totals.method = subgroup_trait_counts_2.method
-        AND subgroup_trait_totals.cluster = subgroup_trait_counts_2.cluster
-        AND subgroup_trait_totals.kind = subgroup_trait_counts_2.kind
-        AND t8.variable = subgroup_trait_counts_2.variable
-    ) AS t9
-  ) AS t10
-  WHERE
-    t10.cluster >= 0
-    AND t10.known < t10.all_known
-    AND t10.all_with < t10.all_known
-    AND t10.variable <> 'sex M'
-) AS t12
-LEFT OUTER JOIN (
-  SELECT
-    features.index_code,
-    features.title,
-    features.feature AS variable
-  FROM subgroups.features AS features
-) AS t7
-  ON t12.index_code = t7.index_code AND t12.variable = t7.variable
+  subgroup_trait_totals_filtered.cluster_with,
+  subgroup_trait_totals_filtered.known - subgroup_trait_totals_filtered.cluster_with AS cluster_without,
+  subgroup_trait_totals_filtered.all_with - subgroup_trait_totals_filtered.cluster_with AS rest_with,
+  subgroup_trait_totals_filtered.all_known - subgroup_trait_totals_filtered.known - subgroup_trait_totals_filtered.all_with + subgroup_trait_totals_filtered.cluster_with AS rest_without
+FROM subgroup_trait_totals_filtered
+LEFT OUTER JOIN subgroups.features
+  ON subgroup_trait_totals_filtered.index_code = features.index_code
+  AND subgroup_trait_totals_filtered.variable = features.feature

@@ -1,4 +1,4 @@
--- work.subgroup_eligible: table, version 1, compiled from models/subgroups/cohorts.py
+-- work.subgroup_eligible: table, version 2, compiled from models/subgroups/cohorts.py
 -- The persons who pass every rule.
 -- Reads: work.subgroup_candidates
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
@@ -9,14 +9,6 @@
 --   sex [TEXT] F, M, or null where unknown.
 --   age [BIGINT] Age in completed years at the index date.
 
-SELECT
-  subgroup_candidates.index_code,
-  subgroup_candidates.person_key,
-  subgroup_candidates.person_id,
-  subgroup_candidates.index_date,
-  subgroup_candidates.window_end,
-  subgroup_candidates.sex,
-  subgroup_candidates.age
-FROM work.subgroup_candidates AS subgroup_candidates
-WHERE
-  subgroup_candidates.failed_step IS NULL
+SELECT index_code, person_key, person_id, index_date, window_end, sex, age
+FROM work.subgroup_candidates
+WHERE failed_step IS NULL

@@ -1,4 +1,4 @@
--- work.subgroup_lab_tests: table, version 1, compiled from models/subgroups/traits.py
+-- work.subgroup_lab_tests: table, version 2, compiled from models/subgroups/traits.py
 -- The commonest tests of each index disease.
 -- Reads: settings.subgroup_labs, work.subgroup_lab_results
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
@@ -6,46 +6,29 @@
 --   unit [TEXT] Unit of the value; empty where none is given. Different units are never pooled.
 --   persons [BIGINT] Persons with a value near the index date.
 
-SELECT
-  t6.index_code,
-  t6.test,
-  t6.unit,
-  t6.persons
-FROM (
+WITH subgroup_lab_results_by_unit AS (
+  SELECT index_code, test, unit, COUNT(DISTINCT person_key) AS persons
+  FROM work.subgroup_lab_results
+  GROUP BY 1, 2, 3
+),
+subgroup_lab_results_with_place AS (
   SELECT
-    t5.index_code,
-    t5.test,
-    t5.unit,
-    t5.persons,
-    t5.place,
-    subgroup_labs.lab_tests,
-    subgroup_labs.lab_window_months,
-    subgroup_labs.lab_min_persons
-  FROM (
-    SELECT
-      t3.index_code,
-      t3.test,
-      t3.unit,
-      t3.persons,
-      ROW_NUMBER() OVER (
-        PARTITION BY t3.index_code
-        ORDER BY t3.persons DESC, t3.test ASC, t3.unit ASC
-        ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
-      ) - 1 AS place
-    FROM (
-      SELECT
-        subgroup_lab_results.index_code,
-        subgroup_lab_results.test,
-        subgroup_lab_results.unit,
-        COUNT(DISTINCT subgroup_lab_results.person_key) AS persons
-      FROM work.subgroup_lab_results AS subgroup_lab_results
-      GROUP BY
-        1,
-        2,
-        3
-    ) AS t3
-  ) AS t5
-  CROSS JOIN settings.subgroup_labs AS subgroup_labs
-) AS t6
-WHERE
-  t6.place < t6.lab_tests
+    index_code,
+    test,
+    unit,
+    persons,
+    ROW_NUMBER() OVER (
+      PARTITION BY index_code
+      ORDER BY persons DESC, test ASC, unit ASC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
+    ) - 1 AS place
+  FROM subgroup_lab_results_by_unit
+)
+SELECT
+  subgroup_lab_results_with_place.index_code,
+  subgroup_lab_results_with_place.test,
+  subgroup_lab_results_with_place.unit,
+  subgroup_lab_results_with_place.persons
+FROM subgroup_lab_results_with_place
+CROSS JOIN settings.subgroup_labs
+WHERE subgroup_lab_results_with_place.place < subgroup_labs.lab_tests

@@ -1,4 +1,4 @@
--- work.subgroup_persons: view, version 1, compiled from models/subgroups/clusters.py
+-- work.subgroup_persons: view, version 2, compiled from models/subgroups/clusters.py
 -- The members of the clusters, with their index date, age and sex.
 -- Reads: subgroups.cohort, subgroups.members
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
@@ -12,22 +12,22 @@
 --   age [BIGINT] Age in completed years at the index date.
 --   age_band [TEXT] Age band at the index date, such as 60-69.
 
+WITH members_rows AS (
+  SELECT members.* EXCLUDE (person_id)
+  FROM subgroups.members
+)
 SELECT
-  t4.index_code,
-  t4.method,
-  t4.cluster,
-  t4.person_key,
+  members_rows.index_code,
+  members_rows.method,
+  members_rows.cluster,
+  members_rows.person_key,
   cohort.person_id,
   cohort.index_date,
   cohort.window_end,
   cohort.sex,
   cohort.age,
   cohort.age_band
-FROM (
-  SELECT
-    members.*
-    EXCLUDE (person_id)
-  FROM subgroups.members AS members
-) AS t4
-INNER JOIN subgroups.cohort AS cohort
-  ON t4.index_code = cohort.index_code AND t4.person_key = cohort.person_key
+FROM members_rows
+INNER JOIN subgroups.cohort
+  ON members_rows.index_code = cohort.index_code
+  AND members_rows.person_key = cohort.person_key

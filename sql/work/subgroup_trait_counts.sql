@@ -1,4 +1,4 @@
--- work.subgroup_trait_counts: table, version 1, compiled from models/subgroups/traits.py
+-- work.subgroup_trait_counts: table, version 2, compiled from models/subgroups/traits.py
 -- How many persons of each cluster have each variable, where any has.
 -- Reads: subgroups.members, work.subgroup_traits
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
@@ -9,28 +9,14 @@
 --   cluster_with [BIGINT] Persons in the cluster who have it.
 
 SELECT
-  t4.index_code,
-  t4.method,
-  t4.cluster,
-  t4.kind,
-  t4.variable,
+  members.index_code,
+  members.method,
+  members.cluster,
+  subgroup_traits.kind,
+  subgroup_traits.variable,
   COUNT(*) AS cluster_with
-FROM (
-  SELECT
-    members.index_code,
-    members.method,
-    members.cluster,
-    members.person_key,
-    members.person_id,
-    subgroup_traits.kind,
-    subgroup_traits.variable
-  FROM subgroups.members AS members
-  INNER JOIN work.subgroup_traits AS subgroup_traits
-    ON members.index_code = subgroup_traits.index_code AND members.person_key = subgroup_traits.person_key
-) AS t4
-GROUP BY
-  1,
-  2,
-  3,
-  4,
-  5
+FROM subgroups.members
+INNER JOIN work.subgroup_traits
+  ON members.index_code = subgroup_traits.index_code
+  AND members.person_key = subgroup_traits.person_key
+GROUP BY 1, 2, 3, 4, 5
