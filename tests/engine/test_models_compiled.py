@@ -40,6 +40,7 @@ QUERIES = {
     "step named as a table": PEOPLE.group_by("id").agg(n=_.count()).join(SHADOWED, "id"),
     "correlated": PEOPLE.filter(OTHER.filter(OTHER.id == PEOPLE.id, OTHER.t1 > PEOPLE.t1).count() > 0),
     "exists": PEOPLE.filter(((OTHER.id == PEOPLE.id) & (OTHER.t1 > PEOPLE.t1)).any()),
+    "in a step, twice": PEOPLE.filter(_.id.isin(OTHER.filter(_.t1 > 6).id), (_.t1 - 4).isin(OTHER.filter(_.t1 > 6).id)),
     "unread unnest": PEOPLE.select("id", x=ibis.array([1, 2]).unnest()).group_by("id").agg(n=_.count()),
     "unread distinct": PEOPLE.distinct().group_by("id").agg(n=_.count()),
     "sets": PEOPLE.union(PEOPLE.union(PEOPLE, distinct=True)).difference(PEOPLE.filter(_.id == 2), distinct=False),

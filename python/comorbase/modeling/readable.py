@@ -209,13 +209,15 @@ def to_sql(expression: ir.Table) -> str:
     for node in tree.walk():  # sqlglot does not look into the tuples that Ibis leaves in the tree
         node.args.update({name: list(value) for name, value in node.args.items() if isinstance(value, tuple)})
     tree = tree.copy()
-    for node in list(tree.find_all(exp.Star, exp.Case, exp.If, exp.Paren)):
+    for node in list(tree.find_all(exp.Star, exp.Case, exp.If, exp.Paren, exp.From)):
         # Ibis lists dropped columns in the order of a set, which differs from one process to the next.
         (node.args.get("except_") or []).sort(key=lambda column: column.name)
         if isinstance(otherwise := node.args.get("default") or node.args.get("false"), exp.Null):
             otherwise.pop()
         if isinstance(node, exp.Paren) and _needless(node):
             node.replace(node.this)
+        if isinstance(node, exp.From) and isinstance(node.this, exp.Identifier):  # as Ibis writes IN (a WITH step)
+            node.set("this", exp.Table(this=node.this))
     given = tree.ctes
     tree.set("with_", None)
     tree = _in_steps(_simplified(tree), [_simplified(step) for step in given])
