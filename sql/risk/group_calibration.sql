@@ -97,14 +97,18 @@ SELECT
   observed,
   GREATEST(
     (
-      observed * size + 1.920729440648 - SQRT(observed * (1 - observed) * size + 0.960364720324) * 1.959964
-    ) / (size + 3.841458881296),
+      observed * size + 1.9207294103470627 - SQRT(observed * (
+        1 - observed
+      ) * size + 0.9603647051735313) * 1.959963984540054
+    ) / (size + 3.8414588206941254),
     0
   ) AS observed_lower,
   LEAST(
     (
-      observed * size + 1.920729440648 + SQRT(observed * (1 - observed) * size + 0.960364720324) * 1.959964
-    ) / (size + 3.841458881296),
+      observed * size + 1.9207294103470627 + SQRT(observed * (
+        1 - observed
+      ) * size + 0.9603647051735313) * 1.959963984540054
+    ) / (size + 3.8414588206941254),
     1
   ) AS observed_upper,
   events / expected AS observed_expected

@@ -17,33 +17,33 @@
 --   least_side [BIGINT] The fewest persons, if any, in or outside the level in any arm.
 
 SELECT
-  balance.index_code,
-  balance.stage,
-  balance.arm,
-  balance.variable,
-  balance.level,
-  balance.persons,
-  balance.cases,
-  balance.mean,
-  balance.sd,
-  balance.standardised_difference,
-  MIN(balance.persons) OVER (
-    PARTITION BY balance.index_code, balance.stage, balance.variable, balance.level
+  index_code,
+  stage,
+  arm,
+  variable,
+  level,
+  persons,
+  cases,
+  mean,
+  sd,
+  standardised_difference,
+  MIN(persons) OVER (
+    PARTITION BY index_code, stage, variable, level
     ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
   ) AS fewest,
-  MIN(balance.cases) OVER (
-    PARTITION BY balance.index_code, balance.stage, balance.variable, balance.level
+  MIN(cases) OVER (
+    PARTITION BY index_code, stage, variable, level
     ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
   ) AS least_cases,
-  MIN(balance.cases / balance.persons) OVER (
-    PARTITION BY balance.index_code, balance.stage, balance.variable, balance.level
+  MIN(cases / persons) OVER (
+    PARTITION BY index_code, stage, variable, level
     ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
-  ) = MAX(balance.cases / balance.persons) OVER (
-    PARTITION BY balance.index_code, balance.stage, balance.variable, balance.level
+  ) = MAX(cases / persons) OVER (
+    PARTITION BY index_code, stage, variable, level
     ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
   ) AS same_share,
-  MIN(LEAST(NULLIF(balance.cases, 0), NULLIF(balance.persons - balance.cases, 0))) OVER (
-    PARTITION BY balance.index_code, balance.stage, balance.variable, balance.level
+  MIN(LEAST(NULLIF(cases, 0), NULLIF(persons - cases, 0))) OVER (
+    PARTITION BY index_code, stage, variable, level
     ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
   ) AS least_side
-FROM phenotypes.balance AS balance
+FROM phenotypes.balance

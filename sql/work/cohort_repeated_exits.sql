@@ -8,60 +8,41 @@
 --   status [TEXT] event, death (without the event) or censored. Where death is the outcome, it is the event.
 --   stratum [TEXT] all, or one level of the cohort's strata, such as sex F or age 65-74.
 
+WITH outcomes_filtered AS (
+  SELECT *
+  FROM cohorts.outcomes
+  WHERE
+    days IS NOT NULL
+    AND cohort IN (
+      SELECT cohort
+      FROM cohorts.rates
+      WHERE entries > persons
+    )
+),
+rates_distinct AS (
+  SELECT DISTINCT stratum AS band
+  FROM cohorts.rates
+  WHERE REGEXP_MATCHES(stratum, '^age [0-9]')
+),
+rates_with_youngest AS (
+  SELECT band, CAST(REGEXP_EXTRACT(band, '[0-9]+') AS INT) AS youngest
+  FROM rates_distinct
+)
 SELECT
-  t11.cohort,
-  t11.outcome,
-  t6.person_key,
-  t11.days,
-  t11.status,
+  outcomes_filtered.cohort,
+  outcomes_filtered.outcome,
+  members.person_key,
+  outcomes_filtered.days,
+  outcomes_filtered.status,
   UNNEST(
     CAST([
       'all',
-      'sex ' || COALESCE(t6.sex, 'unknown'),
-      'region ' || COALESCE(t7.region, 'unknown'),
-      COALESCE(t13.band, 'age unknown')
+      'sex ' || COALESCE(members.sex, 'unknown'),
+      'region ' || COALESCE(persons.region, 'unknown'),
+      COALESCE(rates_with_youngest.band, 'age unknown')
     ] AS TEXT[])
   ) AS stratum
-FROM (
-  SELECT
-    *
-  FROM cohorts.outcomes AS outcomes
-  WHERE
-    outcomes.days IS NOT NULL
-    AND outcomes.cohort IN (
-      SELECT
-        rates.cohort
-      FROM cohorts.rates AS rates
-      WHERE
-        rates.entries > rates.persons
-    )
-) AS t11
-INNER JOIN (
-  SELECT
-    members.entry_key,
-    members.person_key,
-    members.sex,
-    members.age
-  FROM cohorts.members AS members
-) AS t6
-  ON t11.entry_key = t6.entry_key
-INNER JOIN (
-  SELECT
-    persons.person_key,
-    persons.region
-  FROM store.persons AS persons
-) AS t7
-  ON t6.person_key = t7.person_key
-ASOF LEFT JOIN (
-  SELECT
-    t8.band,
-    CAST(REGEXP_EXTRACT(t8.band, '[0-9]+') AS INT) AS youngest
-  FROM (
-    SELECT DISTINCT
-      rates.stratum AS band
-    FROM cohorts.rates AS rates
-    WHERE
-      REGEXP_MATCHES(rates.stratum, '^age [0-9]')
-  ) AS t8
-) AS t13
-  ON t6.age >= t13.youngest
+FROM outcomes_filtered
+INNER JOIN cohorts.members ON outcomes_filtered.entry_key = members.entry_key
+INNER JOIN store.persons ON members.person_key = persons.person_key
+ASOF LEFT JOIN rates_with_youngest ON members.age >= rates_with_youngest.youngest

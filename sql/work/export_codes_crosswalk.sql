@@ -9,10 +9,18 @@
 --   diagnoses [BIGINT] Number of recorded diagnoses with this code.
 --   persons [BIGINT] Persons with the code.
 
-SELECT
-  t12.*
-  EXCLUDE (held)
-FROM (
+WITH diagnoses_by_held AS (
+  SELECT codes.code, codes.system AS held, COUNT(DISTINCT diagnoses.person_key) AS persons
+  FROM store.diagnoses
+  INNER JOIN store.codes ON diagnoses.code_key = codes.code_key
+  WHERE
+    codes.code IN (
+      SELECT code
+      FROM codes.crosswalk
+    )
+  GROUP BY 1, 2
+),
+crosswalk_joined AS (
   SELECT
     crosswalk.code,
     crosswalk.title,
@@ -20,46 +28,10 @@ FROM (
     crosswalk.status,
     crosswalk.candidates,
     crosswalk.diagnoses,
-    t11.held,
-    t11.persons
-  FROM codes.crosswalk AS crosswalk
-  INNER JOIN (
-    SELECT
-      t9.code,
-      t9.system AS held,
-      COUNT(DISTINCT t9.person_key) AS persons
-    FROM (
-      SELECT
-        *
-      FROM (
-        SELECT
-          t7.person_key,
-          t7.code_key,
-          codes.system,
-          codes.code,
-          codes.category,
-          codes.analysis_category,
-          codes.known,
-          codes.title
-        FROM (
-          SELECT
-            diagnoses.person_key,
-            diagnoses.code_key
-          FROM store.diagnoses AS diagnoses
-        ) AS t7
-        INNER JOIN store.codes AS codes
-          ON t7.code_key = codes.code_key
-      ) AS t8
-      WHERE
-        t8.code IN (
-          SELECT
-            crosswalk_2.code
-          FROM codes.crosswalk AS crosswalk_2
-        )
-    ) AS t9
-    GROUP BY
-      1,
-      2
-  ) AS t11
-    ON crosswalk.code = t11.code AND t11.held = 'icd9'
-) AS t12
+    diagnoses_by_held.held,
+    diagnoses_by_held.persons
+  FROM codes.crosswalk
+  INNER JOIN diagnoses_by_held ON crosswalk.code = diagnoses_by_held.code AND diagnoses_by_held.held = 'icd9'
+)
+SELECT crosswalk_joined.* EXCLUDE (held)
+FROM crosswalk_joined

@@ -18,6 +18,22 @@
 --   exit_ways [INT[]] How each of them leaves: 0 censored, 1 by the event, 2 by a competing death.
 --   is_whole [BOOLEAN] Whether the other strata add up to this one.
 
+WITH rates_with_variable AS (
+  SELECT cohort, outcome, stratum, LIST_EXTRACT(STR_SPLIT(stratum, ' '), 1) AS variable, persons
+  FROM cohorts.rates
+),
+cohort_repeated_exits_by_days AS (
+  SELECT
+    cohort,
+    outcome,
+    stratum,
+    days,
+    ARRAY_AGG(person_key) FILTER(WHERE person_key IS NOT NULL) AS exit_persons,
+    ARRAY_AGG(CAST(CASE status WHEN 'event' THEN 1 WHEN 'death' THEN 2 ELSE 0 END AS INT)) FILTER(WHERE
+      CAST(CASE status WHEN 'event' THEN 1 WHEN 'death' THEN 2 ELSE 0 END AS INT) IS NOT NULL) AS exit_ways
+  FROM work.cohort_repeated_exits
+  GROUP BY 1, 2, 3, 4
+)
 SELECT
   incidence.cohort,
   incidence.outcome,
@@ -30,44 +46,18 @@ SELECT
   incidence.incidence,
   incidence.lower,
   incidence.upper,
-  t5.variable,
-  t5.persons,
-  t7.exit_persons,
-  t7.exit_ways,
+  rates_with_variable.variable,
+  rates_with_variable.persons,
+  cohort_repeated_exits_by_days.exit_persons,
+  cohort_repeated_exits_by_days.exit_ways,
   incidence.stratum = 'all' AS is_whole
-FROM cohorts.incidence AS incidence
-INNER JOIN (
-  SELECT
-    rates.cohort,
-    rates.outcome,
-    rates.stratum,
-    LIST_EXTRACT(STR_SPLIT(rates.stratum, ' '), 1) AS variable,
-    rates.persons
-  FROM cohorts.rates AS rates
-) AS t5
-  ON incidence.cohort = t5.cohort
-  AND incidence.outcome = t5.outcome
-  AND incidence.stratum = t5.stratum
-LEFT OUTER JOIN (
-  SELECT
-    cohort_repeated_exits.cohort,
-    cohort_repeated_exits.outcome,
-    cohort_repeated_exits.stratum,
-    cohort_repeated_exits.days,
-    ARRAY_AGG(cohort_repeated_exits.person_key) FILTER(WHERE
-      cohort_repeated_exits.person_key IS NOT NULL) AS exit_persons,
-    ARRAY_AGG(
-      CAST(CASE cohort_repeated_exits.status WHEN 'event' THEN 1 WHEN 'death' THEN 2 ELSE 0 END AS INT)
-    ) FILTER(WHERE
-      CAST(CASE cohort_repeated_exits.status WHEN 'event' THEN 1 WHEN 'death' THEN 2 ELSE 0 END AS INT) IS NOT NULL) AS exit_ways
-  FROM work.cohort_repeated_exits AS cohort_repeated_exits
-  GROUP BY
-    1,
-    2,
-    3,
-    4
-) AS t7
-  ON incidence.cohort = t7.cohort
-  AND incidence.outcome = t7.outcome
-  AND incidence.stratum = t7.stratum
-  AND incidence.days = t7.days
+FROM cohorts.incidence
+INNER JOIN rates_with_variable
+  ON incidence.cohort = rates_with_variable.cohort
+  AND incidence.outcome = rates_with_variable.outcome
+  AND incidence.stratum = rates_with_variable.stratum
+LEFT OUTER JOIN cohort_repeated_exits_by_days
+  ON incidence.cohort = cohort_repeated_exits_by_days.cohort
+  AND incidence.outcome = cohort_repeated_exits_by_days.outcome
+  AND incidence.stratum = cohort_repeated_exits_by_days.stratum
+  AND incidence.days = cohort_repeated_exits_by_days.days

@@ -16,52 +16,49 @@
 --   event_persons [BIGINT] Persons with an event, where a person can enter several times.
 --   death_persons [BIGINT] Persons who die before one, where a person can enter several times.
 
+WITH rates_with_variable AS (
+  SELECT
+    cohort,
+    outcome,
+    stratum,
+    persons,
+    entries,
+    events,
+    deaths,
+    person_years,
+    rate,
+    lower,
+    upper,
+    LIST_EXTRACT(STR_SPLIT(stratum, ' '), 1) AS variable
+  FROM cohorts.rates
+),
+cohort_repeated_exits_by_stratum AS (
+  SELECT
+    cohort,
+    outcome,
+    stratum,
+    COUNT(DISTINCT person_key) FILTER(WHERE status = 'event') AS event_persons,
+    COUNT(DISTINCT person_key) FILTER(WHERE status = 'death') AS death_persons
+  FROM work.cohort_repeated_exits
+  GROUP BY 1, 2, 3
+)
 SELECT
-  t4.cohort,
-  t4.outcome,
-  t4.stratum,
-  t4.persons,
-  t4.entries,
-  t4.events,
-  t4.deaths,
-  t4.person_years,
-  t4.rate,
-  t4.lower,
-  t4.upper,
-  t4.variable,
-  t5.event_persons,
-  t5.death_persons
-FROM (
-  SELECT
-    rates.cohort,
-    rates.outcome,
-    rates.stratum,
-    rates.persons,
-    rates.entries,
-    rates.events,
-    rates.deaths,
-    rates.person_years,
-    rates.rate,
-    rates.lower,
-    rates.upper,
-    LIST_EXTRACT(STR_SPLIT(rates.stratum, ' '), 1) AS variable
-  FROM cohorts.rates AS rates
-) AS t4
-LEFT OUTER JOIN (
-  SELECT
-    cohort_repeated_exits.cohort,
-    cohort_repeated_exits.outcome,
-    cohort_repeated_exits.stratum,
-    COUNT(DISTINCT cohort_repeated_exits.person_key) FILTER(WHERE
-      cohort_repeated_exits.status = 'event') AS event_persons,
-    COUNT(DISTINCT cohort_repeated_exits.person_key) FILTER(WHERE
-      cohort_repeated_exits.status = 'death') AS death_persons
-  FROM work.cohort_repeated_exits AS cohort_repeated_exits
-  GROUP BY
-    1,
-    2,
-    3
-) AS t5
-  ON t4.cohort = t5.cohort
-  AND t4.outcome = t5.outcome
-  AND t4.stratum = t5.stratum
+  rates_with_variable.cohort,
+  rates_with_variable.outcome,
+  rates_with_variable.stratum,
+  rates_with_variable.persons,
+  rates_with_variable.entries,
+  rates_with_variable.events,
+  rates_with_variable.deaths,
+  rates_with_variable.person_years,
+  rates_with_variable.rate,
+  rates_with_variable.lower,
+  rates_with_variable.upper,
+  rates_with_variable.variable,
+  cohort_repeated_exits_by_stratum.event_persons,
+  cohort_repeated_exits_by_stratum.death_persons
+FROM rates_with_variable
+LEFT OUTER JOIN cohort_repeated_exits_by_stratum
+  ON rates_with_variable.cohort = cohort_repeated_exits_by_stratum.cohort
+  AND rates_with_variable.outcome = cohort_repeated_exits_by_stratum.outcome
+  AND rates_with_variable.stratum = cohort_repeated_exits_by_stratum.stratum

@@ -19,6 +19,11 @@
 --   is_whole [BOOLEAN] Whether the other strata add up to this one.
 --   report_days [INT[]] The days on which the cohort's risks are reported.
 
+WITH risks_by_cohort AS (
+  SELECT cohort, LIST_SORT(ARRAY_AGG(DISTINCT days) FILTER(WHERE days IS NOT NULL)) AS report_days
+  FROM cohorts.risks
+  GROUP BY 1
+)
 SELECT
   export_cohorts_incidence.cohort,
   export_cohorts_incidence.outcome,
@@ -36,15 +41,6 @@ SELECT
   export_cohorts_incidence.exit_persons,
   export_cohorts_incidence.exit_ways,
   export_cohorts_incidence.is_whole,
-  t4.report_days
-FROM work.export_cohorts_incidence AS export_cohorts_incidence
-INNER JOIN (
-  SELECT
-    risks.cohort,
-    LIST_SORT(ARRAY_AGG(DISTINCT risks.days) FILTER(WHERE
-      risks.days IS NOT NULL)) AS report_days
-  FROM cohorts.risks AS risks
-  GROUP BY
-    1
-) AS t4
-  ON export_cohorts_incidence.cohort = t4.cohort
+  risks_by_cohort.report_days
+FROM work.export_cohorts_incidence
+INNER JOIN risks_by_cohort ON export_cohorts_incidence.cohort = risks_by_cohort.cohort

@@ -17,6 +17,22 @@
 --   exit_ways [INT[]] How each of them leaves: 0 censored, 1 by the event, 2 by a competing death.
 --   is_whole [BOOLEAN] Whether the other strata add up to this one.
 
+WITH rates_with_variable AS (
+  SELECT cohort, outcome, stratum, LIST_EXTRACT(STR_SPLIT(stratum, ' '), 1) AS variable, persons
+  FROM cohorts.rates
+),
+cohort_repeated_exits_by_days AS (
+  SELECT
+    cohort,
+    outcome,
+    stratum,
+    days,
+    ARRAY_AGG(person_key) FILTER(WHERE person_key IS NOT NULL) AS exit_persons,
+    ARRAY_AGG(CAST(CASE status WHEN 'event' THEN 1 WHEN 'death' THEN 0 ELSE 0 END AS INT)) FILTER(WHERE
+      CAST(CASE status WHEN 'event' THEN 1 WHEN 'death' THEN 0 ELSE 0 END AS INT) IS NOT NULL) AS exit_ways
+  FROM work.cohort_repeated_exits
+  GROUP BY 1, 2, 3, 4
+)
 SELECT
   survival.cohort,
   survival.outcome,
@@ -28,44 +44,18 @@ SELECT
   survival.survival,
   survival.lower,
   survival.upper,
-  t5.variable,
-  t5.persons,
-  t7.exit_persons,
-  t7.exit_ways,
+  rates_with_variable.variable,
+  rates_with_variable.persons,
+  cohort_repeated_exits_by_days.exit_persons,
+  cohort_repeated_exits_by_days.exit_ways,
   survival.stratum = 'all' AS is_whole
-FROM cohorts.survival AS survival
-INNER JOIN (
-  SELECT
-    rates.cohort,
-    rates.outcome,
-    rates.stratum,
-    LIST_EXTRACT(STR_SPLIT(rates.stratum, ' '), 1) AS variable,
-    rates.persons
-  FROM cohorts.rates AS rates
-) AS t5
-  ON survival.cohort = t5.cohort
-  AND survival.outcome = t5.outcome
-  AND survival.stratum = t5.stratum
-LEFT OUTER JOIN (
-  SELECT
-    cohort_repeated_exits.cohort,
-    cohort_repeated_exits.outcome,
-    cohort_repeated_exits.stratum,
-    cohort_repeated_exits.days,
-    ARRAY_AGG(cohort_repeated_exits.person_key) FILTER(WHERE
-      cohort_repeated_exits.person_key IS NOT NULL) AS exit_persons,
-    ARRAY_AGG(
-      CAST(CASE cohort_repeated_exits.status WHEN 'event' THEN 1 WHEN 'death' THEN 0 ELSE 0 END AS INT)
-    ) FILTER(WHERE
-      CAST(CASE cohort_repeated_exits.status WHEN 'event' THEN 1 WHEN 'death' THEN 0 ELSE 0 END AS INT) IS NOT NULL) AS exit_ways
-  FROM work.cohort_repeated_exits AS cohort_repeated_exits
-  GROUP BY
-    1,
-    2,
-    3,
-    4
-) AS t7
-  ON survival.cohort = t7.cohort
-  AND survival.outcome = t7.outcome
-  AND survival.stratum = t7.stratum
-  AND survival.days = t7.days
+FROM cohorts.survival
+INNER JOIN rates_with_variable
+  ON survival.cohort = rates_with_variable.cohort
+  AND survival.outcome = rates_with_variable.outcome
+  AND survival.stratum = rates_with_variable.stratum
+LEFT OUTER JOIN cohort_repeated_exits_by_days
+  ON survival.cohort = cohort_repeated_exits_by_days.cohort
+  AND survival.outcome = cohort_repeated_exits_by_days.outcome
+  AND survival.stratum = cohort_repeated_exits_by_days.stratum
+  AND survival.days = cohort_repeated_exits_by_days.days

@@ -23,68 +23,40 @@
 --   stated_level [TEXT] The level, unless it is unknown.
 
 SELECT
-  t4.cohort,
-  t4."position",
-  t4.section,
-  t4.characteristic,
-  t4.level,
-  t4.entries,
-  t4.persons,
-  t4.cohort_entries,
-  t4.percent,
-  t4.mean,
-  t4.sd,
-  t4.q1,
-  t4.median,
-  t4.q3,
-  t4.definition,
-  COALESCE(t4.unusual, 0) AS unusual,
-  MAX(t4.persons) OVER (
-    PARTITION BY t4.cohort
+  table1.cohort,
+  table1."position",
+  table1.section,
+  table1.characteristic,
+  table1.level,
+  table1.entries,
+  table1.persons,
+  table1.cohort_entries,
+  table1.percent,
+  table1.mean,
+  table1.sd,
+  table1.q1,
+  table1.median,
+  table1.q3,
+  table1.definition,
+  COALESCE(cohort_unusual_scores.unusual, 0) AS unusual,
+  MAX(table1.persons) OVER (
+    PARTITION BY table1.cohort
     ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
   ) AS cohort_persons,
   CASE
-    WHEN t4.level IS NULL
-    THEN 'all'
-    WHEN t4.section = 'Demographics'
-    THEN LOWER(LIST_EXTRACT(STR_SPLIT(t4.characteristic, ' '), 1)) || ' ' || t4.level
-    ELSE t4.section || ' ' || t4.characteristic || ' ' || t4.level
+    WHEN table1.level IS NULL THEN 'all'
+    WHEN table1.section = 'Demographics' THEN LOWER(LIST_EXTRACT(STR_SPLIT(table1.characteristic, ' '), 1)) || ' ' || table1.level
+    ELSE table1.section || ' ' || table1.characteristic || ' ' || table1.level
   END AS who,
   CASE
-    WHEN (
-      t4.level IS NULL
-    )
-    OR (
-      t4.section = 'Covariates'
-    )
-    OR (
-      t4.characteristic = 'Condition'
-    )
-    THEN NULL
-    ELSE t4.section || t4.characteristic
+    WHEN table1.level IS NULL
+    OR table1.section = 'Covariates'
+    OR table1.characteristic = 'Condition' THEN NULL
+    ELSE table1.section || table1.characteristic
   END AS divided_by,
-  NULLIF(t4.level, 'unknown') AS stated_level
-FROM (
-  SELECT
-    table1.cohort,
-    table1."position",
-    table1.section,
-    table1.characteristic,
-    table1.level,
-    table1.entries,
-    table1.persons,
-    table1.cohort_entries,
-    table1.percent,
-    table1.mean,
-    table1.sd,
-    table1.q1,
-    table1.median,
-    table1.q3,
-    table1.definition,
-    cohort_unusual_scores.unusual
-  FROM cohorts.table1 AS table1
-  LEFT OUTER JOIN work.cohort_unusual_scores AS cohort_unusual_scores
-    ON table1.cohort = cohort_unusual_scores.cohort
-    AND table1.section = cohort_unusual_scores.section
-    AND table1.median = cohort_unusual_scores.median
-) AS t4
+  NULLIF(table1.level, 'unknown') AS stated_level
+FROM cohorts.table1
+LEFT OUTER JOIN work.cohort_unusual_scores
+  ON table1.cohort = cohort_unusual_scores.cohort
+  AND table1.section = cohort_unusual_scores.section
+  AND table1.median = cohort_unusual_scores.median

@@ -9,52 +9,30 @@
 --   persons [BIGINT] Their persons.
 --   band [TEXT] The score's group in Table 1.
 
+WITH scores_by_score AS (
+  SELECT
+    scores.cohort,
+    scores.index_name,
+    settings.index_title,
+    scores.score,
+    COUNT(*) AS entries,
+    COUNT(DISTINCT scores.person_id) AS persons
+  FROM indices.scores
+  INNER JOIN indices.settings ON scores.cohort = settings.cohort AND scores.index_name = settings.index_name
+  GROUP BY 1, 2, 3, 4
+)
 SELECT
-  t5.cohort,
-  t5.index_name,
-  t5.index_title,
-  t5.score,
-  t5.entries,
-  t5.persons,
+  cohort,
+  index_name,
+  index_title,
+  score,
+  entries,
+  persons,
   CASE
-    WHEN t5.score <= 0
-    THEN '0 or less'
-    WHEN t5.score <= 2
-    THEN '1-2'
-    WHEN t5.score <= 4
-    THEN '3-4'
-    WHEN t5.score > 4
-    THEN '5+'
+    WHEN score <= 0 THEN '0 or less'
+    WHEN score <= 2 THEN '1-2'
+    WHEN score <= 4 THEN '3-4'
+    WHEN score > 4 THEN '5+'
     ELSE 'unknown'
   END AS band
-FROM (
-  SELECT
-    t4.cohort,
-    t4.index_name,
-    t4.index_title,
-    t4.score,
-    COUNT(*) AS entries,
-    COUNT(DISTINCT t4.person_id) AS persons
-  FROM (
-    SELECT
-      scores.cohort,
-      scores.entry_key,
-      scores.person_id,
-      scores.index_date,
-      scores.index_name,
-      scores.score,
-      settings.index_title,
-      settings.weights,
-      settings.hierarchy,
-      settings.age_points,
-      settings.description
-    FROM indices.scores AS scores
-    INNER JOIN indices.settings AS settings
-      ON scores.cohort = settings.cohort AND scores.index_name = settings.index_name
-  ) AS t4
-  GROUP BY
-    1,
-    2,
-    3,
-    4
-) AS t5
+FROM scores_by_score

@@ -21,93 +21,74 @@
 --   smaller_cases [BIGINT] least_side after matching; 1 for a level that is hidden to cover a small one.
 --   case_sets [BIGINT] Cases over per_set.
 
-SELECT
-  t1.index_code,
-  t1.stage,
-  t1.arm,
-  t1.variable,
-  t1.level,
-  t1.persons,
-  t1.cases,
-  t1.mean,
-  t1.sd,
-  t1.standardised_difference,
-  t1.fewest,
-  t1.least_cases,
-  t1.same_share,
-  t1.least_side,
-  t1.per_set,
-  t1.counted_as,
-  t1.unmatched_persons,
-  t1.smaller_cases,
-  CAST(FLOOR((
-    t1.cases
-  ) / (
-    t1.per_set
-  )) AS BIGINT) AS case_sets
-FROM (
+WITH balance_levels_with_smaller_cases AS (
   SELECT
-    balance_levels.index_code,
-    balance_levels.stage,
-    balance_levels.arm,
-    balance_levels.variable,
-    balance_levels.level,
-    balance_levels.persons,
-    balance_levels.cases,
-    CASE WHEN balance_levels.level IS NULL THEN balance_levels.mean ELSE NULL END AS mean,
-    CASE WHEN balance_levels.level IS NULL THEN balance_levels.sd ELSE NULL END AS sd,
-    CASE WHEN balance_levels.level IS NULL THEN balance_levels.standardised_difference ELSE NULL END AS standardised_difference,
-    balance_levels.fewest,
-    balance_levels.least_cases,
-    balance_levels.same_share,
-    balance_levels.least_side,
+    index_code,
+    stage,
+    arm,
+    variable,
+    level,
+    persons,
+    cases,
+    CASE WHEN level IS NULL THEN mean END AS mean,
+    CASE WHEN level IS NULL THEN sd END AS sd,
+    CASE WHEN level IS NULL THEN standardised_difference END AS standardised_difference,
+    fewest,
+    least_cases,
+    same_share,
+    least_side,
     CASE
-      WHEN (
-        balance_levels.stage = 'after'
-      )
-      AND BOOL_AND(CAST(balance_levels.same_share AS BOOLEAN)) OVER (
-        PARTITION BY balance_levels.index_code, balance_levels.stage, balance_levels.variable
+      WHEN stage = 'after'
+      AND BOOL_AND(CAST(same_share AS BOOLEAN)) OVER (
+        PARTITION BY index_code, stage, variable
         ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
-      )
-      THEN CAST(FLOOR((
-        balance_levels.persons
-      ) / (
-        balance_levels.fewest
-      )) AS BIGINT)
+      ) THEN CAST(FLOOR((persons) / (fewest)) AS BIGINT)
       ELSE 1
     END AS per_set,
     CASE
-      WHEN (
-        balance_levels.stage = 'after'
-      )
-      AND BOOL_AND(CAST(balance_levels.same_share AS BOOLEAN)) OVER (
-        PARTITION BY balance_levels.index_code, balance_levels.stage, balance_levels.variable
+      WHEN stage = 'after'
+      AND BOOL_AND(CAST(same_share AS BOOLEAN)) OVER (
+        PARTITION BY index_code, stage, variable
         ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
-      )
-      THEN 'smaller'
-      ELSE balance_levels.arm
+      ) THEN 'smaller'
+      ELSE arm
     END AS counted_as,
-    CASE WHEN balance_levels.stage = 'before' THEN balance_levels.persons ELSE NULL END AS unmatched_persons,
+    CASE WHEN stage = 'before' THEN persons END AS unmatched_persons,
     CASE
-      WHEN balance_levels.stage = 'before'
-      THEN NULL
+      WHEN stage = 'before' THEN NULL
       ELSE CASE
-        WHEN (
-          MIN(balance_levels.least_side) OVER (
-            PARTITION BY balance_levels.index_code, balance_levels.stage, balance_levels.variable
-            ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
-          ) < COALESCE(CAST(GETVARIABLE('min_count') AS BIGINT), 8)
-        )
-        AND (
-          balance_levels.least_cases = MIN(balance_levels.least_cases) FILTER(WHERE
-            balance_levels.least_cases >= COALESCE(CAST(GETVARIABLE('min_count') AS BIGINT), 8)) OVER (
-            PARTITION BY balance_levels.index_code, balance_levels.stage, balance_levels.variable
-            ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
-          )
-        )
-        THEN 1
-        ELSE balance_levels.least_side
+        WHEN MIN(least_side) OVER (
+          PARTITION BY index_code, stage, variable
+          ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
+        ) < COALESCE(CAST(GETVARIABLE('min_count') AS BIGINT), 8)
+        AND least_cases = MIN(least_cases) FILTER(WHERE
+          least_cases >= COALESCE(CAST(GETVARIABLE('min_count') AS BIGINT), 8)) OVER (
+          PARTITION BY index_code, stage, variable
+          ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
+        ) THEN 1
+        ELSE least_side
       END
     END AS smaller_cases
-  FROM work.balance_levels AS balance_levels
-) AS t1
+  FROM work.balance_levels
+)
+SELECT
+  index_code,
+  stage,
+  arm,
+  variable,
+  level,
+  persons,
+  cases,
+  mean,
+  sd,
+  standardised_difference,
+  fewest,
+  least_cases,
+  same_share,
+  least_side,
+  per_set,
+  counted_as,
+  unmatched_persons,
+  smaller_cases,
+  CAST(FLOOR((cases) / (per_set)) AS BIGINT) AS case_sets
+FROM balance_levels_with_smaller_cases

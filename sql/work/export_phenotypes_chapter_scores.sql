@@ -13,14 +13,14 @@
 --   pooled [BIGINT] The targets behind the means. The mean of a few would give away their counts.
 
 SELECT
-  chapter_scores.model_order,
-  chapter_scores.chapter,
-  chapter_scores.chapter_title,
-  chapter_scores.targets,
-  chapter_scores."precision",
-  chapter_scores.recall,
-  chapter_scores.f1,
-  chapter_scores.f1_new,
-  chapter_scores.f1_carry_forward,
-  chapter_scores.targets AS pooled
-FROM phenotypes.chapter_scores AS chapter_scores
+  model_order,
+  chapter,
+  chapter_title,
+  targets,
+  "precision",
+  recall,
+  f1,
+  f1_new,
+  f1_carry_forward,
+  targets AS pooled
+FROM phenotypes.chapter_scores

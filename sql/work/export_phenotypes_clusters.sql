@@ -9,18 +9,11 @@
 --   degree [INT] Number of edges.
 --   component [INT] The connected part of the network that it lies in; 1 is the largest.
 
-SELECT
-  *
-FROM phenotypes.clusters AS clusters
+SELECT *
+FROM phenotypes.clusters
 WHERE
-  clusters.feature IN (
-    SELECT
-      t2.feature
-    FROM (
-      SELECT
-        *
-      FROM phenotypes.features AS features
-      WHERE
-        features.persons >= COALESCE(CAST(GETVARIABLE('min_count') AS BIGINT), 8)
-    ) AS t2
+  feature IN (
+    SELECT feature
+    FROM phenotypes.features
+    WHERE persons >= COALESCE(CAST(GETVARIABLE('min_count') AS BIGINT), 8)
   )

@@ -14,36 +14,18 @@
 --   group_name [TEXT] The cluster's arm in the comparison, or else its number.
 
 SELECT
-  t5.category,
-  t5.title,
-  t5.cluster,
-  t5.label,
-  t5.name,
-  t5.features,
-  t5.persons,
-  t5.rank,
-  t5.clusters,
-  t5.arm,
-  COALESCE(t5.arm, CAST(t5.cluster AS TEXT)) AS group_name
-FROM (
-  SELECT
-    code_clusters.category,
-    code_clusters.title,
-    code_clusters.cluster,
-    code_clusters.label,
-    code_clusters.name,
-    code_clusters.features,
-    code_clusters.persons,
-    code_clusters.rank,
-    code_clusters.clusters,
-    t4.arm
-  FROM phenotypes.code_clusters AS code_clusters
-  LEFT OUTER JOIN (
-    SELECT
-      groups.cluster,
-      groups.arm,
-      groups.index_code AS category
-    FROM phenotypes.groups AS groups
-  ) AS t4
-    ON code_clusters.category = t4.category AND code_clusters.cluster = t4.cluster
-) AS t5
+  code_clusters.category,
+  code_clusters.title,
+  code_clusters.cluster,
+  code_clusters.label,
+  code_clusters.name,
+  code_clusters.features,
+  code_clusters.persons,
+  code_clusters.rank,
+  code_clusters.clusters,
+  groups.arm,
+  COALESCE(groups.arm, CAST(code_clusters.cluster AS TEXT)) AS group_name
+FROM phenotypes.code_clusters
+LEFT OUTER JOIN phenotypes.groups
+  ON code_clusters.category = groups.index_code
+  AND code_clusters.cluster = groups.cluster

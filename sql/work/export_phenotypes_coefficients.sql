@@ -12,8 +12,6 @@
 --   target_persons [BIGINT] Persons of the cohort who have the target.
 --   other_persons [BIGINT] Persons of the cohort who lack the target.
 
-SELECT
-  *
-FROM phenotypes.coefficients AS coefficients
-WHERE
-  coefficients.persons >= COALESCE(CAST(GETVARIABLE('min_count') AS BIGINT), 8)
+SELECT *
+FROM phenotypes.coefficients
+WHERE persons >= COALESCE(CAST(GETVARIABLE('min_count') AS BIGINT), 8)

@@ -15,60 +15,32 @@
 --   matched [BIGINT] Those of them who are in a matched set.
 --   holders [BIGINT] Cases in all arms.
 
+WITH matching_filtered AS (
+  SELECT *
+  FROM phenotypes.matching
+  WHERE CAST(FLOOR((matched) / (per_set)) AS BIGINT) >= COALESCE(CAST(GETVARIABLE('min_count') AS BIGINT), 8)
+)
 SELECT
-  t6.index_code,
-  t6.measure,
-  t6.outcome,
-  t6.title,
-  t6.arm,
-  t6.cluster,
+  comparison.index_code,
+  comparison.measure,
+  comparison.outcome,
+  comparison.title,
+  comparison.arm,
+  comparison.cluster,
   CASE
-    WHEN (
-      t6.matched - t6.persons
-    ) < COALESCE(CAST(GETVARIABLE('min_count') AS BIGINT), 8)
-    THEN t6.matched
-    ELSE t6.persons
+    WHEN matching_filtered.matched - comparison.persons < COALESCE(CAST(GETVARIABLE('min_count') AS BIGINT), 8) THEN matching_filtered.matched
+    ELSE comparison.persons
   END AS persons,
-  t6.cases,
-  t6.share,
-  t6.person_years,
-  t6.rate,
-  t6.matched,
-  SUM(t6.cases) OVER (
-    PARTITION BY t6.index_code, t6.measure, t6.outcome
+  comparison.cases,
+  comparison.share,
+  comparison.person_years,
+  comparison.rate,
+  matching_filtered.matched,
+  SUM(comparison.cases) OVER (
+    PARTITION BY comparison.index_code, comparison.measure, comparison.outcome
     ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
   ) AS holders
-FROM (
-  SELECT
-    comparison.index_code,
-    comparison.measure,
-    comparison.outcome,
-    comparison.title,
-    comparison.arm,
-    comparison.cluster,
-    comparison.persons,
-    comparison.cases,
-    comparison.share,
-    comparison.person_years,
-    comparison.rate,
-    t5.matched
-  FROM phenotypes.comparison AS comparison
-  INNER JOIN (
-    SELECT
-      t3.index_code,
-      t3.arm,
-      t3.matched
-    FROM (
-      SELECT
-        *
-      FROM phenotypes.matching AS matching
-      WHERE
-        CAST(FLOOR((
-          matching.matched
-        ) / (
-          matching.per_set
-        )) AS BIGINT) >= COALESCE(CAST(GETVARIABLE('min_count') AS BIGINT), 8)
-    ) AS t3
-  ) AS t5
-    ON comparison.index_code = t5.index_code AND comparison.arm = t5.arm
-) AS t6
+FROM phenotypes.comparison
+INNER JOIN matching_filtered
+  ON comparison.index_code = matching_filtered.index_code
+  AND comparison.arm = matching_filtered.arm

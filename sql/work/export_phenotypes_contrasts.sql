@@ -23,77 +23,42 @@
 --   log_error [DOUBLE] The standard error of its log.
 
 SELECT
-  t7.index_code,
-  t7.measure,
-  t7.outcome,
-  t7.title,
-  t7.arm,
-  t7.versus,
-  t7.ratio,
-  t7.lower,
-  t7.upper,
-  t7.p_value,
-  t7.q_value,
-  t7.descriptive,
-  t7.persons,
-  t7.cases,
-  t7.holders,
-  t7.person_years,
-  t7.versus_persons,
-  t7.versus_cases,
-  CASE WHEN t7.person_years IS NULL THEN NULL ELSE t7.ratio END AS hazard_ratio,
+  contrasts.index_code,
+  contrasts.measure,
+  contrasts.outcome,
+  contrasts.title,
+  contrasts.arm,
+  contrasts.versus,
+  contrasts.ratio,
+  contrasts.lower,
+  contrasts.upper,
+  contrasts.p_value,
+  contrasts.q_value,
+  contrasts.descriptive,
+  export_phenotypes_comparison.persons,
+  export_phenotypes_comparison.cases,
+  export_phenotypes_comparison.holders,
+  export_phenotypes_comparison.person_years,
+  export_phenotypes_comparison_2.persons AS versus_persons,
+  export_phenotypes_comparison_2.cases AS versus_cases,
+  CASE
+    WHEN export_phenotypes_comparison.person_years IS NULL THEN NULL
+    ELSE contrasts.ratio
+  END AS hazard_ratio,
   LN(
-    t7.upper / CASE WHEN t7.person_years IS NULL THEN NULL ELSE t7.ratio END
+    contrasts.upper / CASE
+      WHEN export_phenotypes_comparison.person_years IS NULL THEN NULL
+      ELSE contrasts.ratio
+    END
   ) / 1.959963984540054 AS log_error
-FROM (
-  SELECT
-    contrasts.index_code,
-    contrasts.measure,
-    contrasts.outcome,
-    contrasts.title,
-    contrasts.arm,
-    contrasts.versus,
-    contrasts.ratio,
-    contrasts.lower,
-    contrasts.upper,
-    contrasts.p_value,
-    contrasts.q_value,
-    contrasts.descriptive,
-    t6.persons,
-    t6.cases,
-    t6.holders,
-    t6.person_years,
-    t5.versus_persons,
-    t5.versus_cases
-  FROM phenotypes.contrasts AS contrasts
-  INNER JOIN (
-    SELECT
-      export_phenotypes_comparison.index_code,
-      export_phenotypes_comparison.measure,
-      export_phenotypes_comparison.outcome,
-      export_phenotypes_comparison.arm,
-      export_phenotypes_comparison.persons,
-      export_phenotypes_comparison.cases,
-      export_phenotypes_comparison.holders,
-      export_phenotypes_comparison.person_years
-    FROM work.export_phenotypes_comparison AS export_phenotypes_comparison
-  ) AS t6
-    ON contrasts.index_code = t6.index_code
-    AND contrasts.measure = t6.measure
-    AND contrasts.outcome = t6.outcome
-    AND contrasts.arm = t6.arm
-  INNER JOIN (
-    SELECT
-      export_phenotypes_comparison.index_code,
-      export_phenotypes_comparison.measure,
-      export_phenotypes_comparison.outcome,
-      export_phenotypes_comparison.arm AS versus,
-      export_phenotypes_comparison.persons AS versus_persons,
-      export_phenotypes_comparison.cases AS versus_cases
-    FROM work.export_phenotypes_comparison AS export_phenotypes_comparison
-  ) AS t5
-    ON contrasts.index_code = t5.index_code
-    AND contrasts.measure = t5.measure
-    AND contrasts.outcome = t5.outcome
-    AND contrasts.versus = t5.versus
-) AS t7
+FROM phenotypes.contrasts
+INNER JOIN work.export_phenotypes_comparison
+  ON contrasts.index_code = export_phenotypes_comparison.index_code
+  AND contrasts.measure = export_phenotypes_comparison.measure
+  AND contrasts.outcome = export_phenotypes_comparison.outcome
+  AND contrasts.arm = export_phenotypes_comparison.arm
+INNER JOIN work.export_phenotypes_comparison AS export_phenotypes_comparison_2
+  ON contrasts.index_code = export_phenotypes_comparison_2.index_code
+  AND contrasts.measure = export_phenotypes_comparison_2.measure
+  AND contrasts.outcome = export_phenotypes_comparison_2.outcome
+  AND contrasts.versus = export_phenotypes_comparison_2.arm

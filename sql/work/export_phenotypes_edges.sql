@@ -6,28 +6,19 @@
 --   weight [INT] The bin, from 0, of the Gaussian mutual information of the two features' coefficients.
 --   p_value [DOUBLE] The chance of at least this weight under the weighted configuration model.
 
-WITH t3 AS (
-  SELECT
-    t2.feature
-  FROM (
-    SELECT
-      *
-    FROM phenotypes.features AS features
-    WHERE
-      features.persons >= COALESCE(CAST(GETVARIABLE('min_count') AS BIGINT), 8)
-  ) AS t2
+WITH features_filtered AS (
+  SELECT feature
+  FROM phenotypes.features
+  WHERE persons >= COALESCE(CAST(GETVARIABLE('min_count') AS BIGINT), 8)
 )
-SELECT
-  *
-FROM phenotypes.edges AS edges
+SELECT *
+FROM phenotypes.edges
 WHERE
-  edges.feature_a IN (
-    SELECT
-      *
-    FROM t3
+  feature_a IN (
+    SELECT *
+    FROM features_filtered
   )
-  AND edges.feature_b IN (
-    SELECT
-      *
-    FROM t3
+  AND feature_b IN (
+    SELECT *
+    FROM features_filtered
   )

@@ -6,18 +6,11 @@
 --   item [TEXT] A category with p for a primary or s for a secondary diagnosis; no suffix if the data have no roles.
 --   category [TEXT] The diagnosis category.
 
-SELECT
-  *
-FROM phenotypes.feature_items AS feature_items
+SELECT *
+FROM phenotypes.feature_items
 WHERE
-  feature_items.feature IN (
-    SELECT
-      t2.feature
-    FROM (
-      SELECT
-        *
-      FROM phenotypes.features AS features
-      WHERE
-        features.persons >= COALESCE(CAST(GETVARIABLE('min_count') AS BIGINT), 8)
-    ) AS t2
+  feature IN (
+    SELECT feature
+    FROM phenotypes.features
+    WHERE persons >= COALESCE(CAST(GETVARIABLE('min_count') AS BIGINT), 8)
   )

@@ -12,13 +12,13 @@
 --   group_name [TEXT] The cluster's arm in the comparison, or else its number.
 
 SELECT
-  groups.index_code,
-  groups.title,
-  groups.cluster,
-  groups.label,
-  groups.name,
-  groups.features,
-  groups.persons,
-  groups.arm,
-  COALESCE(groups.arm, CAST(groups.cluster AS TEXT)) AS group_name
-FROM phenotypes.groups AS groups
+  index_code,
+  title,
+  cluster,
+  label,
+  name,
+  features,
+  persons,
+  arm,
+  COALESCE(arm, CAST(cluster AS TEXT)) AS group_name
+FROM phenotypes.groups

@@ -13,18 +13,14 @@
 --   sets [BIGINT] Matched sets.
 
 SELECT
-  matching.index_code,
-  matching.arm,
-  matching.cluster,
-  matching.label,
-  matching.persons,
-  matching.matched,
-  GREATEST(matching.left_out, 1) AS left_out,
-  matching.per_set,
-  NULLIF(matching.left_out, 0) AS unmatched,
-  CAST(FLOOR((
-    matching.matched
-  ) / (
-    matching.per_set
-  )) AS BIGINT) AS sets
-FROM phenotypes.matching AS matching
+  index_code,
+  arm,
+  cluster,
+  label,
+  persons,
+  matched,
+  GREATEST(left_out, 1) AS left_out,
+  per_set,
+  NULLIF(left_out, 0) AS unmatched,
+  CAST(FLOOR((matched) / (per_set)) AS BIGINT) AS sets
+FROM phenotypes.matching

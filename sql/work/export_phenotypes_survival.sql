@@ -11,6 +11,11 @@
 --   lower [DOUBLE] Lower 95% limit of survival.
 --   upper [DOUBLE] Upper 95% limit of survival.
 
+WITH matching_filtered AS (
+  SELECT *
+  FROM phenotypes.matching
+  WHERE arm = 'smaller' AND matched >= COALESCE(CAST(GETVARIABLE('min_count') AS BIGINT), 8)
+)
 SELECT
   survival.index_code,
   survival.arm,
@@ -21,13 +26,5 @@ SELECT
   survival.survival,
   survival.lower,
   survival.upper
-FROM phenotypes.survival AS survival
-SEMI JOIN (
-  SELECT
-    *
-  FROM phenotypes.matching AS matching
-  WHERE
-    matching.arm = 'smaller'
-    AND matching.matched >= COALESCE(CAST(GETVARIABLE('min_count') AS BIGINT), 8)
-) AS t4
-  ON survival.index_code = t4.index_code
+FROM phenotypes.survival
+SEMI JOIN matching_filtered ON survival.index_code = matching_filtered.index_code

@@ -14,6 +14,11 @@
 --   fewest [INT] The fewest persons in any of the feature's synergies, or in any arm.
 --   fewest_without [BIGINT] The fewest persons, if any, who have the feature and lack one of its targets.
 
+WITH synergies_by_feature AS (
+  SELECT feature, MIN(persons) AS fewest, MIN(NULLIF(support - persons, 0)) AS fewest_without
+  FROM phenotypes.synergies
+  GROUP BY 1
+)
 SELECT
   synergy_features.rank,
   synergy_features.feature,
@@ -25,16 +30,7 @@ SELECT
   synergy_features.support,
   synergy_features.dagger_asterisk,
   synergy_features.repeats_category,
-  t4.fewest,
-  t4.fewest_without
-FROM phenotypes.synergy_features AS synergy_features
-INNER JOIN (
-  SELECT
-    synergies.feature,
-    MIN(synergies.persons) AS fewest,
-    MIN(NULLIF(synergies.support - synergies.persons, 0)) AS fewest_without
-  FROM phenotypes.synergies AS synergies
-  GROUP BY
-    1
-) AS t4
-  ON synergy_features.feature = t4.feature
+  synergies_by_feature.fewest,
+  synergies_by_feature.fewest_without
+FROM phenotypes.synergy_features
+INNER JOIN synergies_by_feature ON synergy_features.feature = synergies_by_feature.feature

@@ -17,64 +17,40 @@
 --   event_keys [BIGINT[]] The first min_count persons with the outcome in this stretch of the curve.
 --   other_keys [BIGINT[]] The first min_count persons without it.
 
-SELECT
-  t6.outcome,
-  t6.model,
-  t6.bin,
-  t6.persons,
-  t6.event_persons,
-  t6.instances,
-  t6.events,
-  t6.expected,
-  t6.predicted,
-  t6.observed,
-  t6.observed_lower,
-  t6.observed_upper,
-  t6.observed_expected,
-  COALESCE(t6.event_keys, []) AS event_keys,
-  COALESCE(t6.other_keys, []) AS other_keys
-FROM (
+WITH risk_tests_with_bin AS (
+  SELECT DISTINCT outcome, model, LEAST(CAST(FLOOR(below * 10) AS BIGINT), 9) + 1 AS bin, label, person_key
+  FROM work.risk_tests
+),
+risk_tests_by_bin AS (
   SELECT
-    calibration.outcome,
-    calibration.model,
-    calibration.bin,
-    calibration.persons,
-    calibration.event_persons,
-    calibration.instances,
-    calibration.events,
-    calibration.expected,
-    calibration.predicted,
-    calibration.observed,
-    calibration.observed_lower,
-    calibration.observed_upper,
-    calibration.observed_expected,
-    t5.event_keys,
-    t5.other_keys
-  FROM risk.calibration AS calibration
-  INNER JOIN (
-    SELECT
-      t3.outcome,
-      t3.model,
-      t3.bin,
-      MIN(t3.person_key, COALESCE(CAST(GETVARIABLE('min_count') AS BIGINT), 8)) FILTER(WHERE
-        t3.label = 1) AS event_keys,
-      MIN(t3.person_key, COALESCE(CAST(GETVARIABLE('min_count') AS BIGINT), 8)) FILTER(WHERE
-        t3.label = 0) AS other_keys
-    FROM (
-      SELECT DISTINCT
-        risk_tests.outcome,
-        risk_tests.model,
-        LEAST(CAST(FLOOR(risk_tests.below * 10) AS BIGINT), 9) + 1 AS bin,
-        risk_tests.label,
-        risk_tests.person_key
-      FROM work.risk_tests AS risk_tests
-    ) AS t3
-    GROUP BY
-      1,
-      2,
-      3
-  ) AS t5
-    ON calibration.outcome = t5.outcome
-    AND calibration.model = t5.model
-    AND calibration.bin = t5.bin
-) AS t6
+    outcome,
+    model,
+    bin,
+    MIN(person_key, COALESCE(CAST(GETVARIABLE('min_count') AS BIGINT), 8)) FILTER(WHERE
+      label = 1) AS event_keys,
+    MIN(person_key, COALESCE(CAST(GETVARIABLE('min_count') AS BIGINT), 8)) FILTER(WHERE
+      label = 0) AS other_keys
+  FROM risk_tests_with_bin
+  GROUP BY 1, 2, 3
+)
+SELECT
+  calibration.outcome,
+  calibration.model,
+  calibration.bin,
+  calibration.persons,
+  calibration.event_persons,
+  calibration.instances,
+  calibration.events,
+  calibration.expected,
+  calibration.predicted,
+  calibration.observed,
+  calibration.observed_lower,
+  calibration.observed_upper,
+  calibration.observed_expected,
+  COALESCE(risk_tests_by_bin.event_keys, []) AS event_keys,
+  COALESCE(risk_tests_by_bin.other_keys, []) AS other_keys
+FROM risk.calibration
+INNER JOIN risk_tests_by_bin
+  ON calibration.outcome = risk_tests_by_bin.outcome
+  AND calibration.model = risk_tests_by_bin.model
+  AND calibration.bin = risk_tests_by_bin.bin

@@ -19,41 +19,32 @@
 --   true_negative_persons [BIGINT] Test persons behind true_negatives.
 --   persons [BIGINT] Test persons.
 
+WITH confusion_filtered AS (
+  SELECT *
+  FROM risk.confusion
+  WHERE stated
+)
 SELECT
-  t4.outcome,
-  t4.model,
-  t4.attribute,
-  t4.group_name,
-  t4.reference,
-  t4.step,
-  t4.threshold,
-  t4.stated,
-  t4.true_positives,
-  t4.false_positives,
-  t4.false_negatives,
-  t4.true_negatives,
-  t4.true_positive_persons,
-  t4.false_positive_persons,
-  t4.false_negative_persons,
-  t4.true_negative_persons,
-  t5.persons
-FROM (
-  SELECT
-    *
-  FROM risk.confusion AS confusion
-  WHERE
-    confusion.stated
-) AS t4
-INNER JOIN (
-  SELECT
-    group_calibration.outcome,
-    group_calibration.model,
-    group_calibration.attribute,
-    group_calibration.group_name,
-    group_calibration.persons
-  FROM risk.group_calibration AS group_calibration
-) AS t5
-  ON t4.outcome = t5.outcome
-  AND t4.model = t5.model
-  AND t4.attribute = t5.attribute
-  AND t4.group_name = t5.group_name
+  confusion_filtered.outcome,
+  confusion_filtered.model,
+  confusion_filtered.attribute,
+  confusion_filtered.group_name,
+  confusion_filtered.reference,
+  confusion_filtered.step,
+  confusion_filtered.threshold,
+  confusion_filtered.stated,
+  confusion_filtered.true_positives,
+  confusion_filtered.false_positives,
+  confusion_filtered.false_negatives,
+  confusion_filtered.true_negatives,
+  confusion_filtered.true_positive_persons,
+  confusion_filtered.false_positive_persons,
+  confusion_filtered.false_negative_persons,
+  confusion_filtered.true_negative_persons,
+  group_calibration.persons
+FROM confusion_filtered
+INNER JOIN risk.group_calibration
+  ON confusion_filtered.outcome = group_calibration.outcome
+  AND confusion_filtered.model = group_calibration.model
+  AND confusion_filtered.attribute = group_calibration.attribute
+  AND confusion_filtered.group_name = group_calibration.group_name

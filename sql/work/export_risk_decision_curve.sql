@@ -21,59 +21,33 @@
 --   event_keys [BIGINT[]] The first min_count persons with the outcome in this stretch of the curve.
 --   other_keys [BIGINT[]] The first min_count persons without it.
 
+WITH decision_curve_filtered AS (
+  SELECT *
+  FROM risk.decision_curve
+  WHERE true_positives > 0
+)
 SELECT
-  COALESCE(t5.outcome, t5.outcome_right) AS outcome,
-  COALESCE(t5.model, t5.model_right) AS model,
-  COALESCE(t5.step, t5.step_right) AS step,
-  t5.threshold,
-  t5.stated,
-  t5.true_positives,
-  t5.false_positives,
-  t5.false_negatives,
-  t5.true_negatives,
-  t5.true_positive_persons,
-  t5.false_positive_persons,
-  t5.false_negative_persons,
-  t5.true_negative_persons,
-  t5.net_benefit,
-  t5.lower,
-  t5.upper,
-  t5.treat_all,
-  COALESCE(t5.event_keys, []) AS event_keys,
-  COALESCE(t5.other_keys, []) AS other_keys
-FROM (
-  SELECT
-    t4.outcome,
-    t4.model,
-    t4.step,
-    t4.threshold,
-    t4.stated,
-    t4.true_positives,
-    t4.false_positives,
-    t4.false_negatives,
-    t4.true_negatives,
-    t4.true_positive_persons,
-    t4.false_positive_persons,
-    t4.false_negative_persons,
-    t4.true_negative_persons,
-    t4.net_benefit,
-    t4.lower,
-    t4.upper,
-    t4.treat_all,
-    risk_decision_curve_persons.outcome AS outcome_right,
-    risk_decision_curve_persons.model AS model_right,
-    risk_decision_curve_persons.step AS step_right,
-    risk_decision_curve_persons.event_keys,
-    risk_decision_curve_persons.other_keys
-  FROM (
-    SELECT
-      *
-    FROM risk.decision_curve AS decision_curve
-    WHERE
-      decision_curve.true_positives > 0
-  ) AS t4
-  FULL OUTER JOIN work.risk_decision_curve_persons AS risk_decision_curve_persons
-    ON t4.outcome = risk_decision_curve_persons.outcome
-    AND t4.model = risk_decision_curve_persons.model
-    AND t4.step = risk_decision_curve_persons.step
-) AS t5
+  COALESCE(decision_curve_filtered.outcome, risk_decision_curve_persons.outcome) AS outcome,
+  COALESCE(decision_curve_filtered.model, risk_decision_curve_persons.model) AS model,
+  COALESCE(decision_curve_filtered.step, risk_decision_curve_persons.step) AS step,
+  decision_curve_filtered.threshold,
+  decision_curve_filtered.stated,
+  decision_curve_filtered.true_positives,
+  decision_curve_filtered.false_positives,
+  decision_curve_filtered.false_negatives,
+  decision_curve_filtered.true_negatives,
+  decision_curve_filtered.true_positive_persons,
+  decision_curve_filtered.false_positive_persons,
+  decision_curve_filtered.false_negative_persons,
+  decision_curve_filtered.true_negative_persons,
+  decision_curve_filtered.net_benefit,
+  decision_curve_filtered.lower,
+  decision_curve_filtered.upper,
+  decision_curve_filtered.treat_all,
+  COALESCE(risk_decision_curve_persons.event_keys, []) AS event_keys,
+  COALESCE(risk_decision_curve_persons.other_keys, []) AS other_keys
+FROM decision_curve_filtered
+FULL OUTER JOIN work.risk_decision_curve_persons
+  ON decision_curve_filtered.outcome = risk_decision_curve_persons.outcome
+  AND decision_curve_filtered.model = risk_decision_curve_persons.model
+  AND decision_curve_filtered.step = risk_decision_curve_persons.step

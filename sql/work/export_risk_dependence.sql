@@ -14,45 +14,23 @@
 --   sampled [BIGINT] The instances that were explained; null if all were.
 
 SELECT
-  t7.outcome,
-  t7.model,
-  t7.feature,
-  t7.rank,
-  t7.bin,
-  t7.value,
-  t7.mean_shap,
-  t7.sd_shap,
-  t7.instances,
-  t7.persons,
+  dependence.outcome,
+  dependence.model,
+  dependence.feature,
+  dependence.rank,
+  dependence.bin,
+  dependence.value,
+  dependence.mean_shap,
+  dependence.sd_shap,
+  dependence.instances,
+  dependence.persons,
   NULLIF(
-    SUM(t7.instances) OVER (
-      PARTITION BY t7.outcome, t7.model, t7.feature
+    SUM(dependence.instances) OVER (
+      PARTITION BY dependence.outcome, dependence.model, dependence.feature
       ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
     ),
-    t7.sampled
+    metrics.instances
   ) AS sampled
-FROM (
-  SELECT
-    dependence.outcome,
-    dependence.model,
-    dependence.feature,
-    dependence.rank,
-    dependence.bin,
-    dependence.value,
-    dependence.mean_shap,
-    dependence.sd_shap,
-    dependence.instances,
-    dependence.persons,
-    t6.sampled
-  FROM risk.dependence AS dependence
-  SEMI JOIN work.export_risk_feature_list AS export_risk_feature_list
-    ON dependence.feature = export_risk_feature_list.feature
-  INNER JOIN (
-    SELECT
-      metrics.outcome,
-      metrics.model,
-      metrics.instances AS sampled
-    FROM risk.metrics AS metrics
-  ) AS t6
-    ON dependence.outcome = t6.outcome AND dependence.model = t6.model
-) AS t7
+FROM risk.dependence
+SEMI JOIN work.export_risk_feature_list ON dependence.feature = export_risk_feature_list.feature
+INNER JOIN risk.metrics ON dependence.outcome = metrics.outcome AND dependence.model = metrics.model

@@ -59,64 +59,32 @@ SELECT
   fairness.epsilon,
   fairness.verdict,
   fairness.flagged,
-  t5.true_positives,
-  t5.true_negatives,
-  t5.false_positives,
-  t5.false_negatives,
-  t5.true_positive_persons,
-  t5.true_negative_persons,
-  t5.false_positive_persons,
-  t5.false_negative_persons,
-  t5.persons,
-  t6.reference_true_positives,
-  t6.reference_true_negatives,
-  t6.reference_false_positives,
-  t6.reference_false_negatives,
-  t6.reference_true_positive_persons,
-  t6.reference_true_negative_persons,
-  t6.reference_false_positive_persons,
-  t6.reference_false_negative_persons,
-  t6.reference_persons
-FROM risk.fairness AS fairness
-INNER JOIN (
-  SELECT
-    export_risk_confusion.outcome,
-    export_risk_confusion.model,
-    export_risk_confusion.attribute,
-    export_risk_confusion.group_name,
-    export_risk_confusion.true_positives,
-    export_risk_confusion.true_negatives,
-    export_risk_confusion.false_positives,
-    export_risk_confusion.false_negatives,
-    export_risk_confusion.true_positive_persons,
-    export_risk_confusion.true_negative_persons,
-    export_risk_confusion.false_positive_persons,
-    export_risk_confusion.false_negative_persons,
-    export_risk_confusion.persons
-  FROM work.export_risk_confusion AS export_risk_confusion
-) AS t5
-  ON fairness.outcome = t5.outcome
-  AND fairness.model = t5.model
-  AND fairness.attribute = t5.attribute
-  AND fairness.group_name = t5.group_name
-INNER JOIN (
-  SELECT
-    export_risk_confusion.outcome,
-    export_risk_confusion.model,
-    export_risk_confusion.attribute,
-    export_risk_confusion.group_name AS reference_group,
-    export_risk_confusion.true_positives AS reference_true_positives,
-    export_risk_confusion.true_negatives AS reference_true_negatives,
-    export_risk_confusion.false_positives AS reference_false_positives,
-    export_risk_confusion.false_negatives AS reference_false_negatives,
-    export_risk_confusion.true_positive_persons AS reference_true_positive_persons,
-    export_risk_confusion.true_negative_persons AS reference_true_negative_persons,
-    export_risk_confusion.false_positive_persons AS reference_false_positive_persons,
-    export_risk_confusion.false_negative_persons AS reference_false_negative_persons,
-    export_risk_confusion.persons AS reference_persons
-  FROM work.export_risk_confusion AS export_risk_confusion
-) AS t6
-  ON fairness.outcome = t6.outcome
-  AND fairness.model = t6.model
-  AND fairness.attribute = t6.attribute
-  AND fairness.reference_group = t6.reference_group
+  export_risk_confusion.true_positives,
+  export_risk_confusion.true_negatives,
+  export_risk_confusion.false_positives,
+  export_risk_confusion.false_negatives,
+  export_risk_confusion.true_positive_persons,
+  export_risk_confusion.true_negative_persons,
+  export_risk_confusion.false_positive_persons,
+  export_risk_confusion.false_negative_persons,
+  export_risk_confusion.persons,
+  export_risk_confusion_2.true_positives AS reference_true_positives,
+  export_risk_confusion_2.true_negatives AS reference_true_negatives,
+  export_risk_confusion_2.false_positives AS reference_false_positives,
+  export_risk_confusion_2.false_negatives AS reference_false_negatives,
+  export_risk_confusion_2.true_positive_persons AS reference_true_positive_persons,
+  export_risk_confusion_2.true_negative_persons AS reference_true_negative_persons,
+  export_risk_confusion_2.false_positive_persons AS reference_false_positive_persons,
+  export_risk_confusion_2.false_negative_persons AS reference_false_negative_persons,
+  export_risk_confusion_2.persons AS reference_persons
+FROM risk.fairness
+INNER JOIN work.export_risk_confusion
+  ON fairness.outcome = export_risk_confusion.outcome
+  AND fairness.model = export_risk_confusion.model
+  AND fairness.attribute = export_risk_confusion.attribute
+  AND fairness.group_name = export_risk_confusion.group_name
+INNER JOIN work.export_risk_confusion AS export_risk_confusion_2
+  ON fairness.outcome = export_risk_confusion_2.outcome
+  AND fairness.model = export_risk_confusion_2.model
+  AND fairness.attribute = export_risk_confusion_2.attribute
+  AND fairness.reference_group = export_risk_confusion_2.group_name

@@ -9,6 +9,18 @@
 --   measure [TEXT] The column of the family's values that holds the feature.
 --   absent [DOUBLE] Its value for an instance that has no row: 0 for counts and flags, null for missing.
 
+WITH features_by_feature AS (
+  SELECT features.feature, COUNT(DISTINCT features.person_id) AS n
+  FROM risk.features
+  INNER JOIN risk.feature_list ON features.feature = feature_list.feature
+  WHERE NOT (features.value IS NOT DISTINCT FROM feature_list.absent)
+  GROUP BY 1
+),
+features_filtered AS (
+  SELECT *
+  FROM features_by_feature
+  WHERE n >= COALESCE(CAST(GETVARIABLE('min_count') AS BIGINT), 8)
+)
 SELECT
   feature_list.feature,
   feature_list.family,
@@ -17,42 +29,5 @@ SELECT
   feature_list.detail,
   feature_list.measure,
   feature_list.absent
-FROM risk.feature_list AS feature_list
-SEMI JOIN (
-  SELECT
-    *
-  FROM (
-    SELECT
-      t6.feature,
-      COUNT(DISTINCT t6.person_id) AS n
-    FROM (
-      SELECT
-        *
-      FROM (
-        SELECT
-          features.person_id,
-          features.observation_end,
-          features.feature,
-          features.value,
-          feature_list_2.family,
-          feature_list_2.item,
-          feature_list_2.name,
-          feature_list_2.detail,
-          feature_list_2.measure,
-          feature_list_2.absent
-        FROM risk.features AS features
-        INNER JOIN risk.feature_list AS feature_list_2
-          ON features.feature = feature_list_2.feature
-      ) AS t5
-      WHERE
-        NOT (
-          t5.value IS NOT DISTINCT FROM t5.absent
-        )
-    ) AS t6
-    GROUP BY
-      1
-  ) AS t7
-  WHERE
-    t7.n >= COALESCE(CAST(GETVARIABLE('min_count') AS BIGINT), 8)
-) AS t9
-  ON feature_list.feature = t9.feature
+FROM risk.feature_list
+SEMI JOIN features_filtered ON feature_list.feature = features_filtered.feature

@@ -21,6 +21,5 @@ SELECT
   importance.lowest,
   importance.highest,
   importance.persons
-FROM risk.importance AS importance
-SEMI JOIN work.export_risk_feature_list AS export_risk_feature_list
-  ON importance.feature = export_risk_feature_list.feature
+FROM risk.importance
+SEMI JOIN work.export_risk_feature_list ON importance.feature = export_risk_feature_list.feature

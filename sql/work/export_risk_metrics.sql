@@ -30,10 +30,18 @@
 --   auc_outcome_free [DOUBLE] AUC among the instances with no earlier record of the outcome.
 --   fewest_free [BIGINT] The fewest test persons with either label among those with no earlier record.
 
-SELECT
-  t7.*
-  EXCLUDE (outcome_right)
-FROM (
+WITH risk_tests_by_label AS (
+  SELECT outcome, label, COUNT(DISTINCT person_key) AS n
+  FROM work.risk_tests
+  WHERE NOT prior_outcome
+  GROUP BY 1, 2
+),
+risk_tests_by_outcome AS (
+  SELECT outcome, MIN(n) AS fewest_free
+  FROM risk_tests_by_label
+  GROUP BY 1
+),
+metrics_joined AS (
   SELECT
     metrics.outcome,
     metrics.model,
@@ -62,33 +70,10 @@ FROM (
     metrics.calibration_slope_lower,
     metrics.calibration_slope_upper,
     metrics.auc_outcome_free,
-    t6.outcome AS outcome_right,
-    t6.fewest_free
-  FROM risk.metrics AS metrics
-  LEFT OUTER JOIN (
-    SELECT
-      t4.outcome,
-      MIN(t4.n) AS fewest_free
-    FROM (
-      SELECT
-        t3.outcome,
-        t3.label,
-        COUNT(DISTINCT t3.person_key) AS n
-      FROM (
-        SELECT
-          *
-        FROM work.risk_tests AS risk_tests
-        WHERE
-          NOT (
-            risk_tests.prior_outcome
-          )
-      ) AS t3
-      GROUP BY
-        1,
-        2
-    ) AS t4
-    GROUP BY
-      1
-  ) AS t6
-    ON metrics.outcome = t6.outcome
-) AS t7
+    risk_tests_by_outcome.outcome AS outcome_right,
+    risk_tests_by_outcome.fewest_free
+  FROM risk.metrics
+  LEFT OUTER JOIN risk_tests_by_outcome ON metrics.outcome = risk_tests_by_outcome.outcome
+)
+SELECT metrics_joined.* EXCLUDE (outcome_right)
+FROM metrics_joined

@@ -8,11 +8,5 @@
 --   skipped [TEXT] Why no model was fitted; null if one was.
 --   fitted [BOOLEAN] Whether the outcome has a model.
 
-SELECT
-  outcomes.outcome,
-  outcomes.definition,
-  outcomes.meaning,
-  outcomes.population,
-  outcomes.skipped,
-  outcomes.skipped IS NULL AS fitted
-FROM risk.outcomes AS outcomes
+SELECT outcome, definition, meaning, population, skipped, skipped IS NULL AS fitted
+FROM risk.outcomes

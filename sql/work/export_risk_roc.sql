@@ -15,61 +15,41 @@
 --   event_keys [BIGINT[]] The first min_count persons with the outcome in this stretch of the curve.
 --   other_keys [BIGINT[]] The first min_count persons without it.
 
-SELECT
-  COALESCE(t5.outcome, t5.outcome_right) AS outcome,
-  COALESCE(t5.model, t5.model_right) AS model,
-  t5.threshold,
-  t5.true_positives,
-  t5.false_positives,
-  t5.false_negatives,
-  t5.true_negatives,
-  t5.true_positive_rate,
-  t5.false_positive_rate,
-  t5."precision",
-  COALESCE(t5.step, t5.step_right) AS step,
-  COALESCE(t5.event_keys, []) AS event_keys,
-  COALESCE(t5.other_keys, []) AS other_keys
-FROM (
+WITH roc_with_step AS (
   SELECT
-    t4.outcome,
-    t4.model,
-    t4.threshold,
-    t4.true_positives,
-    t4.false_positives,
-    t4.false_negatives,
-    t4.true_negatives,
-    t4.true_positive_rate,
-    t4.false_positive_rate,
-    t4."precision",
-    t4.step,
-    risk_roc_persons.outcome AS outcome_right,
-    risk_roc_persons.model AS model_right,
-    risk_roc_persons.step AS step_right,
-    risk_roc_persons.event_keys,
-    risk_roc_persons.other_keys
-  FROM (
-    SELECT
-      roc.outcome,
-      roc.model,
-      roc.threshold,
-      roc.true_positives,
-      roc.false_positives,
-      roc.false_negatives,
-      roc.true_negatives,
-      roc.true_positive_rate,
-      roc.false_positive_rate,
-      roc."precision",
-      (
-        ROW_NUMBER() OVER (
-          PARTITION BY roc.outcome, roc.model
-          ORDER BY roc.threshold ASC
-          ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
-        ) - 1
-      ) + 1 AS step
-    FROM risk.roc AS roc
-  ) AS t4
-  FULL OUTER JOIN work.risk_roc_persons AS risk_roc_persons
-    ON t4.outcome = risk_roc_persons.outcome
-    AND t4.model = risk_roc_persons.model
-    AND t4.step = risk_roc_persons.step
-) AS t5
+    outcome,
+    model,
+    threshold,
+    true_positives,
+    false_positives,
+    false_negatives,
+    true_negatives,
+    true_positive_rate,
+    false_positive_rate,
+    "precision",
+    ROW_NUMBER() OVER (
+      PARTITION BY outcome, model
+      ORDER BY threshold ASC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
+    ) - 1 + 1 AS step
+  FROM risk.roc
+)
+SELECT
+  COALESCE(roc_with_step.outcome, risk_roc_persons.outcome) AS outcome,
+  COALESCE(roc_with_step.model, risk_roc_persons.model) AS model,
+  roc_with_step.threshold,
+  roc_with_step.true_positives,
+  roc_with_step.false_positives,
+  roc_with_step.false_negatives,
+  roc_with_step.true_negatives,
+  roc_with_step.true_positive_rate,
+  roc_with_step.false_positive_rate,
+  roc_with_step."precision",
+  COALESCE(roc_with_step.step, risk_roc_persons.step) AS step,
+  COALESCE(risk_roc_persons.event_keys, []) AS event_keys,
+  COALESCE(risk_roc_persons.other_keys, []) AS other_keys
+FROM roc_with_step
+FULL OUTER JOIN work.risk_roc_persons
+  ON roc_with_step.outcome = risk_roc_persons.outcome
+  AND roc_with_step.model = risk_roc_persons.model
+  AND roc_with_step.step = risk_roc_persons.step

@@ -11,49 +11,30 @@
 --   of_sex [BIGINT] Its persons of this sex.
 --   of_age [BIGINT] Its persons of this age band.
 
+WITH structure_filtered AS (
+  SELECT *
+  FROM subgroups.structure
+  WHERE supported
+)
 SELECT
-  t8.index_code,
-  t8.method,
-  t8.cluster,
-  t8.age_band,
-  t8.sex,
-  t8.persons,
-  t8.size,
-  SUM(t8.persons) OVER (
-    PARTITION BY t8.index_code, t8.method, t8.cluster, t8.sex
+  cluster_demographics.index_code,
+  cluster_demographics.method,
+  cluster_demographics.cluster,
+  cluster_demographics.age_band,
+  cluster_demographics.sex,
+  cluster_demographics.persons,
+  summary.persons AS size,
+  SUM(cluster_demographics.persons) OVER (
+    PARTITION BY cluster_demographics.index_code, cluster_demographics.method, cluster_demographics.cluster, cluster_demographics.sex
     ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
   ) AS of_sex,
-  SUM(t8.persons) OVER (
-    PARTITION BY t8.index_code, t8.method, t8.cluster, t8.age_band
+  SUM(cluster_demographics.persons) OVER (
+    PARTITION BY cluster_demographics.index_code, cluster_demographics.method, cluster_demographics.cluster, cluster_demographics.age_band
     ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
   ) AS of_age
-FROM (
-  SELECT
-    cluster_demographics.index_code,
-    cluster_demographics.method,
-    cluster_demographics.cluster,
-    cluster_demographics.age_band,
-    cluster_demographics.sex,
-    cluster_demographics.persons,
-    t7.size
-  FROM subgroups.cluster_demographics AS cluster_demographics
-  SEMI JOIN (
-    SELECT
-      *
-    FROM subgroups.structure AS structure
-    WHERE
-      structure.supported
-  ) AS t6
-    ON cluster_demographics.index_code = t6.index_code
-  INNER JOIN (
-    SELECT
-      summary.index_code,
-      summary.method,
-      summary.cluster,
-      summary.persons AS size
-    FROM subgroups.summary AS summary
-  ) AS t7
-    ON cluster_demographics.index_code = t7.index_code
-    AND cluster_demographics.method = t7.method
-    AND cluster_demographics.cluster = t7.cluster
-) AS t8
+FROM subgroups.cluster_demographics
+SEMI JOIN structure_filtered ON cluster_demographics.index_code = structure_filtered.index_code
+INNER JOIN subgroups.summary
+  ON cluster_demographics.index_code = summary.index_code
+  AND cluster_demographics.method = summary.method
+  AND cluster_demographics.cluster = summary.cluster

@@ -21,6 +21,11 @@
 --   significant [BOOLEAN] Whether q_value is under the study's fdr.
 --   size [BIGINT] Persons in the cluster or disease. One too small to show is not listed: empty cells would describe it.
 
+WITH structure_filtered AS (
+  SELECT *
+  FROM subgroups.structure
+  WHERE supported
+)
 SELECT
   contingency.index_code,
   contingency.method,
@@ -40,24 +45,10 @@ SELECT
   contingency.p_value,
   contingency.q_value,
   contingency.significant,
-  t7.size
-FROM subgroups.contingency AS contingency
-SEMI JOIN (
-  SELECT
-    *
-  FROM subgroups.structure AS structure
-  WHERE
-    structure.supported
-) AS t6
-  ON contingency.index_code = t6.index_code
-INNER JOIN (
-  SELECT
-    summary.index_code,
-    summary.method,
-    summary.cluster,
-    summary.persons AS size
-  FROM subgroups.summary AS summary
-) AS t7
-  ON contingency.index_code = t7.index_code
-  AND contingency.method = t7.method
-  AND contingency.cluster = t7.cluster
+  summary.persons AS size
+FROM subgroups.contingency
+SEMI JOIN structure_filtered ON contingency.index_code = structure_filtered.index_code
+INNER JOIN subgroups.summary
+  ON contingency.index_code = summary.index_code
+  AND contingency.method = summary.method
+  AND contingency.cluster = summary.cluster

@@ -10,32 +10,18 @@
 --   of_age [BIGINT] Its persons of this age band.
 
 SELECT
-  t5.index_code,
-  t5.age_band,
-  t5.sex,
-  t5.persons,
-  t5.size,
-  SUM(t5.persons) OVER (
-    PARTITION BY t5.index_code, t5.sex
+  demographics.index_code,
+  demographics.age_band,
+  demographics.sex,
+  demographics.persons,
+  diseases.persons AS size,
+  SUM(demographics.persons) OVER (
+    PARTITION BY demographics.index_code, demographics.sex
     ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
   ) AS of_sex,
-  SUM(t5.persons) OVER (
-    PARTITION BY t5.index_code, t5.age_band
+  SUM(demographics.persons) OVER (
+    PARTITION BY demographics.index_code, demographics.age_band
     ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
   ) AS of_age
-FROM (
-  SELECT
-    demographics.index_code,
-    demographics.age_band,
-    demographics.sex,
-    demographics.persons,
-    t4.size
-  FROM subgroups.demographics AS demographics
-  INNER JOIN (
-    SELECT
-      diseases.index_code,
-      diseases.persons AS size
-    FROM subgroups.diseases AS diseases
-  ) AS t4
-    ON demographics.index_code = t4.index_code
-) AS t5
+FROM subgroups.demographics
+INNER JOIN subgroups.diseases ON demographics.index_code = diseases.index_code

@@ -16,57 +16,32 @@
 --   size [BIGINT] Persons in the cluster or disease. One too small to show is not listed: empty cells would describe it.
 --   reference_deaths [BIGINT] Deaths in the reference cluster.
 
+WITH structure_filtered AS (
+  SELECT *
+  FROM subgroups.structure
+  WHERE supported
+)
 SELECT
-  t8.index_code,
-  t8.method,
-  t8.cluster,
-  t8.origin,
-  t8.persons,
-  t8.deaths,
-  t8.reference,
-  t8.hazard_ratio,
-  t8.lower,
-  t8.upper,
-  t8.p_value,
-  t8.adjusted_for,
-  t8.size,
-  MAX(CASE WHEN t8.cluster = t8.reference THEN t8.deaths ELSE 0 END) OVER (
-    PARTITION BY t8.index_code, t8.method, t8.origin
+  hazards.index_code,
+  hazards.method,
+  hazards.cluster,
+  hazards.origin,
+  hazards.persons,
+  hazards.deaths,
+  hazards.reference,
+  hazards.hazard_ratio,
+  hazards.lower,
+  hazards.upper,
+  hazards.p_value,
+  hazards.adjusted_for,
+  summary.persons AS size,
+  MAX(CASE WHEN hazards.cluster = hazards.reference THEN hazards.deaths ELSE 0 END) OVER (
+    PARTITION BY hazards.index_code, hazards.method, hazards.origin
     ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
   ) AS reference_deaths
-FROM (
-  SELECT
-    hazards.index_code,
-    hazards.method,
-    hazards.cluster,
-    hazards.origin,
-    hazards.persons,
-    hazards.deaths,
-    hazards.reference,
-    hazards.hazard_ratio,
-    hazards.lower,
-    hazards.upper,
-    hazards.p_value,
-    hazards.adjusted_for,
-    t7.size
-  FROM subgroups.hazards AS hazards
-  SEMI JOIN (
-    SELECT
-      *
-    FROM subgroups.structure AS structure
-    WHERE
-      structure.supported
-  ) AS t6
-    ON hazards.index_code = t6.index_code
-  INNER JOIN (
-    SELECT
-      summary.index_code,
-      summary.method,
-      summary.cluster,
-      summary.persons AS size
-    FROM subgroups.summary AS summary
-  ) AS t7
-    ON hazards.index_code = t7.index_code
-    AND hazards.method = t7.method
-    AND hazards.cluster = t7.cluster
-) AS t8
+FROM subgroups.hazards
+SEMI JOIN structure_filtered ON hazards.index_code = structure_filtered.index_code
+INNER JOIN subgroups.summary
+  ON hazards.index_code = summary.index_code
+  AND hazards.method = summary.method
+  AND hazards.cluster = summary.cluster

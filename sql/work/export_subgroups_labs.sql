@@ -19,6 +19,11 @@
 --   significant [BOOLEAN] Whether q_value is under the study's fdr.
 --   size [BIGINT] Persons in the cluster or disease. One too small to show is not listed: empty cells would describe it.
 
+WITH structure_filtered AS (
+  SELECT *
+  FROM subgroups.structure
+  WHERE supported
+)
 SELECT
   labs.index_code,
   labs.method,
@@ -36,24 +41,10 @@ SELECT
   labs.p_value,
   labs.q_value,
   labs.significant,
-  t7.size
-FROM subgroups.labs AS labs
-SEMI JOIN (
-  SELECT
-    *
-  FROM subgroups.structure AS structure
-  WHERE
-    structure.supported
-) AS t6
-  ON labs.index_code = t6.index_code
-INNER JOIN (
-  SELECT
-    summary.index_code,
-    summary.method,
-    summary.cluster,
-    summary.persons AS size
-  FROM subgroups.summary AS summary
-) AS t7
-  ON labs.index_code = t7.index_code
-  AND labs.method = t7.method
-  AND labs.cluster = t7.cluster
+  summary.persons AS size
+FROM subgroups.labs
+SEMI JOIN structure_filtered ON labs.index_code = structure_filtered.index_code
+INNER JOIN subgroups.summary
+  ON labs.index_code = summary.index_code
+  AND labs.method = summary.method
+  AND labs.cluster = summary.cluster

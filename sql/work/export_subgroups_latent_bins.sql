@@ -9,74 +9,54 @@
 --   y [DOUBLE] Mean of the second latent dimension.
 --   persons [BIGINT] The cluster's persons in the cell.
 
-SELECT
-  t11.index_code,
-  t11.method,
-  t11.cluster,
-  t11.width,
-  (
-    CAST(FLOOR(t11.x / t11.width) AS BIGINT) + 0.5
-  ) * t11.width AS x,
-  (
-    CAST(FLOOR(t11.y / t11.width) AS BIGINT) + 0.5
-  ) * t11.width AS y,
-  COUNT(*) AS persons
-FROM (
+WITH structure_filtered AS (
+  SELECT *
+  FROM subgroups.structure
+  WHERE supported
+),
+latent_by_index_code AS (
+  SELECT
+    latent.index_code,
+    POWER(
+      2.0,
+      CAST(FLOOR(
+        LOG(
+          2,
+          GREATEST(STDDEV_SAMP(latent.x), STDDEV_SAMP(latent.y), 1e-06) * GREATEST(SQRT(COALESCE(CAST(GETVARIABLE('min_count') AS BIGINT), 8) / COUNT(*)) * 8, 0.15)
+        )
+      ) AS BIGINT)
+    ) AS width
+  FROM subgroups.latent
+  SEMI JOIN structure_filtered ON latent.index_code = structure_filtered.index_code
+  GROUP BY 1
+),
+members_rows AS (
+  SELECT members.* EXCLUDE (person_id)
+  FROM subgroups.members
+),
+latent_joined AS (
   SELECT
     latent.index_code,
     latent.person_key,
     latent.person_id,
     latent.x,
     latent.y,
-    t10.width,
-    t5.method,
-    t5.cluster
-  FROM subgroups.latent AS latent
-  INNER JOIN (
-    SELECT
-      t8.index_code,
-      POWER(
-        2.0,
-        CAST(FLOOR(
-          LOG(
-            2,
-            GREATEST(STDDEV_SAMP(t8.x), STDDEV_SAMP(t8.y), 1e-06) * GREATEST(SQRT(COALESCE(CAST(GETVARIABLE('min_count') AS BIGINT), 8) / COUNT(*)) * 8, 0.15)
-          )
-        ) AS BIGINT)
-      ) AS width
-    FROM (
-      SELECT
-        latent.index_code,
-        latent.person_key,
-        latent.person_id,
-        latent.x,
-        latent.y
-      FROM subgroups.latent AS latent
-      SEMI JOIN (
-        SELECT
-          *
-        FROM subgroups.structure AS structure
-        WHERE
-          structure.supported
-      ) AS t7
-        ON latent.index_code = t7.index_code
-    ) AS t8
-    GROUP BY
-      1
-  ) AS t10
-    ON latent.index_code = t10.index_code
-  INNER JOIN (
-    SELECT
-      members.*
-      EXCLUDE (person_id)
-    FROM subgroups.members AS members
-  ) AS t5
-    ON latent.index_code = t5.index_code AND latent.person_key = t5.person_key
-) AS t11
-GROUP BY
-  1,
-  2,
-  3,
-  4,
-  5,
-  6
+    latent_by_index_code.width,
+    members_rows.method,
+    members_rows.cluster
+  FROM subgroups.latent
+  INNER JOIN latent_by_index_code ON latent.index_code = latent_by_index_code.index_code
+  INNER JOIN members_rows
+    ON latent.index_code = members_rows.index_code
+    AND latent.person_key = members_rows.person_key
+)
+SELECT
+  index_code,
+  method,
+  cluster,
+  width,
+  (CAST(FLOOR(x / width) AS BIGINT) + 0.5) * width AS x,
+  (CAST(FLOOR(y / width) AS BIGINT) + 0.5) * width AS y,
+  COUNT(*) AS persons
+FROM latent_joined
+GROUP BY 1, 2, 3, 4, 5, 6

@@ -10,6 +10,11 @@
 --   hospital_mortality [DOUBLE] hospital_deaths / persons; null where the source does not say how stays ended.
 --   size [BIGINT] Persons in the cluster or disease. One too small to show is not listed: empty cells would describe it.
 
+WITH structure_filtered AS (
+  SELECT *
+  FROM subgroups.structure
+  WHERE supported
+)
 SELECT
   mortality.index_code,
   mortality.method,
@@ -18,24 +23,10 @@ SELECT
   mortality.deaths,
   mortality.hospital_deaths,
   mortality.hospital_mortality,
-  t7.size
-FROM subgroups.mortality AS mortality
-SEMI JOIN (
-  SELECT
-    *
-  FROM subgroups.structure AS structure
-  WHERE
-    structure.supported
-) AS t6
-  ON mortality.index_code = t6.index_code
-INNER JOIN (
-  SELECT
-    summary.index_code,
-    summary.method,
-    summary.cluster,
-    summary.persons AS size
-  FROM subgroups.summary AS summary
-) AS t7
-  ON mortality.index_code = t7.index_code
-  AND mortality.method = t7.method
-  AND mortality.cluster = t7.cluster
+  summary.persons AS size
+FROM subgroups.mortality
+SEMI JOIN structure_filtered ON mortality.index_code = structure_filtered.index_code
+INNER JOIN subgroups.summary
+  ON mortality.index_code = summary.index_code
+  AND mortality.method = summary.method
+  AND mortality.cluster = summary.cluster

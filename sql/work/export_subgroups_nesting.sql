@@ -8,6 +8,11 @@
 --   vae_persons [BIGINT] Persons in the vae cluster.
 --   share [DOUBLE] persons / vae_persons: near 1 where the vae cluster is a part of the latent class.
 
+WITH structure_filtered AS (
+  SELECT *
+  FROM subgroups.structure
+  WHERE supported
+)
 SELECT
   nesting.index_code,
   nesting.vae_cluster,
@@ -15,12 +20,5 @@ SELECT
   nesting.persons,
   nesting.vae_persons,
   nesting.share
-FROM subgroups.nesting AS nesting
-SEMI JOIN (
-  SELECT
-    *
-  FROM subgroups.structure AS structure
-  WHERE
-    structure.supported
-) AS t4
-  ON nesting.index_code = t4.index_code
+FROM subgroups.nesting
+SEMI JOIN structure_filtered ON nesting.index_code = structure_filtered.index_code

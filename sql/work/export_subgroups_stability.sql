@@ -10,6 +10,11 @@
 --   p_value [DOUBLE] Permutation p-value of the consensus; null for a cluster that holds everyone.
 --   p_value_kind [TEXT] permutations, or upper bound or lower bound where a bound settled the test.
 
+WITH structure_filtered AS (
+  SELECT *
+  FROM subgroups.structure
+  WHERE supported
+)
 SELECT
   stability.index_code,
   stability.method,
@@ -19,12 +24,5 @@ SELECT
   stability.expected_consensus,
   stability.p_value,
   stability.p_value_kind
-FROM subgroups.stability AS stability
-SEMI JOIN (
-  SELECT
-    *
-  FROM subgroups.structure AS structure
-  WHERE
-    structure.supported
-) AS t4
-  ON stability.index_code = t4.index_code
+FROM subgroups.stability
+SEMI JOIN structure_filtered ON stability.index_code = structure_filtered.index_code

@@ -14,92 +14,40 @@
 --   mean_age [DOUBLE] Mean age at the index date.
 --   women [BIGINT] Women in the cluster.
 
-SELECT
-  t10.*
-  EXCLUDE (tells)
-FROM (
+WITH contingency_filtered AS (
+  SELECT *
+  FROM subgroups.contingency
+  WHERE kind = 'diagnosis' AND cluster_with < COALESCE(CAST(GETVARIABLE('min_count') AS BIGINT), 8)
+),
+summary_distinct AS (
+  SELECT DISTINCT summary.index_code, summary.method, summary.cluster, summary.label AS tells
+  FROM subgroups.summary
+  INNER JOIN contingency_filtered
+    ON summary.index_code = contingency_filtered.index_code
+    AND summary.method = contingency_filtered.method
+    AND summary.cluster = contingency_filtered.cluster
+  WHERE CONTAINS(summary.label, contingency_filtered.variable)
+),
+summary_with_label AS (
   SELECT
-    t9.index_code,
-    t9.method,
-    t9.cluster,
-    CASE
-      WHEN t9.supported AND (
-        t9.tells IS NULL
-      )
-      THEN t9.label
-      ELSE NULL
-    END AS label,
-    t9.persons,
-    t9.consensus,
-    t9.p_value,
-    t9.p_value_kind,
-    t9.supported,
-    t9.codes_per_person,
-    t9.mean_age,
-    t9.women,
-    t9.tells
-  FROM (
-    SELECT
-      summary.index_code,
-      summary.method,
-      summary.cluster,
-      summary.label,
-      summary.persons,
-      summary.consensus,
-      summary.p_value,
-      summary.p_value_kind,
-      summary.supported,
-      summary.codes_per_person,
-      summary.mean_age,
-      summary.women,
-      t8.tells
-    FROM subgroups.summary AS summary
-    LEFT OUTER JOIN (
-      SELECT DISTINCT
-        t6.index_code,
-        t6.method,
-        t6.cluster,
-        t6.label AS tells
-      FROM (
-        SELECT
-          summary.index_code,
-          summary.method,
-          summary.cluster,
-          summary.label,
-          summary.persons,
-          summary.consensus,
-          summary.p_value,
-          summary.p_value_kind,
-          summary.supported,
-          summary.codes_per_person,
-          summary.mean_age,
-          summary.women,
-          t5.variable
-        FROM subgroups.summary AS summary
-        INNER JOIN (
-          SELECT
-            t3.index_code,
-            t3.method,
-            t3.cluster,
-            t3.variable
-          FROM (
-            SELECT
-              *
-            FROM subgroups.contingency AS contingency
-            WHERE
-              contingency.kind = 'diagnosis'
-              AND contingency.cluster_with < COALESCE(CAST(GETVARIABLE('min_count') AS BIGINT), 8)
-          ) AS t3
-        ) AS t5
-          ON summary.index_code = t5.index_code
-          AND summary.method = t5.method
-          AND summary.cluster = t5.cluster
-      ) AS t6
-      WHERE
-        CONTAINS(t6.label, t6.variable)
-    ) AS t8
-      ON summary.index_code = t8.index_code
-      AND summary.method = t8.method
-      AND summary.cluster = t8.cluster
-  ) AS t9
-) AS t10
+    summary.index_code,
+    summary.method,
+    summary.cluster,
+    CASE WHEN summary.supported AND summary_distinct.tells IS NULL THEN summary.label END AS label,
+    summary.persons,
+    summary.consensus,
+    summary.p_value,
+    summary.p_value_kind,
+    summary.supported,
+    summary.codes_per_person,
+    summary.mean_age,
+    summary.women,
+    summary_distinct.tells
+  FROM subgroups.summary
+  LEFT OUTER JOIN summary_distinct
+    ON summary.index_code = summary_distinct.index_code
+    AND summary.method = summary_distinct.method
+    AND summary.cluster = summary_distinct.cluster
+)
+SELECT summary_with_label.* EXCLUDE (tells)
+FROM summary_with_label

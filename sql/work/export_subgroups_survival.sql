@@ -14,6 +14,11 @@
 --   upper [DOUBLE] Upper 95% limit of survival.
 --   size [BIGINT] Persons in the cluster or disease. One too small to show is not listed: empty cells would describe it.
 
+WITH structure_filtered AS (
+  SELECT *
+  FROM subgroups.structure
+  WHERE supported
+)
 SELECT
   survival.index_code,
   survival.method,
@@ -26,24 +31,10 @@ SELECT
   survival.survival,
   survival.lower,
   survival.upper,
-  t7.size
-FROM subgroups.survival AS survival
-SEMI JOIN (
-  SELECT
-    *
-  FROM subgroups.structure AS structure
-  WHERE
-    structure.supported
-) AS t6
-  ON survival.index_code = t6.index_code
-INNER JOIN (
-  SELECT
-    summary.index_code,
-    summary.method,
-    summary.cluster,
-    summary.persons AS size
-  FROM subgroups.summary AS summary
-) AS t7
-  ON survival.index_code = t7.index_code
-  AND survival.method = t7.method
-  AND survival.cluster = t7.cluster
+  summary.persons AS size
+FROM subgroups.survival
+SEMI JOIN structure_filtered ON survival.index_code = structure_filtered.index_code
+INNER JOIN subgroups.summary
+  ON survival.index_code = summary.index_code
+  AND survival.method = summary.method
+  AND survival.cluster = summary.cluster

@@ -8,53 +8,39 @@
 --   target_start [DATE] First day of the target window.
 --   target_end [DATE] The day after the target window.
 
-SELECT
-  *
-FROM work.risk_open_windows AS risk_open_windows
+WITH risk_windows_with_months AS (
+  SELECT DISTINCT anchor, observation_to - observation_from AS months
+  FROM settings.risk_windows
+),
+persons_joined AS (
+  SELECT
+    persons.person_key,
+    persons.observed_to,
+    risk_windows_with_months.anchor,
+    risk_windows_with_months.months
+  FROM store.persons
+  CROSS JOIN risk_windows_with_months
+),
+persons_filtered AS (
+  SELECT *
+  FROM persons_joined
+  WHERE anchor <> 'index'
+)
+SELECT *
+FROM work.risk_open_windows
 UNION ALL
 SELECT
-  *
-FROM (
-  SELECT
-    t11.person_key,
-    CAST(NULL AS INT) AS number,
-    CAST(CAST(COALESCE(
-      CAST(GETVARIABLE('as_of') AS DATE),
-      CAST(CAST(t11.observed_to AS TIMESTAMP) + INTERVAL '1' DAY AS DATE)
-    ) AS TIMESTAMP) + TO_MONTHS(CAST(-(
-      t11.months
-    ) AS INT)) AS DATE) AS observation_start,
-    COALESCE(
-      CAST(GETVARIABLE('as_of') AS DATE),
-      CAST(CAST(t11.observed_to AS TIMESTAMP) + INTERVAL '1' DAY AS DATE)
-    ) AS observation_end,
-    CAST(NULL AS DATE) AS target_start,
-    CAST(NULL AS DATE) AS target_end
-  FROM (
-    SELECT
-      *
-    FROM (
-      SELECT
-        t6.person_key,
-        t6.observed_to,
-        t8.anchor,
-        t8.months
-      FROM (
-        SELECT
-          persons.person_key,
-          persons.observed_to
-        FROM store.persons AS persons
-      ) AS t6
-      CROSS JOIN (
-        SELECT DISTINCT
-          risk_windows.anchor,
-          risk_windows.observation_to - risk_windows.observation_from AS months
-        FROM settings.risk_windows AS risk_windows
-      ) AS t8
-    ) AS t9
-    WHERE
-      t9.anchor <> 'index'
-  ) AS t11
-  SEMI JOIN work.risk_entries AS risk_entries
-    ON t11.person_key = risk_entries.person_key
-) AS t12
+  persons_filtered.person_key,
+  CAST(NULL AS INT) AS number,
+  CAST(CAST(COALESCE(
+    CAST(GETVARIABLE('as_of') AS DATE),
+    CAST(CAST(persons_filtered.observed_to AS TIMESTAMP) + INTERVAL '1' DAY AS DATE)
+  ) AS TIMESTAMP) + TO_MONTHS(CAST(-(persons_filtered.months) AS INT)) AS DATE) AS observation_start,
+  COALESCE(
+    CAST(GETVARIABLE('as_of') AS DATE),
+    CAST(CAST(persons_filtered.observed_to AS TIMESTAMP) + INTERVAL '1' DAY AS DATE)
+  ) AS observation_end,
+  CAST(NULL AS DATE) AS target_start,
+  CAST(NULL AS DATE) AS target_end
+FROM persons_filtered
+SEMI JOIN work.risk_entries ON persons_filtered.person_key = risk_entries.person_key

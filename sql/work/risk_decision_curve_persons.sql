@@ -7,60 +7,31 @@
 --   event_keys [BIGINT[]] The first min_count persons with the outcome in this stretch of the curve.
 --   other_keys [BIGINT[]] The first min_count persons without it.
 
-SELECT
-  t7.outcome,
-  t7.model,
-  t7.step,
-  MIN(t7.person_key, COALESCE(CAST(GETVARIABLE('min_count') AS BIGINT), 8)) FILTER(WHERE
-    t7.label = 1) AS event_keys,
-  MIN(t7.person_key, COALESCE(CAST(GETVARIABLE('min_count') AS BIGINT), 8)) FILTER(WHERE
-    t7.label = 0) AS other_keys
-FROM (
+WITH decision_curve_by_reach AS (
+  SELECT outcome, model, threshold AS reach, MAX(step) AS step
+  FROM risk.decision_curve
+  WHERE true_positives > 0
+  GROUP BY 1, 2, 3
+),
+risk_tests_with_step AS (
   SELECT DISTINCT
-    t6.outcome,
-    t6.model,
-    COALESCE(t6.step, 0) AS step,
-    t6.label,
-    t6.person_key
-  FROM (
-    SELECT
-      risk_tests.outcome,
-      risk_tests.model,
-      risk_tests.instance_key,
-      risk_tests.person_key,
-      risk_tests.label,
-      risk_tests.prior_outcome,
-      risk_tests.risk,
-      risk_tests.below,
-      t5.outcome AS outcome_right,
-      t5.model AS model_right,
-      t5.reach,
-      t5.step
-    FROM work.risk_tests AS risk_tests
-    ASOF LEFT JOIN (
-      SELECT
-        t3.outcome,
-        t3.model,
-        t3.threshold AS reach,
-        MAX(t3.step) AS step
-      FROM (
-        SELECT
-          *
-        FROM risk.decision_curve AS decision_curve
-        WHERE
-          decision_curve.true_positives > 0
-      ) AS t3
-      GROUP BY
-        1,
-        2,
-        3
-    ) AS t5
-      ON risk_tests.risk >= t5.reach
-      AND risk_tests.outcome = t5.outcome
-      AND risk_tests.model = t5.model
-  ) AS t6
-) AS t7
-GROUP BY
-  1,
-  2,
-  3
+    risk_tests.outcome,
+    risk_tests.model,
+    COALESCE(decision_curve_by_reach.step, 0) AS step,
+    risk_tests.label,
+    risk_tests.person_key
+  FROM work.risk_tests
+  ASOF LEFT JOIN decision_curve_by_reach
+    ON risk_tests.risk >= decision_curve_by_reach.reach
+    AND risk_tests.outcome = decision_curve_by_reach.outcome
+    AND risk_tests.model = decision_curve_by_reach.model
+)
+SELECT
+  outcome,
+  model,
+  step,
+  MIN(person_key, COALESCE(CAST(GETVARIABLE('min_count') AS BIGINT), 8)) FILTER(WHERE
+    label = 1) AS event_keys,
+  MIN(person_key, COALESCE(CAST(GETVARIABLE('min_count') AS BIGINT), 8)) FILTER(WHERE label = 0) AS other_keys
+FROM risk_tests_with_step
+GROUP BY 1, 2, 3

@@ -8,72 +8,55 @@
 --   target_start [DATE] First day of the target window.
 --   target_end [DATE] The day after the target window.
 
-SELECT
-  t12.person_key,
-  t12.number,
-  t12.observation_start,
-  t12.observation_end,
-  t12.target_start,
-  t12.target_end
-FROM (
+WITH risk_windows_with_months AS (
+  SELECT DISTINCT anchor, observation_to - observation_from AS months
+  FROM settings.risk_windows
+),
+persons_joined AS (
   SELECT
-    *
-  FROM (
-    SELECT
-      *
-    FROM (
-      SELECT
-        risk_windows.person_key,
-        risk_windows.number,
-        risk_windows.observation_start,
-        risk_windows.observation_end,
-        risk_windows.target_start,
-        risk_windows.target_end,
-        t9.observed_to,
-        t9.anchor,
-        t9.months
-      FROM work.risk_windows AS risk_windows
-      INNER JOIN (
-        SELECT
-          t5.person_key,
-          t5.observed_to,
-          t7.anchor,
-          t7.months
-        FROM (
-          SELECT
-            persons.person_key,
-            persons.observed_to
-          FROM store.persons AS persons
-        ) AS t5
-        CROSS JOIN (
-          SELECT DISTINCT
-            risk_windows_2.anchor,
-            risk_windows_2.observation_to - risk_windows_2.observation_from AS months
-          FROM settings.risk_windows AS risk_windows_2
-        ) AS t7
-      ) AS t9
-        ON risk_windows.person_key = t9.person_key
-    ) AS t10
-    WHERE
-      t10.anchor = 'index'
-      AND (
-        (
-          CAST(GETVARIABLE('as_of') AS DATE) IS NULL
-        )
-        OR (
-          (
-            t10.observation_end <= CAST(GETVARIABLE('as_of') AS DATE)
-          )
-          AND (
-            t10.target_end > CAST(GETVARIABLE('as_of') AS DATE)
-          )
-        )
+    persons.person_key,
+    persons.observed_to,
+    risk_windows_with_months.anchor,
+    risk_windows_with_months.months
+  FROM store.persons
+  CROSS JOIN risk_windows_with_months
+),
+risk_windows_joined AS (
+  SELECT
+    risk_windows.person_key,
+    risk_windows.number,
+    risk_windows.observation_start,
+    risk_windows.observation_end,
+    risk_windows.target_start,
+    risk_windows.target_end,
+    persons_joined.observed_to,
+    persons_joined.anchor,
+    persons_joined.months
+  FROM work.risk_windows
+  INNER JOIN persons_joined ON risk_windows.person_key = persons_joined.person_key
+),
+risk_windows_filtered AS (
+  SELECT *
+  FROM risk_windows_joined
+  WHERE
+    anchor = 'index'
+    AND (
+      CAST(GETVARIABLE('as_of') AS DATE) IS NULL
+      OR (
+        observation_end <= CAST(GETVARIABLE('as_of') AS DATE)
+        AND target_end > CAST(GETVARIABLE('as_of') AS DATE)
       )
-      AND t10.observation_end <= CAST(CAST(t10.observed_to AS TIMESTAMP) + INTERVAL '1' DAY AS DATE)
-  ) AS t11
+    )
+    AND observation_end <= CAST(CAST(observed_to AS TIMESTAMP) + INTERVAL '1' DAY AS DATE)
+),
+risk_windows_ranked AS (
+  SELECT *
+  FROM risk_windows_filtered
   QUALIFY
-    t11.observation_end = MAX(t11.observation_end) OVER (
-      PARTITION BY t11.person_key
+    risk_windows_filtered.observation_end = MAX(risk_windows_filtered.observation_end) OVER (
+      PARTITION BY risk_windows_filtered.person_key
       ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
     )
-) AS t12
+)
+SELECT person_key, number, observation_start, observation_end, target_start, target_end
+FROM risk_windows_ranked

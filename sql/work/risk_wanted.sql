@@ -7,6 +7,20 @@
 --   observation_end [DATE] The day after the observation. Features use only what is dated before it.
 --   note [TEXT] Why the instance gets no risk of the outcome; null if it gets one.
 
+WITH risk_windows_with_months AS (
+  SELECT DISTINCT anchor, observation_to - observation_from AS months
+  FROM settings.risk_windows
+),
+persons_joined AS (
+  SELECT persons.person_key, persons.observed_from, risk_windows_with_months.anchor
+  FROM store.persons
+  CROSS JOIN risk_windows_with_months
+),
+risk_outcome_events_by_person AS (
+  SELECT outcome, person_key, MIN(date) AS first_record
+  FROM work.risk_outcome_events
+  GROUP BY 1, 2
+)
 SELECT
   risk_instances.instance_key,
   risk_instances.person_id,
@@ -15,49 +29,13 @@ SELECT
   CASE
     WHEN risk_outcomes.has_history
     AND risk_outcomes.outcome_free
-    AND (
-      t11.first_record < risk_instances.observation_end
-    )
-    THEN 'outcome already recorded'
-    WHEN (
-      t14.anchor = 'calendar'
-    )
-    AND (
-      t14.observed_from > risk_instances.observation_start
-    )
-    THEN 'not covered for the whole observation'
-    ELSE NULL
+    AND risk_outcome_events_by_person.first_record < risk_instances.observation_end THEN 'outcome already recorded'
+    WHEN persons_joined.anchor = 'calendar'
+    AND persons_joined.observed_from > risk_instances.observation_start THEN 'not covered for the whole observation'
   END AS note
-FROM work.risk_instances AS risk_instances
-INNER JOIN (
-  SELECT
-    t9.person_key,
-    t9.observed_from,
-    t12.anchor,
-    t12.months
-  FROM (
-    SELECT
-      persons.person_key,
-      persons.observed_from
-    FROM store.persons AS persons
-  ) AS t9
-  CROSS JOIN (
-    SELECT DISTINCT
-      risk_windows.anchor,
-      risk_windows.observation_to - risk_windows.observation_from AS months
-    FROM settings.risk_windows AS risk_windows
-  ) AS t12
-) AS t14
-  ON risk_instances.person_key = t14.person_key
-CROSS JOIN settings.risk_outcomes AS risk_outcomes
-LEFT OUTER JOIN (
-  SELECT
-    risk_outcome_events.outcome,
-    risk_outcome_events.person_key,
-    MIN(risk_outcome_events.date) AS first_record
-  FROM work.risk_outcome_events AS risk_outcome_events
-  GROUP BY
-    1,
-    2
-) AS t11
-  ON risk_outcomes.outcome = t11.outcome AND risk_instances.person_key = t11.person_key
+FROM work.risk_instances
+INNER JOIN persons_joined ON risk_instances.person_key = persons_joined.person_key
+CROSS JOIN settings.risk_outcomes
+LEFT OUTER JOIN risk_outcome_events_by_person
+  ON risk_outcomes.outcome = risk_outcome_events_by_person.outcome
+  AND risk_instances.person_key = risk_outcome_events_by_person.person_key
