@@ -1,28 +1,23 @@
 """Every view and table, with its description, version, SQL and lineage."""
 
-from dataclasses import replace
-
 import pandas as pd
 import streamlit as st
 
 from comorbase.disclosure import exportable
-from comorbase.panels import Table
+from comorbase.panels import Query, Table
 from comorbase.panels.rows import where
 from comorbase.server import data
 from comorbase.server import parts as ui
 from comorbase.sqltext import literal
 
+SQL = """SELECT column_name, data_type, comment, schema_name || '.' || table_name AS name
+FROM duckdb_columns(){where} AND database_name = current_database()
+ORDER BY column_index"""
 COLUMNS = Table(
-    "",
+    Query("", by="name", sql=SQL, whole=True),
     "Columns",
     "A download holds the rows of the view, less what the disclosure filter takes out.",
     {"column_name": "Column", "data_type": "Type", "comment": "Meaning"},
-    by="name",
-    sql="""SELECT column_name, data_type, comment
-FROM (SELECT *, schema_name || '.' || table_name AS name FROM duckdb_columns() WHERE database_name = current_database())
-{where}
-ORDER BY column_index""",
-    whole=True,
 )
 INNER = ("work.", "store.", "settings.")
 
@@ -41,7 +36,7 @@ def one_view(name: str, views: pd.DataFrame) -> None:
         }
     )
     if view["kind"] != "macro":
-        ui.show(replace(COLUMNS, view=name), name=name)
+        ui.show(COLUMNS.asking(view=name), name=name)
     upstream = data.query(f"SELECT unnest(upstream) AS name\nFROM meta.views{where(name=name)}\nORDER BY 1")
     downstream = data.query(f"SELECT name\nFROM meta.views\nWHERE list_contains(upstream, {literal(name)})\nORDER BY 1")
     sides = {"Made from": (upstream, "What it reads."), "Used by": (downstream, "What reads it.")}

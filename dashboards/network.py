@@ -76,7 +76,7 @@ def pairs() -> None:
     codes = {code: titled(code, titles.get(code)) for code in held.frame["category"]}
     code = ui.search("Diagnosis", "code", codes, "Search by code or name")
     only = f"{literal(code)} IN (category_a, category_b)" if code else ""
-    ui.show(replace(panels.PAIRS, only=only), replace(panels.ALL_PAIRS, only=only))
+    ui.show(panels.PAIRS.asking(only=only), panels.ALL_PAIRS.asking(only=only))
 
 
 ui.heading("Disease network", "Sets of diagnoses, linked when they lead to the same later diagnoses.")

@@ -1,5 +1,7 @@
 """What was loaded, what was not, and whether the warehouse is up to date."""
 
+from functools import partial
+
 import streamlit as st
 
 from comorbase.analyses.registry import panels
@@ -25,14 +27,6 @@ def problems() -> None:
         ui.show(panels.REJECTS)
     ui.show(panels.UNKNOWN_CODES)
     ui.side_by_side(panels.OUTSIDE_LIFE, panels.OUTSIDE_COVERAGE)
-
-
-def sources() -> None:
-    ui.side_by_side(panels.FILES, panels.COLUMNS)
-
-
-def refreshes() -> None:
-    ui.show(panels.REFRESHES, panels.STEPS)
 
 
 def state() -> None:
@@ -68,6 +62,8 @@ for row in source.frame.itertuples():
     else:
         facts["Calendar"] = CALENDARS.get(row.calendar, row.calendar.replace("_", " ").capitalize())
 ui.figures(facts)
+sources = partial(ui.side_by_side, panels.FILES, panels.COLUMNS)
+refreshes = partial(ui.show, panels.REFRESHES, panels.STEPS)
 ui.tabs({"Loaded": loaded, "Problems": problems, "Sources": sources, "Refreshes": refreshes})
 with banner:  # last, since it may have to read changed source files
     state()

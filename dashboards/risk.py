@@ -22,10 +22,6 @@ def stages(own: Selection) -> None:
     ui.show(panels.MEASURES, **own)
 
 
-def calibration(own: Selection) -> None:
-    ui.side_by_side(panels.CALIBRATION, panels.DECISION_CURVES, **own)
-
-
 def explanation(own: Selection) -> None:
     ui.show(panels.IMPORTANCE, **own)
     features = data.query(f"SELECT DISTINCT rank, feature FROM risk.dependence{where(**own)} ORDER BY rank")
@@ -44,10 +40,6 @@ def fairness(own: Selection) -> None:
     stated = next(iter(thresholds["step"][thresholds["stated"]].tolist()), next(iter(names)))
     step = ui.slider("Flag a person whose risk is at least", "threshold", names, stated) if len(names) > 1 else stated
     ui.show(*panels.fairness_at(step, names[step]), panels.BASE_RATES, **own)
-
-
-def inputs(own: Selection) -> None:
-    ui.show(panels.ATTRITION, panels.SPLITS, panels.FEATURES, **own)
 
 
 def model_card(own: Selection) -> None:
@@ -78,15 +70,16 @@ def outcome_page(outcomes: pd.DataFrame) -> None:
             "Events among them": chosen["events"],
         }
     )
-    parts = {
-        "Stages": stages,
-        "Calibration": calibration,
-        "SHAP": explanation,
-        "Fairness": fairness,
-        "Data": inputs,
-        "Model card": model_card,
-    }
-    ui.tabs({name: partial(draw, own) for name, draw in parts.items()})
+    ui.tabs(
+        {
+            "Stages": partial(stages, own),
+            "Calibration": partial(ui.side_by_side, panels.CALIBRATION, panels.DECISION_CURVES, **own),
+            "SHAP": partial(explanation, own),
+            "Fairness": partial(fairness, own),
+            "Data": partial(ui.show, panels.ATTRITION, panels.SPLITS, panels.FEATURES, **own),
+            "Model card": partial(model_card, own),
+        }
+    )
 
 
 ui.heading("Risk", "How well outcomes are predicted, on persons whom no model has seen.")

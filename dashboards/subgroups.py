@@ -24,10 +24,6 @@ def verdict(structure: Any) -> None:
         ui.notice("The data do not support subgroups", f"{gain}, but {needed} {remark}", tone="warning")
 
 
-def clusters(own: Selection) -> None:
-    ui.show(panels.LATENT_MAP, panels.CLUSTERS, **own)
-
-
 def diagnoses(own: Selection) -> None:
     value = ui.switch("Show", "show", {"log10_odds_ratio": "Odds ratios", "prevalence": "Prevalence"})
     ui.show(panels.PREVALENCE if value == "prevalence" else panels.ODDS_RATIOS, panels.CONTINGENCY, **own)
@@ -82,14 +78,9 @@ def disease(diseases: pd.DataFrame) -> None:
     if structure.supported and methods:
         with row:
             own = {"index_code": code, "method": ui.switch("Method", "method", methods)}
-        tabs = {
-            "Clusters": clusters,
-            "Diagnoses": diagnoses,
-            "Age and sex": age_and_sex,
-            "Labs": labs,
-            "Survival": survival,
-        }
-        parts = {name: partial(draw, own) for name, draw in tabs.items()}
+        tabs = {"Diagnoses": diagnoses, "Age and sex": age_and_sex, "Labs": labs, "Survival": survival}
+        parts["Clusters"] = partial(ui.show, panels.LATENT_MAP, panels.CLUSTERS, **own)
+        parts |= {name: partial(draw, own) for name, draw in tabs.items()}
     parts["Evidence"] = partial(evidence, code, structure)
     parts["Cohort"] = partial(ui.show, panels.ATTRITION, index_code=code)
     ui.tabs(parts)

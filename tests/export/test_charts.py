@@ -40,7 +40,7 @@ def test_every_panel_draws_without_webgl(sources, kind):
         else:
             cells, _ = panel.cells(rows)
             assert len(cells) == len(rows) and not cells.isin(["nan", "<NA>", "None"]).any(axis=None), name
-    assert seen >= {name for name, panel in panels.defined().items() if source.offers(panel)} - FAULTS
+    assert seen >= {name for name, panel in panels.defined().items() if source.offers(panel.query)} - FAULTS
 
 
 def test_a_hidden_cell_is_marked_and_sorts_last(sources):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
@@ -18,12 +18,20 @@ COARSE = "A curve has a point whenever enough events have gathered, and a group 
 
 
 @dataclass(frozen=True)
-class Panel(Query):
+class Panel:
+    query: Query
     title: Text
     caption: Text
     _: KW_ONLY
     protected: str = ""
     """Ends the caption of protected rows: what the disclosure filter did to them."""
+
+    def rows(self, source: Source, /, **choice: Any) -> Rows:
+        return self.query.rows(source, **choice)
+
+    def asking(self, **changes: Any) -> Self:
+        """The same panel, with these fields of its query changed."""
+        return replace(self, query=replace(self.query, **changes))
 
     def words(self, rows: Rows) -> tuple[str, str]:
         """The title and the caption."""
@@ -82,7 +90,7 @@ class Table(Panel):
 
 def attrition(view: str, by: str = "") -> Chart:
     caption = "Each bar counts the persons who meet that rule and all above it."
-    return Chart(view, "Who is included", caption, basic.attrition, by=by, order="step")
+    return Chart(Query(view, by=by, order="step"), "Who is included", caption, basic.attrition)
 
 
 def defined() -> dict[str, Panel]:
@@ -99,7 +107,8 @@ def defined() -> dict[str, Panel]:
 def every(source: Source, most: int | None = None) -> Iterator[tuple[str, Panel, Rows]]:
     """Every panel that has rows in this source, once for each choice, up to `most` choices."""
     for name, panel in defined().items():
-        if source.offers(panel) and len(whole := replace(panel, by="", limit=0).rows(source)):
-            found = whole.frame[panel.by.split()].dropna().drop_duplicates().to_dict("records") if panel.by else [{}]
+        if source.offers(panel.query) and len(whole := panel.asking(by="", limit=0).rows(source)):
+            by = panel.query.by.split()
+            found = whole.frame[by].dropna().drop_duplicates().to_dict("records") if by else [{}]
             for choice in found[:most]:
                 yield name, panel, panel.rows(source, **{str(key): value for key, value in choice.items()})

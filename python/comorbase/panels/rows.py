@@ -4,12 +4,15 @@ import json
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from numbers import Integral
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import pandas as pd
 
 from comorbase.disclosure.filter import choices
 from comorbase.sqltext import literal
+
+if TYPE_CHECKING:
+    from comorbase.panels.kinds import Panel
 
 
 class Source(Protocol):
@@ -44,7 +47,7 @@ class Rows:
     def exact(self) -> bool:
         return self.hidden is None
 
-    def beside(self, query: "Query") -> pd.DataFrame:
+    def beside(self, query: "Query | Panel") -> pd.DataFrame:
         """The rows of another query, from the same source and for the same choice."""
         return query.rows(self.source, **self.choice).frame
 

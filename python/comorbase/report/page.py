@@ -112,11 +112,11 @@ class Page:
             rows = panel.rows(self.data, **choice)
             title, caption = panel.words(rows)
             if isinstance(panel, Chart):
-                self._block(title, _drawing(panel.figure(rows)), caption, panel.view)
+                self._block(title, _drawing(panel.figure(rows)), caption, rows.view)
             elif isinstance(panel, Table) and len(rows):
                 cells, numbers = panel.cells(rows)
                 caption += " Further rows are in the file." * (len(cells) > most)
-                self._block(title, html_table(cells.head(most), numbers), caption, panel.view)
+                self._block(title, html_table(cells.head(most), numbers), caption, rows.view)
 
     def show_any(self, *panels: Panel, **choice: Any) -> None:
         """Those of the panels that have rows."""

@@ -15,7 +15,7 @@ from comorbase.disclosure.reading import linked_views, protected_together
 from comorbase.engine.provenance import HELD_SECTIONS, listed
 from comorbase.engine.status import Status, read_status
 from comorbase.errors import UserError
-from comorbase.panels import Exact, Query, Rows
+from comorbase.panels import Exact, Panel, Query, Rows
 from comorbase.panels.rows import where
 from comorbase.study.export import Export
 from comorbase.warehouse.connection import connect, warehouse_path
@@ -68,10 +68,10 @@ def query(sql: str, view: str = "") -> Rows:
 
 
 def view(name: str, order: str = "ALL", /, **selection: Any) -> Rows:
-    return rows(Query(name, fixed=selection, order=order))
+    return Query(name, fixed=selection, order=order).rows(EXACT)
 
 
-def rows(panel: Query, /, **choice: Any) -> Rows:
+def rows(panel: Panel, /, **choice: Any) -> Rows:
     return panel.rows(EXACT, **choice)
 
 

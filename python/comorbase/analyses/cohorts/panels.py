@@ -13,6 +13,7 @@ from comorbase.panels import Chart, Query, Rows, Table, attrition
 from comorbase.panels.cells import shown
 from comorbase.panels.kinds import COARSE
 
+_SCORES = "SELECT cohort, index_name, score, count(*) AS entries\nFROM indices.scores{where}\nGROUP BY ALL ORDER BY ALL"
 _LONG = "characteristic IN ('Year of entry', 'Condition')"
 
 
@@ -51,53 +52,40 @@ def _curves(rows: pd.DataFrame, value: str, coarse: bool) -> theme.Figure:
 
 ATTRITION = attrition("cohorts.attrition", "cohort")
 TABLE1 = Table(
-    "cohorts.table1",
+    Query("cohorts.table1", by="cohort", only=f"NOT {_LONG}", order="position"),
     "Table 1",
     _definitions,
     {"characteristic": "Characteristic", "level": "Level", "value": "Entries (%), or summary:"},
-    by="cohort",
-    only=f"NOT {_LONG}",
-    order="position",
     derive=_table1,
     sections="section",
 )
-TABLE1_DETAILS = replace(TABLE1, title="Table 1, continued", caption="At entry.", only=_LONG)
+TABLE1_DETAILS = replace(TABLE1, title="Table 1, continued", caption="At entry.").asking(only=_LONG)
 YEARS = Chart(
-    "cohorts.table1",
+    Query("cohorts.table1", by="cohort", fixed={"characteristic": "Year of entry"}, order="position"),
     "Entries by year",
     "A tall first bar suggests prevalent cases; a washout before entry removes them.",
     partial(basic.columns, x="level", y="entries", x_title="Year of entry", y_title="Entries"),
-    by="cohort",
-    fixed={"characteristic": "Year of entry"},
-    order="position",
 )
 INDEX = Query("indices.settings", by="cohort index_name")
 SCORES = Chart(
-    "indices.distribution",
+    Query("indices.distribution", by="cohort index_name", sql=_SCORES),
     lambda rows: rows.beside(INDEX)["index_title"].iloc[0],
     lambda rows: f"How many entries have each score. {rows.beside(INDEX)['description'].iloc[0].rstrip('.')}.",
     partial(basic.columns, x="score", y="entries", x_title="Score", y_title="Entries"),
-    by="cohort index_name",
-    sql="SELECT cohort, index_name, score, count(*) AS entries\nFROM indices.scores{where}\nGROUP BY ALL ORDER BY ALL",
     protected="A score that too few persons have gets no bar.",
 )
 CONDITIONS = Table(
-    "cohorts.table1",
+    Query("cohorts.table1", by="cohort section", fixed={"characteristic": "Condition"}, order="entries DESC, position"),
     "Conditions of the {section}",
     "The entries with each condition, the commonest first.",
     {"level": "Condition", "entries": "Entries", "percent": "Percent:.1f"},
-    by="cohort section",
-    fixed={"characteristic": "Condition"},
-    order="entries DESC, position",
 )
 CURVES = {
     value: Chart(
-        f"cohorts.{value}",
+        Query(f"cohorts.{value}", by="cohort outcome", order="stratum, days"),
         "Time to {outcome}",
         f"{reading} Shading is the 95% limits.",
         partial(_curves, value=value),
-        by="cohort outcome",
-        order="stratum, days",
         uses=lambda rows: {"coarse": not rows.exact},
         protected=COARSE,
     )
@@ -107,20 +95,16 @@ CURVES = {
     }.items()
 }
 RATES = Table(
-    "cohorts.rates",
+    Query("cohorts.rates", by="cohort", order="outcome, stratum <> 'all', stratum"),
     "Rates",
     "First events over the time at risk, with 95% limits.",
     {"outcome": "Outcome", "stratum": "Stratum", "entries": "Entries", "events": "Events"}
     | {"person_years": "Person-years:,.0f", "rate lower upper": "Per 100 person-years:.2f"},
-    by="cohort",
-    order="outcome, stratum <> 'all', stratum",
     derive=lambda rows: {name: 100 * rows.frame[name] for name in ("rate", "lower", "upper")},
 )
 RISKS = Table(
-    "cohorts.risks",
+    Query("cohorts.risks", by="cohort outcome", order="stratum <> 'all', stratum, days"),
     "Risk of {outcome}",
     "The cumulative incidence on fixed days, with 95% limits.",
     {"stratum": "Stratum", "days": "By day", "at_risk": "At risk", "incidence lower upper": "Risk:.1%"},
-    by="cohort outcome",
-    order="stratum <> 'all', stratum, days",
 )

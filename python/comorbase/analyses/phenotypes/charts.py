@@ -105,7 +105,7 @@ def _labelled(chart: Figure, nodes: pd.DataFrame, feature: str | None, labelled:
     if labelled:
         names = clusters["name"].first()
         for trace, (cluster, name) in zip(chart.data[::-1], names[::-1].items(), strict=False):
-            trace.name = safe(f"{cluster}: {name}", 56)
+            trace.name = safe(f"{cluster}: {name}", 46)
     if len(nodes) > MOST_OUTLINES:
         chart.update_traces(marker_line_width=0)
     # With a fixed margin, Plotly does not draw every dot again to make room for the legend.

@@ -26,6 +26,8 @@ JOIN (
     GROUP BY feature
 ) USING (feature)
 ORDER BY persons DESC, feature"""
+_PREDICTS = """SELECT * FROM (FROM phenotypes.coefficients WHERE persons > 0){where}
+ORDER BY evidence = 'too few persons', evidence_decibans DESC, target LIMIT 15"""
 _NEIGHBOURS = """SELECT feature, neighbour, weight, persons, cluster
 FROM (
     SELECT unnest([feature_a, feature_b]) AS feature, unnest([feature_b, feature_a]) AS neighbour, weight
@@ -65,139 +67,113 @@ def _ends(rows: Rows) -> dict[str, Any]:
 ATTRITION = attrition("phenotypes.attrition")
 EDGES = Query("phenotypes.edges", sql="SELECT feature_a, feature_b, weight\nFROM phenotypes.edges")
 NETWORK = Chart(
-    "phenotypes.nodes",
+    Query("phenotypes.nodes", sql=_NODES),
     lambda rows: rows.choice.get("title") or f"{len(rows):,} features and {len(rows.beside(EDGES)):,} links",
     "A dot is a feature: a set of primary (p) and secondary (s) diagnoses, sized by its persons. A line joins two that "
     f"predict the same later diagnoses; at most the {charts.MOST_EDGES:,} strongest are drawn. Drag to move, and "
     "double-click to reset.",
     charts.network,
-    sql=_NODES,
     uses=_network,
 )
 CODE_CLUSTERS = Table(
-    "phenotypes.code_clusters",
+    Query("phenotypes.code_clusters", by="category", order="cluster < 0, features DESC, cluster"),
     lambda rows: f"The clusters of {titled(code := rows.choice['category'], rows.source.titles.get(code))}",
     "A diagnosis that lies in several clusters has several phenotypes.",
     _CLUSTER,
-    by="category",
-    order="cluster < 0, features DESC, cluster",
 )
 PREDICTS = Table(
-    "phenotypes.coefficients",
+    Query("phenotypes.coefficients", by="feature", order="evidence_decibans DESC, target", limit=15, sql=_PREDICTS),
     "What it predicts",
     lambda rows: (
         f"The strongest evidence that {charts.spelled(rows.choice['feature'], rows.source.titles)} gives. 10 decibans "
         "multiply the odds by ten."
     ),
     {"target": "Later diagnosis", "persons": "Persons", "evidence_decibans": "Decibans:.1f", "evidence": "Evidence"},
-    by="feature",
-    order="evidence_decibans DESC, target",
-    limit=15,
-    sql="SELECT * FROM (FROM phenotypes.coefficients WHERE persons > 0){where}\n"
-    "ORDER BY evidence = 'too few persons', evidence_decibans DESC, target LIMIT 15",
     derive=_spelled("target"),
 )
 NEIGHBOURS = Table(
-    "phenotypes.edges",
+    Query("phenotypes.edges", by="feature", sql=_NEIGHBOURS, whole=True),
     "Its neighbours",
     "The greater the weight, the more alike their predictions.",
     {"neighbour": "Feature", "weight": "Weight", "persons": "Persons", "cluster": "Cluster"},
-    by="feature",
-    sql=_NEIGHBOURS,
-    whole=True,
     derive=_spelled("neighbour"),
 )
 CLUSTERS = Table(
-    "phenotypes.cluster_summary",
+    Query("phenotypes.cluster_summary", order="features DESC, cluster"),
     "Clusters",
     "The last columns give a cluster's overlap with its closest match when the analysis is repeated; 1 is the same "
     "cluster. Do not build on one that is not stable.",
     _CLUSTER | {"seed_jaccard": "Other seeds:.2f", "resample_jaccard": "Resamples:.2f", "stable": "Stable"},
-    order="features DESC, cluster",
 )
 SCORES = Chart(
-    "phenotypes.scores",
+    Query("phenotypes.scores", order="model_order"),
     "How well later diagnoses are predicted",
     "Order n allows features of up to n diagnoses. Targets include what a person already had, so a model is useful "
     "where it beats carrying diagnoses forward; new diagnoses are the hard part.",
     charts.scores,
-    order="model_order",
 )
 CHAPTER_SCORES = Chart(
-    "phenotypes.chapter_scores",
+    Query("phenotypes.chapter_scores", by="model_order", order="f1 DESC, chapter"),
     "Scores by chapter",
     "How well the model of order {model_order} predicts the diagnoses of each chapter; 1 is perfect.",
     lambda rows: basic.bars(rows.fillna({"chapter_title": "Unknown"}), "chapter_title", "f1", "F1", form=".3f"),
-    by="model_order",
-    order="f1 DESC, chapter",
 )
 LIFTS = Chart(
-    "phenotypes.synergy_features",
+    Query("phenotypes.synergy_features", order="rank"),
     "The highest lifts",
     "Right of 0, the diagnoses together say more about later ones than the sum of their parts; left of it they "
     "overlap. 3 decibans double the odds. A dagger marks one disease under two codes. This is exploratory.",
     charts.lifts,
-    order="rank",
     uses=lambda rows: {"titles": rows.source.titles},
 )
 ALL_LIFTS = Table(
-    "phenotypes.synergy_features",
+    Query("phenotypes.synergy_features", order="rank"),
     "Features with a lift",
     "The lift is in decibans, averaged over these targets. The odds factor is the same as a multiplier.",
     {"feature": "Feature", "lift": "Lift:.1f", "odds_factor": "Odds factor:.2f", "support": "Persons"}
     | {"targets": "Targets"},
-    order="rank",
     derive=_spelled("feature", "targets"),
 )
 PAIRS = Chart(
-    "phenotypes.pairs",
+    Query("phenotypes.pairs", order="phi DESC, category_a, category_b", limit=MOST_PAIRS),
     "The closest pairs",
     lambda rows: (
         "The pairs with the highest correlation (phi). Right of 1, the two occur together more often than "
         f"{'age and sex explain' if rows.exact else 'by chance'}. Lines are 95% limits."
     ),
     charts.pairs,
-    order="phi DESC, category_a, category_b",
-    limit=MOST_PAIRS,
     protected="These odds ratios are not adjusted for age and sex.",
 )
 ALL_PAIRS = Table(
-    "phenotypes.pairs",
+    PAIRS.query,
     "Pairs in figures",
     f"Up to {MOST_PAIRS:,} pairs, by phi. One disease marks a dagger pair. Coming first proves no cause.",
     {"a": "Diagnosis", "b": "With", "persons_both": "Both", "phi": "Phi:.3f", "adjusted_odds_ratio": "Adjusted OR:.2f"}
     | {"q_value": "q:.1e", "came_first": "Usually first", "dagger_asterisk": "One disease"},
-    order=PAIRS.order,
-    limit=MOST_PAIRS,
     derive=_ends,
 )
 
 GROUPS = Table(
-    "phenotypes.groups",
+    Query("phenotypes.groups", by="index_code", order="cluster < 0, features DESC, cluster"),
     "Its clusters",
     "The clusters of the network in which this disease appears. The two with the most features are compared with "
     "each other and with controls who lack the disease.",
     _CLUSTER | {"arm": "Compared as"},
-    by="index_code",
-    order="cluster < 0, features DESC, cluster",
     derive=lambda rows: {"name": rows.frame["name"].astype("string").mask(rows.frame["cluster"] < 0, "In no cluster")},
 )
 MATCHING = Table(
-    "phenotypes.matching",
+    Query("phenotypes.matching", by="index_code", order="arm DESC"),
     "Matched persons",
     "Each person of the smaller phenotype is matched to persons of the larger one and to controls.",
     {"arm": "Arm", "label": "Codes", "persons": "Persons", "matched": "Matched", "left_out": "Left out"}
     | {"per_set": "Per set"},
-    by="index_code",
-    order="arm DESC",
 )
 BALANCE = Chart(
-    "phenotypes.balance",
+    Query("phenotypes.balance", by="index_code"),
     "Balance",
     "How far each arm is from the smaller phenotype. Age and sex should end up in the band; diagnoses and days in "
     "hospital are not matched on.",
     comparison.balance,
-    by="index_code",
     uses=_named,
 )
 _MEASURES = {
@@ -210,55 +186,46 @@ _MEASURES = {
 }
 SHARES = {
     measure: Chart(
-        "phenotypes.comparison",
+        Query("phenotypes.comparison", by="index_code", fixed={"measure": measure}),
         f"{title}: shares by arm",
         f"The blocks of diagnoses in which the two phenotypes lie furthest apart. {reading}",
         partial(comparison.shares, measure=measure),
-        by="index_code",
-        fixed={"measure": measure},
         uses=_named,
     )
     for measure, (title, reading) in _MEASURES.items()
 }
-RATIOS = {
-    measure: replace(
-        SHARES[measure],
-        view="phenotypes.contrasts",
-        title=f"{title}: ratios between the arms",
-        caption=f"{reading} Right of 1, the arm named first has more. Lines are 95% limits. These are the clearest of "
-        "many blocks, so judge them by their q-values.",
-        draw=partial(comparison.contrasts, measure=measure),
-        order="p_value, outcome, arm, versus",
-        protected="A ratio with too few cases in either arm is left out.",
-    )
-    for measure, (title, reading) in _MEASURES.items()
-}
 BLOCKS = Table(
-    "phenotypes.contrasts",
+    Query("phenotypes.contrasts", by="index_code measure", order="p_value, outcome, arm, versus"),
     "Every block",
     "q allows for the number of blocks tested. A ratio is empty where an arm has no case.",
     {"outcome": "Block", "title": "Title", "arm": "Arm", "versus": "Against", "ratio": "Ratio:.2f"}
     | {"lower": "Lower:.2f", "upper": "Upper:.2f", "q_value": "q:.1e"},
-    by="index_code measure",
-    order="p_value, outcome, arm, versus",
     derive=_arms,
 )
+RATIOS = {
+    measure: replace(
+        SHARES[measure],
+        query=replace(BLOCKS.query, by="index_code", fixed={"measure": measure}),
+        title=f"{title}: ratios between the arms",
+        caption=f"{reading} Right of 1, the arm named first has more. Lines are 95% limits. These are the clearest of "
+        "many blocks, so judge them by their q-values.",
+        draw=partial(comparison.contrasts, measure=measure),
+        protected="A ratio with too few cases in either arm is left out.",
+    )
+    for measure, (title, reading) in _MEASURES.items()
+}
 SURVIVAL = Chart(
-    "phenotypes.survival",
+    Query("phenotypes.survival", by="index_code", order="arm, days"),
     "Survival",
     "The share of each arm still alive, from the stay that everyone had to reach. Shading is the 95% limits.",
     comparison.survival,
-    by="index_code",
-    order="arm, days",
     uses=lambda rows: _named(rows) | {"coarse": not rows.exact},
     protected=COARSE,
 )
 HAZARDS = Chart(
-    "phenotypes.contrasts",
+    Query("phenotypes.contrasts", by="index_code", fixed={"measure": "mortality"}),
     "Hazard of death",
     "Right of 1, the arm named first dies sooner, within matched sets. Lines are 95% limits.",
     partial(comparison.contrasts, measure="mortality"),
-    by="index_code",
-    fixed={"measure": "mortality"},
     uses=_named,
 )

@@ -1,85 +1,80 @@
 """What was loaded, and what was not."""
 
 from comorbase.analyses.registry import charts
-from comorbase.panels import Chart, Table
+from comorbase.panels import Chart, Query, Table
 
 _RULES = {"source": "Table", "action": "Action", "rule": "Rule", "rows": "Rows"}
 
 LOADED = Table(
-    "quality.tables",
+    Query("quality.tables", order="rows_read DESC, source"),
     "Rows read and kept",
     "Every row that was read is kept, rejected as faulty, or dropped by a named rule. A wide row gives several "
     "records.",
     {"source": "Table", "rows_read": "Rows read", "rows_kept": "Kept", "rows_rejected": "Rejected"}
     | {"rows_dropped": "Dropped", "repairs": "Repairs", "records": "Records"},
-    order="rows_read DESC, source",
 )
 YEARS = Chart(
-    "quality.years",
+    Query("quality.years"),
     "Rows by year",
     "A ring marks a year in which the rows per day rose or fell sharply: often a change in coding or coverage "
     "rather than in disease.",
     charts.years,
 )
 RULES = Table(
-    "quality.rules",
+    Query("quality.rules", order="rows DESC, source, rule"),
     "Rejected, dropped and repaired",
     "What each rule did to how many rows.",
     _RULES,
-    order="rows DESC, source, rule",
     empty="Every row was kept as it came.",
 )
 REJECTS = Table(
-    "quality.rejects",
+    Query("quality.rejects", sql="SELECT source, file, line, reason\nFROM quality.rejects\nORDER BY ALL LIMIT 1000"),
     "Where the rejected rows are",
     "At most the first 1,000. The view quality.rejects has them all, with their content.",
     {"source": "Table", "file": "File", "line": "Line:.0f", "reason": "Reason"},
-    sql="SELECT source, file, line, reason\nFROM quality.rejects\nORDER BY ALL LIMIT 1000",
 )
 UNKNOWN_CODES = Table(
-    "quality.unknown_codes",
+    Query("quality.unknown_codes", order="rows DESC, code"),
     "Unknown codes",
     "Diagnosis codes that the catalogue lacks. Many of them suggest a national variant or the wrong system.",
     {"system": "System", "code": "Code", "category": "Counted under", "rows": "Rows", "persons": "Persons"},
-    order="rows DESC, code",
     empty="Every code is known.",
 )
 OUTSIDE_LIFE = Table(
-    "quality.outside_life",
+    Query("quality.outside_life", order="rows DESC, source, rule"),
     "Events outside a life",
     "Rows dated before a birth or after a death.",
     _RULES,
-    order="rows DESC, source, rule",
 )
 OUTSIDE_COVERAGE = Table(
-    "quality.outside_coverage",
+    Query("quality.outside_coverage"),
     "Events outside coverage",
     "Rows dated when the registry did not cover the person.",
     {"source": "Table", "rows": "Rows", "persons": "Persons"},
 )
 FILES = Table(
-    "quality.files",
+    Query("quality.files"),
     "Files",
     "The files that each table was read from.",
     {"source": "Table", "file": "File", "rows": "Rows"},
 )
 COLUMNS = Table(
-    "quality.columns",
+    Query("quality.columns"),
     "Columns",
     "Which of your columns each of ours came from.",
     {"source": "Table", "name": "Column", "read_from": "Read from"},
 )
 REFRESHES = Table(
-    "meta.runs",
+    Query("meta.runs", sql="SELECT run_id, finished, seconds\nFROM meta.runs\nORDER BY run_id DESC"),
     "Refreshes",
     "Every refresh that changed this warehouse, the latest first.",
     {"run_id": "Refresh:.0f", "finished": "Finished (UTC)", "seconds": "Seconds:,.1f"},
-    sql="SELECT run_id, finished, seconds\nFROM meta.runs\nORDER BY run_id DESC",
 )
 STEPS = Table(
-    "meta.steps",
+    Query(
+        "meta.steps", sql="SELECT step, run_id, seconds, skipped\nFROM meta.steps\nORDER BY skipped, seconds DESC, step"
+    ),
     "Steps",
     "Skipped steps first, then the slowest.",
     {"step": "Step", "run_id": "Last ran in:.0f", "seconds": "Seconds:.2f", "skipped": "Skipped because"},
-    sql="SELECT step, run_id, seconds, skipped\nFROM meta.steps\nORDER BY skipped, seconds DESC, step",
 )

@@ -12,6 +12,10 @@ from comorbase.panels.kinds import COARSE
 
 METHODS = {"lca": "Latent classes", "vae": "Autoencoder and HDBSCAN"}
 _OWN = "index_code method"
+_LATENT = f"""SELECT index_code, method, x, y, cluster
+FROM subgroups.latent JOIN subgroups.members USING (index_code, person_key){{where}}
+QUALIFY row_number() OVER (PARTITION BY index_code, method ORDER BY hash(person_key)) <= {charts.MOST_POINTS}
+ORDER BY hash(person_key)"""
 _DESCRIBES = "The clusters were made from these diagnoses, so this describes them and tests nothing."
 
 
@@ -43,7 +47,7 @@ def _hazards_caption(rows: Rows) -> str:
 
 ATTRITION = attrition("subgroups.attrition", "index_code")
 VERDICTS = Table(
-    "subgroups.diseases",
+    Query("subgroups.diseases"),
     "Which diseases have structure",
     "The gain is over a single class, as in subgroups.structure.",
     {"index_code": "Disease", "title": "Title", "persons": "Persons", "bic_gain": "Gain in BIC:,.0f"}
@@ -51,65 +55,50 @@ VERDICTS = Table(
     derive=_verdicts,
 )
 STRUCTURE = Chart(
-    "subgroups.structure",
+    Query("subgroups.structure", by="index_code"),
     "Is there structure?",
     "The upper bar must pass the lower, which comes from shuffled data with the same number of codes per person.",
     charts.structure,
-    by="index_code",
 )
 CLASSES = Chart(
-    "subgroups.class_search",
+    Query("subgroups.class_search", by="index_code", order="classes"),
     "How many classes",
     "The number of classes with the lowest BIC is chosen.",
     partial(basic.lines, x="classes", y="bic", x_title="Latent classes", y_title="BIC", markers=True),
-    by="index_code",
-    order="classes",
 )
 AGREEMENT = Chart(
-    "subgroups.nesting",
+    Query("subgroups.nesting", by="index_code", order="lca_cluster, vae_cluster"),
     "Do the methods agree?",
     lambda rows: (
         "Where the persons of each autoencoder cluster fall among the latent classes. The adjusted Rand index is "
         f"{rows.beside(STRUCTURE)['agreement'].iloc[0]:.2f}; 1 is full agreement and 0 is chance."
     ),
     charts.nesting,
-    by="index_code",
-    order="lca_cluster, vae_cluster",
 )
 CLUSTERS = Table(
-    "subgroups.summary",
+    Query("subgroups.summary", by=_OWN, order="cluster < 0, cluster"),
     "Clusters",
     "A consensus near 1 means that the members stay together when the data are resampled. Clusters that differ "
     "mainly in their number of codes may reflect coding and not disease.",
     {"cluster": "Cluster", "label": "Marked by", "persons": "Persons", "women": "Women", "mean_age": "Mean age:.1f"}
     | {"codes_per_person": "Codes per person:.1f", "consensus": "Consensus:.2f"},
-    by=_OWN,
-    order="cluster < 0, cluster",
     derive=lambda rows: {"label": rows.frame["label"].astype("string").mask(rows.frame["cluster"] < 0, "Outliers")},
 )
 LATENT_MAP = Chart(
-    "subgroups.latent_bins",
+    Query("subgroups.latent_bins", by=_OWN, sql=_LATENT),
     "The latent map",
     _latent_caption,
     charts.latent_map,
-    by=_OWN,
-    sql=f"""SELECT index_code, method, x, y, cluster
-FROM subgroups.latent
-JOIN subgroups.members USING (index_code, person_key){{where}}
-QUALIFY row_number() OVER (PARTITION BY index_code, method ORDER BY hash(person_key)) <= {charts.MOST_POINTS}
-ORDER BY hash(person_key)""",
     uses=_named,
     protected="Cells with too few are left out.",
 )
 ODDS_RATIOS = Chart(
-    "subgroups.contingency",
+    Query("subgroups.contingency", by=_OWN, order="cluster, q_value, variable"),
     "Diagnoses that mark the clusters",
     lambda rows: (
         f"Red is commoner in the cluster than in the rest, 1 being tenfold odds; * is q < {_fdr(rows):g}. {_DESCRIBES}"
     ),
     charts.diagnoses,
-    by=_OWN,
-    order="cluster, q_value, variable",
     uses=lambda rows: {"fdr": _fdr(rows)},
     protected="A dash is a hidden cell.",
 )
@@ -120,69 +109,57 @@ PREVALENCE = replace(
     draw=partial(charts.diagnoses, value="prevalence"),
 )
 CONTINGENCY = Table(
-    "subgroups.contingency",
+    ODDS_RATIOS.query,
     "Every diagnosis and characteristic",
     "Each cluster against all other persons with the disease.",
     {"cluster": "Cluster", "variable": "Variable", "title": "Title", "cluster_with": "Persons"}
     | {"prevalence": "In the cluster:.1%", "rest_prevalence": "In the rest:.1%"}
     | {"log10_odds_ratio": "log10 OR:.2f", "q_value": "q:.1e"},
-    by=_OWN,
-    order=ODDS_RATIOS.order,
 )
 AGE_AND_SEX = Chart(
-    "subgroups.demographics",
+    Query("subgroups.demographics", by="index_code"),
     "Everyone with the disease",
     "The persons by age at the index date and sex.",
     charts.age_and_sex,
-    by="index_code",
     protected="A group that is too small gets no bar.",
 )
 CLUSTER_AGE_AND_SEX = replace(
     AGE_AND_SEX,
-    view="subgroups.cluster_demographics",
+    query=Query("subgroups.cluster_demographics", by=f"{_OWN} cluster"),
     title=lambda rows: cluster_name(rows.choice["cluster"]),
     caption="Its persons by age and sex. Compare the shape with everyone's; the scales differ.",
-    by=f"{_OWN} cluster",
 )
 LABS = Chart(
-    "subgroups.labs",
+    Query("subgroups.labs", by=_OWN, order="test, unit, cluster"),
     "Lab values by cluster",
     lambda rows: (
         "How often a member's value is above that of a person in another: red is higher, blue is lower and 0.5 is the "
         f"same. * is q < {_fdr(rows):g}. Labs played no part in making the clusters."
     ),
     charts.labs,
-    by=_OWN,
-    order="test, unit, cluster",
 )
 LAB_VALUES = Table(
-    "subgroups.labs",
+    Query("subgroups.labs", by=f"{_OWN} test", order="unit, cluster"),
     "Values of {test}",
     "One value per person, from around the index date.",
     {"cluster": "Cluster", "cluster_persons": "Persons tested"}
     | {"median lower_quartile upper_quartile": "Median (quartiles):,.4g", "overall_median": "Everyone's median:,.4g"}
     | {"unit": "Unit", "q_value": "q:.2g"},
-    by=f"{_OWN} test",
-    order="unit, cluster",
 )
 SURVIVAL = Chart(
-    "subgroups.survival",
+    Query("subgroups.survival", by=f"{_OWN} origin", order="cluster, days"),
     "Survival",
     "The share of each cluster still alive, with 95% limits where there are few curves. Counted from the index date, a "
     "cluster gains from having lived long enough to be diagnosed; from the end of the diagnosis window it does not.",
     charts.survival,
-    by=f"{_OWN} origin",
-    order="cluster, days",
     uses=lambda rows: _named(rows) | {"origin": rows.choice["origin"], "coarse": not rows.exact},
     protected=COARSE,
 )
 HAZARDS = Chart(
-    "subgroups.hazards",
+    Query("subgroups.hazards", by=f"{_OWN} origin", order="cluster"),
     "Hazard of death",
     _hazards_caption,
     charts.hazards,
-    by=f"{_OWN} origin",
-    order="cluster",
     uses=_named,
     protected="A cluster with too few deaths is left out.",
 )
