@@ -5,12 +5,12 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-import comorbase
 from comorbase import panels
 from comorbase.charts import curves
 from comorbase.disclosure import HIDDEN, protected_tables, settings_for
 from comorbase.panels.cells import html_table
 from comorbase.report.page import Material
+from comorbase.warehouse.older import connect_as_today
 
 FAULTS = {f"registry.{name}" for name in ("rules", "rejects", "unknown_codes", "outside_life", "outside_coverage")}
 """The demo's data are clean, so these have no rows."""
@@ -18,7 +18,7 @@ FAULTS = {f"registry.{name}" for name in ("rules", "rejects", "unknown_codes", "
 
 @pytest.fixture(scope="module")
 def sources(demo):
-    with comorbase.connect(demo, functions=False) as con:
+    with connect_as_today(demo) as con:
         rules = settings_for(demo, con)
         yield {
             "exact": panels.Exact(lambda sql: con.execute(sql).df()),
