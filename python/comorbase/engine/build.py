@@ -46,6 +46,8 @@ class Build:
         self.progress = progress
         self.run_id = run_id
         self.spark: SparkEngine | None = None
+        self.standing: dict[str, Record] = {}
+        """The steps whose results are in the file already, since it began as a copy."""
         self.relations: dict[str, Relation] = {}
         self.digests: dict[str, str] = {}
         self.records: list[Record] = []
@@ -67,7 +69,9 @@ class Build:
 
     def make(self, step: Step) -> None:
         self.progress.begin(step.name, len(self.records), len(self.plan.steps))
-        if self.plan.left_out(step):
+        if step.name in self.standing:
+            record = self.standing[step.name]
+        elif self.plan.left_out(step):
             record = self._skipped(step, LEFT_OUT, NOT_SELECTED)
         else:
             now = self.plan.fingerprint(step, self.digests, self.con)

@@ -13,7 +13,7 @@ from comorbase.engine import graph
 from comorbase.engine.cache import kept
 from comorbase.engine.fingerprints import digest
 from comorbase.engine.steps import Step
-from comorbase.modeling.catalog import Relation, catalog
+from comorbase.modeling.catalog import Relation, catalog, macros
 from comorbase.sqltext import literal, quote
 from comorbase.warehouse import database
 
@@ -21,13 +21,14 @@ from comorbase.warehouse import database
 def lay_out(con: database.Connection) -> None:
     """Create them all in the connection's database."""
     [(target,)] = con.execute("SELECT current_database()").fetchall()
-    con.execute(f"ATTACH {literal(kept(_name(), _write))} AS _empty (READ_ONLY)")
+    con.execute(f"ATTACH {literal(kept(f'empty_{layout()}.duckdb', _write))} AS _empty (READ_ONLY)")
     con.execute(f"COPY FROM DATABASE _empty TO {quote(target)} (SCHEMA); DETACH _empty")
 
 
 @cache
-def _name() -> str:
-    return f"empty_{digest(duckdb.__version__, repr(catalog()), Path(__file__).read_bytes())}.duckdb"
+def layout() -> str:
+    """What tells these views, tables and macros from those of another comorbase."""
+    return digest(duckdb.__version__, repr(catalog()), repr(macros()), Path(__file__).read_bytes())
 
 
 def _write(path: Path) -> None:

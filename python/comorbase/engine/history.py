@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 from comorbase import analyses
+from comorbase.engine import empty_warehouse
 from comorbase.engine.context import PUBLISHED
 from comorbase.engine.provenance import HELD_BACK
 from comorbase.engine.records import values
@@ -53,7 +54,7 @@ def finish(build: "Build", started: datetime, libraries: dict[str, str]) -> None
     for measure, query in (size for analysis in analyses.every().values() for size in analysis.sizes.items()):
         build.con.execute(f"INSERT INTO meta.size_history SELECT {build.run_id}, {literal(measure)}, * FROM ({query})")
     finished = datetime.now(UTC)
-    details = (selection.settings(), build.files, libraries, build.ran)
+    details = (selection.settings() | {"layout": empty_warehouse.layout()}, build.files, libraries, build.ran)
     times = [f"{moment:%Y-%m-%d %H:%M:%S}" for moment in (started, finished)]
     seconds = round((finished - started).total_seconds(), 2)
     text = without_secrets(build.study)

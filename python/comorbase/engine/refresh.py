@@ -13,7 +13,7 @@ from pathlib import Path
 
 import duckdb
 
-from comorbase.engine import empty_warehouse, graph, history, publish, records, shrinkage
+from comorbase.engine import empty_warehouse, graph, head_start, history, publish, records, shrinkage
 from comorbase.engine.build import Build, own_skips
 from comorbase.engine.context import PUBLISHED
 from comorbase.engine.fingerprints import FileHashes
@@ -155,12 +155,19 @@ def _refresh(
     libraries = installed()
     workspace.resume_under([libraries, history.last_run(holder) if PUBLISHED in plan.records else None])
     sources = _resumable(holder, plan, workspace)
-    path = workspace.new_build()
+    workspace.record_start()
+    path, standing = workspace.new_build(), head_start.standing(holder, plan, workspace)
+    if standing:
+        head_start.copy(workspace.warehouse, path)
     with _open_build(path, plan, workspace) as con:
         for alias, source in sources.items():
             database.attach(con, source, alias)
-        empty_warehouse.lay_out(con)
+        if standing:
+            head_start.clear(con, plan, standing)
+        else:
+            empty_warehouse.lay_out(con)
         build = Build(con, plan, workspace, progress, history.begin(con, PUBLISHED in sources))
+        build.standing = standing
         _make_all(build, allow_shrink)
         history.finish(build, started, libraries)
         con.execute("CHECKPOINT")
@@ -226,7 +233,7 @@ def _make_all(build: Build, allow_shrink: bool) -> None:
                 build.make(step)
                 if graph.ROW_COUNTS in step.writes and PUBLISHED in plan.records and not allow_shrink:
                     shrinkage.check(con, plan, build.records)
-            if PUBLISHED in plan.records:
+            if PUBLISHED in plan.records and not build.standing:
                 hand_made.carry_over(con, [*build.relations, *(step.name for step in own_sql)])
             for step in own_sql:
                 build.make(step)

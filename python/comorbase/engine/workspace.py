@@ -9,6 +9,11 @@ from pathlib import Path
 
 from comorbase.errors import AlreadyRunning, UserError
 
+KILLED = (
+    "It began then and never finished: it was killed, perhaps for want of memory, or the machine stopped. The "
+    "warehouse is unchanged, and the next refresh resumes from the steps that finished."
+)
+
 
 class Workspace:
     def __init__(self, warehouse: Path) -> None:
@@ -31,7 +36,7 @@ class Workspace:
             self.folder.parent.mkdir(parents=True, exist_ok=True)
             self.folder.mkdir(mode=0o700, exist_ok=True)
             lock = FileLock(self.folder / "lock", mode=0o600)
-            lock.acquire(timeout=0)
+            lock.acquire(timeout=0.3)  # `status` may be looking at it
         except Timeout:
             raise AlreadyRunning(f"Another refresh of {self.warehouse} is running. Wait for it to finish.") from None
         except (PermissionError, FileExistsError, NotADirectoryError) as error:
@@ -99,8 +104,22 @@ class Workspace:
             failure = {"time": f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S}", "message": message}
             self._failure.write_text(json.dumps(failure), encoding="utf-8")
 
+    def record_start(self) -> None:
+        """A killed process can record nothing, so the record comes first."""
+        self.record_failure(KILLED)
+
+    def _is_running(self) -> bool:
+        from filelock import FileLock, Timeout
+
+        try:
+            with FileLock(self.folder / "lock", mode=0o600, timeout=0):
+                return False
+        except Timeout:
+            return True
+
     def last_failure(self) -> dict[str, str] | None:
         try:
-            return dict(json.loads(self._failure.read_text(encoding="utf-8")))
+            failure = dict(json.loads(self._failure.read_text(encoding="utf-8")))
+            return None if failure["message"] == KILLED and self._is_running() else failure
         except (OSError, ValueError):
             return None

@@ -43,6 +43,11 @@ def _objects(con: Connection) -> tuple[list[tuple[str, str, str]], list[tuple[st
     return ours, theirs
 
 
+def schemas(con: Connection) -> set[str]:
+    """Where the published file has something made by hand."""
+    return {schema.lower() for _, schema, _ in _objects(con)[1]}
+
+
 class HandMade:
     """What a user's query may read without naming it: through a macro made by hand, or by a name given as text."""
 
