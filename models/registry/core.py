@@ -36,6 +36,15 @@ declare(
 )
 
 declare(
+    "store.coverage",
+    "One row per unbroken period in which a person's events would be recorded. A person's periods never touch.",
+    person_key=PERSON_KEY,
+    observed_from="DATE First day of the period.",
+    observed_to="DATE Last day of the period; at most the day of death.",
+    followed_to="DATE Last day on which a death would be known: after observed_to only in a person's last period.",
+)
+
+declare(
     "store.stays",
     "One row per hospital stay or contact. A stay counts on its last day.",
     stay_key=STAY_KEY,
@@ -69,6 +78,7 @@ declare(
     code_key="INTEGER The code's number in store.codes.",
     date="DATE Day of the diagnosis: its own date, or else the last day of its stay.",
     role="VARCHAR primary, secondary, or null where the source has no roles.",
+    present_on_admission="BOOLEAN Whether the person had it on arrival; null where the source does not say.",
 )
 
 declare(
@@ -98,6 +108,7 @@ declare(
     date="DATE Day of the prescription or purchase.",
     atc="VARCHAR ATC code in upper case.",
     name="VARCHAR Name of the drug.",
+    days_supply="INTEGER For how many days it lasts; null where the source does not say.",
 )
 
 

@@ -248,6 +248,9 @@ class Load:
             dated.remove("diagnoses")  # the stays have the same days
         events = [self.ctx.table(f"store.{table}") for table in dated]
         self.ctx.write("store.persons", self.cleaning.persons(people, self.ctx.table("store.stays"), events))
+        persons = self.ctx.table("store.persons")
+        periods = persons.filter(persons.observed_from.notnull())
+        self.ctx.write("store.coverage", periods.select(*self.ctx.columns("store.coverage")))
         if self.dated and not end_given and self._has("persons", "death_date"):
             remedy = "data_end in [source], or " * (self.calendar == "shared") + "observed_to in persons"
             self.ctx.note(

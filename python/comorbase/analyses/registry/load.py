@@ -10,7 +10,7 @@ from comorbase.study.tables import TABLES
 @step(
     "ingest.load",
     writes=[
-        "store.source store.codes",
+        "store.source store.codes store.coverage",
         *(f"store.{table}" for table in TABLES),
         "work.ingest_counts quality.rules quality.rejects quality.files quality.columns quality.queries",
         "core.persons core.stays",

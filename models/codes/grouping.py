@@ -1,0 +1,20 @@
+"""The categories that every analysis works in. A code may lie in several."""
+
+import ibis.expr.types as ir
+from ibis import _
+
+from comorbase.modeling.definitions import model, ref
+
+
+@model("work.code_categories", stored=True, columns={"category": "A category of codes.categories that holds the code."})
+def code_categories() -> ir.Table:
+    """Each of the data's codes with each category that holds it."""
+    return ref("store.codes").filter(_.analysis_category.notnull()).select("code_key", category=_.analysis_category)
+
+
+@model("work.overlapping_categories", columns={"other": "Another category that holds one of the same codes."})
+def overlapping_categories() -> ir.Table:
+    """The pairs of categories that share a code, in both orders. That they go together is no finding."""
+    held = ref("work.code_categories")
+    pairs = held.join(held.view().rename(other="category"), "code_key").filter(_.category != _.other)
+    return pairs.select("category", "other").distinct()
