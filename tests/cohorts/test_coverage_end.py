@@ -1,0 +1,27 @@
+"""Whether the end of coverage is known, and what is withheld where it is not."""
+
+import pytest
+
+from support import build
+
+DIAGNOSES = "person_id,code,date\na,I50,2020-01-01\nb,I50,2020-02-01\nb,I63,2020-06-01\nc,I50,2020-03-01"
+OPEN = "person_id,death_date\na,\nb,\nc,2020-04-01"
+LAST_RECORD = "person_id,death_date,observed_to\na,,2020-01-01\nb,,2020-06-01\nc,2020-04-01,2020-04-01"
+GIVEN = "person_id,death_date,observed_to\na,,2020-12-01\nb,,2020-06-01\nc,2020-04-01,2020-04-01"
+
+
+@pytest.mark.parametrize(
+    ("keys", "persons", "records", "deaths"),
+    [
+        ("", OPEN, "Add data_end = ", "Add data_end = "),
+        ("data_end = 2020-12-31", OPEN, None, None),
+        ("", GIVEN, None, None),
+        ("data_end = 2020-12-31", LAST_RECORD, "Leave out observed_to", "Leave out observed_to"),
+        ('calendar = "shifted"\ndeath_follow_up_days = 365', OPEN, "Add columns.observed_to = ", None),
+    ],
+)
+def test_the_rule_names_the_line_to_add(tmp_path, keys, persons, records, deaths):
+    con = build(tmp_path, f'[source]\npath = "data"\n{keys}', persons=persons, diagnoses=DIAGNOSES)
+    [found] = con.execute("SELECT records_unknown, deaths_unknown FROM work.coverage_end").fetchall()
+    for reason, line in zip(found, (records, deaths), strict=True):
+        assert reason is None if line is None else line in reason
