@@ -9,7 +9,7 @@ from statsmodels.stats.contingency_tables import Table2x2
 
 from comorbase.udf import consensus
 from comorbase.udf.contrasts import mann_whitney, odds_ratios
-from comorbase.udf.cox import group_hazards
+from comorbase.udf.group_hazards import group_hazards
 
 
 def subsamples(labels, faithfulness, count, rng):

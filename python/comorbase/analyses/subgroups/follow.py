@@ -26,7 +26,7 @@ def follow(ctx: Context) -> None:
     if not ctx.rows("SELECT 1 FROM subgroups.survival_times WHERE event LIMIT 1"):
         ctx.note("subgroups", "Survival is left out: nobody with an index disease has a date of death.")
         return
-    from comorbase.udf.cox import group_hazards
+    from comorbase.udf.group_hazards import group_hazards
 
     no_landmark = []
     for done, index_code in enumerate(diseases):
