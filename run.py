@@ -17,7 +17,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin") / "python"
-EXTRAS = {"test": "[test,spark]", "lint": "[test,spark]", "bench": "[bench]"}
+EXTRAS = {"test": "[test,spark,database]", "lint": "[test,spark,database]", "bench": "[bench]"}
 
 
 def install(extras: str) -> None:

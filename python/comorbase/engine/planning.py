@@ -22,7 +22,7 @@ class Stale:
     step: str
     reason: str
     certain: bool
-    """False for a step that runs only if the tables that it reads turn out to change."""
+    """False for a step whose result changes only if the rows that it reads turn out to."""
 
 
 @dataclass
@@ -136,14 +136,14 @@ class Plan:
                 others = differences(self.provenance.libraries[old.run_id], self._installed)
                 stale.append(Stale(step.name, f"it was computed with {spelled(others)}", True))
             elif step.volatile:
-                stale.append(Stale(step.name, "it reads a catalog table, which may have changed", True))
+                stale.append(Stale(step.name, "it reads from a server, whose rows may have changed", False))
             elif causes:
                 stale.append(Stale(step.name, f"it depends on {causes[0]}", False))
             else:
                 changed = [name for name in now.inputs if now.inputs[name] != old.fingerprint.inputs.get(name)]
                 stale.append(Stale(step.name, f"what it reads changed: {', '.join(changed[:4])}", True))
             if not found:
-                waiting |= dict.fromkeys(step.writes, step.name if stale[-1].certain else causes[0])
+                waiting |= dict.fromkeys(step.writes, step.name if stale[-1].certain or not causes else causes[0])
         stale += [Stale(name, "it is no longer part of the study", True) for name in self.removed()]
         return stale, useful
 
@@ -159,7 +159,8 @@ def _published_rows(con: Connection, name: str) -> str:
 
 
 def worth_telling(stale: Iterable[Stale], steps: Sequence[Step]) -> list[Stale]:
-    """Python steps, and the user's own SQL. The fixed views follow from those, unless only they have changed."""
+    """Python steps, and the user's own SQL. The fixed views follow from those, unless the change began with them."""
     stale = list(stale)
     fixed = {step.name for step in steps if not step.section}
-    return [item for item in stale if item.step not in fixed] or [item for item in stale if item.certain]
+    own, certain = [item for item in stale if item.step not in fixed], [item for item in stale if item.certain]
+    return own if any(item.certain for item in own) else [*certain, *own]

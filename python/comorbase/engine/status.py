@@ -56,8 +56,13 @@ class Status:
     other_versions: Rows = field(default_factory=list)
     """The results that were computed with other versions of the libraries than those now installed."""
 
+    @property
+    def behind(self) -> str | None:
+        """One way in which the warehouse is known to be behind its study."""
+        return next((f"{item.step}: {item.reason}" for item in self.stale if item.certain), self.problem)
+
     def text(self) -> str:
-        state = "is stale" if self.stale or self.problem else "is up to date"
+        state = "is stale" if self.behind else "may be behind its server" if self.stale else "is up to date"
         heading = self.citation or f"{self.warehouse} {state if self.runs else 'has not been built'}."
         sections = {
             "The last refresh failed": ["{time} UTC: {message}".format(**self.failure)] if self.failure else [],
@@ -95,8 +100,7 @@ def lag(study: Path) -> str | None:
     """One way in which a warehouse is behind its study. None too for a frozen copy or a warehouse alone."""
     if not (study.is_dir() or study.suffix.lower() == ".toml"):
         return None
-    stale = sorted(read_status(study).stale, key=lambda item: not item.certain)
-    return f"{stale[0].step}: {stale[0].reason}" if stale else None
+    return read_status(study).behind
 
 
 def read_status(study: str | Path = STUDY_FILE) -> Status:

@@ -194,6 +194,8 @@ def as_text(column: str, sql_type: str) -> str:
             f"CASE WHEN isnan({column}) THEN NULL WHEN abs({column}) >= {exact} THEN printf('%E', {column}) "
             f"WHEN {column} = trunc({column}) THEN {column}::BIGINT::VARCHAR ELSE {column}::VARCHAR END"
         )
+    if sql_type.startswith("DECIMAL"):
+        return f"CASE WHEN {column} = trunc({column}) THEN {column}::HUGEINT::VARCHAR ELSE {column}::VARCHAR END"
     return f"decode({column})" if sql_type == "BLOB" else f"CAST({column} AS VARCHAR)"
 
 

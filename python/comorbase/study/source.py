@@ -3,12 +3,13 @@
 import datetime
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from comorbase.codes.certainty import check_setting
 from comorbase.errors import UserError, did_you_mean
+from comorbase.readers.database import check_address
 from comorbase.sections import Section, StudyPath
 from comorbase.study.presets import load_preset
 from comorbase.study.tables import TABLES, WORD_COLUMNS
@@ -67,6 +68,11 @@ class TableSource(Reading):
         description="SQL that gives the table. It reads the source's files by name, with text columns. "
         "A row with text in a column named dropped is left out and counted under that text.",
     )
+    table: str | None = Field(
+        None,
+        pattern=r'^([\w$#]+|"[^"]+"|\[[^\]]+\])(\.([\w$#]+|"[^"]+"|\[[^\]]+\])){0,2}$',
+        description='A table or view of [source] database, such as "registry.diagnoses", in place of path.',
+    )
     catalog_table: str | None = Field(
         None, description='A table of the Spark catalog, such as "registry.diagnoses", in place of path.'
     )
@@ -111,6 +117,14 @@ class Source(Reading):
 
     path: StudyPath = Field(
         Path(), validate_default=True, description="The folder of the registry's files, or its only file."
+    )
+    database: Annotated[str, AfterValidator(check_address)] | None = Field(
+        None,
+        description='A server in place of path: "postgresql://user@host/name", mssql:// or oracle://. Each table then '
+        "names a table, or a query that the server runs. The password comes from COMORBASE_DB_PASSWORD.",
+    )
+    database_schema: str | None = Field(
+        None, pattern=r"^[\w$#]+$", description="The schema of the database that holds a preset's tables."
     )
     preset: str | None = Field(None, description="A known layout: mimic-iv, omop, meds or danish-lpr.")
     system: Literal["icd10", "icd9", "icd10-dk"] = Field(
@@ -187,6 +201,22 @@ class Source(Reading):
         for (key, day), (next_key, next_day) in pairwise(dates):
             if next_day < day:
                 raise ValueError(f"{next_key} ({next_day}) is before {key} ({day})")
+        return self
+
+    @model_validator(mode="after")
+    def _database_fits(self) -> Self:
+        sections = {name: section for name in TABLES if (section := getattr(self, name))}
+        for name, section in sections.items():
+            if section.table and (section.path or section.query or not self.database):
+                raise ValueError(f"table in [source.{name}] needs database here, and no path or query beside it")
+            if self.database and not (self.preset or section.table or section.query or section.path or section.ignore):
+                raise ValueError(f"[source.{name}] needs a table or a query of the database, or the path of a file")
+        if self.database and "path" in self.model_fields_set:
+            raise ValueError("database stands in place of path. Give a table that is a file its own path")
+        if bool(self.database and self.preset) != bool(self.database_schema):
+            raise ValueError("give database, preset and database_schema, which holds the preset's tables, together")
+        if self.database and not (self.preset or "diagnoses" in sections):
+            raise ValueError('name the diagnoses in [source.diagnoses], as in table = "registry.diagnoses"')
         return self
 
     @field_validator(*TABLES)

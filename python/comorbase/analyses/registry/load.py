@@ -3,6 +3,7 @@
 from comorbase.analyses.registry.plan import with_files
 from comorbase.engine.context import Context
 from comorbase.engine.steps import step
+from comorbase.ingest.from_database import as_files
 from comorbase.ingest.load import load_source
 from comorbase.study.tables import TABLES
 
@@ -20,4 +21,6 @@ from comorbase.study.tables import TABLES
     adapt=with_files,
 )
 def load(ctx: Context) -> None:
+    if ctx.study.source.database:
+        vars(ctx.study)["source"] = as_files(ctx.study.source, ctx.temporary / "database")
     load_source(ctx)

@@ -8,13 +8,16 @@ from comorbase.ingest.locate import Locator
 from comorbase.modeling.lineage import reads_clock
 from comorbase.readers import paths
 from comorbase.study import Study
+from comorbase.study.tables import TABLES
 
 
 def with_files(study: Study, step: Step) -> Step:
     """Where the files are is no setting: a delivery may come in a new folder."""
     source, locator = study.source, Locator(study)
-    origins = locator.origins().values()
+    origins = [] if source.database else list(locator.origins().values())
     files = [file for origin in origins for file in origin.files]
+    for own in filter(None, (source.table(table).path for table in TABLES if source.database)):
+        files += paths.files_of(study.folder / own)
     files += [*filter(None, [source.crosswalk, source.titles]), *(locator.preset.files if locator.preset else [])]
     if source.opt_out:
         if not (lists := paths.files_of(source.opt_out)):
@@ -28,6 +31,6 @@ def with_files(study: Study, step: Step) -> Step:
         step,
         settings={"source": settings | {"calendar_given": "calendar" in source.model_fields_set}},
         files=list(dict.fromkeys(files)),
-        volatile=any(origin.catalog_table for origin in origins),
+        volatile=bool(source.database) or any(origin.catalog_table for origin in origins),
         daily=any(reads_clock(origin.query) for origin in origins if origin.query and not origin.from_preset),
     )
