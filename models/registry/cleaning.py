@@ -1,4 +1,4 @@
-"""From typed rows to store.*: keys, links, the rules of a life, and coverage. All of it may run on Spark.
+"""From typed rows to store.*: keys, links and the rules of a life. All of it may run on Spark.
 
 A checked table has the rule that rejects or drops each row, or null, and the repair that a kept row needed.
 """
@@ -11,15 +11,17 @@ import ibis
 import ibis.expr.types as ir
 from ibis import _
 
-from comorbase.models.shared.expressions import add_days, age_in_years, days_between
+from comorbase.models.shared.expressions import days_between
 from comorbase.readers.dates import EARLIEST, OPEN_END
 from comorbase.readers.rules import Rules
 from comorbase.study.source import Source
+from comorbase.study.tables import TABLES
 
 STAYS_PER_PERSON = 2**22
 """A stay's key is its person's key times this, plus its sequence or its day. So no sort of all stays is needed."""
 
 NO_PERSON = "the person is not in persons, or was rejected there"
+NO_OTHER_RECORD = "the person has no other record"
 BEFORE_BIRTH, AFTER_DEATH, ENDED_AT_DEATH = "before birth", "after death", "moved back to the day of death"
 BEGUN_AT_BIRTH, NEVER_ALIVE = "start moved up to the day of birth", "death before birth"
 LIFE_RULES = (BEFORE_BIRTH, AFTER_DEATH, ENDED_AT_DEATH, BEGUN_AT_BIRTH, NEVER_ALIVE)
@@ -32,6 +34,7 @@ _PERSON_TYPES = {
     "region": "string",
     "observed_from": "date",
     "observed_to": "date",
+    "known_dead": "boolean",
 }
 
 
@@ -45,11 +48,11 @@ def _verdict(*faults: tuple[ir.BooleanValue, int]) -> ir.IntegerValue:
     return ibis.cases((_.rule.notnull(), _.rule), *faults).cast("int16")
 
 
-def _day(day: date | None) -> ir.DateValue:
+def day_literal(day: date | None) -> ir.DateValue:
     return ibis.literal(day, "date") if day else ibis.null().cast("date")
 
 
-def _with(rows: ir.Table, other: ir.Table, *keys: str) -> ir.Table:
+def joined(rows: ir.Table, other: ir.Table, *keys: str) -> ir.Table:
     """The rows with the other table's columns, which are null where it has no match."""
     added = [column for column in other.columns if column not in keys]
     return rows.left_join(other, list(keys)).select(*rows.columns, *added)
@@ -84,13 +87,13 @@ class Cleaning:
             (rows.death_date < _born_from(rows), self.rules.reject(NEVER_ALIVE)),
             (rows.observed_to < rows.observed_from, self.rules.reject("observed_to is before observed_from")),
         )
-        return rows.mutate(rule=rows.rule.fill_null(rule), repair=_first())
+        return rows.mutate(rule=rows.rule.fill_null(rule), repair=_first(), known_dead=False)
 
     def persons_seen(self, tables: Sequence[ir.Table]) -> ir.Table:
         """With no persons file, everyone that another table names."""
         ids = [rows.filter(rows.rule.isnull(), rows.person_id.notnull()).select("person_id") for rows in tables]
         unknown = {column: ibis.null().cast(dtype) for column, dtype in _PERSON_TYPES.items()}
-        return ibis.union(*ids).distinct().mutate(rule=_first(), **unknown)
+        return ibis.union(*ids).distinct().mutate(rule=_first(), **unknown | {"known_dead": ibis.literal(False)})
 
     def with_strangers(self, checked: ir.Table, seen: ir.Table) -> ir.Table:
         """The persons, and those whom only other tables name. A rejected person stays rejected."""
@@ -104,11 +107,25 @@ class Cleaning:
             "person_id", person_key=ibis.row_number().over(order_by="person_id").cast("int32"), **columns
         )
 
+    def check_life(self, table: str, rows: ir.Table, people: ir.Table, listed: bool) -> ir.Table:
+        """Link a death, a migration or a period of coverage to its person. listed is whether a file lists them all."""
+        rules, own = self.rules, list(TABLES[table])[1:]
+        t = joined(rows, people.select("person_id", "person_key", born_from=_born_from(people)), "person_id")
+        faults = [(t.person_key.isnull(), rules.reject(NO_PERSON) if listed else rules.drop(NO_OTHER_RECORD))]
+        repair = _first()
+        if table == "coverage":
+            faults.append((t.observed_to < t.observed_from, rules.reject("ends before it starts")))
+        elif table == "migrations":
+            faults += [(t.date.isnull(), rules.reject("no date")), (t.direction.isnull(), rules.reject("no direction"))]
+        else:
+            faults.append((t.death_date < t.born_from, rules.reject(BEFORE_BIRTH)))
+        return t.select("row_id", "person_key", *own, rule=_verdict(*faults), repair=repair)
+
     def check_stays(self, rows: ir.Table, people: ir.Table, ordered: bool) -> ir.Table:
-        t, rules = _with(rows, _lives(people, "person_id", "person_key"), "person_id"), self.rules
+        t, rules = joined(rows, _lives(people, "person_id", "person_key"), "person_id"), self.rules
         is_open = t.end_date >= OPEN_END
-        start = t.start_date.fill_null(is_open.ifelse(_day(None), t.end_date))
-        end = is_open.ifelse(ibis.greatest(start, _day(self.end_of_data)), t.end_date.fill_null(start))
+        start = t.start_date.fill_null(is_open.ifelse(day_literal(None), t.end_date))
+        end = is_open.ifelse(ibis.greatest(start, day_literal(self.end_of_data)), t.end_date.fill_null(start))
         faults = [(t.person_key.isnull(), rules.reject(NO_PERSON))]
         if ordered:
             faults.append((t.sequence.isnull(), rules.reject("no sequence")))
@@ -140,7 +157,7 @@ class Cleaning:
 
     def stays_seen(self, diagnoses: ir.Table, people: ir.Table) -> ir.Table:
         """With no stays file, the stays that diagnoses name. Each runs from its first to its last diagnosis."""
-        t = _with(_kept(diagnoses), _lives(people, "person_id", "person_key"), "person_id")
+        t = joined(_kept(diagnoses), _lives(people, "person_id", "person_key"), "person_id")
         t = t.filter(t.person_key.notnull(), t.stay_id.notnull())
         if self.dated:
             t = t.filter(t.date >= t.born_from.fill_null(t.date), t.date <= t.death_date.fill_null(t.date))
@@ -173,10 +190,10 @@ class Cleaning:
         """
         rules = self.rules
         if has_person:
-            t = _with(rows, people.select("person_id", "person_key"), "person_id")
+            t = joined(rows, people.select("person_id", "person_key"), "person_id")
         else:
             t = rows.mutate(person_key=ibis.null().cast("int32"))
-        own = {column: _[column] for column in ("date", "value", "comparator") if column in t.columns}
+        own = {column: _[column] for column in ("date", "value", "comparator", "days_supply") if column in t.columns}
         faults = [(_.person_key.isnull() & _.person_id.notnull(), rules.reject(NO_PERSON))]
         if stays is not None:
             t, faults = self._link(t.mutate(rule=_verdict(*faults)), stays, stays_per_person), []
@@ -186,7 +203,7 @@ class Cleaning:
         if self.dated:
             faults.append((_.date.isnull(), rules.reject("no date")))
         if has_lives and self.dated:
-            t = _with(t, _lives(people, "person_key"), "person_key")
+            t = joined(t, _lives(people, "person_key"), "person_key")
             too_late = after_death = t.date > t.death_date
             if stays is not None:
                 too_late &= ~(t.stay_key.notnull() & (t.stay_end == t.death_date))
@@ -194,13 +211,13 @@ class Cleaning:
                 own["repair"] = t.repair.fill_null(_first((after_death, rules.repair(ENDED_AT_DEATH))))
             faults += [(t.date < t.born_from, rules.reject(BEFORE_BIRTH)), (too_late, rules.reject(AFTER_DEATH))]
         if "role" in t.columns:
-            own["is_primary"] = t.role == "primary"
+            own |= {"is_primary": t.role == "primary", "present_on_admission": t.present_on_admission == "true"}
         return t.select("row_id", "person_key", "cell", rule=_verdict(*faults), **own)
 
     def _link(self, rows: ir.Table, stays: ir.Table, stays_per_person: bool) -> ir.Table:
         """An event whose stay is unknown is kept if it has a person and a day of its own."""
         keys = ["person_key", "stay_id"] if stays_per_person else ["stay_id"]
-        t = _with(rows, stays.select(*keys, "stay_key", stay_end=stays.end_date), *keys)
+        t = joined(rows, stays.select(*keys, "stay_key", stay_end=stays.end_date), *keys)
         owner = (t.stay_key // STAYS_PER_PERSON).cast("int32")
         lost = t.stay_id.notnull() & t.stay_key.isnull()
         faults = [(owner != t.person_key, self.rules.reject("the stay is another person's"))]
@@ -223,7 +240,9 @@ class Cleaning:
         return t.mutate(role=ibis.cases((t.is_primary, "primary"), (~t.is_primary, "secondary")))
 
     def with_day_keys(self, diagnoses: ir.Table) -> ir.Table:
-        return diagnoses.mutate(stay_key=_stay_key(diagnoses.person_key, days_between(_day(EARLIEST), diagnoses.date)))
+        return diagnoses.mutate(
+            stay_key=_stay_key(diagnoses.person_key, days_between(day_literal(EARLIEST), diagnoses.date))
+        )
 
     def day_stays(self, diagnoses: ir.Table) -> ir.Table:
         """With no stays file, each day with a diagnosis is a stay."""
@@ -238,62 +257,4 @@ class Cleaning:
         held = days.inner_join(stays, ["person_key", days.date >= stays.start_date, days.date <= stays.end_date])
         held = held.select("person_key", "date", "stay_key")
         firsts = held.group_by("person_key", "date").aggregate(stay_key=held.stay_key.min())
-        return _with(events.drop(*{"stay_key"} & set(events.columns)), firsts, "person_key", "date")
-
-    def persons(self, people: ir.Table, stays: ir.Table, events: Sequence[ir.Table]) -> ir.Table:
-        """Each person with their coverage. Where none is given, it runs from the first record to the last."""
-        summary = stays.group_by("person_key").aggregate(
-            first_stay=stays.start_date.min(),
-            last_stay=stays.end_date.max(),
-            first_age=(stays.sequence == 1).ifelse(stays.age, ibis.null()).max(),
-            died_in_stay=stays.died.cast("int32").max(),
-            died_on=stays.died.ifelse(stays.end_date, _day(None)).max(),
-        )
-        t = _with(people, summary, "person_key")
-        died = t.death_date.notnull() | (t.died_in_stay == 1).fill_null(False)
-        t = t.mutate(
-            died=died, birth_year=t.birth_date.year().fill_null(t.birth_year), age=t.age.fill_null(t.first_age)
-        )
-        common = ["person_key", "person_id", "sex", "birth_year", "died", "region"]
-        if not self.dated:
-            return t.select(*common, "age")
-        first, last = t.first_stay, t.last_stay
-        if events:
-            days = ibis.union(*(table.select("person_key", "date") for table in events))
-            spans = days.group_by("person_key").aggregate(first_event=days.date.min(), last_event=days.date.max())
-            t = _with(t, spans, "person_key")
-            first, last = ibis.least(t.first_stay, t.first_event), ibis.greatest(t.last_stay, t.last_event)
-        t = t.mutate(first=first, last=last, death_date=t.death_date.fill_null(t.died_on))
-        midyear = ibis.least(ibis.date(t.birth_year, 7, 1), t["first"], t.death_date)
-        t = t.mutate(birth_date=t.birth_date.fill_null(t.birth_year.notnull().ifelse(midyear, _day(None))))
-        t = t.mutate(**self._coverage(t))
-        covered = t.observed_from <= t.observed_to
-        spans = {
-            column: covered.ifelse(t[column], _day(None)) for column in ("observed_from", "observed_to", "followed_to")
-        }
-        age = t.age.fill_null(age_in_years(t.birth_date, t.first_stay))
-        return t.select(*common, "birth_date", "death_date", age=age, **spans)
-
-    def _coverage(self, t: ir.Table) -> dict[str, ir.DateValue]:
-        source = self.source
-
-        def until_death(day: ir.DateValue) -> ir.DateValue:
-            return (day > t.death_date).ifelse(t.death_date, day)
-
-        given_start = ibis.greatest(t.observed_from, _day(source.data_start))
-        start = (given_start < t.birth_date).ifelse(t.birth_date, given_start).fill_null(t["first"])
-        own_end = (t.observed_to >= OPEN_END).ifelse(_day(self.end_of_data), t.observed_to)
-        # A death is a person's last record, unless the study says for how long deaths are known.
-        deaths_apart = source.deaths_end or source.death_follow_up_days is not None
-        last = t["last"] if deaths_apart else ibis.greatest(t["last"], t.death_date)
-        end = ibis.least(own_end, _day(source.data_end)).fill_null(last)
-        followed = [end, _day(None)]
-        if source.death_follow_up_days is not None:
-            followed.append(add_days(t.last_stay, source.death_follow_up_days))
-        if source.deaths_end:
-            followed.append((own_end < _day(source.data_end)).ifelse(_day(None), _day(source.deaths_end)))
-        return {
-            "observed_from": start,
-            "observed_to": until_death(end),
-            "followed_to": until_death(ibis.greatest(*followed)),
-        }
+        return joined(events.drop(*{"stay_key"} & set(events.columns)), firsts, "person_key", "date")

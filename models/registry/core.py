@@ -112,20 +112,28 @@ declare(
 )
 
 
-def _with_ids(name: str, *columns: str) -> ir.Table:
+def _with_ids(rows: ir.Table, *columns: str) -> ir.Table:
     """A stored table's rows with the source's ids in front."""
-    rows, persons, stays = ref(name), ref("store.persons"), ref("store.stays")
+    persons, stays = ref("store.persons"), ref("store.stays")
     t = rows.inner_join(persons.select("person_key", "person_id"), "person_key").select(*rows.columns, "person_id")
-    if "stay_key" in t.columns and "stay_id" not in t.columns:
+    in_stays = "stay_key" in t.columns
+    if in_stays and "stay_id" not in t.columns:
         t = t.left_join(stays.select("stay_key", "stay_id"), "stay_key").select(*t.columns, "stay_id")
     keys = [column for column in ("person_key", "stay_key") if column in t.columns]
-    return t.select("person_id", *(["stay_id"] if "stay_id" in t.columns else []), *columns, *keys)
+    return t.select("person_id", *(["stay_id"] if in_stays else []), *columns, *keys)
 
 
-def core_view(table: str) -> ir.Table:
-    """core.persons or core.stays, before a refresh adds the source's further columns."""
+def core_view(table: str, extended: ir.Table | None = None) -> ir.Table:
+    """A view of core, before a refresh adds the source's further columns. Labs and drugs that have some are stored
+    again with them, in extended."""
+    if table in ("labs", "drugs"):
+        rows = ref(f"store.{table}") if extended is None else extended
+        own = ["date", "test", "value", "unit", "comparator"] if table == "labs" else ref("store.drugs").columns[1:]
+        further = [column for column in rows.columns if column not in ref(f"store.{table}").columns]
+        return _with_ids(rows, *own, *further).select("person_id", *own, "person_key", *further)
     if table == "stays":
-        return _with_ids("store.stays", "start_date", "end_date", "sequence", "kind", "age", "died").relocate("stay_id")
+        stays = _with_ids(ref("store.stays"), "start_date", "end_date", "sequence", "kind", "age", "died")
+        return stays.relocate("stay_id")
     persons = ref("store.persons")
     return persons.select(*persons.columns[1:], "person_key")
 
@@ -133,24 +141,19 @@ def core_view(table: str) -> ir.Table:
 @model("core.diagnoses")
 def diagnoses() -> ir.Table:
     """One row per recorded diagnosis."""
-    t = _with_ids("store.diagnoses", "date", "role", "code_key").inner_join(ref("store.codes"), "code_key")
-    described = ["system", "category", "title", "known"]
-    return t.select("person_id", "stay_id", "code", "date", "role", *described, "person_key", "stay_key")
+    t = _with_ids(ref("store.diagnoses"), "date", "role", "present_on_admission", "code_key")
+    t = t.inner_join(ref("store.codes"), "code_key")
+    described = ["system", "category", "title", "known", "person_key", "stay_key", "present_on_admission"]
+    return t.select("person_id", "stay_id", "code", "date", "role", *described)
 
 
 @model("core.procedures")
 def procedures() -> ir.Table:
     """One row per recorded procedure."""
-    return _with_ids("store.procedures", "code", "date")
+    return _with_ids(ref("store.procedures"), "code", "date")
 
 
-@model("core.labs")
-def labs() -> ir.Table:
-    """One row per numeric lab result."""
-    return _with_ids("store.labs", "date", "test", "value", "unit", "comparator")
-
-
-@model("core.drugs")
-def drugs() -> ir.Table:
-    """One row per prescription or purchase."""
-    return _with_ids("store.drugs", "date", "atc", "name")
+@model("core.coverage")
+def coverage() -> ir.Table:
+    """One row per unbroken period in which a person's events would be recorded. A person's periods never touch."""
+    return _with_ids(ref("store.coverage"), "observed_from", "observed_to", "followed_to")

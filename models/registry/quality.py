@@ -5,9 +5,10 @@ import ibis.expr.types as ir
 
 from comorbase.modeling.definitions import declare, model, ref
 from comorbase.models.registry.cleaning import LIFE_RULES
+from comorbase.models.shared.coverage import with_period
 from comorbase.models.shared.expressions import days_between
 
-SOURCE = "VARCHAR The input table: persons, stays, diagnoses, procedures, labs or drugs."
+SOURCE = "VARCHAR The input table: persons, stays, diagnoses and so on."
 FILE = "VARCHAR The file, named from the source folder."
 DATED = {"stays": "end_date", "diagnoses": "date", "procedures": "date", "labs": "date", "drugs": "date"}
 JUMP_RATIO = 1.3
@@ -107,9 +108,9 @@ def outside_life() -> ir.Table:
     },
 )
 def outside_coverage() -> ir.Table:
-    """Kept rows that are dated before observed_from or after observed_to, by input table."""
-    t = _dated_rows().inner_join(ref("store.persons"), "person_key")
-    t = t.filter(t.day.notnull(), ~t.day.between(t.observed_from, t.observed_to).fill_null(False))
+    """Kept rows that are dated in no period of their person's coverage, by input table."""
+    t = with_period(_dated_rows(), "day")
+    t = t.filter(t.day.notnull(), t.observed_from.isnull())
     return t.group_by("source").aggregate(rows=t.count(), persons=t.person_key.nunique())
 
 

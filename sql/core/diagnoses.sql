@@ -1,4 +1,4 @@
--- core.diagnoses: view, version 2, compiled from models/registry/core.py
+-- core.diagnoses: view, version 3, compiled from models/registry/core.py
 -- One row per recorded diagnosis.
 -- Reads: store.codes, store.diagnoses, store.persons, store.stays
 --   person_id [TEXT] The person's id, exactly as given.
@@ -12,6 +12,7 @@
 --   known [BOOLEAN] Whether the code system has this code.
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
 --   stay_key [BIGINT] The stay's number in this build: unique, but with gaps. Not stable.
+--   present_on_admission [BOOLEAN] Whether the person had it on arrival; null where the source does not say.
 
 WITH diagnoses_joined AS (
   SELECT
@@ -20,6 +21,7 @@ WITH diagnoses_joined AS (
     diagnoses.code_key,
     diagnoses.date,
     diagnoses.role,
+    diagnoses.present_on_admission,
     persons.person_id,
     stays.stay_id
   FROM store.diagnoses
@@ -37,6 +39,7 @@ SELECT
   codes.title,
   codes.known,
   diagnoses_joined.person_key,
-  diagnoses_joined.stay_key
+  diagnoses_joined.stay_key,
+  diagnoses_joined.present_on_admission
 FROM diagnoses_joined
 INNER JOIN store.codes ON diagnoses_joined.code_key = codes.code_key

@@ -1,7 +1,7 @@
--- quality.outside_coverage: view, version 2, compiled from models/registry/quality.py
--- Kept rows that are dated before observed_from or after observed_to, by input table.
--- Reads: store.diagnoses, store.drugs, store.labs, store.persons, store.procedures, store.stays
---   source [TEXT] The input table: persons, stays, diagnoses, procedures, labs or drugs.
+-- quality.outside_coverage: view, version 3, compiled from models/registry/quality.py
+-- Kept rows that are dated in no period of their person's coverage, by input table.
+-- Reads: store.coverage, store.diagnoses, store.drugs, store.labs, store.procedures, store.stays
+--   source [TEXT] The input table: persons, stays, diagnoses and so on.
 --   rows [BIGINT] Kept rows dated outside their person's coverage.
 --   persons [BIGINT] Persons who have such rows.
 
@@ -23,8 +23,8 @@ WITH procedures_combined AS (
 )
 SELECT procedures_combined.source, COUNT(*) AS rows, COUNT(DISTINCT procedures_combined.person_key) AS persons
 FROM procedures_combined
-INNER JOIN store.persons ON procedures_combined.person_key = persons.person_key
-WHERE
-  procedures_combined.day IS NOT NULL
-  AND NOT COALESCE(procedures_combined.day BETWEEN persons.observed_from AND persons.observed_to, FALSE)
+LEFT OUTER JOIN store.coverage
+  ON procedures_combined.person_key = coverage.person_key
+  AND procedures_combined.day BETWEEN coverage.observed_from AND coverage.observed_to
+WHERE procedures_combined.day IS NOT NULL AND coverage.observed_from IS NULL
 GROUP BY 1

@@ -1,7 +1,7 @@
 -- quality.tables: view, version 3, compiled from models/registry/quality.py
 -- One row per input table. Rows read equal rows kept plus rows rejected plus rows dropped.
 -- Reads: quality.rules, work.ingest_counts
---   source [TEXT] The input table: persons, stays, diagnoses, procedures, labs or drugs.
+--   source [TEXT] The input table: persons, stays, diagnoses and so on.
 --   rows_read [BIGINT] Rows read. A line of a wide file counts once for each code in it, and at least once.
 --   rows_kept [BIGINT] Rows that passed every rule.
 --   rows_rejected [BIGINT] Faulty rows, which quality.rejects lists.

@@ -1,7 +1,7 @@
 -- quality.years: view, version 2, compiled from models/registry/quality.py
 -- Kept rows by input table and year, with sudden changes marked. Empty unless the calendar is shared.
 -- Reads: work.quality_years
---   source [TEXT] The input table: persons, stays, diagnoses, procedures, labs or drugs.
+--   source [TEXT] The input table: persons, stays, diagnoses and so on.
 --   year [INT] The calendar year.
 --   rows [BIGINT] Kept rows dated in the year. A stay counts on its last day.
 --   days [BIGINT] Days of the year between the table's first and last date.

@@ -1,7 +1,7 @@
 -- work.quality_days: portable table, version 2, compiled from models/registry/quality.py
 -- Kept rows by input table and day.
 -- Reads: store.diagnoses, store.drugs, store.labs, store.procedures, store.stays
---   source [TEXT] The input table: persons, stays, diagnoses, procedures, labs or drugs.
+--   source [TEXT] The input table: persons, stays, diagnoses and so on.
 --   day [DATE] The day.
 --   rows [BIGINT] Kept rows dated on the day.
 

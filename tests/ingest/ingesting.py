@@ -4,6 +4,7 @@ import pytest
 
 import comorbase
 from comorbase.errors import UserError
+from comorbase.study.tables import LIVES
 from support import write_study
 
 
@@ -24,6 +25,8 @@ def ingest(folder, source="", files=None, **tables):
     assert rows(con, unbalanced) == []
     for source_name, records, rejected in rows(con, "SELECT source, records, rows_rejected FROM quality.tables"):
         assert rows(con, f"SELECT count(*) FROM quality.rejects WHERE source = '{source_name}'") == [(rejected,)]
+        if source_name in LIVES:
+            continue
         [(stored,)] = rows(con, f"SELECT count(*) FROM core.{source_name}")
         assert stored == records or "unknown_persons" in source
     return con

@@ -16,12 +16,14 @@ from comorbase.ingest.opt_out import drop_opted_out
 from comorbase.ingest.redelivered import follow_stays
 from comorbase.ingest.staged import Intake, Staged
 from comorbase.ingest.timing import dates_as_order, settle_calendar
+from comorbase.modeling.catalog import catalog
 from comorbase.models.registry import cleaning as cleaning_sql
 from comorbase.models.registry import core as core_sql
+from comorbase.models.registry.lives import Lives, residence, with_deaths
 from comorbase.readers.dates import OPEN_END
 from comorbase.readers.files import Reader
 from comorbase.sqltext import quote
-from comorbase.study.tables import EVENTS, IDS, TABLES
+from comorbase.study.tables import EVENTS, IDS, KEEPING, LIVES, TABLES
 
 
 def load_source(ctx: Context) -> None:
@@ -67,13 +69,15 @@ class Load:
 
     def run(self) -> None:
         people = self._people()
+        if "deaths" in self.tables:
+            _, people = self._scratch("people", with_deaths(people, self._life("deaths", people)))
         stays = self._stays(people)
         for table in EVENTS:
             if table in self.tables:
                 self.ctx.progress(len(self.tables) + list(self.tables).index(table), 2 * len(self.tables), table)
                 self._events(self.tables[table], people, stays)
         self._persons(people)
-        for table in IDS:
+        for table in KEEPING:
             self._define_core(table)
 
     def _rows(self, table: str) -> ir.Table:
@@ -81,6 +85,10 @@ class Load:
 
     def _has(self, table: str, *columns: str) -> bool:
         return table in self.tables and any(column in self.tables[table].columns for column in columns)
+
+    @property
+    def _has_deaths(self) -> bool:
+        return self._has("persons", "death_date") or "deaths" in self.tables
 
     def _scratch(self, owner: str, rows: ir.Table) -> tuple[str, ir.Table]:
         name = self.intake.name(owner)
@@ -90,7 +98,7 @@ class Load:
         """The day on which whatever is open-ended is censored."""
         if self.source.data_end or self.calendar != "shared":
             return self.source.data_end
-        ends = [("stays", "end_date"), ("persons", "observed_to")]
+        ends = [("stays", "end_date"), ("persons", "observed_to"), ("coverage", "observed_to")]
         query = f"SELECT 1 FROM {{}} WHERE rule IS NULL AND {{}} >= DATE '{OPEN_END}' LIMIT 1"
         if not any(self._has(t, c) and self.ctx.rows(query.format(self.tables[t].view, c)) for t, c in ends):
             return None
@@ -98,7 +106,7 @@ class Load:
             f"SELECT max({column}) AS day FROM {staged.view} WHERE rule IS NULL AND {column} < DATE '{OPEN_END}'"
             for staged in self.tables.values()
             for column in staged.columns
-            if staged.table != "persons" and TABLES[staged.table][column] == "date"
+            if staged.table not in ("persons", *LIVES) and TABLES[staged.table][column] == "date"
         ]
         [(last,)] = self.ctx.rows(f"SELECT max(day) FROM ({' UNION ALL '.join(lasts)})")
         self.ctx.note("coverage", f"What is open-ended is censored on {last}, the last day in the data. Set data_end.")
@@ -113,17 +121,19 @@ class Load:
             names = _free_names(list(staged.extras.values()), core_sql.core_view(table).columns)
             selected = ", ".join(f"{alias} AS {quote(new)}" for alias, new in zip(staged.extras, names, strict=True))
             left_out = f"SELECT row_id FROM {name} WHERE rule IS NOT NULL"
-            self.ctx.define(
-                f"store.{table}_extras",
-                f"SELECT {key}, {selected} FROM {staged.view} ANTI JOIN ({left_out}) USING (row_id)",
-                f"The source's further columns of {table}.",
-                {key: "The id, exactly as given."} | {new: f"{new}, as the source gives it." for new in names},
-                stored=True,
-            )
+            query = f"SELECT {key}, {selected} FROM {staged.view} ANTI JOIN ({left_out}) USING (row_id)"
+            self._store_extras(table, query, names)
         return checked
 
+    def _store_extras(self, table: str, rows: ir.Table | str, names: Sequence[str]) -> None:
+        comments = {column.name: column.comment for column in catalog()[f"store.{table}"].columns}
+        comments |= {name: f"{name}, as the source gives it." for name in names}
+        doc = f"The source's further columns of {table}."
+        self.ctx.define(f"store.{table}_extras", rows, doc, comments, stored=True)
+
     def _people(self) -> ir.Table:
-        others = [self._rows(t) for t in self.tables if t != "persons" and self._has(t, "person_id")]
+        naming = [table for table in ("coverage", "stays", *EVENTS) if self._has(table, "person_id")]
+        others = [self._rows(table) for table in naming]
         if "persons" in self.tables:
             typed.drop_repeats(self.tables["persons"])
             persons = self._checked("persons", self.cleaning.check_persons(self._rows("persons")))
@@ -142,6 +152,13 @@ class Load:
             self._question_twins(name)
         self.intake.release("persons")
         return people
+
+    def _life(self, table: str, people: ir.Table) -> ir.Table:
+        """The kept rows of deaths, migrations or coverage."""
+        listed = "persons" in self.tables and self.source.unknown_persons == "reject"
+        name, checked = self._scratch("lives", self.cleaning.check_life(table, self._rows(table), people, listed))
+        account(self.tables[table], name)
+        return checked.filter(checked.rule.isnull())
 
     def _question_twins(self, people: str) -> None:
         """With no list of persons to reject them, ids that one file holds as numbers would split each person in two."""
@@ -207,12 +224,14 @@ class Load:
             people,
             stays if names_stay else None,
             has_person=self._has(table, "person_id"),
-            has_lives=self._has(table, "date") and self._has("persons", "birth_date", "birth_year", "death_date"),
+            has_lives=self._has(table, "date")
+            and (self._has_deaths or self._has("persons", "birth_date", "birth_year")),
             stays_per_person="stays" not in self.tables,
         )
         name, checked = self._scratch("checked", rows)
         used = account(staged, name, cells, repairs="repair" in rows.columns)
-        self.intake.release(table)  # the text of the file is the largest thing in memory
+        if not staged.extras:
+            self.intake.release(table)  # the text of the file is the largest thing in memory
         kept = cleaning.kept_events(checked, self.ctx.table(self._records(staged, cells, used)))
         by_day = table == "diagnoses" and stays is None
         if by_day:
@@ -221,6 +240,12 @@ class Load:
             kept = cleaning.within_stays(kept, self.ctx.table("store.stays"))
         stored = self.ctx.table(f"store.{table}")
         self.ctx.write(f"store.{table}", kept.select(*(column for column in stored.columns if column in kept.columns)))
+        if staged.extras:
+            further = self.ctx.table(staged.view).select("row_id", *staged.extras)
+            names = _free_names(list(staged.extras.values()), [*core_sql.core_view(table).columns, "stay_key"])
+            extended = kept.inner_join(further, "row_id").select(*stored.columns, *staged.extras)
+            self._store_extras(table, extended.rename(dict(zip(names, staged.extras, strict=True))), names)
+            self.intake.release(table)
         self.intake.release("checked")
         if by_day:
             self.ctx.write("store.stays", cleaning.day_stays(stored))
@@ -241,17 +266,24 @@ class Load:
 
     def _persons(self, people: ir.Table) -> None:
         source = self.source
-        end_given = bool(source.data_end) or self._has("persons", "observed_to")
+        end_given = bool(source.data_end) or self._has("persons", "observed_to") or "coverage" in self.tables
         bounded = source.data_start and source.data_end and not self._has("persons", "birth_year")
         dated = [table for table in EVENTS if self._has(table, "date") and not bounded]
         if "stays" not in self.tables and "diagnoses" in dated and not self._has("diagnoses", "stay_id"):
             dated.remove("diagnoses")  # the stays have the same days
         events = [self.ctx.table(f"store.{table}") for table in dated]
-        self.ctx.write("store.persons", self.cleaning.persons(people, self.ctx.table("store.stays"), events))
-        persons = self.ctx.table("store.persons")
-        periods = persons.filter(persons.observed_from.notnull())
-        self.ctx.write("store.coverage", periods.select(*self.ctx.columns("store.coverage")))
-        if self.dated and not end_given and self._has("persons", "death_date"):
+        lives = Lives(source, self.dated, self.cleaning.end_of_data)
+        _, persons = self._scratch("lives", lives.with_records(people, self.ctx.table("store.stays"), events))
+        if self.dated:
+            limits = [self._life("coverage", people)] if "coverage" in self.tables else []
+            if "migrations" in self.tables:
+                limits.append(residence(people, self._life("migrations", people)))
+            self.ctx.write("store.coverage", lives.coverage(lives.given(persons, limits), several=bool(limits)))
+            persons = lives.with_hull(persons, self.ctx.table("store.coverage"))
+        self.ctx.write(
+            "store.persons", persons.select([c for c in self.ctx.columns("store.persons") if c in persons.columns])
+        )
+        if self.dated and not end_given and self._has_deaths:
             remedy = "data_end in [source], or " * (self.calendar == "shared") + "observed_to in persons"
             self.ctx.note(
                 "coverage",
@@ -271,12 +303,15 @@ class Load:
         self.ctx.write("store.source", [about])
 
     def _define_core(self, table: str) -> None:
-        view, key = core_sql.core_view(table), IDS[table]
+        view = core_sql.core_view(table)
         if table in self.tables and self.tables[table].extras:
             extras = self.ctx.table(f"store.{table}_extras")
-            view = view.left_join(extras, key).select(*view.columns, *extras.columns[1:])
-        doc = {"persons": "One row per person", "stays": "One row per stay, which counts on its last day"}[table]
-        self.ctx.define(f"core.{table}", view, f"{doc}, with the source's further columns.")
+            if table in IDS:
+                view = view.left_join(extras, IDS[table]).select(*view.columns, *extras.columns[1:])
+            else:
+                view = core_sql.core_view(table, extras)
+        doc = f"{catalog()[f'store.{table}'].description} The source's further columns follow its own."
+        self.ctx.define(f"core.{table}", view, doc)
 
 
 def _free_names(names: list[str], taken: Sequence[str]) -> list[str]:

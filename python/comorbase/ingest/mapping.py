@@ -1,5 +1,6 @@
 """Find the standard columns in each file of a table, and stack the files as one view."""
 
+import re
 from collections.abc import Sequence
 
 from comorbase.errors import UserError, did_you_mean
@@ -13,11 +14,12 @@ from comorbase.readers.dates import EARLIEST
 from comorbase.readers.files import TableFile, tidy_sql
 from comorbase.readers.headers import fold
 from comorbase.sqltext import literal
-from comorbase.study.tables import IDS, REQUIRED, TABLES
+from comorbase.study.tables import IDS, KEEPING, REQUIRED, TABLES
 
 MOST_DROP_RULES = 200
 _ENDS = ("death_date", "end_date", "observed_to")
 _QUESTIONED = (*_ENDS, "sex", "birth_date", "observed_from", "role", "unit")
+_PER_CODE = ("code", "present_on_admission")
 _EXACT_NUMBERS = ("DOUBLE", "TINYINT", "SMALLINT", "INTEGER", "BIGINT")
 
 
@@ -79,7 +81,7 @@ def _find_columns(staged: Staged, file: TableFile) -> dict[str, list[int]]:
     for column in section.columns:
         asker = f"{heading} maps {column} to"
         for name in _asked(staged, column):
-            places = file.need_all(name, asker) if column == "code" else [file.need(name, asker)]
+            places = file.need_all(name, asker) if column in _PER_CODE else [file.need(name, asker)]
             found[column] = list(dict.fromkeys([*found.get(column, []), *places]))
     taken = {place for places in found.values() for place in places}
     needed = {column for group in REQUIRED[staged.table] for column in group if len(group) == 1}
@@ -101,7 +103,23 @@ def _find_columns(staged: Staged, file: TableFile) -> dict[str, list[int]]:
             raise UserError(f"{heading} sets primary, which is for diagnoses that have no role column. Remove it.")
         first = file.need(section.primary, f"{heading} primary is")
         found["code"] = list(dict.fromkeys([first, *found["code"]]))
+    if "present_on_admission" in found:
+        found["present_on_admission"] = _partners(file, found["code"], found["present_on_admission"], heading)
     return found
+
+
+def _partners(file: TableFile, codes: list[int], flags: list[int], heading: str) -> list[int]:
+    """The flag of each code column: the one that ends in the same number, or else the one in the same order."""
+    if len(codes) != len(flags):
+        raise UserError(
+            f"{heading} gives {len(codes)} code columns of {file.name}, and {len(flags)} for present_on_admission. "
+            "Give each code column one."
+        )
+    numbers = {place: re.sub(r"^.*?0*(\d*)$", r"\1", file.columns[place]) for place in (*codes, *flags)}
+    by_number = {numbers[place]: place for place in flags}
+    if sorted(by_number) == sorted(numbers[place] for place in codes):
+        return [by_number[numbers[place]] for place in codes]
+    return [sorted(flags)[sorted(codes).index(place)] for place in codes]
 
 
 def _question_lookalikes(staged: Staged, file: TableFile, found: dict[str, list[int]]) -> None:
@@ -133,6 +151,9 @@ def _expressions(staged: Staged, file: TableFile, found: dict[str, list[int]], w
         if column == "code" and width:
             codes = [*(marked or map(file.value, found[column])), *["NULL::VARCHAR"] * width]
             columns |= {f"code_{cell}": codes[cell] for cell in range(width)}
+        elif column in _PER_CODE and width:
+            flags = [*map(file.text, found.get(column, [])), *["NULL::VARCHAR"] * width]
+            columns |= {f"{column}_{cell}": flags[cell] for cell in range(width)}
         elif column == "code" and marked:
             columns[column] = marked[0]
         elif kind in ("date", "number"):
@@ -163,8 +184,8 @@ def _number(native: str, text: str, sql_type: str) -> tuple[str, str]:
 
 
 def _extras(staged: Staged, file: TableFile, found: dict[str, list[int]], shared: bool) -> dict[str, str]:
-    """The further columns of persons and stays. Text stays text."""
-    if staged.table not in IDS:
+    """The further columns of a table that keeps them. Text stays text."""
+    if staged.table not in KEEPING:
         return {}
     places: Sequence[int]
     if staged.section.keep is None:
@@ -199,7 +220,8 @@ def _drop_as_asked(staged: Staged) -> None:
 
 def _one_row_per_code(staged: Staged, width: int) -> None:
     """A line of a wide file counts as one row for each code in it, or as one row if it has none."""
-    codes = ", ".join(f"code_{cell}" for cell in range(width))
+    cells = {c: ", ".join(f"{c}_{cell}" for cell in range(width)) for c in _PER_CODE if c in staged.columns}
+    unnested = ", ".join(f"unnest([{listed}]) AS {column}" for column, listed in cells.items())
     role = ""
     if staged.section.primary is not None:
         role = ", CASE WHEN cell = 0 THEN 'primary' ELSE 'secondary' END AS role"
@@ -207,8 +229,8 @@ def _one_row_per_code(staged: Staged, width: int) -> None:
     staged.select(
         f"""SELECT * EXCLUDE (cell, has_code) REPLACE (row_id + cell AS row_id){role}
         FROM (
-            SELECT * EXCLUDE ({codes}), coalesce({codes}) IS NOT NULL AS has_code,
-                unnest([{codes}]) AS code, unnest({list(range(width))}) AS cell
+            SELECT * EXCLUDE ({", ".join(cells.values())}), coalesce({cells["code"]}) IS NOT NULL AS has_code,
+                {unnested}, unnest({list(range(width))}) AS cell
             FROM {staged.view})
         WHERE code IS NOT NULL OR (cell = 0 AND NOT has_code)""",
         stored=True,

@@ -46,6 +46,11 @@ def settle_calendar(intake: Intake, tables: dict[str, Staged]) -> str:
             raise _needs(staged, "date or stay_id" if "stay_id" in TABLES[staged.table] else "date", "so no day")
         if calendar == "order" and stays and not linked and staged.table == "diagnoses":
             raise _needs(staged, "stay_id", "so its place in the order of stays is unknown")
+    for staged in (tables[table] for table in ("coverage", "migrations") if table in tables and not dated):
+        raise UserError(
+            f'{staged.label} gives {staged.table}, which calendar = "{calendar}" has no dates for. '
+            f"Map the dates of {spine.label}, or write ignore = true in [source.{staged.table}]."
+        )
     for staged in tables.values():
         orders = calendar == "order" and staged is spine
         unread = [] if dated or (orders and "sequence" not in staged.columns) else [*_DATES]

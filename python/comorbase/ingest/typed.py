@@ -11,7 +11,7 @@ from comorbase.sqltext import literal
 from comorbase.study.tables import IDS, REQUIRED, TABLES
 
 MAY_BE_OPEN = ("end_date", "observed_to", "death_date")
-RANGES = {"birth_year": (1800, OPEN_END.year - 1), "age": (0, 999)}
+RANGES = {"birth_year": (1800, OPEN_END.year - 1), "age": (0, 999), "days_supply": (0, 36_525)}
 _TYPES = {"date": "DATE", "number": "DOUBLE"}
 
 

@@ -25,6 +25,12 @@ _SPELLINGS = {
         "false": "0 false f no n nej nein alive survived",
         UNKNOWN: "unknown",
     },
+    # 1 needs a mapping: it is yes in a column of flags, and "exempt from reporting" in American claims.
+    "present_on_admission": {"true": "y yes true t", "false": "n no false f", UNKNOWN: "u w e x unknown exempt"},
+    "direction": {
+        "in": "in i immigration immigrated inv indvandring invandring",
+        "out": "out u e emigration emigrated utv udvandring utvandring",
+    },
 }
 _MEANINGS = {
     column: {word: meant for meant, words in spellings.items() for word in words.split()}
@@ -34,6 +40,8 @@ _EXAMPLES = {
     "sex": ("M", "F"),
     "role": ("primary", "secondary"),
     "died": ("true", "false"),
+    "present_on_admission": ("true", "false"),
+    "direction": ("in", "out"),
     "system": ("icd9", "icd10"),
 }
 

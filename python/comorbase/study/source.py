@@ -12,7 +12,7 @@ from comorbase.errors import UserError, did_you_mean
 from comorbase.readers.database import check_address
 from comorbase.sections import Section, StudyPath
 from comorbase.study.presets import load_preset
-from comorbase.study.tables import TABLES, WORD_COLUMNS
+from comorbase.study.tables import KEEPING, TABLES, WORD_COLUMNS
 
 
 class Reading(Section):
@@ -89,7 +89,7 @@ class TableSource(Reading):
     primary: str | None = Field(None, description="The code column of a wide file that holds the primary diagnosis.")
     keep: list[str] | None = Field(
         None,
-        description="Further columns of persons or stays to keep in core, as names or patterns. "
+        description="Further columns of persons, stays, labs or drugs to keep in core, as names or patterns. "
         "Default: all, unless the file is also another table's.",
     )
     key: list[str] | None = Field(
@@ -172,6 +172,9 @@ class Source(Reading):
         "encoding, and what a SAS, Stata or SPSS file says of itself.",
     )
     persons: TableSource | None = Field(None, description="One row per person.")
+    deaths: TableSource | None = Field(None, description="One row per death, where persons does not hold them.")
+    migrations: TableSource | None = Field(None, description="One row per move into or out of the covered area.")
+    coverage: TableSource | None = Field(None, description="One row per period in which a person is covered.")
     stays: TableSource | None = Field(None, description="One row per hospital stay or contact.")
     diagnoses: TableSource | None = Field(None, description="One row per diagnosis, or per stay in a wide file.")
     procedures: TableSource | None = Field(None, description="One row per procedure, or per stay in a wide file.")
@@ -230,7 +233,7 @@ class Source(Reading):
                 turned = f' Write {given} = "{column}".' if isinstance(given, str) and given in known else ""
                 advice = turned or did_you_mean(column, known) or f" It has: {', '.join(known)}."
                 raise ValueError(f'columns maps "{column}", which is not a column of {info.field_name}.{advice}')
-            if isinstance(given, list) and column != "code":
+            if isinstance(given, list) and column not in ("code", "present_on_admission"):
                 raise ValueError(f"columns gives a list for {column}, but only code can have several columns")
         for column in table.values:
             if column not in WORD_COLUMNS or column not in known:
@@ -238,8 +241,8 @@ class Source(Reading):
                 raise ValueError(f'values maps "{column}", but it can map only: {allowed}')
         if table.catalog_table and (table.path or table.query):
             raise ValueError("catalog_table stands in place of path and query. Remove one of them")
-        if table.keep and info.field_name not in ("persons", "stays"):
-            raise ValueError("only persons and stays can keep further columns")
+        if table.keep and info.field_name not in KEEPING:
+            raise ValueError("only persons, stays, labs and drugs can keep further columns")
         if table.follow_stays is not None and info.field_name not in ("diagnoses", "procedures"):
             raise ValueError("only diagnoses and procedures can follow their stays")
         if table.ignore and info.field_name == "diagnoses":

@@ -12,6 +12,9 @@ TABLES: dict[str, dict[str, str]] = {
         "observed_from": "date",
         "observed_to": "date",
     },
+    "deaths": {"person_id": "text", "death_date": "date"},
+    "migrations": {"person_id": "text", "date": "date", "direction": "word"},
+    "coverage": {"person_id": "text", "observed_from": "date", "observed_to": "date"},
     "stays": {
         "stay_id": "text",
         "person_id": "text",
@@ -30,15 +33,19 @@ TABLES: dict[str, dict[str, str]] = {
         "sequence": "number",
         "role": "word",
         "system": "word",
+        "present_on_admission": "word",
     },
     "procedures": {"person_id": "text", "stay_id": "text", "code": "code", "date": "date"},
     "labs": {"person_id": "text", "date": "date", "test": "code", "value": "number", "unit": "code"},
-    "drugs": {"person_id": "text", "date": "date", "atc": "code", "name": "code"},
+    "drugs": {"person_id": "text", "date": "date", "atc": "code", "name": "code", "days_supply": "number"},
 }
 """Text is trimmed row by row. Codes and words repeat, so each distinct value is cleaned once."""
 
 REQUIRED: dict[str, list[tuple[str, ...]]] = {
     "persons": [("person_id",)],
+    "deaths": [("person_id",), ("death_date",)],
+    "migrations": [("person_id",), ("date",), ("direction",)],
+    "coverage": [("person_id",), ("observed_from",), ("observed_to",)],
     "stays": [("stay_id",), ("person_id",)],
     "diagnoses": [("person_id", "stay_id"), ("code",)],
     "procedures": [("person_id", "stay_id"), ("code",)],
@@ -47,6 +54,10 @@ REQUIRED: dict[str, list[tuple[str, ...]]] = {
 }
 """A table needs at least one column of each group, whatever the calendar."""
 
-WORD_COLUMNS = ("sex", "died", "role", "system")
+WORD_COLUMNS = ("sex", "died", "role", "system", "present_on_admission", "direction")
 EVENTS = ("diagnoses", "procedures", "labs", "drugs")
+LIVES = ("deaths", "migrations", "coverage")
+"""What they say goes into store.persons and store.coverage."""
+KEEPING = ("persons", "stays", "labs", "drugs")
+"""The tables whose further columns are kept."""
 IDS = {"persons": "person_id", "stays": "stay_id"}

@@ -7,7 +7,7 @@ _RULE = "{source} {action} {rule}"
 
 
 VIEWS: Declarations = {
-    **person_level("core", "persons stays diagnoses procedures labs drugs"),
+    **person_level("core", "persons coverage stays diagnoses procedures labs drugs"),
     "quality.rejects": PERSON_LEVEL,
     "quality.files": SOURCE_DETAILS,
     "quality.queries": SOURCE_DETAILS,

@@ -5,16 +5,16 @@ from comorbase.engine.context import Context
 from comorbase.engine.steps import step
 from comorbase.ingest.from_database import as_files
 from comorbase.ingest.load import load_source
-from comorbase.study.tables import TABLES
+from comorbase.study.tables import EVENTS, KEEPING
 
 
 @step(
     "ingest.load",
     writes=[
-        "store.source store.codes store.coverage",
-        *(f"store.{table}" for table in TABLES),
+        "store.source store.codes store.coverage store.persons store.stays",
+        *(f"store.{table}" for table in EVENTS),
         "work.ingest_counts quality.rules quality.rejects quality.files quality.columns quality.queries",
-        "core.persons core.stays",
+        *(f"core.{table}" for table in KEEPING),
     ],
     keys="study.source",
     portable=True,
