@@ -52,45 +52,25 @@ def fit(
     weights: ArrayLike | None = None,
     clusters: ArrayLike | None = None,
     entry: ArrayLike | None = None,
+    persons: ArrayLike | None = None,
     check: bool = True,
 ) -> Fit:
     """Fit the columns of `x`. Put those that matter first: of terms that repeat each other, the last is left out.
 
-    With `weights` or `clusters` the variance is the robust one. `check` tests each term for a ratio that changes with
-    the rank of the events' times (Grambsch and Therneau's score test, robust if the variance is).
+    With `weights` or `clusters` the variance is the robust one. It is too small where a cluster holds only part of a
+    small stratum, so for persons who serve in several matched sets give `persons` instead: the model's variance then
+    grows by what their events have in common. `check` tests each term for a ratio that changes with the rank of the
+    events' times (Grambsch and Therneau's score test, robust if the variance is).
     """
-    time, happened = np.asarray(days), np.asarray(event, np.bool_)
-    design = np.asarray(x, np.float64)
-    design = design[:, None] if design.ndim == 1 else design
-    weight = np.ones(time.size) if weights is None else np.asarray(weights, np.float64)
-    start = None if entry is None else np.asarray(entry)
-    if not (np.isfinite(time).all() and np.isfinite(design).all() and (weight >= 0).all()):
-        raise ValueError("days, x and weights must never be missing, and weights must be 0 or more")
-    if start is not None and not (start <= time).all():
-        raise ValueError("entry must be at most days, and never missing")
-    terms = design.shape[1]
+    terms = _columns(x).shape[1]
     log_ratio, error, proportional_p = np.full((3, terms), np.nan)
     result = Fit(log_ratio, error, proportional_p, np.full(terms, NO_EVENTS, object))
-    if weights is not None or start is not None:  # a row with no weight or no time is at risk of nothing
-        idle = (weight == 0) if start is None else (weight == 0) | (start == time)
-        happened, time = happened & ~idle, np.where(idle, -np.inf, time)
-    if not happened.any():
+    if (prepared := _prepare(days, event, x, strata, weights, entry)) is None:
         return result
-
-    rows, sets = risk_sets(time, happened, _numbered(strata, time.size), start)
-    design = np.ascontiguousarray(design[rows].T)
-    scale = np.ptp(design, axis=1)
-    scale[scale == 0] = 1
-    design = (design - design.mean(axis=1, keepdims=True)) / scale[:, None]
-    model = _Model(sets, design.T, weight[rows])
-    point = model.at(np.zeros(terms))
-    kept = _independent(point.information, 1e-10 * (point.expected @ model.x**2))
+    model, point, rows, kept, scale = prepared
     result.status[:] = REDUNDANT
     if not kept.size:
         return result
-    if kept.size < terms:
-        model = _Model(sets, design[kept].T, model.weight)
-        point = model.at(np.zeros(kept.size))
 
     point, inverse, converged = _maximise(model, point)
     step, variance = inverse @ point.score, inverse.diagonal()
@@ -105,13 +85,16 @@ def fit(
 
     groups = influence = None
     if clusters is not None or weights is not None:
-        groups = np.arange(rows.size) if clusters is None else _numbered(clusters, time.size)[rows]
-        influence = model.residuals(point, np.ones(sets.tied.size), groups) @ inverse
+        groups = np.arange(rows.size) if clusters is None else _numbered(np.asarray(clusters)[rows], rows.size)
+        influence = model.residuals(point, np.ones(model.sets.tied.size), groups) @ inverse
         variance = (influence**2).sum(axis=0)
+    elif persons is not None:
+        variance = variance + model.repeated(point, inverse, np.asarray(persons)[rows])
     log_ratio[kept[finite]] = ((point.beta + step) / scale[kept])[finite]
     error[kept[finite]] = np.sqrt(variance[finite]) / scale[kept[finite]]
     if check:
-        proportional_p[kept[finite]] = _proportional(model, point, inverse, time[rows], groups, influence)[finite]
+        checked = _proportional(model, point, inverse, np.asarray(days)[rows], groups, influence)
+        proportional_p[kept[finite]] = checked[finite]
     return result
 
 
@@ -126,11 +109,10 @@ def by_period(
     weights: ArrayLike | None = None,
     clusters: ArrayLike | None = None,
     entry: ArrayLike | None = None,
+    persons: ArrayLike | None = None,
 ) -> list[Fit]:
     """The first `varying` terms up to and including each cut, and after the last. The others keep one ratio."""
-    time = np.asarray(days)
-    design = np.asarray(x, np.float64)
-    design = design[:, None] if design.ndim == 1 else design
+    time, design = np.asarray(days), _columns(x)
     edges = np.array([-np.inf, *cuts, np.inf])
     start = np.full(time.size, -np.inf) if entry is None else np.asarray(entry)
     row, period = np.nonzero((time[:, None] > edges[:-1]) & (start[:, None] < edges[1:]))
@@ -145,6 +127,7 @@ def by_period(
         weights=None if weights is None else np.asarray(weights)[row],
         clusters=None if clusters is None else np.asarray(clusters)[row],
         entry=None if entry is None else start[row],
+        persons=None if persons is None else np.asarray(persons)[row],
         check=False,
     )
     return [Fit(*(column[k * varying : (k + 1) * varying] for column in whole)) for k in periods]
@@ -156,6 +139,31 @@ def period_cuts(event_days: ArrayLike) -> list[int]:
     shares = np.searchsorted(days, ROUND_DAYS, side="right") / max(days.size, 1)
     nearest = {int(np.abs(shares - third).argmin()) for third in (1 / 3, 2 / 3)}
     return [ROUND_DAYS[place] for place in sorted(nearest) if 0 < shares[place] < 1]
+
+
+def score_p(
+    days: ArrayLike,
+    event: ArrayLike,
+    x: ArrayLike,
+    *,
+    strata: ArrayLike | None = None,
+    weights: ArrayLike | None = None,
+) -> float:
+    """The score test of the first term, given the others. It holds with few events, and where the ratio is infinite."""
+    prepared = _prepare(days, event, x, strata, weights, None)
+    if prepared is None or 0 not in prepared[3]:
+        return np.nan
+    model, point = prepared[:2]
+    if point.beta.size > 1:
+        others = _Model(model.sets, model.x[:, 1:], model.weight)
+        point = model.at(np.append(0.0, _maximise(others, others.at(point.beta[1:]))[0].beta))
+    # The variance of the score if the term has no effect. Without weights, it is the information.
+    total, mean = at_events(model.sets, point.risk * model.weight, model.x)
+    cross = ((mean - point.mean / 2).T * (point.hazard * total)) @ point.mean
+    spread = (model.x.T * (point.expected * model.weight)) @ model.x - cross - cross.T
+    own = np.linalg.pinv(point.information)[0]
+    variance = own @ spread @ own
+    return float(wald_p(own @ point.score, np.sqrt(variance))) if variance > 0 else np.nan
 
 
 class _Point(NamedTuple):
@@ -200,10 +208,60 @@ class _Model:
         hazard = (point.hazard * np.repeat(factor, sets.tied))[:, None]
         parts = while_at_risk(sets, hazard * point.mean) - self.x * while_at_risk(sets, hazard)
         parts *= point.risk[:, None]
-        mean = np.add.reduceat(point.mean, np.cumsum(sets.tied) - sets.tied) / sets.tied[:, None]
-        own = np.flatnonzero(sets.event)
-        parts[own] += (self.weight[own] * factor[sets.last[own]])[:, None] * (self.x[own] - mean[sets.last[own]])
+        parts[sets.event] += (self.weight * factor[sets.last])[sets.event, None] * self.schoenfeld(point)
         return np.column_stack([np.bincount(groups, part) for part in parts.T])
+
+    def schoenfeld(self, point: _Point) -> Floats:
+        """For each row with an event, how far its x lies from the mean of those at risk."""
+        last, _, event, tied, _ = self.sets
+        mean = np.add.reduceat(point.mean, np.cumsum(tied) - tied) / tied[:, None]
+        return np.asarray(self.x[event] - mean[last[event]])
+
+    def repeated(self, point: _Point, inverse: Floats, persons: NDArray[Any]) -> Floats:
+        """What each term's variance gains from the products of one person's events in different strata."""
+        parts, person = self.schoenfeld(point) @ inverse, np.unique(persons[self.sets.event], return_inverse=True)[1]
+        gain = [(np.bincount(person, part) ** 2).sum() - part @ part for part in parts.T]
+        return np.maximum(gain, 0.0)
+
+
+def _columns(x: ArrayLike) -> Floats:
+    design = np.asarray(x, np.float64)
+    return design[:, None] if design.ndim == 1 else design
+
+
+def _prepare(
+    days: ArrayLike,
+    event: ArrayLike,
+    x: ArrayLike,
+    strata: ArrayLike | None,
+    weights: ArrayLike | None,
+    entry: ArrayLike | None,
+) -> tuple[_Model, _Point, NDArray[np.intp], NDArray[np.intp], Floats] | None:
+    """The model, its point of no effect, the rows and terms in it, and what x was divided by. None with no event."""
+    time, happened, design = np.asarray(days), np.asarray(event, np.bool_), _columns(x)
+    weight = np.ones(time.size) if weights is None else np.asarray(weights, np.float64)
+    start = None if entry is None else np.asarray(entry)
+    if not (np.isfinite(time).all() and np.isfinite(design).all() and (weight >= 0).all()):
+        raise ValueError("days, x and weights must never be missing, and weights must be 0 or more")
+    if start is not None and not (start <= time).all():
+        raise ValueError("entry must be at most days, and never missing")
+    if weights is not None or start is not None:  # a row with no weight or no time is at risk of nothing
+        idle = (weight == 0) if start is None else (weight == 0) | (start == time)
+        happened, time = happened & ~idle, np.where(idle, -np.inf, time)
+    if not happened.any():
+        return None
+    rows, sets = risk_sets(time, happened, _numbered(strata, time.size), start)
+    design = np.ascontiguousarray(design.take(rows, axis=0).T)
+    scale = np.ptp(design, axis=1)
+    scale[scale == 0] = 1
+    design = (design - design.mean(axis=1, keepdims=True)) / scale[:, None]
+    model = _Model(sets, design.T, weight[rows])
+    point = model.at(np.zeros(len(design)))
+    kept = _independent(point.information, 1e-10 * (point.expected @ model.x**2))
+    if kept.size < len(design):
+        model = _Model(sets, design[kept].T, model.weight)
+        point = model.at(np.zeros(kept.size))
+    return model, point, rows, kept, scale
 
 
 def _numbered(labels: ArrayLike | None, size: int) -> Integers:
