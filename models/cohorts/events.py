@@ -1,5 +1,6 @@
 """The records that a rule names, each kind as a table of person_key, stay_key and date."""
 
+import datetime
 from collections.abc import Mapping, Sequence
 from functools import reduce
 from operator import or_
@@ -66,3 +67,12 @@ def admissions(kinds: Sequence[str] | None) -> ir.Table:
 def deaths() -> ir.Table:
     persons = ref("store.persons")
     return _events(persons.filter(persons.death_date.notnull()), "death_date")
+
+
+def everyone_on(day: datetime.date) -> ir.Table:
+    return _events(ref("store.persons").mutate(date=ibis.literal(day)))
+
+
+def listed(cohort: str) -> ir.Table:
+    entries = ref("work.cohort_listed")
+    return _events(entries.filter(entries.cohort == cohort), "index_date")

@@ -46,3 +46,11 @@ declare(
     covariate="VARCHAR The covariate's name in the study file.",
     present="BOOLEAN Whether the entry meets the rule.",
 )
+
+declare(
+    "work.cohort_listed",
+    "The persons and dates of the tables that cohorts are entered from.",
+    cohort=COHORT,
+    person_key="INTEGER The person's number in this build. Not stable.",
+    index_date="DATE The day that the table gives.",
+)

@@ -50,7 +50,7 @@ def check_calendar(study: Study, calendar: str) -> None:
 
 def outside_stays(event: Event) -> bool:
     """Whether some of the event's records have a date only, and no stay."""
-    return any({"drug", "drug_name", "lab"} & set(record.kinds) for record in event.records)
+    return any({"drug", "drug_name", "lab", "date", "table"} & set(part.kinds) for part in (event, *event.records))
 
 
 def _beyond_calendar(cohort: Cohort, calendar: str) -> Iterator[tuple[str, str]]:
@@ -62,7 +62,9 @@ def _beyond_calendar(cohort: Cohort, calendar: str) -> Iterator[tuple[str, str]]
         if calendar not in DATED and getattr(cohort, key):
             yield key, f"needs dates, {but} Remove it."
     if calendar not in DATED and outside_stays(cohort.entry):
-        yield "entry", f"is a drug or lab result, which needs dates, {but} Enter on a diagnosis, procedure or stay."
+        yield "entry", f"needs dates, {but} Enter on a diagnosis, procedure or stay."
+    elif calendar != "shared" and cohort.entry.date:
+        yield "entry", f'is a calendar date, {but} Give each person\'s date in a file: entry = {{ table = "FILE" }}.'
     for key, rule in cohort.rules.items():
         if calendar not in DATED and (rule.by_day or rule.count == "days"):
             advice = "Use start_stay and end_stay." if calendar == "order" else "Remove the window."
@@ -70,6 +72,6 @@ def _beyond_calendar(cohort: Cohort, calendar: str) -> Iterator[tuple[str, str]]
         elif calendar == "order" and outside_stays(rule):
             yield key, f"names drugs or lab results, which only a date can place, {but} Remove it."
         elif rule.by_stay and (outside_stays(rule) or outside_stays(cohort.entry)):
-            yield key, "counts stays, but drugs and lab results belong to no stay. Use start_day and end_day."
+            yield key, "counts stays, but drugs, lab results and dates belong to no stay. Use start_day and end_day."
         elif calendar == "none" and rule.by_stay and rule.window != (0, 1):
             yield key, f"needs the order of stays, {but} For the index stay, use start_stay = 0; for all, no window."

@@ -5,6 +5,7 @@ import ibis.expr.types as ir
 
 from comorbase.analyses.cohorts import wording
 from comorbase.analyses.cohorts.checks import DATED, check_calendar
+from comorbase.analyses.cohorts.entry import entry_events
 from comorbase.analyses.cohorts.events import events, stay_kinds
 from comorbase.analyses.cohorts.names import place, public, working
 from comorbase.analyses.cohorts.plan import SELECTION_KEYS, with_rules
@@ -31,8 +32,8 @@ _COMMENTS = {
 @step(
     "cohorts.select",
     reads="store.source store.persons store.stays",
-    writes="cohorts.members cohorts.index_stays cohorts.attrition cohorts.covariates",
-    keys=[SELECTION_KEYS, "covariates rules follow_up_end study.codes"],
+    writes="cohorts.members cohorts.index_stays cohorts.attrition cohorts.covariates work.cohort_listed",
+    keys=[SELECTION_KEYS, "covariates rules follow_up_end study.codes study.source.date_format"],
     portable=True,
     adapt=with_rules,
 )
@@ -53,15 +54,15 @@ def _define(
 
 def _select(ctx: Context, name: str, cohort: Cohort, calendar: str) -> None:
     dated = calendar in DATED
-    entry_events, episodes = events(ctx, cohort.entry, place(name, "entry")), None
+    found, episodes = entry_events(ctx, name, cohort.entry), None
     if cohort.merge_transfers:
         kinds = stay_kinds(ctx, cohort.merge_transfers, place(name, "merge_transfers"))
-        query = rules_sql.episodes(entry_events, kinds, cohort.transfer_gap_days)
+        query = rules_sql.episodes(found, kinds, cohort.transfer_gap_days)
         episodes = _define(
             ctx, working(name, "episodes"), query, "The episode of each stay, with transfers merged.", {}
         )
 
-    query = rules_sql.entries(rules_sql.in_episodes(entry_events, episodes), cohort.entry.occurrence, dated)
+    query = rules_sql.entries(rules_sql.in_episodes(found, episodes), cohort.entry.occurrence, dated)
     entries = _define(ctx, working(name, "entries"), query, f"{wording.entry(cohort.entry, calendar)}.", {})
     counts, comments = {}, {}
     for column, rule in cohort.rules.items():

@@ -1,5 +1,6 @@
 """[cohorts.*]: who enters a cohort, who is kept, and which outcomes are followed."""
 
+import datetime
 import json
 from datetime import date
 from typing import Annotated, Any, ClassVar, Literal, Self
@@ -8,7 +9,7 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, mo
 
 from comorbase.analyses.indices.settings import IndexOptions
 from comorbase.codes.spec import CodeSpec
-from comorbase.sections import Keys, Section
+from comorbase.sections import Keys, Section, StudyPath
 
 MAX_DAYS = 100_000
 
@@ -94,11 +95,22 @@ class Event(Record):
 
 
 class Entry(Event):
-    """The event that sets the index date."""
+    """What sets the index date: an event, one date for everyone, or a table of persons and dates."""
 
+    KINDS = (*Event.KINDS, "date", "table")
+
+    date: datetime.date | None = Field(None, description="Everyone who is alive and covered on this day.")
+    table: StudyPath | None = Field(None, description="A file with person_id and index_date, beside the study file.")
     occurrence: Literal["first", "last", "every"] | int = Field(
-        "first", description='Which of a person\'s occurrences: "first", "last", "every", or a number such as 2.'
+        "first",
+        description='Which of a person\'s occurrences: "first", "last", "every", or a number such as 2. '
+        'For a table the default is "every".',
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _every_row_of_a_table(cls, value: Any) -> Any:
+        return {"occurrence": "every", **value} if isinstance(value, dict) and value.get("table") else value
 
     @field_validator("occurrence", mode="before")
     @classmethod

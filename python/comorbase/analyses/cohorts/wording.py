@@ -23,6 +23,8 @@ def _record(record: Record) -> str:
 
 def describe_event(event: Event) -> str:
     parts = [_record(record) for record in event.records]
+    if isinstance(event, Entry) and event.table:
+        parts.append(f"date in {event.table.name}")
     if isinstance(event, Endpoint) and event.readmission:
         parts.append("admission" + (f" ({', '.join(event.readmission)})" if event.readmission is not True else ""))
     if isinstance(event, Endpoint) and event.death:
@@ -31,6 +33,8 @@ def describe_event(event: Event) -> str:
 
 
 def entry(event: Entry, calendar: str) -> str:
+    if event.date:
+        return f"Entry on {event.date}"
     if isinstance(event.occurrence, int):
         return f"Occurrence {event.occurrence} of {describe_event(event)}"
     which = "One" if calendar == "none" and event.occurrence != "every" else event.occurrence.capitalize()
