@@ -6,22 +6,19 @@ from ibis import _
 
 from comorbase.modeling.definitions import model, ref
 from comorbase.models.shared.exports import to_protect
-from comorbase.udf.survival import CENSORED, COMPETING, EVENT
 
 CURVE = ["cohort", "outcome", "stratum"]
 COMMENTS = {
     "variable": "What the stratum is formed by.",
-    "event_persons": "Persons with an event, where a person can enter several times.",
-    "death_persons": "Persons who die before one, where a person can enter several times.",
-    "is_whole": "Whether the other strata add up to this one.",
-    "exit_persons": "Who leaves on the day, where a person can enter several times.",
-    "exit_ways": "How each of them leaves: 0 censored, 1 by the event, 2 by a competing death.",
-    "report_days": "The days on which the cohort's risks are reported.",
+    "event_persons": "Persons with an event, so far where the row is a day's.",
+    "death_persons": "Persons who die before one.",
+    "persons_at_risk": "Persons at risk on the day; null where each has one entry.",
+    "last_day": "The day on which the person's last entry ends.",
+    "first_event": "The first day on which one ends in the outcome.",
     "cohort_persons": "Persons in the cohort.",
     "unusual": "Persons whose score is not the median. A mean of 0.02 among 100 would say that two have a point.",
-    "who": "Whom the row counts, in the words of the strata.",
+    "whole": "The cohort's entries, where the row counts a part of them.",
     "divided_by": "What divides the cohort into this row and its like; null if they do not add up.",
-    "stated_level": "The level, unless it is unknown.",
 }
 
 
@@ -40,36 +37,54 @@ def repeated_exits() -> ir.Table:
     return rows.select("cohort", "outcome", "person_key", "days", "status", stratum=strata.unnest())
 
 
-def _rates() -> ir.Table:
-    return ref("cohorts.rates").mutate(variable=_.stratum.split(" ")[0])
+def _with_variable(view: str) -> ir.Table:
+    return ref(view).mutate(variable=_.stratum.split(" ")[0])
 
 
 @model("work.export_cohorts_rates", columns=COMMENTS)
 def rates() -> ir.Table:
     """The rates, with the persons behind their events and deaths."""
     counts = {f"{end}_persons": _.person_key.nunique(where=_.status == end) for end in ("event", "death")}
-    rows = _rates()
-    return rows.left_join(ref("work.cohort_repeated_exits").group_by(CURVE).agg(**counts), CURVE).select(rows, *counts)
+    rows = _with_variable("cohorts.rates")
+    rows = rows.left_join(ref("work.cohort_repeated_exits").group_by(CURVE).agg(**counts), CURVE).select(rows, *counts)
+    return rows.mutate(
+        event_persons=_.event_persons.fill_null(_.events), death_persons=_.death_persons.fill_null(_.deaths)
+    )
 
 
-def _curve(view: str, death: int) -> ir.Table:
-    way = _.status.cases(("event", EVENT), ("death", death), else_=CENSORED).cast("int32")
-    exits = ref("work.cohort_repeated_exits").group_by(*CURVE, "days")
-    exits = exits.agg(exit_persons=_.person_key.collect(), exit_ways=way.collect())
-    rows = ref(view).join(_rates().select(*CURVE, "variable", "persons"), CURVE).left_join(exits, [*CURVE, "days"])
-    return rows.select(~ibis.selectors.endswith("_right"), is_whole=_.stratum == "all")
+@model("work.cohort_repeated_persons", columns=COMMENTS)
+def repeated_persons() -> ir.Table:
+    """The persons behind each curve of the cohorts that a person can enter several times."""
+    rows = ref("work.cohort_repeated_exits").group_by(*CURVE, "person_key")
+    return rows.agg(last_day=_.days.max(), first_event=_.days.min(where=_.status == "event"))
 
 
-DOC = "The curves, with the persons behind them."
-to_protect("cohorts.survival", DOC, lambda: _curve("cohorts.survival", CENSORED), **COMMENTS)
-to_protect("cohorts.incidence", DOC, lambda: _curve("cohorts.incidence", COMPETING), **COMMENTS)
+@model("work.cohort_repeated_days", columns=COMMENTS)
+def repeated_days() -> ir.Table:
+    """Those persons on each day of a curve or a risk."""
+    persons, zero, one = ref("work.cohort_repeated_persons"), ibis.literal(0), ibis.literal(1)
+    asked = (ref(f"cohorts.{view}").semi_join(persons, CURVE) for view in ("survival", "incidence", "risks"))
+    rows = ibis.union(
+        persons.select(*CURVE, days=_.last_day, gone=one, had=zero),
+        persons.filter(_.first_event.notnull()).select(*CURVE, days=_.first_event, gone=zero, had=one),
+        *(t.select(*CURVE, days=_.days.cast(persons.last_day.type()), gone=zero, had=zero) for t in asked),
+    )
+    rows = rows.group_by(*CURVE, "days").agg(gone=_.gone.sum(), had=_.had.sum())
+    since, until = (ibis.cumulative_window(group_by=CURVE, order_by=key) for key in (ibis.desc("days"), "days"))
+    return rows.select(*CURVE, "days", persons_at_risk=_.gone.sum().over(since), event_persons=_.had.sum().over(until))
 
 
-@model("work.export_cohorts_risks", columns=COMMENTS)
-def risks() -> ir.Table:
-    """The incidence curves, with the days on which to report them."""
-    days = ref("cohorts.risks").group_by("cohort").agg(report_days=_.days.collect(distinct=True).sort())
-    return ref("work.export_cohorts_incidence").join(days, "cohort")
+def _curve(view: str) -> None:
+    def build() -> ir.Table:
+        rows = _with_variable(view)
+        joined = rows.left_join(ref("work.cohort_repeated_days"), [*CURVE, "days"])
+        return joined.select(rows, "persons_at_risk", "event_persons")
+
+    to_protect(view, "The rows, with the persons behind them.", build, **COMMENTS)
+
+
+for name in ("survival", "incidence", "risks"):
+    _curve(f"cohorts.{name}")
 
 
 @model("work.cohort_unusual_scores", columns=COMMENTS)
@@ -83,16 +98,14 @@ def unusual_scores() -> ir.Table:
 
 @model("work.export_cohorts_table1", columns=COMMENTS)
 def table1() -> ir.Table:
-    """Table 1, with whom each row counts."""
+    """Table 1, with the persons behind it and the rows that add up."""
     t, keys = ref("cohorts.table1"), ["cohort", "section", "median"]
     t = t.left_join(ref("work.cohort_unusual_scores"), keys).select(t, "unusual")
-    demographic = (t.section == "Demographics", t.characteristic.split(" ")[0].lower() + " " + t.level)
-    other = t.section + " " + t.characteristic + " " + t.level
+    is_score = t["mean"].notnull() & t.definition.notnull()
     overlapping = t.level.isnull() | (t.section == "Covariates") | (t.characteristic == "Condition")
     return t.mutate(
         cohort_persons=t.persons.max().over(group_by="cohort"),
-        unusual=t.unusual.fill_null(0),
-        who=ibis.cases((t.level.isnull(), "all"), demographic, else_=other),
+        unusual=t.unusual.fill_null(is_score.ifelse(0, t.persons)),
+        whole=t.level.isnull().ifelse(ibis.null(), t.cohort_entries),
         divided_by=overlapping.ifelse(ibis.null(), t.section + t.characteristic),
-        stated_level=t.level.nullif("unknown"),
     )

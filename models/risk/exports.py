@@ -4,7 +4,7 @@ import ibis
 import ibis.expr.types as ir
 from ibis import _
 
-from comorbase.modeling.definitions import Builder, model, ref
+from comorbase.modeling.definitions import model, ref
 from comorbase.models.shared.exports import MIN_COUNT, to_protect
 
 MODEL = ["outcome", "model"]
@@ -13,56 +13,31 @@ CELLS = [f"{a}_{b}{end}" for end in ("s", "_persons") for a in ("true", "false")
 COMMENTS = {
     "fitted": "Whether the outcome has a model.",
     "fewest_free": "The fewest test persons with either label among those with no earlier record.",
-    "sampled": "The instances that were explained; null if all were.",
-    "event_keys": "The first min_count persons with the outcome in this stretch of the curve.",
-    "other_keys": "The first min_count persons without it.",
-    "step": "The threshold's place, from 1. Step 0 has the persons below the first.",
-} | {f"reference_{name}": f"The reference group's {name}." for name in [*CELLS, "persons"]}
+    "step": "The threshold's place, from 1.",
+    "label": "Whether the outcome follows.",
+    "lowest": "The person's lowest risk.",
+    "highest": "The person's highest risk.",
+    "reference_persons": "The reference group's persons.",
+}
 
 
-@ibis.udf.agg.builtin(name="min")
-def smallest(value: int, n: int) -> list[int]:  # type: ignore[empty-body]
-    """The n smallest values."""
+@model("work.risk_test_persons", columns=COMMENTS)
+def test_persons() -> ir.Table:
+    """The range of each test person's risks, with the outcome and without."""
+    return ref("work.risk_tests").group_by(*MODEL, "person_key", "label").agg(lowest=_.risk.min(), highest=_.risk.max())
 
 
-def _first_persons(placed: ir.Table, stretch: str) -> ir.Table:
-    rows = placed.select(*MODEL, stretch, "label", "person_key").distinct()
-    event, other = (smallest(rows.person_key, MIN_COUNT, where=rows.label == label) for label in (1, 0))
-    return rows.group_by(*MODEL, stretch).agg(event_keys=event, other_keys=other)
+@model("work.export_risk_roc", columns=COMMENTS | dict.fromkeys(CELLS[4:], "The persons behind that cell."))
+def roc() -> ir.Table:
+    """The curve's steps, with the persons behind each cell."""
+    curve = ref("risk.roc")
+    rows = curve.join(ref("work.risk_test_persons"), MODEL)
+    above, below, event = _.highest >= _.threshold, _.lowest < _.threshold, _.label == 1
+    cells = zip(CELLS[4:], (above & event, below & ~event, above & ~event, below & event), strict=True)
+    rows = rows.group_by(*curve.columns).agg(**{name: _.count(where=where) for name, where in cells})
+    return rows.mutate(step=ibis.row_number().over(group_by=MODEL, order_by="threshold") + 1)
 
 
-def _filled(rows: ir.Table) -> ir.Table:
-    return rows.mutate(**{c: rows[c].fill_null(ibis.literal([], "array<int64>")) for c in ("event_keys", "other_keys")})
-
-
-@model("work.export_risk_calibration", columns=COMMENTS)
-def calibration() -> ir.Table:
-    """The calibration curve, with the persons in each bin."""
-    placed = ref("work.risk_tests").mutate(bin=ibis.least((_.below * 10).floor(), 9) + 1)
-    return _filled(ref("risk.calibration").join(_first_persons(placed, "bin"), [*MODEL, "bin"]))
-
-
-def _threshold_curve(name: str, curve: Builder) -> None:
-    @model(f"work.risk_{name}_persons", columns=COMMENTS)
-    def persons() -> ir.Table:
-        """The persons from each threshold of the curve up to the next."""
-        steps = curve().group_by(*MODEL, reach=_.threshold.cast("float64")).agg(step=_.step.max())
-        tests = ref("work.risk_tests")
-        placed = tests.asof_join(steps, tests.risk >= steps.reach, MODEL).mutate(step=_.step.fill_null(0))
-        return _first_persons(placed, "step")
-
-    @model(f"work.export_risk_{name}", columns=COMMENTS)
-    def with_persons() -> ir.Table:
-        """The curve's steps, with their persons."""
-        keys = [*MODEL, "step"]
-        rows = curve().outer_join(ref(f"work.risk_{name}_persons"), keys)
-        rows = rows.mutate(**{key: rows[key].fill_null(rows[f"{key}_right"]) for key in keys})
-        return _filled(rows.select(~ibis.selectors.endswith("_right")))
-
-
-PLACE = ibis.row_number().over(group_by=MODEL, order_by="threshold") + 1
-_threshold_curve("roc", lambda: ref("risk.roc").mutate(step=PLACE))
-_threshold_curve("decision_curve", lambda: ref("risk.decision_curve").filter(_.true_positives > 0))
 to_protect("risk.outcomes", "The outcomes.", lambda: ref("risk.outcomes").mutate(fitted=_.skipped.isnull()), **COMMENTS)
 
 
@@ -83,9 +58,7 @@ def importance() -> ir.Table:
 @model("work.export_risk_dependence", columns=COMMENTS)
 def dependence() -> ir.Table:
     """The dependence on the features of enough persons."""
-    rows = ref("risk.dependence").semi_join(ref("work.export_risk_feature_list"), "feature")
-    rows = rows.join(ref("risk.metrics").select(*MODEL, sampled=_.instances), MODEL)
-    return rows.mutate(sampled=_.instances.sum().over(group_by=[*MODEL, "feature"]).nullif(_.sampled))
+    return ref("risk.dependence").semi_join(ref("work.export_risk_feature_list"), "feature")
 
 
 @model("work.export_risk_metrics", columns=COMMENTS)
@@ -105,9 +78,18 @@ def confusion() -> ir.Table:
     return ref("risk.confusion").filter(_.stated).join(ref("risk.group_calibration").select(*GROUP, "persons"), GROUP)
 
 
-@model("work.export_risk_fairness", columns=COMMENTS)
+@model("work.export_risk_fairness", columns={"fewest": "The fewest persons in a cell that the metric uses."} | COMMENTS)
 def fairness() -> ir.Table:
-    """The fairness ratios, with the cells of both groups."""
-    own = ref("work.export_risk_confusion").select(*GROUP, *CELLS, "persons")
-    other = own.rename({f"reference_{name}": name for name in [*CELLS, "persons"]}, reference_group="group_name")
-    return ref("risk.fairness").join(own, GROUP).join(other, [*MODEL, "attribute", "reference_group"])
+    """The fairness ratios, with the persons of both groups."""
+    cells = ref("work.export_risk_confusion")
+    hits, spared, false_alarms, missed = (cells[name] for name in CELLS[4:])
+    own = cells.select(*GROUP, "persons", events=ibis.least(hits, missed), others=ibis.least(spared, false_alarms))
+    other = own.rename(
+        {f"reference_{name}": name for name in ("persons", "events", "others")}, reference_group="group_name"
+    )
+    rows = ref("risk.fairness").join(own, GROUP).join(other, [*MODEL, "attribute", "reference_group"])
+    events, others = (ibis.least(rows[name], rows[f"reference_{name}"]) for name in ("events", "others"))
+    fewest = rows.metric.cases(
+        ("true_positive_rate", events), ("false_positive_rate", others), else_=ibis.least(events, others)
+    )
+    return rows.mutate(fewest=fewest).drop("events", "others", "reference_events", "reference_others")

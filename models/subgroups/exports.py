@@ -9,9 +9,9 @@ from comorbase.models.shared.exports import MIN_COUNT, to_protect
 
 CLUSTER = ["index_code", "method", "cluster"]
 COMMENTS = {
-    "size": "Persons in the cluster or disease. One too small to show is not listed: empty cells would describe it.",
-    "of_sex": "Its persons of this sex.",
-    "of_age": "Its persons of this age band.",
+    "size": "Persons in the cluster.",
+    "holders": "Persons of the disease who have it.",
+    "spread": "The standard deviation of a normal distribution with these quartiles.",
     "reference_deaths": "Deaths in the reference cluster.",
     "width": "The side of a square cell of the latent map, wider where persons are few.",
 }
@@ -21,37 +21,30 @@ def _supported(view: str) -> ir.Table:
     return ref(f"subgroups.{view}").semi_join(ref("subgroups.structure").filter(_.supported), "index_code")
 
 
-def _findings(view: str) -> ir.Table:
-    return _supported(view).join(ref("subgroups.summary").select(*CLUSTER, size=_.persons), CLUSTER)
-
-
-def _margins(rows: ir.Table, *keys: str) -> ir.Table:
-    of_sex, of_age = (rows.persons.sum().over(group_by=[*keys, column]) for column in ("sex", "age_band"))
-    return rows.mutate(of_sex=of_sex, of_age=of_age)
-
-
 DOC = "The rows of the index diseases whose structure is supported."
-for name in ("stability", "nesting"):
+for name in ("stability", "nesting", "survival", "mortality", "cluster_demographics"):
     to_protect(f"subgroups.{name}", DOC, lambda name=name: _supported(name))  # type: ignore[misc]
-for name in ("contingency", "labs", "survival", "mortality"):
-    to_protect(f"subgroups.{name}", DOC, lambda name=name: _findings(name), **COMMENTS)  # type: ignore[misc]
-to_protect(
-    "subgroups.cluster_demographics", DOC, lambda: _margins(_findings("cluster_demographics"), *CLUSTER), **COMMENTS
-)
 
 
-@model("work.export_subgroups_demographics", columns=COMMENTS)
-def demographics() -> ir.Table:
-    """Each disease's table of age and sex, with its margins."""
-    sizes = ref("subgroups.diseases").select("index_code", size=_.persons)
-    return _margins(ref("subgroups.demographics").join(sizes, "index_code"), "index_code")
+@model("work.export_subgroups_contingency", columns=COMMENTS)
+def contingency() -> ir.Table:
+    """The tables of supported clusters, with their margins."""
+    return _supported("contingency").mutate(
+        holders=_.cluster_with + _.rest_with, size=_.cluster_with + _.cluster_without
+    )
+
+
+@model("work.export_subgroups_labs", columns=COMMENTS)
+def labs() -> ir.Table:
+    """The lab values of supported clusters, with their spread."""
+    return _supported("labs").mutate(spread=(_.upper_quartile - _.lower_quartile) / 1.35)
 
 
 @model("work.export_subgroups_hazards", columns=COMMENTS)
 def hazards() -> ir.Table:
     """The hazard ratios of supported clusters, with the deaths that they are measured against."""
     deaths = (_.cluster == _.reference).ifelse(_.deaths, 0).max()
-    return _findings("hazards").mutate(reference_deaths=deaths.over(group_by=["index_code", "method", "origin"]))
+    return _supported("hazards").mutate(reference_deaths=deaths.over(group_by=["index_code", "method", "origin"]))
 
 
 @model("work.export_subgroups_summary")

@@ -1,4 +1,4 @@
--- work.export_cohorts_rates: view, version 1, compiled from models/cohorts/exports.py
+-- work.export_cohorts_rates: view, version 2, compiled from models/cohorts/exports.py
 -- The rates, with the persons behind their events and deaths.
 -- Reads: cohorts.rates, work.cohort_repeated_exits
 --   cohort [TEXT] The cohort's name in the study file.
@@ -13,8 +13,8 @@
 --   lower [DOUBLE] Lower exact Poisson 95% limit of rate.
 --   upper [DOUBLE] Upper exact Poisson 95% limit of rate.
 --   variable [TEXT] What the stratum is formed by.
---   event_persons [BIGINT] Persons with an event, where a person can enter several times.
---   death_persons [BIGINT] Persons who die before one, where a person can enter several times.
+--   event_persons [BIGINT] Persons with an event, so far where the row is a day's.
+--   death_persons [BIGINT] Persons who die before one.
 
 WITH rates_with_variable AS (
   SELECT
@@ -55,8 +55,8 @@ SELECT
   rates_with_variable.lower,
   rates_with_variable.upper,
   rates_with_variable.variable,
-  cohort_repeated_exits_by_stratum.event_persons,
-  cohort_repeated_exits_by_stratum.death_persons
+  COALESCE(cohort_repeated_exits_by_stratum.event_persons, rates_with_variable.events) AS event_persons,
+  COALESCE(cohort_repeated_exits_by_stratum.death_persons, rates_with_variable.deaths) AS death_persons
 FROM rates_with_variable
 LEFT OUTER JOIN cohort_repeated_exits_by_stratum
   ON rates_with_variable.cohort = cohort_repeated_exits_by_stratum.cohort

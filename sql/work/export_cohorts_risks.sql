@@ -1,46 +1,55 @@
--- work.export_cohorts_risks: view, version 1, compiled from models/cohorts/exports.py
--- The incidence curves, with the days on which to report them.
--- Reads: cohorts.risks, work.export_cohorts_incidence
+-- work.export_cohorts_risks: view, version 2, compiled from models/cohorts/exports.py
+-- The rows, with the persons behind them.
+-- Reads: cohorts.risks, work.cohort_repeated_days
 --   cohort [TEXT] The cohort's name in the study file.
 --   outcome [TEXT] The outcome's name in the study file.
 --   stratum [TEXT] all, or one level of the cohort's strata, such as sex F or age 65-74.
---   days [INT] Days from start_date to the event, death or censoring; null where the calendar has no dates.
+--   days [INT] Days since follow-up started.
 --   at_risk [BIGINT] Entries still followed and free of the outcome at the start of this day.
---   events [BIGINT] Entries that ended in the outcome.
---   deaths [BIGINT] Entries that ended in death without the outcome.
+--   events [BIGINT] Entries with the outcome after the row before, up to and including this day.
+--   deaths [BIGINT] Entries that ended in death without the outcome, over the same days.
 --   censored [BIGINT] Entries whose follow-up ended with neither, over the same days.
 --   incidence [DOUBLE] Probability of the outcome by the end of this day, with death competing (Aalen-Johansen).
---   lower [DOUBLE] Lower exact Poisson 95% limit of rate.
---   upper [DOUBLE] Upper exact Poisson 95% limit of rate.
+--   lower [DOUBLE] Lower 95% limit of incidence.
+--   upper [DOUBLE] Upper 95% limit of incidence.
 --   variable [TEXT] What the stratum is formed by.
---   persons [BIGINT] Persons followed.
---   exit_persons [INT[]] Who leaves on the day, where a person can enter several times.
---   exit_ways [INT[]] How each of them leaves: 0 censored, 1 by the event, 2 by a competing death.
---   is_whole [BOOLEAN] Whether the other strata add up to this one.
---   report_days [INT[]] The days on which the cohort's risks are reported.
+--   persons_at_risk [BIGINT] Persons at risk on the day; null where each has one entry.
+--   event_persons [BIGINT] Persons with an event, so far where the row is a day's.
 
-WITH risks_by_cohort AS (
-  SELECT cohort, LIST_SORT(ARRAY_AGG(DISTINCT days) FILTER(WHERE days IS NOT NULL)) AS report_days
+WITH risks_with_variable AS (
+  SELECT
+    cohort,
+    outcome,
+    stratum,
+    days,
+    at_risk,
+    events,
+    deaths,
+    censored,
+    incidence,
+    lower,
+    upper,
+    LIST_EXTRACT(STR_SPLIT(stratum, ' '), 1) AS variable
   FROM cohorts.risks
-  GROUP BY 1
 )
 SELECT
-  export_cohorts_incidence.cohort,
-  export_cohorts_incidence.outcome,
-  export_cohorts_incidence.stratum,
-  export_cohorts_incidence.days,
-  export_cohorts_incidence.at_risk,
-  export_cohorts_incidence.events,
-  export_cohorts_incidence.deaths,
-  export_cohorts_incidence.censored,
-  export_cohorts_incidence.incidence,
-  export_cohorts_incidence.lower,
-  export_cohorts_incidence.upper,
-  export_cohorts_incidence.variable,
-  export_cohorts_incidence.persons,
-  export_cohorts_incidence.exit_persons,
-  export_cohorts_incidence.exit_ways,
-  export_cohorts_incidence.is_whole,
-  risks_by_cohort.report_days
-FROM work.export_cohorts_incidence
-INNER JOIN risks_by_cohort ON export_cohorts_incidence.cohort = risks_by_cohort.cohort
+  risks_with_variable.cohort,
+  risks_with_variable.outcome,
+  risks_with_variable.stratum,
+  risks_with_variable.days,
+  risks_with_variable.at_risk,
+  risks_with_variable.events,
+  risks_with_variable.deaths,
+  risks_with_variable.censored,
+  risks_with_variable.incidence,
+  risks_with_variable.lower,
+  risks_with_variable.upper,
+  risks_with_variable.variable,
+  cohort_repeated_days.persons_at_risk,
+  cohort_repeated_days.event_persons
+FROM risks_with_variable
+LEFT OUTER JOIN work.cohort_repeated_days
+  ON risks_with_variable.cohort = cohort_repeated_days.cohort
+  AND risks_with_variable.outcome = cohort_repeated_days.outcome
+  AND risks_with_variable.stratum = cohort_repeated_days.stratum
+  AND risks_with_variable.days = cohort_repeated_days.days

@@ -1,10 +1,10 @@
--- work.export_cohorts_survival: view, version 1, compiled from models/cohorts/exports.py
--- The curves, with the persons behind them.
--- Reads: cohorts.rates, cohorts.survival, work.cohort_repeated_exits
+-- work.export_cohorts_survival: view, version 2, compiled from models/cohorts/exports.py
+-- The rows, with the persons behind them.
+-- Reads: cohorts.survival, work.cohort_repeated_days
 --   cohort [TEXT] The cohort's name in the study file.
 --   outcome [TEXT] The outcome's name in the study file.
 --   stratum [TEXT] all, or one level of the cohort's strata, such as sex F or age 65-74.
---   days [INT] Days from start_date to the event, death or censoring; null where the calendar has no dates.
+--   days [INT] Days since follow-up started.
 --   at_risk [BIGINT] Entries still followed and free of the outcome at the start of this day.
 --   events [BIGINT] Entries with the outcome after the row before, up to and including this day.
 --   censored [BIGINT] Entries whose follow-up ended without the outcome, by death too, over the same days.
@@ -12,50 +12,41 @@
 --   lower [DOUBLE] Lower 95% limit of survival.
 --   upper [DOUBLE] Upper 95% limit of survival.
 --   variable [TEXT] What the stratum is formed by.
---   persons [BIGINT] Persons followed.
---   exit_persons [INT[]] Who leaves on the day, where a person can enter several times.
---   exit_ways [INT[]] How each of them leaves: 0 censored, 1 by the event, 2 by a competing death.
---   is_whole [BOOLEAN] Whether the other strata add up to this one.
+--   persons_at_risk [BIGINT] Persons at risk on the day; null where each has one entry.
+--   event_persons [BIGINT] Persons with an event, so far where the row is a day's.
 
-WITH rates_with_variable AS (
-  SELECT cohort, outcome, stratum, LIST_EXTRACT(STR_SPLIT(stratum, ' '), 1) AS variable, persons
-  FROM cohorts.rates
-),
-cohort_repeated_exits_by_days AS (
+WITH survival_with_variable AS (
   SELECT
     cohort,
     outcome,
     stratum,
     days,
-    ARRAY_AGG(person_key) FILTER(WHERE person_key IS NOT NULL) AS exit_persons,
-    ARRAY_AGG(CAST(CASE status WHEN 'event' THEN 1 WHEN 'death' THEN 0 ELSE 0 END AS INT)) FILTER(WHERE
-      CAST(CASE status WHEN 'event' THEN 1 WHEN 'death' THEN 0 ELSE 0 END AS INT) IS NOT NULL) AS exit_ways
-  FROM work.cohort_repeated_exits
-  GROUP BY 1, 2, 3, 4
+    at_risk,
+    events,
+    censored,
+    survival,
+    lower,
+    upper,
+    LIST_EXTRACT(STR_SPLIT(stratum, ' '), 1) AS variable
+  FROM cohorts.survival
 )
 SELECT
-  survival.cohort,
-  survival.outcome,
-  survival.stratum,
-  survival.days,
-  survival.at_risk,
-  survival.events,
-  survival.censored,
-  survival.survival,
-  survival.lower,
-  survival.upper,
-  rates_with_variable.variable,
-  rates_with_variable.persons,
-  cohort_repeated_exits_by_days.exit_persons,
-  cohort_repeated_exits_by_days.exit_ways,
-  survival.stratum = 'all' AS is_whole
-FROM cohorts.survival
-INNER JOIN rates_with_variable
-  ON survival.cohort = rates_with_variable.cohort
-  AND survival.outcome = rates_with_variable.outcome
-  AND survival.stratum = rates_with_variable.stratum
-LEFT OUTER JOIN cohort_repeated_exits_by_days
-  ON survival.cohort = cohort_repeated_exits_by_days.cohort
-  AND survival.outcome = cohort_repeated_exits_by_days.outcome
-  AND survival.stratum = cohort_repeated_exits_by_days.stratum
-  AND survival.days = cohort_repeated_exits_by_days.days
+  survival_with_variable.cohort,
+  survival_with_variable.outcome,
+  survival_with_variable.stratum,
+  survival_with_variable.days,
+  survival_with_variable.at_risk,
+  survival_with_variable.events,
+  survival_with_variable.censored,
+  survival_with_variable.survival,
+  survival_with_variable.lower,
+  survival_with_variable.upper,
+  survival_with_variable.variable,
+  cohort_repeated_days.persons_at_risk,
+  cohort_repeated_days.event_persons
+FROM survival_with_variable
+LEFT OUTER JOIN work.cohort_repeated_days
+  ON survival_with_variable.cohort = cohort_repeated_days.cohort
+  AND survival_with_variable.outcome = cohort_repeated_days.outcome
+  AND survival_with_variable.stratum = cohort_repeated_days.stratum
+  AND survival_with_variable.days = cohort_repeated_days.days

@@ -1,5 +1,5 @@
--- work.export_cohorts_table1: view, version 1, compiled from models/cohorts/exports.py
--- Table 1, with whom each row counts.
+-- work.export_cohorts_table1: view, version 2, compiled from models/cohorts/exports.py
+-- Table 1, with the persons behind it and the rows that add up.
 -- Reads: cohorts.table1, work.cohort_unusual_scores
 --   cohort [TEXT] The cohort's name in the study file.
 --   position [BIGINT] The row's place in the cohort's table, from 1.
@@ -18,9 +18,8 @@
 --   definition [TEXT] On an index's Score row: its look-back, weights, and what it counts and leaves out.
 --   unusual [BIGINT] Persons whose score is not the median. A mean of 0.02 among 100 would say that two have a point.
 --   cohort_persons [BIGINT] Persons in the cohort.
---   who [TEXT] Whom the row counts, in the words of the strata.
+--   whole [BIGINT] The cohort's entries, where the row counts a part of them.
 --   divided_by [TEXT] What divides the cohort into this row and its like; null if they do not add up.
---   stated_level [TEXT] The level, unless it is unknown.
 
 SELECT
   table1.cohort,
@@ -38,23 +37,21 @@ SELECT
   table1.median,
   table1.q3,
   table1.definition,
-  COALESCE(cohort_unusual_scores.unusual, 0) AS unusual,
+  COALESCE(
+    cohort_unusual_scores.unusual,
+    CASE WHEN table1.mean IS NOT NULL AND table1.definition IS NOT NULL THEN 0 ELSE table1.persons END
+  ) AS unusual,
   MAX(table1.persons) OVER (
     PARTITION BY table1.cohort
     ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
   ) AS cohort_persons,
-  CASE
-    WHEN table1.level IS NULL THEN 'all'
-    WHEN table1.section = 'Demographics' THEN LOWER(LIST_EXTRACT(STR_SPLIT(table1.characteristic, ' '), 1)) || ' ' || table1.level
-    ELSE table1.section || ' ' || table1.characteristic || ' ' || table1.level
-  END AS who,
+  CASE WHEN table1.level IS NULL THEN NULL ELSE table1.cohort_entries END AS whole,
   CASE
     WHEN table1.level IS NULL
     OR table1.section = 'Covariates'
     OR table1.characteristic = 'Condition' THEN NULL
     ELSE table1.section || table1.characteristic
-  END AS divided_by,
-  NULLIF(table1.level, 'unknown') AS stated_level
+  END AS divided_by
 FROM cohorts.table1
 LEFT OUTER JOIN work.cohort_unusual_scores
   ON table1.cohort = cohort_unusual_scores.cohort

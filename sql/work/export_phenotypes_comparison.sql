@@ -1,5 +1,5 @@
--- work.export_phenotypes_comparison: view, version 1, compiled from models/phenotypes/exports.py
--- Arms of enough sets. Where a few are not at risk, the whole arm stands for the rest.
+-- work.export_phenotypes_comparison: view, version 2, compiled from models/phenotypes/exports.py
+-- The outcomes of each arm, with its sets.
 -- Reads: phenotypes.comparison, phenotypes.matching
 --   index_code [TEXT] The disease whose phenotypes are compared: a category, a range or the name of a code list.
 --   measure [TEXT] prevalence (in the feature period), incidence (first ever in the target period), later_incidence (first ever after the first stay of the target period, to the end of follow-up) or mortality (from that stay).
@@ -12,35 +12,31 @@
 --   share [DOUBLE] Cases over persons.
 --   person_years [DOUBLE] Time at risk, for later_incidence and mortality.
 --   rate [DOUBLE] Cases per 1,000 person-years.
---   matched [BIGINT] Those of them who are in a matched set.
+--   sets [BIGINT] The matched sets behind the persons.
 --   holders [BIGINT] Cases in all arms.
 
-WITH matching_filtered AS (
-  SELECT *
-  FROM phenotypes.matching
-  WHERE CAST(FLOOR((matched) / (per_set)) AS BIGINT) >= COALESCE(CAST(GETVARIABLE('min_count') AS BIGINT), 8)
+WITH comparison_with_holders AS (
+  SELECT
+    comparison.index_code,
+    comparison.measure,
+    comparison.outcome,
+    comparison.title,
+    comparison.arm,
+    comparison.cluster,
+    comparison.persons,
+    comparison.cases,
+    comparison.share,
+    comparison.person_years,
+    comparison.rate,
+    matching.per_set,
+    CAST(FLOOR((comparison.persons) / (matching.per_set)) AS BIGINT) AS sets,
+    SUM(comparison.cases) OVER (
+      PARTITION BY comparison.index_code, comparison.measure, comparison.outcome
+      ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
+    ) AS holders
+  FROM phenotypes.comparison
+  INNER JOIN phenotypes.matching
+    ON comparison.index_code = matching.index_code AND comparison.arm = matching.arm
 )
-SELECT
-  comparison.index_code,
-  comparison.measure,
-  comparison.outcome,
-  comparison.title,
-  comparison.arm,
-  comparison.cluster,
-  CASE
-    WHEN matching_filtered.matched - comparison.persons < COALESCE(CAST(GETVARIABLE('min_count') AS BIGINT), 8) THEN matching_filtered.matched
-    ELSE comparison.persons
-  END AS persons,
-  comparison.cases,
-  comparison.share,
-  comparison.person_years,
-  comparison.rate,
-  matching_filtered.matched,
-  SUM(comparison.cases) OVER (
-    PARTITION BY comparison.index_code, comparison.measure, comparison.outcome
-    ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
-  ) AS holders
-FROM phenotypes.comparison
-INNER JOIN matching_filtered
-  ON comparison.index_code = matching_filtered.index_code
-  AND comparison.arm = matching_filtered.arm
+SELECT comparison_with_holders.* EXCLUDE (per_set)
+FROM comparison_with_holders

@@ -1,5 +1,5 @@
--- work.export_phenotypes_contrasts: view, version 1, compiled from models/phenotypes/exports.py
--- The contrasts, with the counts of both arms.
+-- work.export_phenotypes_contrasts: view, version 2, compiled from models/phenotypes/exports.py
+-- The contrasts, with the cases of both arms.
 -- Reads: phenotypes.contrasts, work.export_phenotypes_comparison
 --   index_code [TEXT] The disease whose phenotypes are compared: a category, a range or the name of a code list.
 --   measure [TEXT] prevalence (in the feature period), incidence (first ever in the target period), later_incidence (first ever after the first stay of the target period, to the end of follow-up) or mortality (from that stay).
@@ -13,14 +13,9 @@
 --   p_value [DOUBLE] Two-sided Mantel-Haenszel or log-rank test, stratified by set; exact (mid-p) where cases are few.
 --   q_value [DOUBLE] Benjamini-Hochberg, over all the contrasts of the index code and measure.
 --   descriptive [BOOLEAN] True for prevalence: the phenotypes were made from these diagnoses, so it tests nothing.
---   persons [BIGINT] Persons of the arm before matching.
 --   cases [BIGINT] Those of them who have the outcome.
 --   holders [BIGINT] Cases in all arms.
---   person_years [DOUBLE] Time at risk, for later_incidence and mortality.
---   versus_persons [BIGINT] Persons of the other arm.
 --   versus_cases [BIGINT] Cases of the other arm.
---   hazard_ratio [DOUBLE] The ratio, where it is one of hazards.
---   log_error [DOUBLE] The standard error of its log.
 
 SELECT
   contrasts.index_code,
@@ -35,22 +30,9 @@ SELECT
   contrasts.p_value,
   contrasts.q_value,
   contrasts.descriptive,
-  export_phenotypes_comparison.persons,
   export_phenotypes_comparison.cases,
   export_phenotypes_comparison.holders,
-  export_phenotypes_comparison.person_years,
-  export_phenotypes_comparison_2.persons AS versus_persons,
-  export_phenotypes_comparison_2.cases AS versus_cases,
-  CASE
-    WHEN export_phenotypes_comparison.person_years IS NULL THEN NULL
-    ELSE contrasts.ratio
-  END AS hazard_ratio,
-  LN(
-    contrasts.upper / CASE
-      WHEN export_phenotypes_comparison.person_years IS NULL THEN NULL
-      ELSE contrasts.ratio
-    END
-  ) / 1.959963984540054 AS log_error
+  export_phenotypes_comparison_2.cases AS versus_cases
 FROM phenotypes.contrasts
 INNER JOIN work.export_phenotypes_comparison
   ON contrasts.index_code = export_phenotypes_comparison.index_code

@@ -1,5 +1,5 @@
--- work.export_phenotypes_matching: view, version 1, compiled from models/phenotypes/exports.py
--- The arms. That nobody is left out is hidden like a small count.
+-- work.export_phenotypes_matching: view, version 2, compiled from models/phenotypes/exports.py
+-- The arms, with their sets.
 -- Reads: phenotypes.matching
 --   index_code [TEXT] The disease whose phenotypes are compared: a category, a range or the name of a code list.
 --   arm [TEXT] smaller or larger for the two phenotypes, by their persons; control for persons without the index code.
@@ -8,9 +8,8 @@
 --   persons [BIGINT] Persons of the arm before matching.
 --   matched [BIGINT] Those of them who are in a matched set.
 --   left_out [BIGINT] Those who are not. In the smaller arm, the persons for whom too few matches were left.
---   per_set [INT] The arm's persons in a set, if the variable is matched exactly; otherwise 1.
---   unmatched [BIGINT] Persons left out; null if none.
---   sets [BIGINT] Matched sets.
+--   per_set [INT] The arm's ratio in each set. It is below the setting where the sizes cannot give that.
+--   sets [BIGINT] The matched sets behind the persons.
 
 SELECT
   index_code,
@@ -19,8 +18,7 @@ SELECT
   label,
   persons,
   matched,
-  GREATEST(left_out, 1) AS left_out,
+  left_out,
   per_set,
-  NULLIF(left_out, 0) AS unmatched,
   CAST(FLOOR((matched) / (per_set)) AS BIGINT) AS sets
 FROM phenotypes.matching

@@ -1,5 +1,5 @@
--- work.export_phenotypes_survival: view, version 1, compiled from models/phenotypes/exports.py
--- The curves of comparisons with enough sets.
+-- work.export_phenotypes_survival: view, version 2, compiled from models/phenotypes/exports.py
+-- The curves, with their sets.
 -- Reads: phenotypes.matching, phenotypes.survival
 --   index_code [TEXT] The disease whose phenotypes are compared: a category, a range or the name of a code list.
 --   arm [TEXT] smaller or larger for the two phenotypes, by their persons; control for persons without the index code.
@@ -10,21 +10,23 @@
 --   survival [DOUBLE] Estimated share alive after this day.
 --   lower [DOUBLE] Lower 95% limit of survival.
 --   upper [DOUBLE] Upper 95% limit of survival.
+--   persons_at_risk [BIGINT] The matched sets that those at risk would fill.
 
-WITH matching_filtered AS (
-  SELECT *
-  FROM phenotypes.matching
-  WHERE arm = 'smaller' AND matched >= COALESCE(CAST(GETVARIABLE('min_count') AS BIGINT), 8)
+WITH survival_with_persons_at_risk AS (
+  SELECT
+    survival.index_code,
+    survival.arm,
+    survival.days,
+    survival.at_risk,
+    survival.events,
+    survival.censored,
+    survival.survival,
+    survival.lower,
+    survival.upper,
+    matching.per_set,
+    CAST(FLOOR((survival.at_risk) / (matching.per_set)) AS BIGINT) AS persons_at_risk
+  FROM phenotypes.survival
+  INNER JOIN phenotypes.matching ON survival.index_code = matching.index_code AND survival.arm = matching.arm
 )
-SELECT
-  survival.index_code,
-  survival.arm,
-  survival.days,
-  survival.at_risk,
-  survival.events,
-  survival.censored,
-  survival.survival,
-  survival.lower,
-  survival.upper
-FROM phenotypes.survival
-SEMI JOIN matching_filtered ON survival.index_code = matching_filtered.index_code
+SELECT survival_with_persons_at_risk.* EXCLUDE (per_set)
+FROM survival_with_persons_at_risk

@@ -1,4 +1,4 @@
--- work.export_phenotypes_synergy_features: view, version 1, compiled from models/phenotypes/exports.py
+-- work.export_phenotypes_synergy_features: view, version 2, compiled from models/phenotypes/exports.py
 -- The features with a synergy, with their smallest counts.
 -- Reads: phenotypes.synergies, phenotypes.synergy_features
 --   rank [BIGINT] The feature's place by lift, from 1.
@@ -12,10 +12,10 @@
 --   dagger_asterisk [BOOLEAN] Whether two of the feature's categories, or one and the target, are a dagger and asterisk pair: one disease under two codes.
 --   repeats_category [BOOLEAN] Whether the feature holds one category twice, as primary and as secondary.
 --   fewest [INT] The fewest persons in any of the feature's synergies, or in any arm.
---   fewest_without [BIGINT] The fewest persons, if any, who have the feature and lack one of its targets.
+--   fewest_without [BIGINT] The fewest persons who have the feature and lack one of its targets.
 
 WITH synergies_by_feature AS (
-  SELECT feature, MIN(persons) AS fewest, MIN(NULLIF(support - persons, 0)) AS fewest_without
+  SELECT feature, MIN(persons) AS fewest, MIN(support - persons) AS fewest_without
   FROM phenotypes.synergies
   GROUP BY 1
 )

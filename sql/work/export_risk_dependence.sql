@@ -1,6 +1,6 @@
--- work.export_risk_dependence: view, version 1, compiled from models/risk/exports.py
+-- work.export_risk_dependence: view, version 2, compiled from models/risk/exports.py
 -- The dependence on the features of enough persons.
--- Reads: risk.dependence, risk.metrics, work.export_risk_feature_list
+-- Reads: risk.dependence, work.export_risk_feature_list
 --   outcome [TEXT] The outcome's name.
 --   model [TEXT] The stage (demographics, comorbidity, administrative, clinical or full), or logistic for the baseline.
 --   feature [TEXT] The feature's name.
@@ -9,9 +9,8 @@
 --   value [DOUBLE] Mean value of the feature in the bin; null for bin 0.
 --   mean_shap [DOUBLE] Mean SHAP value in the bin, in log-odds of the calibrated risk.
 --   sd_shap [DOUBLE] Standard deviation of the SHAP values in the bin.
---   instances [BIGINT] Test instances.
---   persons [BIGINT] Test persons.
---   sampled [BIGINT] The instances that were explained; null if all were.
+--   instances [BIGINT] Test instances in the bin.
+--   persons [BIGINT] Test persons in the bin.
 
 SELECT
   dependence.outcome,
@@ -23,14 +22,6 @@ SELECT
   dependence.mean_shap,
   dependence.sd_shap,
   dependence.instances,
-  dependence.persons,
-  NULLIF(
-    SUM(dependence.instances) OVER (
-      PARTITION BY dependence.outcome, dependence.model, dependence.feature
-      ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
-    ),
-    metrics.instances
-  ) AS sampled
+  dependence.persons
 FROM risk.dependence
 SEMI JOIN work.export_risk_feature_list ON dependence.feature = export_risk_feature_list.feature
-INNER JOIN risk.metrics ON dependence.outcome = metrics.outcome AND dependence.model = metrics.model

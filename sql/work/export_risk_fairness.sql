@@ -1,5 +1,5 @@
--- work.export_risk_fairness: view, version 1, compiled from models/risk/exports.py
--- The fairness ratios, with the cells of both groups.
+-- work.export_risk_fairness: view, version 2, compiled from models/risk/exports.py
+-- The fairness ratios, with the persons of both groups.
 -- Reads: risk.fairness, work.export_risk_confusion
 --   outcome [TEXT] The outcome's name.
 --   model [TEXT] The stage (demographics, comorbidity, administrative, clinical or full), or logistic for the baseline.
@@ -20,71 +20,90 @@
 --   epsilon [DOUBLE] Fairness ratios should lie between this and its reciprocal.
 --   verdict [TEXT] flagged if the ratio's limits lie wholly outside epsilon to 1 / epsilon, within if they lie wholly inside, and otherwise inconclusive.
 --   flagged [BOOLEAN] Whether the verdict is flagged.
---   true_positives [BIGINT] Test instances with the outcome and a risk of at least the threshold.
---   true_negatives [BIGINT] Test instances without the outcome and with a risk below the threshold.
---   false_positives [BIGINT] Test instances without the outcome and with a risk of at least the threshold.
---   false_negatives [BIGINT] Test instances with the outcome and a risk below the threshold.
---   true_positive_persons [BIGINT] Test persons behind true_positives.
---   true_negative_persons [BIGINT] Test persons behind true_negatives.
---   false_positive_persons [BIGINT] Test persons behind false_positives.
---   false_negative_persons [BIGINT] Test persons behind false_negatives.
 --   persons [BIGINT] Test persons.
---   reference_true_positives [BIGINT] The reference group's true_positives.
---   reference_true_negatives [BIGINT] The reference group's true_negatives.
---   reference_false_positives [BIGINT] The reference group's false_positives.
---   reference_false_negatives [BIGINT] The reference group's false_negatives.
---   reference_true_positive_persons [BIGINT] The reference group's true_positive_persons.
---   reference_true_negative_persons [BIGINT] The reference group's true_negative_persons.
---   reference_false_positive_persons [BIGINT] The reference group's false_positive_persons.
---   reference_false_negative_persons [BIGINT] The reference group's false_negative_persons.
 --   reference_persons [BIGINT] The reference group's persons.
+--   fewest [BIGINT] The fewest persons in a cell that the metric uses.
 
-SELECT
-  fairness.outcome,
-  fairness.model,
-  fairness.attribute,
-  fairness.group_name,
-  fairness.threshold,
-  fairness.metric,
-  fairness.numerator,
-  fairness.denominator,
-  fairness.value,
-  fairness.reference_group,
-  fairness.reference_numerator,
-  fairness.reference_denominator,
-  fairness.reference_value,
-  fairness.ratio,
-  fairness.lower,
-  fairness.upper,
-  fairness.epsilon,
-  fairness.verdict,
-  fairness.flagged,
-  export_risk_confusion.true_positives,
-  export_risk_confusion.true_negatives,
-  export_risk_confusion.false_positives,
-  export_risk_confusion.false_negatives,
-  export_risk_confusion.true_positive_persons,
-  export_risk_confusion.true_negative_persons,
-  export_risk_confusion.false_positive_persons,
-  export_risk_confusion.false_negative_persons,
-  export_risk_confusion.persons,
-  export_risk_confusion_2.true_positives AS reference_true_positives,
-  export_risk_confusion_2.true_negatives AS reference_true_negatives,
-  export_risk_confusion_2.false_positives AS reference_false_positives,
-  export_risk_confusion_2.false_negatives AS reference_false_negatives,
-  export_risk_confusion_2.true_positive_persons AS reference_true_positive_persons,
-  export_risk_confusion_2.true_negative_persons AS reference_true_negative_persons,
-  export_risk_confusion_2.false_positive_persons AS reference_false_positive_persons,
-  export_risk_confusion_2.false_negative_persons AS reference_false_negative_persons,
-  export_risk_confusion_2.persons AS reference_persons
-FROM risk.fairness
-INNER JOIN work.export_risk_confusion
-  ON fairness.outcome = export_risk_confusion.outcome
-  AND fairness.model = export_risk_confusion.model
-  AND fairness.attribute = export_risk_confusion.attribute
-  AND fairness.group_name = export_risk_confusion.group_name
-INNER JOIN work.export_risk_confusion AS export_risk_confusion_2
-  ON fairness.outcome = export_risk_confusion_2.outcome
-  AND fairness.model = export_risk_confusion_2.model
-  AND fairness.attribute = export_risk_confusion_2.attribute
-  AND fairness.reference_group = export_risk_confusion_2.group_name
+WITH export_risk_confusion_with_others AS (
+  SELECT
+    outcome,
+    model,
+    attribute,
+    group_name,
+    persons,
+    LEAST(true_positive_persons, false_negative_persons) AS events,
+    LEAST(true_negative_persons, false_positive_persons) AS others
+  FROM work.export_risk_confusion
+),
+export_risk_confusion_with_reference_others AS (
+  SELECT
+    outcome,
+    model,
+    attribute,
+    group_name AS reference_group,
+    persons AS reference_persons,
+    LEAST(true_positive_persons, false_negative_persons) AS reference_events,
+    LEAST(true_negative_persons, false_positive_persons) AS reference_others
+  FROM work.export_risk_confusion
+),
+fairness_with_fewest AS (
+  SELECT
+    fairness.outcome,
+    fairness.model,
+    fairness.attribute,
+    fairness.group_name,
+    fairness.threshold,
+    fairness.metric,
+    fairness.numerator,
+    fairness.denominator,
+    fairness.value,
+    fairness.reference_group,
+    fairness.reference_numerator,
+    fairness.reference_denominator,
+    fairness.reference_value,
+    fairness.ratio,
+    fairness.lower,
+    fairness.upper,
+    fairness.epsilon,
+    fairness.verdict,
+    fairness.flagged,
+    export_risk_confusion_with_others.persons,
+    export_risk_confusion_with_others.events,
+    export_risk_confusion_with_others.others,
+    export_risk_confusion_with_reference_others.reference_persons,
+    export_risk_confusion_with_reference_others.reference_events,
+    export_risk_confusion_with_reference_others.reference_others,
+    CASE fairness.metric
+      WHEN 'true_positive_rate' THEN LEAST(
+        export_risk_confusion_with_others.events,
+        export_risk_confusion_with_reference_others.reference_events
+      )
+      WHEN 'false_positive_rate' THEN LEAST(
+        export_risk_confusion_with_others.others,
+        export_risk_confusion_with_reference_others.reference_others
+      )
+      ELSE LEAST(
+        LEAST(
+          export_risk_confusion_with_others.events,
+          export_risk_confusion_with_reference_others.reference_events
+        ),
+        LEAST(
+          export_risk_confusion_with_others.others,
+          export_risk_confusion_with_reference_others.reference_others
+        )
+      )
+    END AS fewest
+  FROM risk.fairness
+  INNER JOIN export_risk_confusion_with_others
+    ON fairness.outcome = export_risk_confusion_with_others.outcome
+    AND fairness.model = export_risk_confusion_with_others.model
+    AND fairness.attribute = export_risk_confusion_with_others.attribute
+    AND fairness.group_name = export_risk_confusion_with_others.group_name
+  INNER JOIN export_risk_confusion_with_reference_others
+    ON fairness.outcome = export_risk_confusion_with_reference_others.outcome
+    AND fairness.model = export_risk_confusion_with_reference_others.model
+    AND fairness.attribute = export_risk_confusion_with_reference_others.attribute
+    AND fairness.reference_group = export_risk_confusion_with_reference_others.reference_group
+)
+SELECT fairness_with_fewest.* EXCLUDE (events, others, reference_events, reference_others)
+FROM fairness_with_fewest

@@ -1,6 +1,6 @@
--- work.export_risk_roc: view, version 1, compiled from models/risk/exports.py
--- The curve's steps, with their persons.
--- Reads: risk.roc, work.risk_roc_persons
+-- work.export_risk_roc: view, version 2, compiled from models/risk/exports.py
+-- The curve's steps, with the persons behind each cell.
+-- Reads: risk.roc, work.risk_test_persons
 --   outcome [TEXT] The outcome's name.
 --   model [TEXT] The stage (demographics, comorbidity, administrative, clinical or full), or logistic for the baseline.
 --   threshold [REAL] Instances with at least this risk count as positive.
@@ -11,45 +11,57 @@
 --   true_positive_rate [DOUBLE] Share of the instances with the outcome that count as positive; also called recall.
 --   false_positive_rate [DOUBLE] Share of the instances without the outcome that count as positive.
 --   precision [DOUBLE] Share of the positives that have the outcome.
---   step [BIGINT] The threshold's place, from 1. Step 0 has the persons below the first.
---   event_keys [BIGINT[]] The first min_count persons with the outcome in this stretch of the curve.
---   other_keys [BIGINT[]] The first min_count persons without it.
+--   true_positive_persons [BIGINT] The persons behind that cell.
+--   true_negative_persons [BIGINT] The persons behind that cell.
+--   false_positive_persons [BIGINT] The persons behind that cell.
+--   false_negative_persons [BIGINT] The persons behind that cell.
+--   step [BIGINT] The threshold's place, from 1.
 
-WITH roc_with_step AS (
+WITH roc_by_precision AS (
   SELECT
-    outcome,
-    model,
-    threshold,
-    true_positives,
-    false_positives,
-    false_negatives,
-    true_negatives,
-    true_positive_rate,
-    false_positive_rate,
-    "precision",
-    ROW_NUMBER() OVER (
-      PARTITION BY outcome, model
-      ORDER BY threshold ASC
-      ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
-    ) - 1 + 1 AS step
+    roc.outcome,
+    roc.model,
+    roc.threshold,
+    roc.true_positives,
+    roc.false_positives,
+    roc.false_negatives,
+    roc.true_negatives,
+    roc.true_positive_rate,
+    roc.false_positive_rate,
+    roc."precision",
+    COUNT(*) FILTER(WHERE
+      risk_test_persons.highest >= roc.threshold AND risk_test_persons.label = 1) AS true_positive_persons,
+    COUNT(*) FILTER(WHERE
+      risk_test_persons.lowest < roc.threshold
+      AND NOT (risk_test_persons.label = 1)) AS true_negative_persons,
+    COUNT(*) FILTER(WHERE
+      risk_test_persons.highest >= roc.threshold
+      AND NOT (risk_test_persons.label = 1)) AS false_positive_persons,
+    COUNT(*) FILTER(WHERE
+      risk_test_persons.lowest < roc.threshold AND risk_test_persons.label = 1) AS false_negative_persons
   FROM risk.roc
+  INNER JOIN work.risk_test_persons
+    ON roc.outcome = risk_test_persons.outcome AND roc.model = risk_test_persons.model
+  GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9, 10
 )
 SELECT
-  COALESCE(roc_with_step.outcome, risk_roc_persons.outcome) AS outcome,
-  COALESCE(roc_with_step.model, risk_roc_persons.model) AS model,
-  roc_with_step.threshold,
-  roc_with_step.true_positives,
-  roc_with_step.false_positives,
-  roc_with_step.false_negatives,
-  roc_with_step.true_negatives,
-  roc_with_step.true_positive_rate,
-  roc_with_step.false_positive_rate,
-  roc_with_step."precision",
-  COALESCE(roc_with_step.step, risk_roc_persons.step) AS step,
-  COALESCE(risk_roc_persons.event_keys, []) AS event_keys,
-  COALESCE(risk_roc_persons.other_keys, []) AS other_keys
-FROM roc_with_step
-FULL OUTER JOIN work.risk_roc_persons
-  ON roc_with_step.outcome = risk_roc_persons.outcome
-  AND roc_with_step.model = risk_roc_persons.model
-  AND roc_with_step.step = risk_roc_persons.step
+  outcome,
+  model,
+  threshold,
+  true_positives,
+  false_positives,
+  false_negatives,
+  true_negatives,
+  true_positive_rate,
+  false_positive_rate,
+  "precision",
+  true_positive_persons,
+  true_negative_persons,
+  false_positive_persons,
+  false_negative_persons,
+  ROW_NUMBER() OVER (
+    PARTITION BY outcome, model
+    ORDER BY threshold ASC
+    ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
+  ) - 1 + 1 AS step
+FROM roc_by_precision

@@ -1,15 +1,12 @@
--- work.export_subgroups_cluster_demographics: view, version 1, compiled from models/subgroups/exports.py
+-- work.export_subgroups_cluster_demographics: view, version 2, compiled from models/subgroups/exports.py
 -- The rows of the index diseases whose structure is supported.
--- Reads: subgroups.cluster_demographics, subgroups.structure, subgroups.summary
+-- Reads: subgroups.cluster_demographics, subgroups.structure
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
 --   method [TEXT] vae (autoencoder with HDBSCAN, as published) or lca (latent class analysis).
 --   cluster [INT] The cluster's number, which it keeps from one refresh to the next; -1 for outliers.
 --   age_band [TEXT] Age band at the index date, such as 60-69.
 --   sex [TEXT] F, M, or null where unknown.
---   persons [BIGINT] Persons in the cluster.
---   size [BIGINT] Persons in the cluster or disease. One too small to show is not listed: empty cells would describe it.
---   of_sex [BIGINT] Its persons of this sex.
---   of_age [BIGINT] Its persons of this age band.
+--   persons [BIGINT] Persons of the cluster with this age band and sex.
 
 WITH structure_filtered AS (
   SELECT *
@@ -22,19 +19,6 @@ SELECT
   cluster_demographics.cluster,
   cluster_demographics.age_band,
   cluster_demographics.sex,
-  cluster_demographics.persons,
-  summary.persons AS size,
-  SUM(cluster_demographics.persons) OVER (
-    PARTITION BY cluster_demographics.index_code, cluster_demographics.method, cluster_demographics.cluster, cluster_demographics.sex
-    ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
-  ) AS of_sex,
-  SUM(cluster_demographics.persons) OVER (
-    PARTITION BY cluster_demographics.index_code, cluster_demographics.method, cluster_demographics.cluster, cluster_demographics.age_band
-    ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
-  ) AS of_age
+  cluster_demographics.persons
 FROM subgroups.cluster_demographics
 SEMI JOIN structure_filtered ON cluster_demographics.index_code = structure_filtered.index_code
-INNER JOIN subgroups.summary
-  ON cluster_demographics.index_code = summary.index_code
-  AND cluster_demographics.method = summary.method
-  AND cluster_demographics.cluster = summary.cluster

@@ -1,6 +1,6 @@
--- work.export_subgroups_contingency: view, version 1, compiled from models/subgroups/exports.py
--- The rows of the index diseases whose structure is supported.
--- Reads: subgroups.contingency, subgroups.structure, subgroups.summary
+-- work.export_subgroups_contingency: view, version 2, compiled from models/subgroups/exports.py
+-- The tables of supported clusters, with their margins.
+-- Reads: subgroups.contingency, subgroups.structure
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
 --   method [TEXT] vae (autoencoder with HDBSCAN, as published) or lca (latent class analysis).
 --   cluster [INT] The cluster's number, which it keeps from one refresh to the next; -1 for outliers.
@@ -16,10 +16,11 @@
 --   log10_odds_ratio [DOUBLE] Log10 of the odds ratio. An empty cell counts as 0.5.
 --   lower [DOUBLE] Lower 95% limit of log10_odds_ratio.
 --   upper [DOUBLE] Upper 95% limit of log10_odds_ratio.
---   p_value [DOUBLE] Permutation p-value of the consensus; null for a cluster that holds everyone.
+--   p_value [DOUBLE] Two-sided Wald test of the odds ratio.
 --   q_value [DOUBLE] Benjamini-Hochberg q-value over every row of this method, across all index diseases.
 --   significant [BOOLEAN] Whether q_value is under the study's fdr.
---   size [BIGINT] Persons in the cluster or disease. One too small to show is not listed: empty cells would describe it.
+--   holders [BIGINT] Persons of the disease who have it.
+--   size [BIGINT] Persons in the cluster.
 
 WITH structure_filtered AS (
   SELECT *
@@ -45,10 +46,7 @@ SELECT
   contingency.p_value,
   contingency.q_value,
   contingency.significant,
-  summary.persons AS size
+  contingency.cluster_with + contingency.rest_with AS holders,
+  contingency.cluster_with + contingency.cluster_without AS size
 FROM subgroups.contingency
 SEMI JOIN structure_filtered ON contingency.index_code = structure_filtered.index_code
-INNER JOIN subgroups.summary
-  ON contingency.index_code = summary.index_code
-  AND contingency.method = summary.method
-  AND contingency.cluster = summary.cluster

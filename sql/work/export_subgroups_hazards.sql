@@ -1,19 +1,18 @@
--- work.export_subgroups_hazards: view, version 1, compiled from models/subgroups/exports.py
+-- work.export_subgroups_hazards: view, version 2, compiled from models/subgroups/exports.py
 -- The hazard ratios of supported clusters, with the deaths that they are measured against.
--- Reads: subgroups.hazards, subgroups.structure, subgroups.summary
+-- Reads: subgroups.hazards, subgroups.structure
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
 --   method [TEXT] vae (autoencoder with HDBSCAN, as published) or lca (latent class analysis).
 --   cluster [INT] The cluster's number, which it keeps from one refresh to the next; -1 for outliers.
 --   origin [TEXT] landmark: from the end of the diagnosis window, among those still followed. index: from the index date, as published; descriptive only, since it rewards living long enough to be diagnosed.
---   persons [BIGINT] Persons in the cluster.
+--   persons [BIGINT] Persons of the cluster who are followed from the origin.
 --   deaths [BIGINT] Deaths among them.
 --   reference [INT] The cluster compared with: the largest that has a death.
 --   hazard_ratio [DOUBLE] 1 for the reference; null for a cluster with no death, or if the model has no solution.
 --   lower [DOUBLE] Lower 95% limit of the ratio.
 --   upper [DOUBLE] Upper 95% limit of the ratio.
---   p_value [DOUBLE] Permutation p-value of the consensus; null for a cluster that holds everyone.
+--   p_value [DOUBLE] Two-sided Wald test of the ratio.
 --   adjusted_for [TEXT] Those of age and sex that the data have.
---   size [BIGINT] Persons in the cluster or disease. One too small to show is not listed: empty cells would describe it.
 --   reference_deaths [BIGINT] Deaths in the reference cluster.
 
 WITH structure_filtered AS (
@@ -34,14 +33,9 @@ SELECT
   hazards.upper,
   hazards.p_value,
   hazards.adjusted_for,
-  summary.persons AS size,
   MAX(CASE WHEN hazards.cluster = hazards.reference THEN hazards.deaths ELSE 0 END) OVER (
     PARTITION BY hazards.index_code, hazards.method, hazards.origin
     ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
   ) AS reference_deaths
 FROM subgroups.hazards
 SEMI JOIN structure_filtered ON hazards.index_code = structure_filtered.index_code
-INNER JOIN subgroups.summary
-  ON hazards.index_code = summary.index_code
-  AND hazards.method = summary.method
-  AND hazards.cluster = summary.cluster

@@ -1,6 +1,6 @@
--- work.export_subgroups_labs: view, version 1, compiled from models/subgroups/exports.py
--- The rows of the index diseases whose structure is supported.
--- Reads: subgroups.labs, subgroups.structure, subgroups.summary
+-- work.export_subgroups_labs: view, version 2, compiled from models/subgroups/exports.py
+-- The lab values of supported clusters, with their spread.
+-- Reads: subgroups.labs, subgroups.structure
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
 --   method [TEXT] vae (autoencoder with HDBSCAN, as published) or lca (latent class analysis).
 --   cluster [INT] The cluster's number, which it keeps from one refresh to the next; -1 for outliers.
@@ -14,10 +14,10 @@
 --   overall_median [DOUBLE] Median of all persons of the index disease.
 --   u_statistic [DOUBLE] Mann-Whitney U: pairs in which the cluster's value is the larger, with ties as half.
 --   effect_size [DOUBLE] Chance that a value of the cluster exceeds one of the rest; 0.5 is no difference.
---   p_value [DOUBLE] Permutation p-value of the consensus; null for a cluster that holds everyone.
+--   p_value [DOUBLE] Two-sided Mann-Whitney test, corrected for ties and continuity.
 --   q_value [DOUBLE] Benjamini-Hochberg q-value over every row of this method, across all index diseases.
 --   significant [BOOLEAN] Whether q_value is under the study's fdr.
---   size [BIGINT] Persons in the cluster or disease. One too small to show is not listed: empty cells would describe it.
+--   spread [DOUBLE] The standard deviation of a normal distribution with these quartiles.
 
 WITH structure_filtered AS (
   SELECT *
@@ -41,10 +41,6 @@ SELECT
   labs.p_value,
   labs.q_value,
   labs.significant,
-  summary.persons AS size
+  (labs.upper_quartile - labs.lower_quartile) / 1.35 AS spread
 FROM subgroups.labs
 SEMI JOIN structure_filtered ON labs.index_code = structure_filtered.index_code
-INNER JOIN subgroups.summary
-  ON labs.index_code = summary.index_code
-  AND labs.method = summary.method
-  AND labs.cluster = summary.cluster

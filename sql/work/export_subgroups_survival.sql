@@ -1,6 +1,6 @@
--- work.export_subgroups_survival: view, version 1, compiled from models/subgroups/exports.py
+-- work.export_subgroups_survival: view, version 2, compiled from models/subgroups/exports.py
 -- The rows of the index diseases whose structure is supported.
--- Reads: subgroups.structure, subgroups.summary, subgroups.survival
+-- Reads: subgroups.structure, subgroups.survival
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
 --   method [TEXT] vae (autoencoder with HDBSCAN, as published) or lca (latent class analysis).
 --   cluster [INT] The cluster's number, which it keeps from one refresh to the next; -1 for outliers.
@@ -12,7 +12,6 @@
 --   survival [DOUBLE] Share alive at the end of this day.
 --   lower [DOUBLE] Lower 95% limit of survival.
 --   upper [DOUBLE] Upper 95% limit of survival.
---   size [BIGINT] Persons in the cluster or disease. One too small to show is not listed: empty cells would describe it.
 
 WITH structure_filtered AS (
   SELECT *
@@ -30,11 +29,6 @@ SELECT
   survival.censored,
   survival.survival,
   survival.lower,
-  survival.upper,
-  summary.persons AS size
+  survival.upper
 FROM subgroups.survival
 SEMI JOIN structure_filtered ON survival.index_code = structure_filtered.index_code
-INNER JOIN subgroups.summary
-  ON survival.index_code = summary.index_code
-  AND survival.method = summary.method
-  AND survival.cluster = summary.cluster

@@ -1,14 +1,19 @@
 """Every public view says how it is protected, or that it never leaves."""
 
+import io
 import re
+from pathlib import Path
 
+import pandas as pd
 import pytest
 from exported import INTERNAL_SCHEMAS
 
+from comorbase.disclosure import protect
 from comorbase.disclosure.declarations import declarations
 from comorbase.disclosure.reading import IDENTIFIERS
-from comorbase.disclosure.rules import Protection, names
+from comorbase.disclosure.rules import Count, Protection, Rest
 from comorbase.modeling.catalog import catalog
+from comorbase.study.export import Export
 
 PUBLIC = {name: relation for name, relation in catalog().items() if relation.schema not in INTERNAL_SCHEMAS}
 EXPORTED = sorted(name for name, declared in declarations().items() if isinstance(declared, Protection))
@@ -44,4 +49,15 @@ def test_an_export_holds_no_identifier_date_or_unprotected_count(view):
             r"(\w+ ){0,2}(persons|entries|instances|deaths|women)\b", column.comment, re.IGNORECASE
         )
         if counts_people and "INT" in column.type:
-            assert column.name not in [*names(protection.keep), *protection.estimates]
+            assert column.name not in protection.columns or isinstance(protection.rule_of(column.name), Count | Rest)
+
+
+def test_the_view_worked_through_in_the_docs_leaves_as_they_say():
+    section = (Path(__file__).parents[2] / "docs/export.md").read_text(encoding="utf-8").split("## Declaring")[1]
+    exact, shown = (
+        re.sub(r"^\||\|$| ", "", table, flags=re.MULTILINE).replace("|", ",")
+        for table in re.findall(r"^\| region.*\n(?:\|.*\n)+", re.sub(r"\|-.*\n", "", section), re.MULTILINE)
+    )
+    code = {}
+    exec(re.search(r"```python\n(.*?)```", section, re.DOTALL)[1], code)
+    assert protect(pd.read_csv(io.StringIO(exact)), code["BY_REGION"], Export()).csv().decode("utf-8-sig") == shown

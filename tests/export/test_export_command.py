@@ -9,7 +9,7 @@ import pytest
 
 import comorbase
 from comorbase import UserError
-from comorbase.disclosure import protected, settings_for, subtraction
+from comorbase.disclosure import protected, settings_for
 from comorbase.report.export import export
 from support import command, write_study
 
@@ -182,17 +182,6 @@ def test_a_frozen_copy_is_exported_and_cited(study, out, tmp_path):
     export(tmp_path, study.parent / "frozen" / "submitted")
     assert "SHA-256" in citation and citation.replace('"', "&quot;") in exported.report(tmp_path)
     assert all(path.read_bytes() == (out / path.name).read_bytes() for path in tmp_path.glob("*.csv"))
-
-
-def test_the_report_is_drawn_whichever_counts_subtraction_takes(demo, tmp_path, monkeypatch):
-    def half(sums, exact, given, shown, *rules):
-        drawn = np.random.default_rng(0).random(len(exact)) < 0.5
-        return shown & drawn, (exact < 8) & drawn
-
-    monkeypatch.setattr(subtraction, "companions", half)
-    export(tmp_path, demo)
-    assert exported.HIDDEN in set(exported.tables(tmp_path)["subgroups.latent_bins"].persons)
-    assert "The latent map" in exported.report(tmp_path)
 
 
 def test_a_folder_that_cannot_be_made_is_a_plain_error(study):

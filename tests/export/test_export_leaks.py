@@ -10,7 +10,6 @@ from exported import INTERNAL_SCHEMAS
 import comorbase
 from comorbase.disclosure.declarations import declarations
 from comorbase.report.export import export
-from export import reader
 from support import build
 
 MIMIC = """
@@ -110,8 +109,6 @@ SHARES = {
     "phenotypes.comparison": ("share", "cases", "persons", 1),
     "phenotypes.target_scores": ("recall", "true_positives", "persons", 1),
     "subgroups.features": ("prevalence", "persons", "cohort_persons", 1),
-    "risk.calibration": ("observed", "events", "instances", 1),
-    "risk.fairness": ("value", "numerator", "denominator", 1),
 }
 
 
@@ -123,30 +120,6 @@ def test_no_share_says_more_than_the_counts_beside_it(tables):
         assert share.dropna().to_numpy() == pytest.approx((scale * part / whole)[share.notna()].to_numpy(), rel=1e-3), (
             view
         )
-
-
-def test_no_step_of_a_curve_is_a_few_persons(tables):
-    curves = {view: table for view, table in tables.items() if "at_risk" in table}
-    assert "cohorts.incidence" in curves
-    for view, table in curves.items():
-        keys = list(table.columns[: list(table).index("days")])
-        steps = -exported.numbers(table.at_risk).groupby([table[key] for key in keys]).diff().dropna()
-        assert ((steps == 0) | (steps >= 10)).all(), view
-
-
-def test_small_cells_are_marked_and_so_is_their_complement(con, tables):
-    exact = con.execute("SELECT cohort, position, entries, cohort_entries FROM cohorts.table1").fetchall()
-    shown = tables["cohorts.table1"].set_index(["cohort", "position"]).entries
-    small = [(cohort, str(place)) for cohort, place, n, total in exact if 0 < n < 8 or 0 < total - n < 8]
-    assert small and (shown[small] == exported.HIDDEN).all()
-
-
-@pytest.mark.parametrize("subject", [reader.cohorts, reader.subgroups, reader.risk])
-def test_subtraction_leaves_every_hidden_count_four_possible_values(con, tables, subject):
-    audit = reader.Audit(con, tables)
-    subject(audit)
-    assert audit.narrows() == {}
-    assert len(audit.small) > 50 or "risk.roc" not in tables
 
 
 def test_every_view_in_the_warehouse_is_declared_or_holds_persons(con, tables):

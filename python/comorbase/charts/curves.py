@@ -22,6 +22,10 @@ def curves(
     coarse: bool = False,
 ) -> Figure:
     """Columns days, at_risk, lower, upper and `value`. Coarse rows, from the disclosure filter, are joined by lines."""
+    start = (rows["days"] == 0) & rows[value].isna() & coarse  # too few events to show, but the curve begins here
+    rows = rows.assign(
+        **{name: rows[name].mask(start, float(value == "survival")) for name in (value, "lower", "upper")}
+    )
     rows = rows[rows[value].notna()]
     rows = rows[rows[by].isin(rows[by][rows["days"] > 0])]
     if rows.empty:

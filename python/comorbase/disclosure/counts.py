@@ -1,65 +1,158 @@
-"""The rules for one count, and for the counts of one row."""
+"""The rules for counts and person-time, and for what is recomputed from them."""
 
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from comorbase.disclosure.rules import Protection, names
+from comorbase.disclosure.rounding import nice, significant, to_step
+from comorbase.disclosure.sheet import Columns, Sheet, names
 from comorbase.study.export import Export
+from comorbase.udf.survival import poisson_limits
 
 
-def is_small(counts: Any, settings: Export) -> Any:
-    return (counts > 0) & (counts < settings.min_count)
+@dataclass(frozen=True)
+class Rule(ABC):
+    """Protects some columns. Rules apply in turn, and may name columns of the rows that do not leave."""
+
+    columns: Columns
+
+    @property
+    def names(self) -> list[str]:
+        return names(self.columns)
+
+    @abstractmethod
+    def apply(self, sheet: Sheet) -> None: ...
+
+    @abstractmethod
+    def stated(self, settings: Export) -> str:
+        """The rule in words, for an output checker."""
 
 
-def rounded(counts: Any, settings: Export) -> Any:
-    """To the nearest step, but never from a count that may be shown to one that may not."""
-    step = settings.round_to
-    least = -(-settings.min_count // step) * step
-    return np.maximum(np.floor(counts / step + 0.5) * step, least * (counts > 0))
+@dataclass(frozen=True)
+class Count(Rule):
+    """Hidden below min_count, zero included, and otherwise rounded."""
+
+    _: KW_ONLY
+    persons: str = ""
+    """For a count of records, or of matched controls, the column with the persons or sets behind it."""
+    of: str = ""
+    """The whole that it is a part of. It is also hidden with the whole, or where few of the whole are not in it."""
+    among: Columns = ""
+    """Rows that agree in these add up to a total shown elsewhere. If the hidden ones are many records of a few persons,
+    the next smallest is hidden too. A row with a null in them is in no sum."""
+
+    def apply(self, sheet: Sheet) -> None:
+        least = sheet.settings.min_count
+        for name in self.names:
+            exact = sheet.exact(name)
+            persons = np.minimum(exact, sheet.exact(self.persons or name).fillna(0))
+            (shown, slack), hidden = sheet.rounded(exact, persons), persons < least
+            if self.among:
+                hidden |= self._covers(sheet, exact, persons, hidden)
+            if self.of:
+                hidden |= sheet.exact(self.of) - exact < least
+            if self.of in sheet.persons:
+                hidden |= sheet.hidden[self.of] & exact.notna()
+            sheet.persons[name] = persons
+            sheet.put(name, shown, hidden, slack)
+
+    def _covers(self, sheet: Sheet, exact: pd.Series, persons: pd.Series, hidden: pd.Series) -> pd.Series:
+        groups, least = [sheet.rows[name] for name in names(self.among)], sheet.settings.min_count
+        records, behind = (column.where(hidden, 0).groupby(groups).transform("sum") for column in (exact, persons))
+        return (records >= least) & (behind < least) & (persons.mask(hidden).groupby(groups).rank("first") == 1)
+
+    def stated(self, settings: Export) -> str:
+        least, step = settings.min_count, settings.round_to
+        hidden = f"hidden if under {least} persons are behind it" + f", or under {least} are not" * bool(self.of)
+        coarser = f", or to about what {step} persons add to it" * bool(self.persons)
+        return f"count: {hidden}; else rounded to a multiple of {step}{coarser}"
 
 
-def rounded_alike(counts: np.ndarray, settings: Export) -> tuple[np.ndarray, np.ndarray]:
-    """The least and the greatest count that is shown as each of these is. None of them is small."""
-    shown = rounded(counts, settings)
-    lowest = shown - settings.round_to // 2
-    low = np.where(shown > rounded(settings.min_count, settings), lowest, settings.min_count)
-    return low * (counts > 0), (lowest + settings.round_to - 1) * (counts > 0)
+@dataclass(frozen=True)
+class Rest(Rule):
+    """A count that makes up a whole with earlier counts, shown as the rounded whole less those as they are shown.
+
+    If each of many rows rounded it anew, together they would give the exact whole.
+    """
+
+    beside: Columns
+    _: KW_ONLY
+    persons: str = ""
+
+    def apply(self, sheet: Sheet) -> None:
+        [name], others = self.names, names(self.beside)
+        Count(name, persons=self.persons).apply(sheet)
+        whole = sheet.exact(name) + sum(sheet.exact(other) for other in others)
+        shown, slack = sheet.rounded(whole, whole)
+        least = sheet.rounded(sheet.every(0.0), whole)[0]
+        shown = np.maximum(shown - sum(sheet.shown[other] for other in others), least)
+        sheet.put(name, shown, sheet.few([name, *others]), slack + sum(sheet.slack[other] for other in others))
+
+    def stated(self, settings: Export) -> str:
+        beside = ", ".join(names(self.beside))
+        return f"count: hidden if under {settings.min_count}, else a rounded total less {beside} as shown"
 
 
-@dataclass
-class Draft:
-    """A view's exact rows, with what is so far to be hidden or left out."""
+@dataclass(frozen=True)
+class Time(Rule):
+    """Person-time: the rounded count of those followed, times their mean time. So it counts them no more finely."""
 
-    protection: Protection
-    rows: pd.DataFrame
-    exact: pd.DataFrame
-    """The counts and the guards."""
-    hidden: pd.DataFrame
-    listed: pd.Series
+    followed: str
+    """An earlier count, or a column of persons that does not leave."""
 
-    @classmethod
-    def of(cls, rows: pd.DataFrame, protection: Protection, settings: Export) -> "Draft":
-        if protection.coarsen:
-            rows = protection.coarsen(rows, settings)
-        # The view's own order may follow the exact counts.
-        rows = rows.sort_values(names(protection.keep), kind="stable").reset_index(drop=True)
-        exact = rows[protection.counted].astype("float64")
-        hidden = is_small(exact, settings)
-        for part, whole in protection.parts.items():
-            hidden[part] |= is_small(exact[whole] - exact[part], settings)
-        listed = (rows[names(protection.listed)].astype("float64") >= settings.min_count).all(axis=1)
-        draft = cls(protection, rows, exact, hidden, listed)
-        draft.spread()
-        return draft
+    def apply(self, sheet: Sheet) -> None:
+        count, persons = sheet.exact(self.followed), sheet.fewest(self.followed)
+        shown, slack = sheet.rounded(count, persons)
+        for name in self.names:
+            exact = sheet.exact(name)
+            step = nice(sheet.settings.round_to * exact / persons, down=True).fillna(1)
+            time = to_step(significant(exact / count * shown, 10), step)
+            sheet.put(name, time, sheet.few(self.followed), slack * exact / count + step / 2)
 
-    def spread(self) -> None:
-        """Hide the counts that go with a hidden one of their row."""
-        protection, place = self.protection, {name: n for n, name in enumerate(self.hidden)}
-        links = [*protection.behind.items(), *protection.parts.items(), *protection.remainders.items()]
-        hidden, known = self.hidden.to_numpy(bool, copy=True), self.exact.notna().to_numpy()
-        for name, others in links * len(links):
-            hidden[:, place[name]] |= hidden[:, [place[n] for n in names(others)]].any(axis=1) & known[:, place[name]]
-        self.hidden = pd.DataFrame(hidden, columns=self.hidden.columns)
+    def stated(self, settings: Export) -> str:
+        worth = f"the mean time of {settings.round_to} persons"
+        return f"person-time: the rounded number followed times their mean time, in steps of at most {worth}"
+
+
+@dataclass(frozen=True)
+class Derived(Rule):
+    """Recomputed from the keys and the protected columns before it. Where the view has no value, it has none."""
+
+    formula: Callable[[pd.DataFrame], Any]
+    """Gives one column, or a tuple if the rule names several. A hidden value is NaN, and must give NaN."""
+
+    def apply(self, sheet: Sheet) -> None:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            found = self.formula(pd.DataFrame(sheet.shown))
+        any_hidden = pd.DataFrame(sheet.hidden).any(axis=1)
+        for name, column in zip(self.names, found if len(self.names) > 1 else [found], strict=True):
+            values = significant(pd.Series(column, sheet.rows.index, dtype="float64"), 4)
+            given = sheet.rows[name].notna() if name in sheet.rows else sheet.every(True)
+            sheet.put(name, values.where(given), values.isna() & any_hidden)
+
+    def stated(self, settings: Export) -> str:
+        return "recomputed from the protected columns of its row"
+
+
+class Share(Derived):
+    """One protected column over another."""
+
+    def __init__(self, column: str, part: str, whole: str, *, per: float = 1) -> None:
+        super().__init__(column, lambda rows: per * rows[part] / rows[whole])
+
+
+class Rate(Derived):
+    """Protected events over protected time. With three columns, the others are its exact Poisson 95% limits."""
+
+    def __init__(self, columns: Columns, events: str, time: str, *, per: float = 1) -> None:
+        def formula(rows: pd.DataFrame) -> Any:
+            codes, counts = pd.factorize(rows[events].fillna(0))
+            scale = per / rows[time].where(rows[events].notna() & (rows[time] > 0))
+            found = (rows[events] * scale, *(limit[codes] * scale for limit in poisson_limits(counts)))
+            return found if len(names(columns)) > 1 else found[0]
+
+        super().__init__(columns, formula)

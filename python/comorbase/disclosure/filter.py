@@ -1,6 +1,5 @@
 """Apply a view's declared protection to its rows."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -8,9 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from comorbase.disclosure.counts import Draft, rounded
-from comorbase.disclosure.rules import Protection, names
-from comorbase.disclosure.subtraction import hide_companions
+from comorbase.disclosure.rules import Order, Protection, names
+from comorbase.disclosure.sheet import Sheet
 from comorbase.sqltext import spreadsheet_text
 from comorbase.study.export import Export
 from comorbase.warehouse.database import Connection, open_memory
@@ -75,57 +73,28 @@ def choices(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple | set) else [value]
 
 
-def significant(values: pd.Series, digits: int) -> pd.Series:
-    exact = values.to_numpy(np.float64, na_value=np.nan)
-    exact = np.where(np.isfinite(exact), exact, np.nan)
-    places = np.minimum(digits - 1 - np.floor(np.log10(np.where(exact == 0, 1, np.abs(exact)))), 300)
-    up, down = 10.0 ** np.maximum(places, 0), 10.0 ** np.maximum(-places, 0)
-    return pd.Series((exact * up / down).round() * down / up + 0.0, values.index)
-
-
 def protect(rows: pd.DataFrame, protection: Protection, settings: Export) -> Protected:
-    return protect_together([(rows, protection)], settings)[0]
-
-
-def protect_together(tables: Sequence[tuple[pd.DataFrame, Protection]], settings: Export) -> list[Protected]:
-    """Tables that count the same persons, so that none gives away what another hides."""
-    drafts = [Draft.of(rows, protection.basis or protection, settings) for rows, protection in tables]
-    hide_companions(drafts, settings)
-    for number, (draft, (_, protection)) in enumerate(zip(drafts, tables, strict=True)):
-        if protection.basis:
-            rows = draft.rows.assign(**draft.exact.mask(draft.hidden).to_dict("series"))
-            drafts[number] = Draft.of(rows[draft.listed], protection, settings)
-    return [_finished(draft, settings) for draft in drafts]
-
-
-def _finished(draft: Draft, settings: Export) -> Protected:
-    protection, counts = draft.protection, names(draft.protection.counts)
-    rows, exact, hidden = (
-        part[draft.listed].reset_index(drop=True) for part in (draft.rows, draft.exact, draft.hidden)
+    sheet = worked(rows, protection, settings)
+    columns = sorted(protection.columns, key=lambda name: [*rows.columns, *protection.columns].index(name))
+    frame, hidden = (
+        pd.DataFrame(part, sheet.rows.index).reindex(columns=columns, fill_value=False)[sheet.listed]
+        for part in (sheet.shown, sheet.hidden)
     )
-    frame = rows[names(protection.keep)].copy()
-    for name in counts:
-        frame[name] = rounded(exact[name], settings).mask(hidden[name])
-    for name, terms in protection.remainders.items():
-        whole, *parts = names(terms)
-        left = rounded(exact[whole], settings) - frame[parts].sum(axis=1)
-        frame[name] = frame[name].mask(frame[name] > 0, left.clip(lower=rounded(settings.min_count, settings)))
-    any_hidden = hidden[[*counts, *names(protection.guards)]].any(axis=1)
+    places = [[*names(rule.within), *rule.names] for rule in protection.rules if isinstance(rule, Order)]
+    order = frame.sort_values(places[0], kind="stable").index if places else frame.index
+    return Protected(frame.loc[order].reset_index(drop=True), hidden.loc[order].reset_index(drop=True))
 
-    for name, rule in protection.estimates.items():
-        needs = counts if rule.needs is None else names(rule.needs)
-        too_few = hidden[needs].any(axis=1)
-        if rule.times > 1:
-            too_few |= (exact[needs[0]] < rule.times * settings.min_count) & rows[name].notna()
-        is_float = pd.api.types.is_float_dtype(rows[name])
-        frame[name] = (significant(rows[name], rule.digits) if is_float else rows[name].convert_dtypes()).mask(too_few)
-        # Whether a figure is missing can depend on the hidden count too.
-        hidden[name] = too_few
-    for name in names(protection.coarsened):
-        frame[name] = significant(rows[name].astype("float64"), 4)
-    slack = max(settings.round_to // 2, rounded(settings.min_count, settings) - settings.min_count)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        for name, formula in protection.derived.items():
-            frame[name] = significant(pd.Series(formula(frame.assign(slack=slack)), frame.index, dtype="float64"), 4)
-            hidden[name] = frame[name].isna() & any_hidden
-    return Protected(frame, hidden.reindex(columns=frame.columns, fill_value=False))
+
+def worked(rows: pd.DataFrame, protection: Protection, settings: Export) -> Sheet:
+    """The exact rows beside what the rules make of them."""
+    if protection.prepare:
+        rows = protection.prepare(rows, settings)
+    # The view's own order may follow the exact counts.
+    rows = rows.sort_values(protection.keys, kind="stable", ignore_index=True)
+    sheet = Sheet(rows, settings, pd.Series(True, rows.index), {key: rows[key] for key in protection.keys})
+    sheet.listed = ~sheet.few(protection.listed)
+    if isinstance(protection.always, str) and len(rows):
+        sheet.listed |= pd.Series(rows.eval(protection.always, engine="python")).fillna(False).astype(bool)
+    for rule in protection.rules:
+        rule.apply(sheet)
+    return sheet

@@ -6,12 +6,12 @@ from typing import Any
 import duckdb
 import pandas as pd
 
-from comorbase.disclosure.declarations import declarations, subjects
-from comorbase.disclosure.filter import Protected, choices, protect, protect_together
-from comorbase.disclosure.rules import Estimate, Protection, Withheld, names
+from comorbase.disclosure.declarations import declarations
+from comorbase.disclosure.filter import Protected, protect
+from comorbase.disclosure.rules import Count, Mean, Protection, Withheld
 from comorbase.errors import UserError, did_you_mean
 from comorbase.modeling.catalog import catalog
-from comorbase.sqltext import qualified, quote
+from comorbase.sqltext import qualified
 from comorbase.study.export import Export, OwnView
 from comorbase.study.file import load_study
 from comorbase.warehouse.database import Connection, describe, settings_that_ran
@@ -44,60 +44,33 @@ def protection_of(con: Connection, view: str, settings: Export) -> Protection:
 
 
 def protected(con: Connection, view: str, settings: Export, /, **selection: Any) -> Protected:
-    """What may leave of a view. A selection names kept columns, each with a value or a list of values."""
+    """What may leave of a view. A selection names its columns, each with a value or a list of values.
+
+    It applies to the protected rows, so that every download hides what the export hides.
+    """
     protection = protection_of(con, view, settings)
-    if others := set(selection) - set(names(protection.keep)):
-        raise ValueError(f"{view} can be selected by {protection.keep}, not by {', '.join(sorted(others))}")
-    if linked := linked_views(view):
-        return protected_together(con, linked, settings)[view].where(**selection)
-    last = {column: selection.pop(column) for column in names(protection.across) if column in selection}
-    return protect(_rows(con, view, protection, settings, selection), protection, settings).where(**last)
+    if others := set(selection) - set(protection.columns):
+        raise ValueError(f"{view} can be selected by {', '.join(protection.keys)}, not by {', '.join(sorted(others))}")
+    return protect(exact_rows(con, view, settings), protection, settings).where(**selection)
 
 
 def protected_tables(con: Connection, settings: Export) -> dict[str, Protected]:
     """What may leave of every exportable view."""
-    found: dict[str, Protected] = {}
-    for view in exportable(settings):
-        if view not in found:
-            found |= protected_together(con, linked_views(view) or (view,), settings)
-    return dict(sorted(found.items()))
+    return {view: protected(con, view, settings) for view in exportable(settings)}
 
 
-def linked_views(view: str) -> tuple[str, ...]:
-    """The views that count the same persons, this one among them; none if it is protected on its own."""
-    for subject in subjects():
-        linked = tuple(name for name, rule in subject.items() if isinstance(rule, Protection) and rule.is_linked)
-        if view in linked:
-            return linked
-    return ()
-
-
-def protected_together(con: Connection, views: tuple[str, ...], settings: Export) -> dict[str, Protected]:
-    """Linked views are read whole, so that every download hides what the export hides."""
-    rules = {view: protection_of(con, view, settings) for view in views}
-    tables = [(_rows(con, view, protection, settings, {}), protection) for view, protection in rules.items()]
-    return dict(zip(views, protect_together(tables, settings), strict=True))
-
-
-def _rows(
-    con: Connection, view: str, protection: Protection, settings: Export, selection: dict[str, Any]
-) -> pd.DataFrame:
+def exact_rows(con: Connection, view: str, settings: Export) -> pd.DataFrame:
+    """The rows that a view's protection applies to."""
     prepared = f"work.export_{view.replace('.', '_')}"
     source = qualified(prepared if prepared in catalog() and view not in settings.views else view)
     con.execute(f"SET VARIABLE min_count = {settings.min_count}")
-    conditions = " AND ".join(["true", *(f"list_contains(?, {quote(column)})" for column in selection)])
     try:
-        rows = con.execute(f"FROM {source} WHERE {conditions}", [choices(value) for value in selection.values()]).df()
+        return con.execute(f"FROM {source}").df()
     except (duckdb.CatalogException, duckdb.BinderException) as error:
         raise UserError(
             f"{view} cannot be read ({str(error).splitlines()[0]}). Run `comorbase refresh`, or use the version of "
             "comorbase that built the warehouse."
         ) from None
-    sums = [text.replace("=", " ").replace("+", " ").split() for text in protection.sums]
-    for whole, *parts in [*sums, *([*names(terms), name] for name, terms in protection.remainders.items())]:
-        if whole not in rows:
-            rows[whole] = sum(rows[part] for part in parts)
-    return rows
 
 
 def _own(con: Connection, view: str, own: OwnView) -> Protection:
@@ -121,9 +94,6 @@ def _own(con: Connection, view: str, own: OwnView) -> Protection:
         )
         if column not in own.keys and not numeric:
             raise UserError(f'{where}: "{column}" is {types[column]}, not a number. List it under keys.')
-    return Protection(
-        keep=own.keys,
-        counts=own.counts,
-        listed=own.counts[:1],
-        estimates=dict.fromkeys(own.estimates, Estimate()),
-    )
+    persons, *others = own.counts
+    means = (Mean([name], sd=f"{name}_sd" if f"{name}_sd" in types else None) for name in own.estimates)
+    return Protection(own.keys, Count([persons]), Count(others, persons=persons), *means)

@@ -14,7 +14,7 @@ from comorbase.panels.rows import Query, Rows, Source
 Text = str | Callable[[Rows], str]
 """Words with the choice in braces, as in "Time to {outcome}", or a function of the rows."""
 Extra = Callable[[Rows], Mapping[str, Any]]
-COARSE = "A curve has a point whenever enough events have gathered, and a group with too few has no curve."
+COARSE = "A curve has points on fixed days, once it has enough events, and a group with too few has none."
 
 
 @dataclass(frozen=True)

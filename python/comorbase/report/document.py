@@ -31,8 +31,9 @@ def render(material: Material) -> str:
             "warning",
         )
     page.text(
-        f"Counts under {rules.min_count}, other than zero, are hidden and shown as {HIDDEN}, and so is what would give "
-        f"them away. The rest are rounded to the nearest {rules.round_to}, so parts may not add up to their total.",
+        f"Counts under {rules.min_count}, zero included, are shown as {HIDDEN}, and so is what rests on them. A row "
+        f"whose name comes from the data is left out unless {rules.min_count} persons are behind it. Other counts are "
+        f"rounded to a multiple of {rules.round_to}, so parts may not add up to their total.",
         "notice",
     )
     for section in (*(report for _, report in analyses.parts("report")), methods):

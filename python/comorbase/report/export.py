@@ -11,7 +11,6 @@ import pandas as pd
 from comorbase.disclosure import Protected, protected_tables, settings_for
 from comorbase.disclosure.filter import unprotected
 from comorbase.disclosure.reading import protection_of
-from comorbase.disclosure.rules import Protection, names
 from comorbase.errors import UserError
 from comorbase.report.document import render
 from comorbase.report.page import Material
@@ -80,27 +79,10 @@ def _dictionary(con: Connection, tables: dict[str, Protected], settings: Export)
     for view, table in tables.items():
         protection = protection_of(con, view, settings)
         for column in table.frame:
-            # A recomputed column's comment would describe the exact method, which the export does not use.
-            changed = protection.description and column not in names(protection.keep)
-            comment = None if changed else comments.get(f"{view}.{column}")
-            rows.append(
-                (
-                    view,
-                    column,
-                    _treatment(str(column), protection, settings),
-                    comment,
-                    protection.description or about.get(view),
-                )
-            )
+            rule = protection.rule_of(str(column))
+            treatment = rule.stated(settings) if rule else "key: as it is"
+            if not rule and protection.listed:
+                treatment += f"; a row with under {settings.min_count} persons is left out"
+            meaning = comments.get(f"{view}.{column}") or comments.get(f"work.export_{view.replace('.', '_')}.{column}")
+            rows.append((view, column, treatment, meaning, protection.description or about.get(view)))
     return unprotected(pd.DataFrame(rows, columns=["view", "column", "protection", "meaning", "table_holds"]))
-
-
-def _treatment(column: str, protection: Protection, settings: Export) -> str:
-    if column in protection.remainders:
-        return f"count: hidden if under {settings.min_count}, else a rounded total less the rounded counts beside it"
-    if column in names(protection.counts):
-        small = "its row is left out" if column in names(protection.listed) else "hidden"
-        return f"count: {small} if under {settings.min_count}, else rounded to a multiple of {settings.round_to}"
-    if column in protection.estimates:
-        return f"estimate: hidden with its counts, else {protection.estimates[column].digits} significant digits"
-    return "label or setting: as it is" if column in names(protection.keep) else "recomputed from the protected columns"

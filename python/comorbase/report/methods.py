@@ -31,12 +31,12 @@ def write(page: Page, data: Material) -> None:
     page.heading(4, "Disclosure control")
     rules = data.disclosure
     page.text(
-        f"Counts above zero and under {rules.min_count} were hidden, and the others rounded to the nearest "
-        f"{rules.round_to}. Shares, rates, odds and risk ratios, and their limits and p-values were recomputed from "
-        "the protected counts, so they differ from the exact ones, most where counts are small. Q-values take the "
-        "least favourable counts that the rounding allows. Curves were recomputed over longer "
-        "intervals, and scatter plots binned. Means and the estimates of models were rounded, and hidden where a "
-        "count behind them was. The file export.columns.csv gives the rule for every column."
+        f"Counts of fewer than {rules.min_count} persons, zero included, were hidden, and the others rounded to a "
+        f"multiple of {rules.round_to}. Person-time and counts of records were rounded as coarsely as the persons "
+        "behind them. Shares and crude rates were recomputed from the rounded counts. All other estimates and their "
+        "limits were computed on the exact data, then rounded to about half their standard error, and hidden where a "
+        "count behind them was. P- and q-values were rounded up. Curves are given on fixed days, and scatter plots "
+        "in bins. The file export.columns.csv gives the rule for every column."
     )
     software.write(page, data)
     with page.folded("Every setting of the analyses"):

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterable
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +9,7 @@ import duckdb
 import pandas as pd
 import streamlit as st
 
-from comorbase.disclosure import Protected, protected, settings_for
-from comorbase.disclosure.reading import linked_views, protected_together
+from comorbase.disclosure import protected, settings_for
 from comorbase.engine.provenance import HELD_SECTIONS, listed
 from comorbase.engine.status import Status, read_status
 from comorbase.errors import UserError
@@ -109,15 +107,7 @@ def disclosure() -> Export | None:
         return None
 
 
-@lru_cache(maxsize=5)
-def _protected_together(files: tuple[Stamp, ...], views: tuple[str, ...]) -> dict[str, Protected]:
-    with connect_as_today(study()) as con:
-        return protected_together(con, views, settings_for(study(), con))
-
-
 def protected_csv(name: str, selection: dict[str, Any]) -> bytes:
-    if (linked := linked_views(name)) and (files := stamps()):
-        return _protected_together(files, linked)[name].where(**selection).csv()
     with connect_as_today(study()) as con:
         return protected(con, name, settings_for(study(), con), **selection).csv()
 

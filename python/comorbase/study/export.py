@@ -17,7 +17,7 @@ class OwnView(Section):
         "left out if they are too few.",
     )
     estimates: list[str] = Field(
-        [], description="Means and the like, rounded to three digits and hidden where a count of the row is."
+        [], description="Means, rounded by their standard error and hidden where a count of the row is."
     )
 
     @model_validator(mode="after")
@@ -31,12 +31,12 @@ class OwnView(Section):
 class Export(Section):
     """Disclosure control for exports and dashboard downloads."""
 
-    min_count: int = Field(8, ge=3, le=1000, description="Counts from 1 to one less than this are hidden.")
+    min_count: int = Field(8, ge=3, le=1000, description="Counts below this are hidden, zero included.")
     round_to: int = Field(
         5,
         ge=5,
         le=1000,
-        description="Other counts are rounded to a multiple of this, so that no subtraction gives a hidden count.",
+        description="Other counts are rounded to a multiple of this.",
     )
     title: str = Field("Comorbidity report", min_length=1, description="The heading of report.html.")
     views: dict[Annotated[str, StringConstraints(pattern=r"^\w+\.\w+$")], OwnView] = Field(

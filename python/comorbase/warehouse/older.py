@@ -37,6 +37,8 @@ def _supply(con: Connection, changed: dict[str, Relation]) -> None:
         if name not in changed:
             continue
         relation, there = changed[name], held.get(name, [])
+        if relation.origin.endswith("/exports.py"):  # what may leave is decided by today's rules
+            there = []
         if all(column.name in there for column in relation.columns):
             continue
         columns = ", ".join(

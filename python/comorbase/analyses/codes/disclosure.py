@@ -1,18 +1,12 @@
 """The code tables."""
 
-from comorbase.disclosure.rules import RARE_CODES, Declarations, Protection, Withheld
+from comorbase.disclosure.rules import RARE_CODES, Count, Declarations, Protection, Withheld
+
+_HELD = Count("persons"), Count("diagnoses", persons="persons")
 
 VIEWS: Declarations = {
     "codes.categories": RARE_CODES,
     "codes.dagger_pairs": Withheld("it is reference data that comes with comorbase"),
-    "codes.crosswalk": Protection(
-        keep="code title icd10_category status candidates",
-        counts="persons diagnoses",
-        listed="persons",
-    ),
-    "codes.lists": Protection(
-        keep="list system code title",
-        counts="persons diagnoses",
-        listed="persons",
-    ),
+    "codes.crosswalk": Protection("code title icd10_category status candidates", *_HELD),
+    "codes.lists": Protection("list system code title", *_HELD),
 }

@@ -1,59 +1,49 @@
 """Cohorts and their outcomes."""
 
-from comorbase.disclosure.curves import life_table
-from comorbase.disclosure.formulas import poisson, ratio
-from comorbase.disclosure.rules import Declarations, Protection, Tally, Total, estimates, person_level
+from comorbase.disclosure.curves import curve
+from comorbase.disclosure.rules import (
+    Count,
+    Declarations,
+    Derived,
+    Mean,
+    Order,
+    Protection,
+    Quantile,
+    Rate,
+    Time,
+    person_level,
+)
 
 CURVE = "cohort outcome stratum"
-_ALL = "{cohort} all"
-_STRATA = {
-    column: Tally("{cohort} {stratum}" + whom, [Total(_ALL + whom, "outcome variable")])
-    for column, whom in {
-        "persons": "",
-        "entries": "",
-        "events": " {outcome}",
-        "deaths": " died before {outcome}",
-    }.items()
-}
-_LEVELS = Tally("{cohort} {who}", [Total(_ALL, "divided_by", stated="stated_level")])
-
-
-def _curves(value: str) -> Protection:
-    return life_table(CURVE, value, tallies=_STRATA, among="cohort outcome", listed="persons")
-
+STRATA = "cohort outcome variable"
 
 VIEWS: Declarations = {
     **person_level("cohorts", "members index_stays outcomes covariates"),
     "cohorts.attrition": Protection(
-        keep="cohort step rule",
-        counts="persons entries",
-        behind={"entries": "persons"},
-        tallies=dict.fromkeys(["persons", "entries"], Tally(_ALL)),
+        "cohort step rule", Count("persons"), Count("entries", persons="persons"), always=True
     ),
     "cohorts.table1": Protection(
-        keep="cohort position section characteristic level definition",
-        counts="cohort_entries entries persons",
-        guards="cohort_persons unusual",
-        behind={"cohort_entries": "cohort_persons", "entries": "persons", "persons": "entries"},
-        parts={"entries": "cohort_entries"},
-        listed="cohort_persons",
-        tallies={"cohort_entries": Tally(_ALL), "entries": _LEVELS, "persons": _LEVELS},
-        estimates=estimates("mean sd", needs="persons unusual")
-        | estimates("median", needs="persons", times=2)
-        | estimates("q1 q3", needs="persons", times=4),
-        derived={"percent": lambda rows: (100 * rows["entries"] / rows["cohort_entries"]).where(rows["level"].notna())},
+        "cohort section characteristic level definition",
+        Order("position", "cohort"),
+        Count("persons"),
+        Count("entries", persons="persons", of="whole", among="cohort divided_by"),
+        Count("cohort_entries", persons="cohort_persons"),
+        Derived("percent", lambda rows: (100 * rows["entries"] / rows["cohort_entries"]).where(rows["level"].notna())),
+        Mean("mean sd", sd="sd", needs="persons unusual"),
+        Quantile("median", sd="sd", needs="persons"),
+        Quantile("q1 q3", sd="sd", needs="persons", tail=0.25),
+        always="section == 'Size'",
     ),
     "cohorts.rates": Protection(
-        keep=CURVE,
-        counts="persons entries events deaths",
-        guards="event_persons death_persons",
-        behind={"entries": "persons", "events": "event_persons", "deaths": "death_persons"},
-        parts={"events": "entries", "deaths": "entries"},
-        tallies=_STRATA,
-        estimates=estimates("person_years", needs="persons"),
-        derived={"rate": ratio("events", "person_years")} | poisson("events", "person_years"),
+        CURVE,
+        Count("persons"),
+        Count("entries", persons="persons", among=STRATA),
+        Count("events", persons="event_persons", of="entries", among=STRATA),
+        Count("deaths", persons="death_persons", of="entries", among=STRATA),
+        Time("person_years", "entries"),
+        Rate("rate lower upper", "events", "person_years"),
     ),
-    "cohorts.survival": _curves("survival"),
-    "cohorts.incidence": _curves("incidence"),
-    "cohorts.risks": _curves("incidence"),
+    "cohorts.survival": curve(CURVE, "survival", among=STRATA),
+    "cohorts.incidence": curve(CURVE, "incidence", among=STRATA),
+    "cohorts.risks": curve(CURVE, "incidence", among=STRATA, own_days=True),
 }

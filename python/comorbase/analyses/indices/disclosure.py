@@ -1,22 +1,18 @@
-"""The comorbidity indices. They share their tallies with the cohorts."""
+"""The comorbidity indices."""
 
-from comorbase.disclosure.rules import RARE_CODES, Declarations, Protection, Tally, Total, person_level
-
-_SCORES = Tally("{cohort} {index_name} {score}", [Total("{cohort} {index_title} Score group {band}")])
+from comorbase.disclosure.rules import RARE_CODES, Count, Declarations, Protection, person_level
 
 VIEWS: Declarations = {
     **person_level("indices", "charlson elixhauser scores conditions"),
     "indices.distribution": Protection(
-        keep="cohort index_name score",
-        counts="entries persons",
-        behind={"entries": "persons"},
-        listed="persons",
-        tallies={"entries": _SCORES, "persons": _SCORES},
+        "cohort index_name score",
+        Count("persons"),
+        Count("entries", persons="persons", among="cohort index_name"),
         description="The entries of each cohort with each score of each index.",
     ),
     "indices.codes": RARE_CODES,
-    "indices.code_ranges": Protection(keep="index_name condition system low high is_exception"),
-    "indices.definitions": Protection(keep="index_name condition title superseded_by"),
-    "indices.settings": Protection(keep="cohort index_name index_title weights hierarchy age_points description"),
-    "indices.weights": Protection(keep="index_name weights is_default condition weight"),
+    "indices.code_ranges": Protection("index_name condition system low high is_exception"),
+    "indices.definitions": Protection("index_name condition title superseded_by"),
+    "indices.settings": Protection("cohort index_name index_title weights hierarchy age_points description"),
+    "indices.weights": Protection("index_name weights is_default condition weight"),
 }

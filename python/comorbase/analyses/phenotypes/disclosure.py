@@ -4,10 +4,27 @@ import numpy as np
 import pandas as pd
 
 from comorbase.analyses.phenotypes.comparison import disclosure as comparison
-from comorbase.disclosure.formulas import ratio
-from comorbase.disclosure.rules import Declarations, Protection, Tally, estimates, person_level
+from comorbase.disclosure.rules import (
+    Count,
+    Declarations,
+    Derived,
+    Figure,
+    Label,
+    Mean,
+    Order,
+    Protection,
+    PValue,
+    Share,
+    person_level,
+)
 
 SCORES = "precision recall f1 f1_new f1_carry_forward"
+DECIBANS = 10 / np.log(10)
+"""The standard error of a count's decibans, times its root."""
+
+
+def _f1(column: str, hits: str, actual: str, predicted: str) -> Derived:
+    return Derived(column, lambda rows: 2 * rows[hits] / (rows[actual] + rows[predicted]))
 
 
 def _evidence(rows: pd.DataFrame) -> pd.Series:
@@ -19,90 +36,62 @@ def _evidence(rows: pd.DataFrame) -> pd.Series:
 VIEWS: Declarations = {
     **comparison.VIEWS,
     **person_level("phenotypes", "cohort person_items person_features"),
-    "phenotypes.attrition": Protection(keep="step rule", counts="persons"),
-    "phenotypes.items": Protection(keep="item category", counts="persons feature_persons", listed="persons"),
-    "phenotypes.targets": Protection(keep="target category", counts="persons feature_persons", listed="persons"),
+    "phenotypes.attrition": Protection("step rule", Count("persons"), always=True),
+    "phenotypes.items": Protection("item category", Count("persons feature_persons")),
+    "phenotypes.targets": Protection("target category", Count("persons feature_persons")),
     # minIDP is a function of exact 2x2 tables, so it keeps only its leading digit.
-    "phenotypes.itemsets": Protection(
-        keep="size itemset", counts="support", listed="support", estimates=estimates("min_idp", 1)
-    ),
-    "phenotypes.features": Protection(
-        keep="size feature", counts="support persons", listed="persons", estimates=estimates("min_idp", 1)
-    ),
-    "phenotypes.feature_items": Protection(keep="feature item category"),
+    "phenotypes.itemsets": Protection("size itemset", Count("support"), Figure("min_idp", 1)),
+    "phenotypes.features": Protection("size feature", Count("persons support"), Figure("min_idp", 1)),
+    "phenotypes.feature_items": Protection("feature item category"),
     "phenotypes.trials": Protection(
-        keep="model_order trial candidates features best selected", estimates=estimates("alpha min_idp f1 f1_new")
+        "model_order trial candidates features best selected", Figure("alpha min_idp f1 f1_new", 3)
     ),
-    "phenotypes.scores": Protection(
-        keep="model_order features targets selected", estimates=estimates(f"alpha min_idp {SCORES}")
-    ),
+    "phenotypes.scores": Protection("model_order features targets selected", Figure(f"alpha min_idp {SCORES}", 3)),
+    # The mean of a few targets would give away their counts.
     "phenotypes.chapter_scores": Protection(
-        keep="model_order chapter chapter_title targets",
-        guards="pooled",
-        estimates=estimates(SCORES, 2, needs="pooled"),
+        "model_order chapter chapter_title targets", Figure(SCORES, needs="targets")
     ),
     "phenotypes.target_scores": Protection(
-        keep="model_order target category title chapter chapter_title",
-        counts="persons predicted true_positives new_persons new_predicted new_true_positives feature_persons",
-        listed="persons",
-        parts={"true_positives": "persons", "new_true_positives": "new_persons"},
-        derived={
-            "precision": ratio("true_positives", "predicted"),
-            "recall": ratio("true_positives", "persons"),
-            "f1": lambda rows: 2 * rows["true_positives"] / (rows["persons"] + rows["predicted"]),
-            "f1_new": lambda rows: 2 * rows["new_true_positives"] / (rows["new_persons"] + rows["new_predicted"]),
-            "f1_carry_forward": lambda rows: 2 * rows["feature_persons"] / (rows["persons"] + rows["feature_persons"]),
-        },
+        "model_order target category title chapter chapter_title",
+        Count("persons predicted new_persons new_predicted feature_persons"),
+        Count("true_positives", of="persons"),
+        Count("new_true_positives", of="new_persons"),
+        Share("precision", "true_positives", "predicted"),
+        Share("recall", "true_positives", "persons"),
+        _f1("f1", "true_positives", "persons", "predicted"),
+        _f1("f1_new", "new_true_positives", "new_persons", "new_predicted"),
+        _f1("f1_carry_forward", "feature_persons", "persons", "feature_persons"),
     ),
     "phenotypes.coefficients": Protection(
-        keep="feature target",
-        counts="persons feature_persons target_persons other_persons",
+        "feature target",
+        Count("feature_persons target_persons other_persons"),
+        Count("persons", of="feature_persons"),
+        Derived("evidence_decibans", _evidence),
         listed="persons",
-        parts={"persons": "feature_persons"},
-        derived={"evidence_decibans": _evidence},
     ),
     "phenotypes.synergies": Protection(
-        keep="feature target size parts dagger_asterisk repeats_category",
-        counts="support persons",
+        "feature target size parts dagger_asterisk repeats_category",
+        Count("support"),
+        Count("persons", of="support"),
+        Mean("decibans expected_decibans lift assigned_lift", sd=DECIBANS),
         listed="persons",
-        parts={"persons": "support"},
-        estimates=estimates("decibans expected_decibans lift assigned_lift", 2),
     ),
     "phenotypes.synergy_features": Protection(
-        keep="rank feature targets size parts dagger_asterisk repeats_category",
-        counts="support",
-        guards="fewest_without",
+        "feature targets size parts dagger_asterisk repeats_category",
+        Order("rank"),
+        Count("support"),
+        Mean("lift", sd=DECIBANS, needs="fewest fewest_without"),
+        Derived("odds_factor", lambda rows: 10 ** (rows["lift"] / 10)),
         listed="fewest",
-        estimates=estimates("lift", 2, needs="fewest_without"),
-        derived={"odds_factor": lambda rows: 10 ** (rows["lift"] / 10)},
     ),
-    "phenotypes.edges": Protection(
-        keep="feature_a feature_b weight",
-        estimates=estimates("p_value", 2),
-    ),
-    "phenotypes.clusters": Protection(
-        keep="feature cluster degree component",
-        estimates=estimates("x y", 4),
-    ),
+    "phenotypes.edges": Protection("feature_a feature_b weight", PValue("p_value")),
+    "phenotypes.clusters": Protection("feature cluster degree component", Figure("x y", 4)),
     "phenotypes.nodes": Protection(
-        keep="feature size cluster label name degree component",
-        counts="persons",
-        listed="persons",
-        estimates=estimates("x y", 4),
+        "feature size cluster label name degree component", Count("persons"), Figure("x y", 4)
     ),
     "phenotypes.cluster_summary": Protection(
-        keep="cluster label name features stable",
-        counts="persons",
-        listed="persons",
-        estimates=estimates("seed_jaccard resample_jaccard", 2),
+        "cluster label name features", Count("persons"), Figure("seed_jaccard resample_jaccard"), Label("stable")
     ),
-    "phenotypes.code_clusters": Protection(
-        keep="category title cluster label name features clusters",
-        counts="persons",
-        listed="persons",
-        tallies={"persons": Tally("{category} {group_name} before")},
-    ),
-    "phenotypes.stability": Protection(
-        keep="kind run clusters", estimates=estimates("adjusted_rand normalized_mutual_information")
-    ),
+    "phenotypes.code_clusters": Protection("category title cluster label name features clusters", Count("persons")),
+    "phenotypes.stability": Protection("kind run clusters", Figure("adjusted_rand normalized_mutual_information")),
 }

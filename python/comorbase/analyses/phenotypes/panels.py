@@ -137,12 +137,9 @@ ALL_LIFTS = Table(
 PAIRS = Chart(
     Query("phenotypes.pairs", order="phi DESC, category_a, category_b", limit=MOST_PAIRS),
     "The closest pairs",
-    lambda rows: (
-        "The pairs with the highest correlation (phi). Right of 1, the two occur together more often than "
-        f"{'age and sex explain' if rows.exact else 'by chance'}. Lines are 95% limits."
-    ),
+    "The pairs with the highest correlation (phi). Right of 1, the two occur together more often than age and sex "
+    "explain. Lines are 95% limits.",
     charts.pairs,
-    protected="These odds ratios are not adjusted for age and sex.",
 )
 ALL_PAIRS = Table(
     PAIRS.query,

@@ -48,21 +48,21 @@ ROC = Chart(
     "ROC curves",
     "The nearer the top left corner, the better the model.",
     charts.roc,
-    protected="The curves are coarsened, so their area is a little below the AUC.",
+    protected="The curves come from rounded counts, so their area can differ a little from the AUC.",
 )
 PRECISION_RECALL = replace(
     ROC,
     title="Precision and recall",
     caption="Of those flagged, the share with the outcome.",
     draw=charts.precision_recall,
-    protected="The curves are coarsened.",
+    protected="The curves come from rounded counts.",
 )
 CALIBRATION = Chart(
     Query("risk.calibration", by="outcome model", order="bin"),
     "Calibration of the {model} model",
     "Above the diagonal the model promises too few events, and below it too many. Bars are 95% limits.",
     charts.calibration,
-    protected="Each dot is a tenth of the instances, or several where a tenth has too few events to show.",
+    protected="A tenth of the instances that has too few events gets no dot.",
 )
 DECISION_CURVES = Chart(
     Query("risk.decision_curve", by="outcome", order="model, step"),

@@ -87,7 +87,7 @@ def diagnoses(rows: pd.DataFrame, value: str = "log10_odds_ratio", fdr: float = 
     rows = rows[rows["kind"] == "diagnosis"]
     labels = [titled(*pair) for pair in zip(rows["variable"], rows["title"], strict=True)]
     rows = _by_cluster(
-        rows.assign(star=rows["q_value"] < fdr), labels, rows["prevalence"] - rows["rest_prevalence"], most
+        rows.assign(star=rows["q_value"] <= fdr), labels, rows["prevalence"] - rows["rest_prevalence"], most
     )
     if value == "prevalence":
         chart = basic.heatmap(rows, "label", "name", value, "Prevalence", ".0%")
