@@ -1,7 +1,7 @@
 -- work.export_quality_tables: view, version 1, compiled from models/registry/exports.py
 -- The input tables, with their persons. One that has no count of its own takes the registry's.
 -- Reads: quality.tables, store.diagnoses, store.drugs, store.labs, store.persons, store.procedures, store.stays
---   source [TEXT] The input table: persons, stays, diagnoses, procedures, labs or drugs.
+--   source [TEXT] The input table: persons, stays, diagnoses and so on.
 --   rows_read [BIGINT] Rows read. A line of a wide file counts once for each code in it, and at least once.
 --   rows_kept [BIGINT] Rows that passed every rule.
 --   rows_rejected [BIGINT] Faulty rows, which quality.rejects lists.

@@ -1,7 +1,7 @@
 -- work.export_quality_years: view, version 1, compiled from models/registry/exports.py
 -- The rows of each year, with their persons.
 -- Reads: quality.years, store.diagnoses, store.drugs, store.labs, store.procedures, store.stays
---   source [TEXT] The input table: persons, stays, diagnoses, procedures, labs or drugs.
+--   source [TEXT] The input table: persons, stays, diagnoses and so on.
 --   year [INT] The calendar year.
 --   rows [BIGINT] Kept rows dated in the year. A stay counts on its last day.
 --   days [BIGINT] Days of the year between the table's first and last date.
