@@ -4,10 +4,25 @@ import ibis
 import ibis.expr.types as ir
 from ibis import _
 
+from comorbase.codes.certainty import UNCONFIRMED
 from comorbase.modeling.definitions import model, ref
 from comorbase.models.registry.quality import DATED
+from comorbase.readers.files import FLAWS
+from comorbase.readers.rules import DROPPED, LEFT_OUT, MERGED, OPTED_OUT
 
 PERSONS = {"persons": "The persons who have these rows."}
+OUR_REASONS = [*FLAWS.values(), *UNCONFIRMED.values(), LEFT_OUT, MERGED, OPTED_OUT, "no code", "no result", "no drug"]
+OUR_REASONS += ["repeats another row", "the result is not numeric", "delivered before", "copy of an earlier file"]
+
+
+@model("work.export_quality_rules")
+def rules() -> ir.Table:
+    """The rules. A query's `dropped` text leaves only if the query spells it out: otherwise it is a row's own value."""
+    queries = ref("quality.queries").group_by("source").agg(query=_.query.group_concat(" "))
+    rows = ref("quality.rules").left_join(queries.filter(_.query.lower().contains("dropped")), "source")
+    spelled = _.query.contains("'" + _.rule.replace("'", "''") + "'")
+    own = (_.action == DROPPED) & _.query.notnull() & ~spelled & _.rule.notin(OUR_REASONS)
+    return rows.group_by("source", "action", rule=own.ifelse("other reasons", _.rule)).agg(rows=_.rows.sum())
 
 
 @model("work.export_quality_tables", columns=PERSONS)

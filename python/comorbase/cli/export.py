@@ -13,11 +13,8 @@ def export(
     """Write disclosure-checked tables and report.html."""
     import sys
 
-    from comorbase.engine.status import lag
     from comorbase.report.export import export as write
 
-    report, *tables = write(folder, study)
+    report, *tables = write(folder, study, warn=lambda message: print(message, file=sys.stderr))
     print(report)
     print(f"Wrote the report and {len(tables)} tables. Have them checked before they leave.", file=sys.stderr)
-    if behind := lag(study):
-        print(f"The warehouse is stale ({behind}). The export describes it as it is, not the study.", file=sys.stderr)

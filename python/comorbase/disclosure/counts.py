@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from comorbase.disclosure.rounding import nice, significant, to_step
+from comorbase.disclosure.rounding import Flags, Floats, nice, significant, to_step
 from comorbase.disclosure.sheet import Columns, Sheet, names
 from comorbase.study.export import Export
 from comorbase.udf.survival import poisson_limits
@@ -49,21 +49,25 @@ class Count(Rule):
         least = sheet.settings.min_count
         for name in self.names:
             exact = sheet.exact(name)
-            persons = np.minimum(exact, sheet.exact(self.persons or name).fillna(0))
+            persons = np.minimum(exact, np.nan_to_num(sheet.exact(self.persons or name)))
             (shown, slack), hidden = sheet.rounded(exact, persons), persons < least
             if self.among:
                 hidden |= self._covers(sheet, exact, persons, hidden)
             if self.of:
                 hidden |= sheet.exact(self.of) - exact < least
             if self.of in sheet.persons:
-                hidden |= sheet.hidden[self.of] & exact.notna()
+                hidden |= sheet.hidden[self.of] & ~np.isnan(exact)
             sheet.persons[name] = persons
             sheet.put(name, shown, hidden, slack)
 
-    def _covers(self, sheet: Sheet, exact: pd.Series, persons: pd.Series, hidden: pd.Series) -> pd.Series:
-        groups, least = [sheet.rows[name] for name in names(self.among)], sheet.settings.min_count
-        records, behind = (column.where(hidden, 0).groupby(groups).transform("sum") for column in (exact, persons))
-        return (records >= least) & (behind < least) & (persons.mask(hidden).groupby(groups).rank("first") == 1)
+    def _covers(self, sheet: Sheet, exact: Floats, persons: Floats, hidden: Flags) -> Flags:
+        least = sheet.settings.min_count
+        if not (hidden & (exact > persons)).any():
+            return hidden
+        records, behind = (sheet.by(np.where(hidden, n, 0), self.among).transform("sum") for n in (exact, persons))
+        smallest = sheet.by(np.where(hidden, np.nan, persons), self.among).rank("first") == 1
+        in_sum = sheet.rows[names(self.among)].notna().all(axis=1)
+        return np.asarray((records >= least) & (behind < least) & smallest & in_sum)
 
     def stated(self, settings: Export) -> str:
         least, step = settings.min_count, settings.round_to
@@ -88,7 +92,7 @@ class Rest(Rule):
         Count(name, persons=self.persons).apply(sheet)
         whole = sheet.exact(name) + sum(sheet.exact(other) for other in others)
         shown, slack = sheet.rounded(whole, whole)
-        least = sheet.rounded(sheet.every(0.0), whole)[0]
+        least = sheet.rounded(0 * whole, whole)[0]
         shown = np.maximum(shown - sum(sheet.shown[other] for other in others), least)
         sheet.put(name, shown, sheet.few([name, *others]), slack + sum(sheet.slack[other] for other in others))
 
@@ -109,7 +113,7 @@ class Time(Rule):
         shown, slack = sheet.rounded(count, persons)
         for name in self.names:
             exact = sheet.exact(name)
-            step = nice(sheet.settings.round_to * exact / persons, down=True).fillna(1)
+            step = nice(sheet.settings.round_to * exact / persons, 1, down=True)
             time = to_step(significant(exact / count * shown, 10), step)
             sheet.put(name, time, sheet.few(self.followed), slack * exact / count + step / 2)
 
@@ -126,13 +130,12 @@ class Derived(Rule):
     """Gives one column, or a tuple if the rule names several. A hidden value is NaN, and must give NaN."""
 
     def apply(self, sheet: Sheet) -> None:
-        with np.errstate(divide="ignore", invalid="ignore"):
-            found = self.formula(pd.DataFrame(sheet.shown))
-        any_hidden = pd.DataFrame(sheet.hidden).any(axis=1)
+        found = self.formula(pd.DataFrame(sheet.shown))
+        any_hidden = np.any([sheet.few(""), *sheet.hidden.values()], axis=0)
         for name, column in zip(self.names, found if len(self.names) > 1 else [found], strict=True):
-            values = significant(pd.Series(column, sheet.rows.index, dtype="float64"), 4)
-            given = sheet.rows[name].notna() if name in sheet.rows else sheet.every(True)
-            sheet.put(name, values.where(given), values.isna() & any_hidden)
+            values = significant(pd.Series(column, sheet.rows.index).to_numpy(np.float64, na_value=np.nan), 4)
+            withheld = np.isnan(sheet.exact(name)) if name in sheet.rows else False
+            sheet.put(name, np.where(withheld, np.nan, values), np.isnan(values) & any_hidden)
 
     def stated(self, settings: Export) -> str:
         return "recomputed from the protected columns of its row"

@@ -44,9 +44,10 @@ class _Steady(Estimate):
 
     def apply(self, sheet: Sheet) -> None:
         super().apply(sheet)
-        value, groups, sign = self.names[0], [sheet.rows[key] for key in names(self.keys)], 1 - 2 * self.start
-        sheet.shown[value] = sign * (sign * sheet.shown[value]).groupby(groups, dropna=False).cummax() + 0.0
-        sheet.slack[value] = sheet.slack[value].mask(sheet.hidden[value]).groupby(groups, dropna=False).cummax()
+        value, sign = self.names[0], 1 - 2 * self.start
+        sheet.shown[value] = sign * sheet.by(sign * sheet.shown[value], self.keys).cummax().to_numpy() + 0.0
+        slack = np.where(sheet.hidden[value], np.nan, sheet.slack[value])
+        sheet.slack[value] = sheet.by(slack, self.keys).cummax().to_numpy()
 
 
 def _on_days(keys: list[str], own_days: bool, rows: pd.DataFrame, settings: Export) -> pd.DataFrame:

@@ -3,10 +3,9 @@
 from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
-import pandas as pd
 
 from comorbase.disclosure.counts import Rule
-from comorbase.disclosure.rounding import P_LEVELS, last_digit, nice
+from comorbase.disclosure.rounding import P_LEVELS, Flags, Floats, last_digit, nice
 from comorbase.disclosure.sheet import Columns, Sheet
 from comorbase.study.export import Export
 from comorbase.udf.wald import Z_95
@@ -32,11 +31,11 @@ class Estimate(Dependent):
     def apply(self, sheet: Sheet) -> None:
         value, lower, upper = map(sheet.exact, self.names)
         hidden = sheet.few(self.needs) | sheet.few(self.events)
-        worth = sheet.settings.round_to * (value - self.start).abs() / sheet.fewest(self.events)
+        worth = sheet.settings.round_to * np.abs(value - self.start) / sheet.fewest(self.events)
         for name, step in zip(self.names, self._steps(value, lower, upper, worth), strict=True):
-            sheet.put_in_steps(name, nice(step).fillna(last_digit(sheet.exact(name), 2)), hidden)
+            sheet.put_in_steps(name, nice(step, last_digit(sheet.exact(name), 2)), hidden)
 
-    def _steps(self, value: pd.Series, lower: pd.Series, upper: pd.Series, worth: pd.Series) -> list[pd.Series]:
+    def _steps(self, value: Floats, lower: Floats, upper: Floats, worth: Floats) -> list[Floats]:
         return [np.fmax((upper - lower) / (4 * Z_95), worth)] * 3
 
     def stated(self, settings: Export) -> str:
@@ -47,9 +46,8 @@ class Estimate(Dependent):
 class Ratio(Estimate):
     """A hazard, odds or rate ratio and its limits, whose standard error is that of the log."""
 
-    def _steps(self, value: pd.Series, lower: pd.Series, upper: pd.Series, worth: pd.Series) -> list[pd.Series]:
-        with np.errstate(divide="ignore", invalid="ignore"):
-            share = np.fmax(np.log(upper / lower) / (4 * Z_95), worth / value).clip(upper=0.4)
+    def _steps(self, value: Floats, lower: Floats, upper: Floats, worth: Floats) -> list[Floats]:
+        share = np.minimum(np.fmax(np.log(upper / lower) / (4 * Z_95), worth / value), 0.4)
         return [share * column for column in (value, lower, upper)]
 
 
@@ -66,12 +64,10 @@ class Mean(Dependent):
         for name in self.names:
             self._put(sheet, name, 1 if name == self.sd else 0.5, sheet.few(self.needs))
 
-    def _put(self, sheet: Sheet, name: str, errors: float, hidden: pd.Series) -> None:
+    def _put(self, sheet: Sheet, name: str, errors: float, hidden: Flags) -> None:
         exact = sheet.exact(name)
-        sd = sheet.exact(self.sd) if isinstance(self.sd, str) else self.sd or exact.abs()
-        sheet.put_in_steps(
-            name, nice(errors * sd / sheet.fewest(self.needs) ** 0.5).fillna(last_digit(exact, 2)), hidden
-        )
+        sd = sheet.exact(self.sd) if isinstance(self.sd, str) else self.sd or np.abs(exact)
+        sheet.put_in_steps(name, nice(errors * sd / np.sqrt(sheet.fewest(self.needs)), last_digit(exact, 2)), hidden)
 
     def stated(self, settings: Export) -> str:
         sd = self.sd or "its size"
@@ -88,7 +84,7 @@ class Quantile(Mean):
     def apply(self, sheet: Sheet) -> None:
         few = sheet.fewest(self.needs) * self.tail < sheet.settings.min_count
         for name in self.names:
-            self._put(sheet, name, 1, sheet.few(self.needs) | (few & sheet.rows[name].notna()))
+            self._put(sheet, name, 1, sheet.few(self.needs) | (few & ~np.isnan(sheet.exact(name))))
 
     def stated(self, settings: Export) -> str:
         least, sd = settings.min_count / self.tail, self.sd or "its size"
@@ -115,10 +111,9 @@ class PValue(Dependent):
     def apply(self, sheet: Sheet) -> None:
         for name in self.names:
             exact = sheet.exact(name)
-            place = np.searchsorted(P_LEVELS, exact.fillna(1).clip(upper=1))
-            shown = pd.Series(P_LEVELS[place]).where(exact.notna())
-            sheet.put(name, shown, sheet.few(self.needs))
-            sheet.slack[name] = shown - np.append(0, P_LEVELS)[place]
+            place = np.searchsorted(P_LEVELS, np.fmin(exact, 1))
+            shown = np.where(np.isnan(exact), np.nan, P_LEVELS[place])
+            sheet.put(name, shown, sheet.few(self.needs), shown - np.append(0, P_LEVELS)[place])
 
     def stated(self, settings: Export) -> str:
         levels = ", ".join(f"{level:g}" for level in P_LEVELS[::-1])

@@ -1,7 +1,10 @@
 """Apply a view's declared protection to its rows."""
 
+import csv
+import io
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -25,38 +28,50 @@ class Protected:
 
     def where(self, **values: Any) -> "Protected":
         """The rows that have these values, or one of a list of them."""
-        rows = pd.Series(True, self.frame.index)
-        for column, value in values.items():
-            rows &= self.frame[column].isin(choices(value))
+        if not values:
+            return self
+        rows = np.all([self.frame[column].isin(choices(value)) for column, value in values.items()], axis=0)
         return Protected(self.frame[rows], self.hidden[rows])
 
     def text(self) -> pd.DataFrame:
         """Every cell as it is written: marked if hidden, empty if it has no value."""
-        cells = {}
-        for name, column in self.frame.items():
-            if pd.api.types.is_float_dtype(column):
-                codes, distinct = pd.factorize(column)
-                written = pd.Series(np.array([f"{value:.12g}" for value in distinct] + [""])[codes], column.index)
-            else:
-                written = column.astype("string").fillna("")
-            if pd.api.types.is_bool_dtype(column):
-                written = written.str.lower()
-            cells[name] = written.astype("string").mask(self.hidden[name], HIDDEN)
-        return pd.DataFrame(cells)
+        return pd.DataFrame(self._cells(str), self.frame.index, dtype="string")
 
     def csv(self) -> bytes:
         """UTF-8. Text that a spreadsheet would run as a formula gets an apostrophe in front."""
-        cells = self.text()
-        words = [str(name) for name, column in self.frame.items() if not pd.api.types.is_numeric_dtype(column)]
-        texts = pd.DataFrame(
-            {"cell": pd.unique(np.append(cells.columns, cells[words].to_numpy(object)))}, dtype="string"
-        )
-        with _memory().cursor() as con:
-            changed = f"SELECT cell, {spreadsheet_text('cell')} AS inert FROM texts WHERE inert <> cell"
-            inert = dict(con.register("texts", texts).execute(changed).fetchall())
-        if inert:
-            cells = cells.replace(dict.fromkeys(words, inert)).rename(columns=inert)
-        return str(cells.to_csv(index=False, lineterminator="\n")).encode()
+        cells, file = self._cells(inert), io.StringIO()
+        csv.writer(file, lineterminator="\n").writerows([map(inert, cells), *zip(*cells.values(), strict=True)])
+        return file.getvalue().encode()
+
+    def _cells(self, words: Callable[[str], str]) -> dict[str, np.ndarray]:
+        def written(value: Any) -> str:
+            if isinstance(value, bool):
+                return str(value).lower()
+            return (
+                f"{value:.12g}"
+                if isinstance(value, float)
+                else str(value)
+                if isinstance(value, int)
+                else words(str(value))
+            )
+
+        cells = {}
+        for (name, column), hidden in zip(self.frame.items(), self.hidden.to_numpy(bool).T, strict=True):
+            codes, distinct = pd.factorize(column.astype("string") if column.dtype == object else column)
+            texts = np.array([*map(written, distinct.tolist()), HIDDEN, ""], object)
+            cells[str(name)] = texts[np.where(hidden, -2, codes)]
+        return cells
+
+
+def inert(text: str) -> str:
+    """Text that a spreadsheet does not run."""
+    return text if text[:1].isalnum() else _inert(text)
+
+
+@lru_cache(maxsize=10_000)
+def _inert(text: str) -> str:
+    with _memory().cursor() as con:
+        return str(con.execute(f"SELECT {spreadsheet_text('$1::VARCHAR')}", [text]).fetchall()[0][0])
 
 
 @cache
@@ -75,14 +90,14 @@ def choices(value: Any) -> list[Any]:
 
 def protect(rows: pd.DataFrame, protection: Protection, settings: Export) -> Protected:
     sheet = worked(rows, protection, settings)
-    columns = sorted(protection.columns, key=lambda name: [*rows.columns, *protection.columns].index(name))
-    frame, hidden = (
-        pd.DataFrame(part, sheet.rows.index).reindex(columns=columns, fill_value=False)[sheet.listed]
-        for part in (sheet.shown, sheet.hidden)
-    )
-    places = [[*names(rule.within), *rule.names] for rule in protection.rules if isinstance(rule, Order)]
-    order = frame.sort_values(places[0], kind="stable").index if places else frame.index
-    return Protected(frame.loc[order].reset_index(drop=True), hidden.loc[order].reset_index(drop=True))
+    at, given = np.flatnonzero(sheet.listed), [*rows.columns, *protection.columns]
+    columns = sorted(protection.columns, key=given.index)
+    frame = pd.DataFrame({name: sheet.shown[name] for name in columns}, copy=False)
+    for rule in protection.rules:
+        if isinstance(rule, Order):
+            at = frame.iloc[at].sort_values([*names(rule.within), *rule.names], kind="stable").index.to_numpy()
+    hidden = np.column_stack([sheet.hidden.get(name, sheet.few(""))[at] for name in columns])
+    return Protected(frame.iloc[at].reset_index(drop=True), pd.DataFrame(hidden, columns=columns))
 
 
 def worked(rows: pd.DataFrame, protection: Protection, settings: Export) -> Sheet:
@@ -91,10 +106,11 @@ def worked(rows: pd.DataFrame, protection: Protection, settings: Export) -> Shee
         rows = protection.prepare(rows, settings)
     # The view's own order may follow the exact counts.
     rows = rows.sort_values(protection.keys, kind="stable", ignore_index=True)
-    sheet = Sheet(rows, settings, pd.Series(True, rows.index), {key: rows[key] for key in protection.keys})
+    sheet = Sheet(rows, settings, np.ones(len(rows), bool), {key: rows[key] for key in protection.keys})
     sheet.listed = ~sheet.few(protection.listed)
     if isinstance(protection.always, str) and len(rows):
-        sheet.listed |= pd.Series(rows.eval(protection.always, engine="python")).fillna(False).astype(bool)
-    for rule in protection.rules:
-        rule.apply(sheet)
+        sheet.listed |= pd.Series(rows.eval(protection.always, engine="python")).to_numpy(bool, na_value=False)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        for rule in protection.rules:
+            rule.apply(sheet)
     return sheet

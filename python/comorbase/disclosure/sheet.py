@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from comorbase.disclosure.rounding import nice, significant, to_step
+from comorbase.disclosure.rounding import Flags, Floats, nice, significant, to_step
 from comorbase.study.export import Export
 
 Columns = str | Sequence[str]
@@ -21,44 +22,49 @@ def names(columns: Columns) -> list[str]:
 class Sheet:
     rows: pd.DataFrame
     settings: Export
-    listed: pd.Series
-    shown: dict[str, pd.Series] = field(default_factory=dict)
-    hidden: dict[str, pd.Series] = field(default_factory=dict)
-    slack: dict[str, pd.Series] = field(default_factory=dict)
+    listed: Flags
+    shown: dict[str, Any] = field(default_factory=dict)
+    hidden: dict[str, Flags] = field(default_factory=dict)
+    slack: dict[str, Floats] = field(default_factory=dict)
     """The most by which rounding can have moved each number."""
-    persons: dict[str, pd.Series] = field(default_factory=dict)
+    persons: dict[str, Floats] = field(default_factory=dict)
     """Those behind each count."""
 
-    def exact(self, name: str) -> pd.Series:
-        return pd.Series(self.rows[name].to_numpy(np.float64, na_value=np.nan))
+    def exact(self, name: str) -> Floats:
+        return self.rows[name].to_numpy(np.float64, na_value=np.nan)
 
-    def every(self, value: float | bool) -> pd.Series:
-        return pd.Series(value, self.rows.index)
+    def by(self, values: Floats, keys: Columns) -> Any:
+        """The values, in groups of the rows that agree in these columns."""
+        groups = [self.rows[key] for key in names(keys)] or [pd.Series(0, self.rows.index)]
+        return pd.Series(values).groupby(groups, dropna=False)
 
-    def few(self, needs: Columns | None) -> pd.Series:
+    def few(self, needs: Columns | None) -> Flags:
         """Whether one of these counts is hidden. One that does not leave is too few if it is small or missing."""
-        found = self.every(False)
+        found = np.zeros(len(self.rows), bool)
         for name in self.persons if needs is None else names(needs):
             found |= self.hidden[name] if name in self.persons else ~(self.exact(name) >= self.settings.min_count)
         return found
 
-    def fewest(self, needs: Columns | None) -> pd.Series:
+    def fewest(self, needs: Columns | None) -> Floats:
         """The persons behind the smallest of these counts; missing if there is none."""
-        found = self.every(np.nan)
+        found = np.full(len(self.rows), np.nan)
         for name in self.persons if needs is None else names(needs):
             found = np.fmin(found, self.persons[name] if name in self.persons else self.exact(name))
         return found
 
-    def rounded(self, counts: pd.Series, persons: pd.Series) -> tuple[pd.Series, pd.Series]:
+    def rounded(self, counts: Floats, persons: Floats) -> tuple[Floats, Floats]:
         """The counts in steps of round_to persons' worth, but none below min_count, and the slack of each."""
-        step = self.settings.round_to * nice(counts / persons).fillna(1).clip(lower=1)
+        step = self.settings.round_to * np.maximum(nice(counts / persons, 1), 1)
         least = np.ceil(self.settings.min_count / step) * step
         return np.maximum(to_step(counts, step), least), np.maximum(step / 2, least - counts)
 
-    def put(self, name: str, values: pd.Series, hidden: pd.Series, slack: pd.Series | None = None) -> None:
+    def put(self, name: str, values: Floats, hidden: Flags, slack: Floats | None = None) -> None:
+        self.shown[name], self.hidden[name] = np.where(hidden, np.nan, significant(values, 12)), hidden
         if slack is not None:
-            values, self.slack[name] = significant(values, 12), slack
-        self.shown[name], self.hidden[name] = values.mask(hidden), hidden
+            self.slack[name] = slack
 
-    def put_in_steps(self, name: str, step: pd.Series, hidden: pd.Series) -> None:
+    def put_in_steps(self, name: str, step: Floats, hidden: Flags) -> None:
         self.put(name, to_step(self.exact(name), step), hidden, step / 2)
+
+    def put_other(self, name: str, values: pd.Series, hidden: Flags) -> None:
+        self.shown[name], self.hidden[name] = values.mask(hidden), hidden

@@ -3,12 +3,14 @@
 import re
 from dataclasses import dataclass
 
+import numpy as np
+
 from comorbase.disclosure.counts import Rule
 from comorbase.disclosure.estimates import Dependent
-from comorbase.disclosure.sheet import Columns, Sheet, names
+from comorbase.disclosure.sheet import Columns, Sheet
 from comorbase.study.export import Export
 
-_TELLING = re.compile(r"""(?<!\w)(?:"[^"]*"|'[^']*'(?!\w))|(?<![\w.])\d(?:[\d,.:/-]*\d)?""")
+_TELLING = re.compile(r"""(?<!\w)(?:"[^"]*"|'[^']*'(?!\w))|(?<![\w.])(?<![A-Z]-)\d(?:[\d,.:/-]*\d)?""")
 
 
 def without_data(text: str) -> str:
@@ -21,7 +23,7 @@ class Label(Dependent):
 
     def apply(self, sheet: Sheet) -> None:
         for name in self.names:
-            sheet.put(name, sheet.rows[name].convert_dtypes(), sheet.few(self.needs))
+            sheet.put_other(name, sheet.rows[name].convert_dtypes(), sheet.few(self.needs))
 
     def stated(self, settings: Export) -> str:
         return "label or verdict: hidden with its counts, else as it is"
@@ -32,7 +34,7 @@ class Reason(Dependent):
 
     def apply(self, sheet: Sheet) -> None:
         for name in self.names:
-            sheet.put(name, sheet.rows[name].map(without_data, "ignore").astype("string"), sheet.few(self.needs))
+            sheet.put_other(name, sheet.rows[name].map(without_data, "ignore").astype("string"), sheet.few(self.needs))
 
     def stated(self, settings: Export) -> str:
         return "reason: hidden with its counts, else without its numbers and quoted text"
@@ -45,9 +47,9 @@ class Order(Rule):
     within: Columns = ""
 
     def apply(self, sheet: Sheet) -> None:
-        [name], groups = self.names, [sheet.rows[key] for key in names(self.within)] or sheet.every(0)
-        places = sheet.exact(name).where(sheet.listed).groupby(groups, dropna=False).rank("dense")
-        sheet.put(name, places.astype("Int64"), sheet.every(False))
+        [name] = self.names
+        places = sheet.by(np.where(sheet.listed, sheet.exact(name), np.nan), self.within).rank("dense")
+        sheet.put_other(name, places.astype("Int64"), sheet.few(""))
 
     def stated(self, settings: Export) -> str:
         return "place among the rows that leave"

@@ -8,7 +8,7 @@ from plotly.offline import get_plotlyjs
 
 from comorbase import analyses
 from comorbase.charts.theme import CONFIG
-from comorbase.disclosure import HIDDEN
+from comorbase.disclosure.notes import EVERYTHING, rules_note
 from comorbase.report import methods
 from comorbase.report.page import Material, Page
 
@@ -24,18 +24,9 @@ def render(material: Material) -> str:
         material.citation or f"Refresh {material.run} of {material.finished:%Y-%m-%d}, built with comorbase {version}.",
         "byline",
     )
-    if material.edited:
-        page.text(
-            f"Edited by hand after the refresh: {', '.join(material.edited)}. The methods below do not describe what "
-            "comes from them. A refresh restores them.",
-            "warning",
-        )
-    page.text(
-        f"Counts under {rules.min_count}, zero included, are shown as {HIDDEN}, and so is what rests on them. A row "
-        f"whose name comes from the data is left out unless {rules.min_count} persons are behind it. Other counts are "
-        f"rounded to a multiple of {rules.round_to}, so parts may not add up to their total.",
-        "notice",
-    )
+    for about, note in material.notes:
+        page.text(note if about == EVERYTHING else f"On {about}: {note}", "warning")
+    page.text(rules_note(rules).note, "notice")
     for section in (*(report for _, report in analyses.parts("report")), methods):
         section.write(page, material)
     links = "".join(

@@ -4,13 +4,16 @@ import csv
 import os
 import re
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 import pandas as pd
 
 from comorbase.disclosure import Protected, protected_tables, settings_for
 from comorbase.disclosure.filter import unprotected
+from comorbase.disclosure.notes import Note, notes, rules_note
 from comorbase.disclosure.reading import protection_of
+from comorbase.engine.status import lag
 from comorbase.errors import UserError
 from comorbase.report.document import render
 from comorbase.report.page import Material
@@ -22,23 +25,33 @@ from comorbase.warehouse.older import connect_as_today
 
 REPORT = "report.html"
 COLUMNS = "export.columns.csv"
+NOTES = "export.notes.csv"
 
 
-def export(folder: str | Path, study: str | Path = "study.toml") -> list[Path]:
-    """Write the report and every exportable view that has rows. Returns the files, the report first."""
+def export(
+    folder: str | Path, study: str | Path = "study.toml", *, warn: Callable[[str], None] | None = None
+) -> list[Path]:
+    """Write the report and every exportable view that has rows. Returns the files, the report first.
+
+    The files say if the warehouse is stale. `warn` is also told why, which may quote the data.
+    """
     folder, warehouse = Path(folder), warehouse_path(study)
     if frozen.is_frozen(folder):
         raise UserError(f"{folder} is a frozen copy, which stays as it is. Export to another folder.")
+    if (behind := lag(Path(study))) and warn:
+        warn(f"The warehouse is stale ({behind}). The export describes it as it is, and says so.")
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with connect_as_today(warehouse) as con:
             settings = settings_for(study, con)
             tables = protected_tables(con, settings)
             filled = {view: table for view, table in tables.items() if len(table.frame)}
+            said = notes(con, stale=bool(behind))
             files = {
-                REPORT: render(Material.of(con, tables, settings, frozen.citation(warehouse))).encode(),
+                REPORT: render(Material.of(con, tables, settings, frozen.citation(warehouse), said)).encode(),
                 **{f"{view}.csv": table.csv() for view, table in filled.items()},
                 COLUMNS: _dictionary(con, filled, settings).csv(),
+                NOTES: unprotected(pd.DataFrame([*said, rules_note(settings)], columns=Note._fields)).csv(),
             }
         _replace(folder, files)
     except OSError as error:

@@ -1,7 +1,7 @@
 """What a report is made from, and the pieces that it is made of. All text is escaped here."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -15,7 +15,7 @@ from plotly.utils import PlotlyJSONEncoder
 from comorbase import analyses
 from comorbase.charts.theme import Figure
 from comorbase.disclosure import Protected
-from comorbase.engine.edits import edited_since_refresh
+from comorbase.disclosure.notes import Note
 from comorbase.engine.provenance import Provenance
 from comorbase.panels import Chart, Panel, Query, Rows, Table
 from comorbase.panels.cells import html_table
@@ -44,26 +44,33 @@ class Material:
     run: int
     finished: datetime
     provenance: Provenance
-    edited: list[str]
-    """The tables and views that someone has changed by hand since."""
+    notes: Sequence[Note]
+    """That the warehouse is stale or edited, and what limits the validity of its results."""
     citation: str | None
 
     @classmethod
-    def of(cls, con: Connection, tables: Mapping[str, Protected], disclosure: Export, citation: str | None) -> Self:
+    def of(
+        cls,
+        con: Connection,
+        tables: Mapping[str, Protected],
+        disclosure: Export,
+        citation: str | None,
+        notes: Sequence[Note] = (),
+    ) -> Self:
         def rows(query: str) -> list[tuple[Any, ...]]:
             return con.execute(query).fetchall()
 
         [(run, finished)] = rows("SELECT run_id, finished FROM meta.runs ORDER BY 1 DESC LIMIT 1")
         [(source,)] = rows("SELECT {'calendar': calendar, 'system': analysis_system} FROM store.source")
         titles = dict(rows("SELECT category, title FROM codes.categories"))
-        made, edited = Provenance.of(con, ALIAS), edited_since_refresh(con, ALIAS)
+        made = Provenance.of(con, ALIAS)
         resolved = {
             analysis.section: row
             for analysis, module in analyses.parts("methods")
             if hasattr(module, "RESOLVED") and made.settings.get(analysis.section)
             for (row,) in rows(f"SELECT chosen FROM settings.{quote(module.RESOLVED)} AS chosen")
         }
-        return cls(tables, disclosure, made.settings, source, resolved, titles, run, finished, made, edited, citation)
+        return cls(tables, disclosure, made.settings, source, resolved, titles, run, finished, made, notes, citation)
 
     def __call__(self, view: str, /, **selection: Any) -> pd.DataFrame:
         return self.tables[view].where(**selection).frame

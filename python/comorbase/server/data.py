@@ -9,9 +9,10 @@ import duckdb
 import pandas as pd
 import streamlit as st
 
-from comorbase.disclosure import protected, settings_for
+from comorbase.disclosure import settings_for
+from comorbase.disclosure.downloads import download
 from comorbase.engine.provenance import HELD_SECTIONS, listed
-from comorbase.engine.status import Status, read_status
+from comorbase.engine.status import Status, lag, read_status
 from comorbase.errors import UserError
 from comorbase.panels import Exact, Panel, Query, Rows
 from comorbase.panels.rows import where
@@ -108,8 +109,9 @@ def disclosure() -> Export | None:
 
 
 def protected_csv(name: str, selection: dict[str, Any]) -> bytes:
+    stale = bool(lag(study()))
     with connect_as_today(study()) as con:
-        return protected(con, name, settings_for(study(), con), **selection).csv()
+        return download(con, name, settings_for(study(), con), selection, stale)
 
 
 @st.cache_data(max_entries=4, ttl=30, show_spinner=False)

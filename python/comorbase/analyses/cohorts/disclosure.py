@@ -17,6 +17,12 @@ from comorbase.disclosure.rules import (
 CURVE = "cohort outcome stratum"
 STRATA = "cohort outcome variable"
 
+NOTES = (
+    "overstates rates and risks",
+    "(immortal time)",
+    "days, rates and curves are left out",
+)
+
 VIEWS: Declarations = {
     **person_level("cohorts", "members index_stays outcomes covariates"),
     "cohorts.attrition": Protection(

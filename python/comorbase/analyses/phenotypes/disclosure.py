@@ -33,6 +33,14 @@ def _evidence(rows: pd.DataFrame) -> pd.Series:
     return 10 * np.log10((rows["persons"] + prior) / (others + 1 - prior) * (1 - prior) / prior)
 
 
+NOTES = (
+    "predict no better than single ones",
+    "with no washout. For the paper",
+    "is shorter than it seems",
+    "so the sets are not matched on it",
+    "so that floor is lowered",
+)
+
 VIEWS: Declarations = {
     **comparison.VIEWS,
     **person_level("phenotypes", "cohort person_items person_features"),

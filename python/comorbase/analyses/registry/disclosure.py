@@ -5,6 +5,11 @@ from comorbase.disclosure.rules import PERSON_LEVEL, Count, Declarations, Label,
 SOURCE_DETAILS = Withheld("the source's file names, columns and queries may name servers or persons")
 _ROWS = Count("rows", persons="persons")
 
+NOTES = (
+    "count as observed only until their last record",
+    "What is open-ended is censored",
+)
+
 VIEWS: Declarations = {
     **person_level("core", "persons coverage stays diagnoses procedures labs drugs"),
     "quality.rejects": PERSON_LEVEL,

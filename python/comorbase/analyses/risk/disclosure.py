@@ -56,6 +56,13 @@ def _treat_all(rows: pd.DataFrame) -> pd.Series:
     return net_benefit(hits + missed, false_alarms + spared, sum(_cells(rows)), rows["threshold"])
 
 
+NOTES = (
+    "is no better than chance",
+    "Those who stayed well drop out",
+    "rests on diagnoses alone",
+    "so an entry counts only after them",
+)
+
 VIEWS: Declarations = {
     **person_level("risk", "instances labels features predictions"),
     "risk.boosters": Withheld("a fitted model can give away the persons that it was trained on"),

@@ -30,6 +30,12 @@ def _prevalences(rows: pd.DataFrame) -> tuple[pd.Series, ...]:
     )
 
 
+NOTES = (
+    "the clusters are no findings",
+    "may have more latent classes",
+    "diagnoses count, with no washout",
+)
+
 VIEWS: Declarations = {
     **person_level("subgroups", "cohort profiles members latent lab_values survival_times"),
     "subgroups.models": Withheld("a model holds the diagnoses of single persons"),
