@@ -10,6 +10,7 @@ from toy import by_hand, refresh
 
 import comorbase
 from comorbase.assets import DASHBOARDS
+from comorbase.disclosure.notes import notes
 from comorbase.engine import provenance, records
 from comorbase.engine.freeze import freeze
 from comorbase.engine.status import lag, read_status
@@ -51,7 +52,7 @@ def edit(folder, *changes):
 
 def material(folder):
     with comorbase.connect(folder, functions=False) as con:
-        return Material.of(con, {}, Export(), None)
+        return Material.of(con, {}, Export(), None, notes(con, stale=False))
 
 
 def reported(folder):
@@ -171,11 +172,11 @@ def test_a_refresh_does_not_claim_what_an_unfinished_one_computed_under_other_co
 
 def test_edits_by_hand_are_told_and_undone(folder):
     by_hand(folder, "DELETE FROM cohorts.attrition WHERE step = 1; CREATE OR REPLACE VIEW quality.years AS SELECT 1")
-    assert material(folder).edited == ["cohorts.attrition", "quality.years"]
+    assert "Edited by hand after the refresh: cohorts.attrition, quality.years." in str(material(folder).notes)
     assert "quality.years was edited by hand" in read_status(folder).text()
     refresh(folder)
     (folder / ".warehouse.duckdb.work" / "checked.txt").unlink()
-    assert material(folder).edited == []
+    assert "Edited" not in str(material(folder).notes)
 
 
 def test_every_step_belongs_to_the_section_of_its_analysis(analysed):

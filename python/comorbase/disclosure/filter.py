@@ -45,15 +45,9 @@ class Protected:
 
     def _cells(self, words: Callable[[str], str]) -> dict[str, np.ndarray]:
         def written(value: Any) -> str:
-            if isinstance(value, bool):
+            if isinstance(value, int):
                 return str(value).lower()
-            return (
-                f"{value:.12g}"
-                if isinstance(value, float)
-                else str(value)
-                if isinstance(value, int)
-                else words(str(value))
-            )
+            return f"{value:.12g}" if isinstance(value, float) else words(str(value))
 
         cells = {}
         for (name, column), hidden in zip(self.frame.items(), self.hidden.to_numpy(bool).T, strict=True):
