@@ -39,7 +39,8 @@ class Record:
     def works_for(self) -> str:
         """The section of the study that it serves. The fixed SQL serves that of its folder in models/."""
         fixed = (output.relation for output in self.outputs if output.relation.origin.startswith("models/"))
-        return self.section or next((analyses.get(relation.analysis).section for relation in fixed), "views")
+        homes = ("source" if each.analysis == "shared" else analyses.get(each.analysis).section for each in fixed)
+        return self.section or next(homes, "views")
 
 
 def values(rows: Iterable[Iterable[object]]) -> str:
