@@ -9,7 +9,7 @@ import pandas as pd
 INTERNAL_SCHEMAS = ("store", "work", "settings", "meta")
 HIDDEN = "[REDACTED]"
 COUNT = re.compile(
-    r"(^|_)(persons|entries|instances|events|deaths|cases|women|support|rows|records|repairs|diagnoses|at_risk|"
+    r"(^|_)(persons|entries|instances|events|so_far|deaths|cases|women|support|rows|records|repairs|diagnoses|at_risk|"
     r"censored|matched|left_out|positives|negatives|numerator|denominator|with|without|only_[ab]|neither|[ab]_first|"
     r"same_day|both|read|kept|rejected|dropped)$"
 )
@@ -17,7 +17,7 @@ COUNT = re.compile(
 
 
 def tables(folder):
-    files = sorted(path for path in folder.glob("*.csv") if path.name != "export.columns.csv")
+    files = sorted(path for path in folder.glob("*.csv") if not path.name.startswith("export."))
     return {path.stem: pd.read_csv(path, dtype=str, keep_default_na=False) for path in files}
 
 

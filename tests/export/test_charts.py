@@ -43,13 +43,11 @@ def test_every_panel_draws_without_webgl(sources, kind):
     assert seen >= {name for name, panel in panels.defined().items() if source.offers(panel.query)} - FAULTS
 
 
-def test_a_hidden_cell_is_marked_and_sorts_last(sources):
-    table, own = panels.defined()["cohorts.conditions"], {"section": "Charlson comorbidity index"}
-    exact, protected = (table.cells(table.rows(s, cohort="heart_failure", **own))[0] for s in sources.values())
-    small = exact["Condition"][exact["Entries"].str.replace(",", "").astype(int).between(1, 7)]
-    hidden = protected["Entries"] == HIDDEN
-    assert len(small) and set(small) <= set(protected["Condition"][hidden])
-    assert hidden.is_monotonic_increasing
+def test_a_hidden_cell_is_marked(sources):
+    table = panels.defined()["subgroups.contingency"]
+    rows = table.rows(sources["protected"], index_code="J45", method="lca")
+    marked = table.cells(rows)[0]["Persons"] == HIDDEN
+    assert marked.any() and marked.tolist() == rows.frame["cluster_with"].isna().tolist()
 
 
 def test_a_table_has_subheadings_and_its_text_stays_text():

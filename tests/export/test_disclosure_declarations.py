@@ -1,5 +1,6 @@
 """Every public view says how it is protected, or that it never leaves."""
 
+import ast
 import io
 import re
 from pathlib import Path
@@ -8,6 +9,8 @@ import pandas as pd
 import pytest
 from exported import INTERNAL_SCHEMAS
 
+import comorbase
+from comorbase import analyses
 from comorbase.disclosure import protect
 from comorbase.disclosure.declarations import declarations
 from comorbase.disclosure.reading import IDENTIFIERS
@@ -50,6 +53,15 @@ def test_an_export_holds_no_identifier_date_or_unprotected_count(view):
         )
         if counts_people and "INT" in column.type:
             assert column.name not in protection.columns or isinstance(protection.rule_of(column.name), Count | Rest)
+
+
+def test_every_note_that_may_leave_is_one_that_a_step_gives():
+    """A note that was reworded would stay behind without a word."""
+    files = [path for path in Path(comorbase.__file__).parent.rglob("*.py") if path.name != "disclosure.py"]
+    nodes = (node for path in files for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
+    texts = "\n".join(node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str))
+    phrases = [phrase for _, module in analyses.parts("disclosure") for phrase in getattr(module, "NOTES", ())]
+    assert phrases and [phrase for phrase in phrases if phrase not in texts] == []
 
 
 def test_the_view_worked_through_in_the_docs_leaves_as_they_say():

@@ -139,7 +139,8 @@ def test_a_second_export_replaces_the_first_and_takes_the_new_rules(study, tmp_p
     assert list(regions) == ["region", "persons", "born"] and regions.persons.tolist() == ["200"] * 5
     export(tmp_path, edited(study, "min_count = 300\nround_to = 100\n"))
     assert not (tmp_path / "views.regions.csv").exists() and (tmp_path / "my.notes.csv").read_text() == "mine"
-    assert set(exported.tables(tmp_path)["subgroups.summary"].query("index_code == 'J45'").persons) == {exported.HIDDEN}
+    assert set(exported.tables(tmp_path)["subgroups.diseases"].persons) == {"500"}
+    assert not (tmp_path / "subgroups.labs.csv").exists()
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cache
 from html import escape
@@ -47,6 +47,7 @@ class Material:
     notes: Sequence[Note]
     """That the warehouse is stale or edited, and what limits the validity of its results."""
     citation: str | None
+    _read: dict[str, Protected] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(
@@ -80,15 +81,21 @@ class Material:
 
     def read(self, query: Query, selection: dict[str, Any], choice: Mapping[str, Any]) -> Rows:
         """The query's condition and order see only protected values."""
-        table = self.tables[query.view].where(**selection)
-        places = list(range(len(table.frame)))
-        if places:
-            ties = query if query.order == "ALL" else replace(query, order=f"{query.order}, _place")
-            with _memory().cursor() as con:
-                con.register("protected", table.frame.assign(_place=places))
-                places = con.execute(ties.over("protected")).df()["_place"].tolist()
-        frame, hidden = (part.iloc[places].reset_index(drop=True) for part in (table.frame, table.hidden))
-        return Rows(self, frame, "", query.view, selection, choice, hidden)
+        if (asked := repr((query, selection))) not in self._read:
+            self._read[asked] = _ordered(self.tables[query.view].where(**selection), query)
+        table = self._read[asked]
+        return Rows(self, table.frame.copy(deep=False), "", query.view, selection, choice, table.hidden)
+
+
+def _ordered(table: Protected, query: Query) -> Protected:
+    places = list(range(len(table.frame)))
+    if len(places) > 1 or (places and query.only):
+        ties = query if query.order == "ALL" else replace(query, order=f"{query.order}, _place")
+        used = [name for name in table.frame if query.order == "ALL" or str(name) in f"{query.only} {query.order}"]
+        with _memory().cursor() as con:
+            con.register("protected", table.frame[used].assign(_place=places))
+            places = con.execute(ties.over("protected")).fetchnumpy()["_place"].tolist()
+    return Protected(*(part.iloc[places].reset_index(drop=True) for part in (table.frame, table.hidden)))
 
 
 class Page:
