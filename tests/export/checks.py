@@ -1,5 +1,7 @@
 """What the property tests compare: a view's exact rows beside what leaves of them. Nothing here names a view."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -29,7 +31,7 @@ def stated_rounding(sheet, rule, name):
     two_digits = 0.05 * np.abs(exact)
 
     def half_of_about(size):
-        return np.where((size > 0) & np.isfinite(size), 0.8 * size, two_digits)
+        return np.where((size > 0) & np.isfinite(size), np.maximum(0.8 * size, two_digits / 1000), two_digits)
 
     def of_count(count):
         return np.where(sheet.exact(count) < 1.4 * sheet.fewest(count), step / 2, 0.8 * step * per_person(count))
@@ -61,8 +63,10 @@ def stated_rounding(sheet, rule, name):
 
 def far_from_the_warehouse(con, view):
     """The columns in which a value leaves that is neither hidden nor within its stated rounding."""
-    sheet, protection, faults = sheet_of(con, view), declarations()[view], {}
+    whole, protection, faults, so_far = sheet_of(con, view), declarations()[view], {}, []
     for rule in protection.rules:
+        so_far += rule.names
+        sheet = replace(whole, persons={name: whole.persons[name] for name in so_far if name in whole.persons})
         for place, name in enumerate(rule.names):
             shown = sheet.listed & ~sheet.hidden[name]
             if isinstance(rule, rules.Order | rules.Reason) or name not in sheet.rows:

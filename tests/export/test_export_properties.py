@@ -67,7 +67,8 @@ def test_the_person_is_in_the_warehouse_and_most_views_leave_rows(pair):
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_one_more_person_changes_an_export_by_a_step_or_where_a_count_reaches_8(pair, view):
     before, after, redrawn = pair
-    assert told_apart(before, after, view, bool({view, f"work.export_{view.replace('.', '_')}"} & redrawn)) == {}
+    faults = told_apart(before, after, view, bool({view, f"work.export_{view.replace('.', '_')}"} & redrawn))
+    assert not faults, str(faults)
 
 
 @pytest.fixture(scope="module")
@@ -79,4 +80,5 @@ def demo_con(demo):
 @pytest.mark.parametrize("view", EXPORTED)
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_an_estimate_is_hidden_or_within_its_stated_rounding(demo_con, view):
-    assert far_from_the_warehouse(demo_con, view) == {}
+    faults = far_from_the_warehouse(demo_con, view)
+    assert not faults, str(faults)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from comorbase.disclosure.rounding import Flags, Floats, nice, significant, to_step
+from comorbase.disclosure.rounding import Flags, Floats, last_digit, nice, significant, to_step
 from comorbase.study.export import Export
 
 Columns = str | Sequence[str]
@@ -64,7 +64,9 @@ class Sheet:
             self.slack[name] = slack
 
     def put_in_steps(self, name: str, step: Floats, hidden: Flags) -> None:
-        self.put(name, to_step(self.exact(name), step), hidden, step / 2)
+        """At most five digits leave, however small the step."""
+        step = np.maximum(step, last_digit(exact := self.exact(name), 5) * (exact != 0))
+        self.put(name, to_step(exact, step), hidden, step / 2)
 
     def put_other(self, name: str, values: pd.Series, hidden: Flags) -> None:
         self.shown[name], self.hidden[name] = values.mask(hidden), hidden
