@@ -56,7 +56,8 @@ def stated_rounding(sheet, rule, name):
         case rules.Mean():
             sd = sheet.exact(rule.sd) if isinstance(rule.sd, str) else rule.sd or np.abs(exact)
             whole = isinstance(rule, rules.Quantile) or name == rule.sd
-            return half_of_about(sd / np.sqrt(sheet.fewest(rule.needs)) / (1 if whole else 2))
+            bound = half_of_about(sd / np.sqrt(sheet.fewest(rule.needs)) / (1 if whole else 2))
+            return np.maximum(bound, getattr(rule, "unit", 0) / 2)
         case rules.Figure():
             return 5 * 10.0**-rule.digits * np.abs(exact)
 

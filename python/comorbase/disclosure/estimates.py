@@ -64,10 +64,11 @@ class Mean(Dependent):
         for name in self.names:
             self._put(sheet, name, 1 if name == self.sd else 0.5, sheet.few(self.needs))
 
-    def _put(self, sheet: Sheet, name: str, errors: float, hidden: Flags) -> None:
+    def _put(self, sheet: Sheet, name: str, errors: float, hidden: Flags, least: float = 0) -> None:
         exact = sheet.exact(name)
         sd = sheet.exact(self.sd) if isinstance(self.sd, str) else self.sd or np.abs(exact)
-        sheet.put_in_steps(name, nice(errors * sd / np.sqrt(sheet.fewest(self.needs)), last_digit(exact, 2)), hidden)
+        step = nice(errors * sd / np.sqrt(sheet.fewest(self.needs)), last_digit(exact, 2))
+        sheet.put_in_steps(name, np.maximum(step, least), hidden)
 
     def stated(self, settings: Export) -> str:
         sd = self.sd or "its size"
@@ -80,15 +81,18 @@ class Quantile(Mean):
 
     tail: float = 0.5
     """The share of the persons that lie beyond it: 0.25 for quartiles."""
+    unit: float = 0
+    """The least step: 1 for whole numbers, whose quantile one person can move by so much."""
 
     def apply(self, sheet: Sheet) -> None:
         few = sheet.fewest(self.needs) * self.tail < sheet.settings.min_count
         for name in self.names:
-            self._put(sheet, name, 1, sheet.few(self.needs) | (few & ~np.isnan(sheet.exact(name))))
+            self._put(sheet, name, 1, sheet.few(self.needs) | (few & ~np.isnan(sheet.exact(name))), self.unit)
 
     def stated(self, settings: Export) -> str:
         least, sd = settings.min_count / self.tail, self.sd or "its size"
-        return f"quantile: hidden under {least:.0f} persons, else rounded to about {sd} over the root of its persons"
+        step = f"about {sd} over the root of its persons" + f", or to {self.unit:g} if that is more" * bool(self.unit)
+        return f"quantile: hidden under {least:.0f} persons, else rounded to {step}"
 
 
 @dataclass(frozen=True)

@@ -36,8 +36,8 @@ VIEWS: Declarations = {
         Count("cohort_entries", persons="cohort_persons"),
         Derived("percent", lambda rows: (100 * rows["entries"] / rows["cohort_entries"]).where(rows["level"].notna())),
         Mean("mean sd", sd="sd", needs="persons unusual"),
-        Quantile("median", sd="sd", needs="persons"),
-        Quantile("q1 q3", sd="sd", needs="persons", tail=0.25),
+        Quantile("median", sd="sd", needs="persons", unit=1),
+        Quantile("q1 q3", sd="sd", needs="persons", unit=1, tail=0.25),
         always="section == 'Size'",
     ),
     "cohorts.rates": Protection(
