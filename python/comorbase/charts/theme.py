@@ -80,8 +80,8 @@ def _wrapped(line: str) -> str:
 
 def values(column: Iterable[Any]) -> list[Any]:
     """A plain list, so that a reviewer can read the data in a saved page."""
-    series = pd.Series(column)
-    return list(series.astype(object).where(series.notna(), None).tolist())
+    series = column if isinstance(column, pd.Series) else pd.Series(column)
+    return [None if missing else value for value, missing in zip(series.tolist(), pd.isna(series.array), strict=True)]
 
 
 def number(value: Any, form: str = ",.0f") -> str:
