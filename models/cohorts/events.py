@@ -1,4 +1,4 @@
-"""The records that a rule names, each kind as a table of person_key, stay_key and date."""
+"""The records that a rule names, each kind as a table of person_key, stay_key, date and timing."""
 
 import datetime
 from collections.abc import Mapping, Sequence
@@ -15,27 +15,47 @@ def one_of(column: ir.Value, values: Sequence[str]) -> ir.BooleanValue:
     return column.isin(values) if values else ibis.literal(False)
 
 
-def _events(records: ir.Table, date: str = "date") -> ir.Table:
+# What is known of when, within its stay, a record arose. One that has no date of its own is on the stay's last day.
+DIAGNOSED = "diagnosed"
+"""A diagnosis that may have been there from admission."""
+IN_STAY = "in stay"
+"""The stay itself, or a procedure in a source that does not date them."""
+ACQUIRED = "acquired"
+"""A diagnosis that arose after admission, at no known time."""
+TIMED = "timed"
+"""Its date is to be believed."""
+
+
+def _events(records: ir.Table, date: str = "date", timing: str | ir.Value = TIMED) -> ir.Table:
     stay_key = records.stay_key if "stay_key" in records.columns else ibis.null().cast("int64")
-    return records.select("person_key", stay_key=stay_key, date=records[date])
+    supply = records.days_supply if "days_supply" in records.columns else ibis.null()
+    timing = ibis.literal(timing) if isinstance(timing, str) else timing
+    return records.select(
+        "person_key", stay_key=stay_key, date=records[date], timing=timing, days_supply=supply.cast("int32")
+    )
 
 
-def diagnoses(codes_by_system: Mapping[str, Sequence[str]], role: str | None) -> ir.Table:
+def diagnoses(codes_by_system: Mapping[str, Sequence[str]], role: str | None, on_admission: bool | None) -> ir.Table:
+    """A rule that asks for diagnoses that arose in the stay means those of the index stay too."""
     codes, records = ref("store.codes"), ref("store.diagnoses")
     listed = [(codes.system == system) & codes.code.isin(values) for system, values in codes_by_system.items()]
     wanted = codes.filter(reduce(or_, listed) if listed else ibis.literal(False))
-    return _events(records.filter(records.code_key.isin(wanted.code_key), *([records.role == role] if role else [])))
+    marks = {"role": role, "present_on_admission": on_admission}
+    marked = [records[column] == value for column, value in marks.items() if value is not None]
+    found = records.filter(records.code_key.isin(wanted.code_key), *marked)
+    timing = (~found.present_on_admission).ifelse(ACQUIRED, DIAGNOSED)
+    return _events(found, timing=TIMED if on_admission is False else timing)
 
 
-def having(table: str, column: str, values: Sequence[str]) -> ir.Table:
+def having(records: ir.Table, column: str, values: Sequence[str], timing: str = TIMED) -> ir.Table:
     """The procedures or drugs with one of these values in this column."""
-    records = ref(table)
-    return _events(records.filter(one_of(records[column], values)))
+    return _events(records.filter(one_of(records[column], values)), timing=timing)
 
 
-def labs(tests: Sequence[str], units: Sequence[str] | None, thresholds: Mapping[str, float]) -> ir.Table:
+def labs(
+    records: ir.Table, tests: Sequence[str], units: Sequence[str] | None, thresholds: Mapping[str, float]
+) -> ir.Table:
     """A result given as a limit, such as >90, meets a threshold only if every value that it allows does."""
-    records = ref("store.labs")
     value, sign = records.value, records.comparator.fill_null("=")
     has_floor, has_ceiling = sign.isin(["=", ">", ">="]), sign.isin(["=", "<", "<="])
     conditions = [records.test.isin(tests), *([records.unit.fill_null("").isin(units)] if units else [])]
@@ -50,18 +70,17 @@ def labs(tests: Sequence[str], units: Sequence[str] | None, thresholds: Mapping[
     return _events(records.filter(*conditions))
 
 
-def _stays(kinds: Sequence[str] | None) -> ir.Table:
-    records = ref("store.stays")
-    return records if kinds is None else records.filter(records.kind.isin(kinds))
+def _of_kinds(records: ir.Table, kinds: Sequence[str] | None) -> ir.Table:
+    return records if kinds is None else records.filter(one_of(records.kind, kinds))
 
 
-def stays(kinds: Sequence[str] | None) -> ir.Table:
-    return _events(_stays(kinds), "end_date")
+def stays(records: ir.Table, kinds: Sequence[str] | None) -> ir.Table:
+    return _events(_of_kinds(records, kinds), "end_date", IN_STAY)
 
 
 def admissions(kinds: Sequence[str] | None) -> ir.Table:
-    records = _stays(kinds)
-    return records.select("person_key", "stay_key", date=records.start_date.coalesce(records.end_date))
+    records = _of_kinds(ref("store.stays"), kinds)
+    return _events(records.mutate(date=records.start_date.coalesce(records.end_date)), timing=IN_STAY)
 
 
 def deaths() -> ir.Table:

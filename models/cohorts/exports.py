@@ -17,28 +17,45 @@ COMMENTS = {
     "first_event": "The first day on which one ends in the outcome.",
     "cohort_persons": "Persons in the cohort.",
     "unusual": "Persons whose score is not the median. A mean of 0.02 among 100 would say that two have a point.",
+    "stratum_persons": "Persons in the stratum.",
+    "followed_persons": "Persons followed.",
+    "without": "The stratum's entries that are not in the row's category.",
+    "rest": "In the other strata, the fewer of those in the row's category and those not in it.",
     "whole": "The cohort's entries, where the row counts a part of them.",
     "divided_by": "What divides the cohort into this row and its like; null if they do not add up.",
 }
 
 
-@model("work.cohort_repeated_exits")
-def repeated_exits() -> ir.Table:
-    """The entries behind each rate and curve of the cohorts that a person can enter several times."""
-    rates, members = ref("cohorts.rates"), ref("cohorts.members").select("entry_key", "person_key", "sex", "age")
-    bands = rates.filter(_.stratum.re_search("^age [0-9]")).select(band=_.stratum).distinct()
+@model("work.cohort_plain_strata", columns={"stratum": "The entry's sex, region or age group."})
+def plain_strata() -> ir.Table:
+    """The strata of a warehouse that does not list them: they are by sex, region or age group."""
+    bands = ref("cohorts.rates").filter(_.stratum.re_search("^age [0-9]")).select(band=_.stratum).distinct()
     bands = bands.mutate(youngest=_.band.re_extract("[0-9]+", 0).cast("int32"))
-    repeated = rates.filter(_.entries > _.persons).cohort
-    rows = ref("cohorts.outcomes").filter(_.days.notnull(), _.cohort.isin(repeated)).join(members, "entry_key")
+    rows = ref("cohorts.members").anti_join(ref("cohorts.strata"), "entry_key")
     rows = rows.join(ref("store.persons").select("person_key", "region"), "person_key")
     rows = rows.asof_join(bands, rows.age >= bands.youngest)
     known = [f"{name} " + rows[name].fill_null("unknown") for name in ("sex", "region")]
-    strata = ibis.array(["all", *known, rows.band.fill_null("age unknown")])
-    return rows.select("cohort", "outcome", "person_key", "days", "status", stratum=strata.unnest())
+    return rows.select("entry_key", stratum=ibis.array([*known, rows.band.fill_null("age unknown")]).unnest())
+
+
+@model("work.cohort_repeated_exits")
+def repeated_exits() -> ir.Table:
+    """The entries behind each rate and curve of the cohorts that a person can enter several times."""
+    members, repeated = ref("cohorts.members"), ref("cohorts.rates").filter(_.entries > _.persons).cohort
+    strata = ibis.union(
+        members.select("entry_key", stratum=ibis.literal("all")),
+        ref("cohorts.strata").select("entry_key", "stratum"),
+        ref("work.cohort_plain_strata"),
+    )
+    rows = ref("cohorts.outcomes").filter(_.days.notnull(), _.cohort.isin(repeated))
+    rows = rows.join(members.select("entry_key", "person_key"), "entry_key").join(strata, "entry_key")
+    return rows.select("cohort", "outcome", "person_key", "days", "status", "stratum")
 
 
 def _with_variable(view: str) -> ir.Table:
-    return ref(view).mutate(variable=_.stratum.split(" ")[0])
+    rows, names = ref(view), ref("cohorts.strata").select("cohort", "stratum", "variable").distinct()
+    named = rows.left_join(names, ["cohort", "stratum"])
+    return named.select(rows, variable=names.variable.fill_null(rows.stratum.split(" ")[0])).view()
 
 
 @model("work.export_cohorts_rates", columns=COMMENTS)
@@ -109,3 +126,49 @@ def table1() -> ir.Table:
         whole=t.level.isnull().ifelse(ibis.null(), t.cohort_entries),
         divided_by=overlapping.ifelse(ibis.null(), t.section + t.characteristic),
     )
+
+
+@model("work.cohort_unusual_in_strata", columns=COMMENTS)
+def unusual_in_strata() -> ir.Table:
+    """How many persons of each stratum differ from its median scores."""
+    medians = ref("cohorts.table1_strata").select("cohort", "stratum", "section", "median").distinct()
+    rows = ref("indices.scores").join(ref("indices.settings"), ["cohort", "index_name"])
+    rows = rows.join(ref("cohorts.strata"), ["cohort", "entry_key"])
+    differs = [rows.index_title == medians.section, rows.score != medians["median"]]
+    return (
+        rows.join(medians, ["cohort", "stratum", *differs])
+        .group_by(*medians.columns)
+        .agg(unusual=_.person_id.nunique())
+    )
+
+
+@model("work.cohort_strata_cells", columns=COMMENTS)
+def strata_cells() -> ir.Table:
+    """Table 1 by stratum, with the persons behind it and the rows that add up."""
+    t, keys = ref("cohorts.table1_strata"), ["cohort", "stratum", "section", "median"]
+    t = t.left_join(ref("work.cohort_unusual_in_strata"), keys).select(t, "unusual")
+    overlapping = t.level.isnull() | (t.section == "Covariates") | (t.characteristic == "Condition")
+    return t.mutate(
+        stratum_persons=t.persons.max().over(group_by=["cohort", "stratum"]),
+        unusual=t.unusual.fill_null((t["mean"].notnull() & (t.characteristic == "Score")).ifelse(0, t.persons)),
+        whole=t.level.isnull().ifelse(ibis.null(), t.stratum_entries),
+        divided_by=overlapping.ifelse(ibis.null(), t.section + t.characteristic),
+        without=t.level.isnull().ifelse(t.entries, t.stratum_entries - t.entries),
+    )
+
+
+@model("work.export_cohorts_table1_strata", columns=COMMENTS)
+def table1_strata() -> ir.Table:
+    """The same, with the persons of the rest, on whom a standardised difference also depends."""
+    t = ref("work.cohort_strata_cells")
+    row = ibis.window(group_by=["cohort", "variable", "position"])
+    rest = (t[name].sum().over(row) - t[name] for name in ("unusual", "without"))
+    return t.mutate(rest=ibis.least(*rest))
+
+
+@model("work.export_cohorts_variants", columns=COMMENTS)
+def variants() -> ir.Table:
+    """The variants, with the persons behind their events."""
+    rows, rates = ref("cohorts.variants"), ref("work.export_cohorts_rates").filter(_.stratum == "all")
+    joined = rows.left_join(rates, ["cohort", "outcome"])
+    return joined.select(rows, event_persons=rates.event_persons, followed_persons=rates.persons)

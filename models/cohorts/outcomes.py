@@ -1,16 +1,13 @@
 """What happened after each cohort entry: time and status, rates and curves."""
 
-from collections.abc import Mapping, Sequence
-from datetime import date, timedelta
+from collections.abc import Sequence
 
 import ibis
 import ibis.expr.types as ir
 from ibis import _
 
-from comorbase.analyses.cohorts.settings import Outcome
 from comorbase.modeling.definitions import declare, ref
-from comorbase.models.cohorts.rules import with_place
-from comorbase.models.shared.expressions import add_days, age_band, days_between
+from comorbase.models.cohorts.events import one_of
 
 OUTCOME = {
     "cohort": "VARCHAR The cohort's name in the study file.",
@@ -39,10 +36,30 @@ declare(
     entry_key="INTEGER The entry's number in cohorts.members.",
     person_id="VARCHAR The person's id, exactly as given.",
     index_date="DATE Day of the entry event; null where the calendar is order or none.",
-    start_date="DATE Day 0 of follow-up: the index date, or discharge for a readmission, plus any landmark.",
+    start_date="DATE Day 0 of follow-up: the index date or discharge (see cohorts.follow_up), plus any landmark.",
     days="INTEGER Days from start_date to the event, death or censoring; null where the calendar has no dates.",
     status="VARCHAR event, death (without the event) or censored. Where death is the outcome, it is the event.",
     prior_event="BOOLEAN Whether the event was recorded by start_date or in the index stay.",
+)
+
+declare(
+    "cohorts.follow_up",
+    "One row per outcome that the study names: how it is followed, and why it has no rates or curves if it has none.",
+    **OUTCOME,
+    definition="VARCHAR What is waited for.",
+    starts="VARCHAR Day 0 of follow-up, in words.",
+    ends="VARCHAR What ends follow-up without the outcome, whichever comes first.",
+    followed="BOOLEAN Whether cohorts.outcomes holds the outcome.",
+    withheld="VARCHAR Why there are no rates, risks or curves, and what would give them; null if there are.",
+)
+
+declare(
+    "cohorts.strata",
+    "The stratum of each entry, for each of its cohort's strata.",
+    cohort=OUTCOME["cohort"],
+    entry_key="INTEGER The entry's number in cohorts.members.",
+    variable="VARCHAR What the stratum is formed by.",
+    stratum="VARCHAR The variable and its level, such as sex F or age 65-74.",
 )
 
 declare(
@@ -55,8 +72,9 @@ declare(
     deaths="BIGINT Entries that ended in death without the outcome.",
     person_years="DOUBLE Time at risk, in years of 365.25 days.",
     rate="DOUBLE Events per person-year; null with no time at risk.",
-    lower="DOUBLE Lower exact Poisson 95% limit of rate.",
-    upper="DOUBLE Upper exact Poisson 95% limit of rate.",
+    lower="DOUBLE Lower 95% limit of rate: exact Poisson, for the events over the design effect.",
+    upper="DOUBLE Upper 95% limit of rate.",
+    design_effect="DOUBLE How many times the variance exceeds Poisson's, as persons enter repeatedly; 1 if none does.",
 )
 
 declare(
@@ -74,131 +92,20 @@ declare("cohorts.incidence", "Cumulative incidence curves, with death as a compe
 declare("cohorts.risks", "Cumulative incidence at the cohort's report_days, as far as follow-up reaches.", **INCIDENCE)
 
 
-def covered_after_last_stay() -> ir.Table:
-    """The persons whose coverage goes on after their last stay, and does not end in death."""
-    last = ref("store.stays").group_by("person_key").aggregate(last_day=_.end_date.max())
-    persons = ref("store.persons").join(last, "person_key")
-    return persons.filter(_.observed_to > _.last_day, ~_.observed_to.identical_to(_.death_date)).select("person_key")
+def by_stratum() -> ir.Table:
+    """The rows of cohorts.outcomes that give rates, once as stratum all and once for each of their strata."""
+    given = ref("cohorts.follow_up").filter(_.withheld.isnull())
+    rows = ref("cohorts.outcomes").semi_join(given, ["cohort", "outcome"])
+    rows = rows.join(ref("cohorts.members").select("entry_key", "person_key"), "entry_key")
+    rows = rows.select("cohort", "outcome", "entry_key", "person_key", "days", "status").alias("followed")
+    split = rows.join(ref("cohorts.strata").select("entry_key", "stratum"), "entry_key")
+    return rows.mutate(stratum=ibis.literal("all")).union(split)
 
 
-def _members(cohort: str) -> ir.Table:
-    return ref("cohorts.members").filter(_.cohort == cohort)
-
-
-def _starts(cohort: str, outcome: Outcome) -> ir.Table:
-    """The cohort's entries, with day 0 of follow-up."""
-    members, stays = _members(cohort), ref("store.stays")
-    joined, start = members, members.index_date
-    if outcome.readmission:
-        joined = members.left_join(stays, "stay_key")
-        start = ibis.greatest(start, stays.end_date.coalesce(start))
-    carried = ("entry_key", "person_key", "person_id", "index_date", "stay_key", "index_sequence")
-    start = add_days(start, outcome.landmark_days) if outcome.landmark_days else start
-    entries = joined.select(*(members[column] for column in carried), start_date=start)
-    # Ibis would add later joins to this one's chain, where these columns are no longer found.
-    return entries.view() if outcome.readmission else entries
-
-
-def first_events(cohort: str, outcome: Outcome, events: ir.Table, dated: bool) -> ir.Table:
-    """For each entry with such an event at any time: the first one in follow-up, and whether one came before."""
-    entries = _starts(cohort, outcome)
-    if outcome.readmission or not dated:
-        events = with_place(events, None)
-    in_index_stay = (events.stay_key == entries.stay_key).fill_null(False)
-    if dated:
-        after = events.date > entries.start_date
-        if outcome.readmission and not outcome.landmark_days:
-            after |= (events.date == entries.start_date) & (events.place > entries.index_sequence).fill_null(False)
-    else:
-        after = events.place > entries.index_sequence
-    pairs = entries.join(events, "person_key").select(
-        entries.entry_key,
-        events.date,
-        later=after & ~in_index_stay,
-        earlier=~after & ~in_index_stay if outcome.readmission else ~after | in_index_stay,
-    )
-    return pairs.group_by("entry_key").aggregate(
-        event_date=_.date.min(where=_.later), later_event=_.later.any(), prior_event=_.earlier.any()
-    )
-
-
-def times(
-    cohort: str,
-    name: str,
-    outcome: Outcome,
-    found: ir.Table | None,
-    follow_up_end: date | None,
-    extra_days: int,
-    dated: bool,
-) -> ir.Table:
-    """Time and status of each entry that is still followed on day 0.
-
-    found is None if death alone is the outcome. Any other is followed for extra_days beyond coverage.
-    """
-    entries, persons = _starts(cohort, outcome), ref("store.persons")
-    joined = entries.join(persons, "person_key")
-    # Deaths may be known for longer than anything else is.
-    limits = [days_between(entries.start_date, persons.followed_to if found is None else persons.observed_to)]
-    if extra_days and found is not None:
-        limits = [limits[0] + extra_days, days_between(entries.start_date, persons.death_date)]
-    if follow_up_end:
-        limits.append(days_between(entries.start_date, ibis.literal(follow_up_end - timedelta(days=1))))
-    if outcome.max_days:
-        limits.append(ibis.literal(outcome.max_days))
-    never = ibis.literal(False)
-    seen = {"event_date": ibis.null().cast("date"), "later_event": never, "prior_event": never}
-    if found is not None:
-        joined = joined.left_join(found, entries.entry_key == found.entry_key)
-        seen = {column: found[column] for column in seen}
-    rows = joined.select(
-        *(entries[column] for column in ("entry_key", "person_id", "index_date", "start_date")),
-        persons.died,
-        later_event=seen["later_event"],
-        prior_event=seen["prior_event"].fill_null(False),
-        event_day=days_between(entries.start_date, seen["event_date"]),
-        death_day=days_between(entries.start_date, persons.death_date),
-        last_day=ibis.least(*limits) if len(limits) > 1 else limits[0],
-    )
-    if dated:
-        rows = rows.filter(_.last_day >= 0)
-    if outcome.first_ever:
-        rows = rows.filter(~_.prior_event)
-    happened = rows.event_day <= rows.last_day if dated else rows.later_event
-    died = rows.death_day <= rows.last_day if dated else rows.died
-    return rows.select(
-        "entry_key",
-        "person_id",
-        "index_date",
-        "start_date",
-        "prior_event",
-        cohort=ibis.literal(cohort),
-        outcome=ibis.literal(name),
-        days=happened.ifelse(rows.event_day, rows.last_day) if dated else ibis.null().cast("int32"),
-        status=ibis.cases((happened, "event"), (died, "event" if outcome.death else "death"), else_="censored"),
-    )
-
-
-def by_stratum(strata: Mapping[str, Sequence[str]]) -> ir.Table:
-    """The timed rows of cohorts.outcomes, once as stratum all and once for each of their cohort's strata."""
-    outcomes, members, persons = ref("cohorts.outcomes"), ref("cohorts.members"), ref("store.persons")
-    rows = (
-        outcomes.join(members, "entry_key")
-        .join(persons, members.person_key == persons.person_key, rname="{name}_2")
-        .select("cohort", "outcome", "days", "status", members.person_key, members.sex, members.age, persons.region)
-        .filter(_.days.notnull())
-    )
-    levels = {"sex": rows.sex, "age": age_band(rows.age), "region": rows.region}
-    parts = [rows.mutate(stratum=ibis.literal("all"))]
-    for variable, level in levels.items():
-        if cohorts := [cohort for cohort, wanted in strata.items() if variable in wanted]:
-            labelled = rows.mutate(stratum=f"{variable} " + level.fill_null("unknown"))
-            parts.append(labelled.filter(_.cohort.isin(cohorts)))
-    return ibis.union(*parts)
-
-
-def exits(rows: ir.Table) -> ir.Table:
-    """How many leave on each day, and why."""
-    return rows.group_by("cohort", "outcome", "stratum", "days", "status").aggregate(entries=_.count())
+def exits(rows: ir.Table, repeated: Sequence[str]) -> ir.Table:
+    """How many leave on each day, and why; person by person in the cohorts that a person enters repeatedly."""
+    person = one_of(rows.cohort, repeated).ifelse(rows.person_key, -1)
+    return rows.group_by("cohort", "outcome", "stratum", "days", "status", person=person).aggregate(entries=_.count())
 
 
 def totals(rows: ir.Table) -> ir.Table:

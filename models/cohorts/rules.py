@@ -8,9 +8,12 @@ import ibis
 import ibis.expr.types as ir
 from ibis import _
 
-from comorbase.analyses.cohorts.settings import Cohort, Rule
+from comorbase.analyses.cohorts.settings import Cohort, Rule, Treatment
 from comorbase.modeling.definitions import ref
-from comorbase.models.shared.expressions import age_in_years, days_between
+from comorbase.models.cohorts.events import DIAGNOSED, IN_STAY, one_of
+from comorbase.models.shared.coverage import with_period
+from comorbase.models.shared.expressions import add_days, age_in_years, days_between
+from comorbase.models.shared.timeline import FAR, day_number, stays_holding, totals_at
 
 
 def episodes(entry_events: ir.Table, kinds: Sequence[str] | None, gap_days: int) -> ir.Table:
@@ -33,19 +36,59 @@ def episodes(entry_events: ir.Table, kinds: Sequence[str] | None, gap_days: int)
     last_first = ibis.window(group_by=[*chain, "run"], order_by=[_.end_date.desc(), _.sequence.desc()], rows=(None, 0))
     stays = stays.mutate(
         episode_key=_.stay_key.first().over(last_first),
+        episode_start=_.start_date.min().over(group_by=[*chain, "run"]),
         episode_end=_.end_date.max().over(last_first),
         first_sequence=_.sequence.min().over(group_by=[*chain, "run"]),
     )
     place = ibis.dense_rank().over(group_by="person_key", order_by="first_sequence") + 1
-    return stays.select("stay_key", "end_date", "episode_key", "episode_end", place=place)
+    return stays.select("stay_key", "end_date", "episode_key", "episode_start", "episode_end", place=place)
 
 
-def in_episodes(events: ir.Table, episodes: ir.Table | None, move_dates: bool = True) -> ir.Table:
-    """The events with an episode in place of each stay: what counted on a stay's last day counts on the episode's."""
-    if episodes is None:
+def _stays_or(episodes: ir.Table | None) -> ir.Table:
+    """The episodes, or else each stay as an episode of its own."""
+    if episodes is not None:
+        return episodes
+    own = {"episode_key": _.stay_key, "episode_start": _.start_date.coalesce(_.end_date), "episode_end": _.end_date}
+    return ref("store.stays").select("stay_key", "end_date", **own)
+
+
+def in_episodes(
+    events: ir.Table, episodes: ir.Table | None, move_dates: bool = True, dated_by: str = "discharge"
+) -> ir.Table:
+    """The events with an episode in place of each stay. What counted on a stay's last day counts on the episode's,
+    or by admission on its first."""
+    by_admission = move_dates and dated_by == "admission"
+    if episodes is None and not by_admission:
         return events
-    date = (events.date == episodes.end_date).ifelse(episodes.episode_end, events.date) if move_dates else events.date
-    return events.left_join(episodes, "stay_key").select(events.person_key, stay_key=episodes.episode_key, date=date)
+    spans = _stays_or(episodes)
+    moves, day = events.date == spans.end_date, spans.episode_end
+    if by_admission:
+        moves, day = moves & events.timing.isin([DIAGNOSED, IN_STAY]), spans.episode_start
+    columns = {name: events[name] for name in events.columns} | {"stay_key": spans.episode_key}
+    columns["date"] = moves.ifelse(day, events.date) if move_dates else events.date
+    return events.left_join(spans, "stay_key").select(**columns).view()
+
+
+def treatment(purchases: ir.Table, options: Treatment) -> ir.Table:
+    """Episodes of purchases. One lasts through the gap after its last supply, as it did through every earlier gap:
+    to end it sooner would count the days of a gap only for those who lived to buy again."""
+    supply = ibis.greatest(purchases.days_supply.fill_null(options.days_supply), 0)
+    rows = purchases.select("person_key", "date", lasts_to=add_days(purchases.date, supply + options.gap_days))
+    days = rows.group_by("person_key", "date").aggregate(lasts_to=_.lasts_to.max(), purchases=_.count())
+    earlier = ibis.window(group_by="person_key", order_by="date", rows=(None, -1))
+    days = days.mutate(begins=(_.date <= _.lasts_to.max().over(earlier)).ifelse(0, 1)).alias("purchase_days")
+    days = days.mutate(episode=_.begins.sum().over(group_by="person_key", order_by="date", rows=(None, 0)))
+    runs = days.group_by("person_key", episode=_.episode.cast("int32")).aggregate(
+        first_day=_.date.min(),
+        last_purchase=_.date.max(),
+        last_day=_.lasts_to.max(),
+        purchases=_.purchases.sum().cast("int64"),
+    )
+    return ref("store.persons").select("person_key", "person_id").join(runs, "person_key")
+
+
+def treatment_starts(episodes: ir.Table) -> ir.Table:
+    return episodes.select("person_key", stay_key=ibis.null().cast("int64"), date=_.first_day)
 
 
 def with_place(rows: ir.Table, episodes: ir.Table | None) -> ir.Table:
@@ -83,33 +126,90 @@ def keep(entries: ir.Table, which: str) -> ir.Table:
     return entries.mutate(kept=end.over(group_by="person_key")).filter(_.occurrence == _.kept).drop("kept")
 
 
-def counts(entries: ir.Table, events: ir.Table, rule: Rule, episodes: ir.Table | None, calendar: str) -> ir.Table:
-    """How often the rule's event lies in each entry's window, for the entries where it does."""
-    events = in_episodes(events, episodes)
-    start, end = rule.window
-    window = []
-    if rule.by_stay or calendar != "none":
-        if rule.by_stay or calendar == "order":
-            entries, events = with_place(entries, episodes), with_place(events, episodes)
-            offset = events.place - entries.place
-        else:
-            offset = days_between(entries.index_date, events.date)
-        window = [offset < end] if start is None else [offset >= start, offset < end]
-    inside = entries.join(events, ["person_key", *window]).select(
-        entries.person_key, entries.occurrence, events.stay_key, events.date
+def with_index_stay(entries: ir.Table, episodes: ir.Table | None, kinds: Sequence[str] | None) -> ir.Table:
+    """Give each entry that names no stay the one that holds its day: of several, the latest begun of those that go
+    on. kinds is None for the default."""
+    stays = ref("store.stays")
+    kind = stays.kind.fill_null("")
+    stays = stays.filter(~kind.lower().contains("outpatient") if kinds is None else one_of(kind, kinds))
+    days = entries.filter(_.stay_key.isnull()).select("person_key", "index_date")
+    held = stays_holding(
+        days, "index_date", stays.select("person_key", "stay_key", "start_date", "end_date", "sequence")
     )
-    outside_stays = inside.date.nunique(where=inside.stay_key.isnull())
-    measures = {
-        "occasions": ibis.greatest(inside.stay_key.nunique() + outside_stays, 1),
-        "days": inside.date.nunique(),
-        "records": inside.count(),
-    }
-    return inside.group_by("person_key", "occurrence").aggregate(found=measures[rule.count])
+    order = [(held.end_date > held.index_date).desc(), held.sequence.desc()]
+    held = held.mutate(choice=ibis.row_number().over(group_by=["person_key", "index_date"], order_by=order))
+    held = held.filter(_.choice == 0).select("person_key", "stay_key", date=_.index_date)
+    held = in_episodes(held, episodes, move_dates=False).select("person_key", index_date=_.date, held=_.stay_key)
+    rows = entries.left_join(held.alias("stays_on_the_day"), ["person_key", "index_date"])
+    return rows.select(*(name for name in entries.columns if name != "stay_key"), stay_key=_.stay_key.coalesce(_.held))
+
+
+def counts(
+    entries: ir.Table,
+    events: ir.Table,
+    rule: Rule,
+    episodes: ir.Table | None,
+    calendar: str,
+    dated_by: str = "discharge",
+) -> ir.Table:
+    """How often the rule's event lies in each entry's window, for the entries where it does."""
+    events = in_episodes(events.semi_join(entries, "person_key"), episodes, dated_by=dated_by)
+    by_day = calendar not in ("order", "none") and not rule.by_stay
+    if by_day:
+        asked, placed = entries.mutate(place=day_number(_.index_date)), events.mutate(place=day_number(_.date))
+    elif rule.by_stay or calendar == "order":
+        asked, placed = (with_place(rows, episodes).view().filter(_.place.notnull()) for rows in (entries, events))
+    else:
+        asked, placed = entries.mutate(place=ibis.literal(0)), events.mutate(place=ibis.literal(0))
+    asked = asked.select("person_key", "occurrence", position=_.place.cast("int64"))
+    found = totals_at(asked, _changes(placed, rule), ["person_key"]).select("person_key", "occurrence", found=_.total)
+    start, end = rule.window
+    if by_day and (start or 0) <= 0 < end and "timing" in events.columns and any(r.diagnosis for r in rule.records):
+        both = ibis.union(found, _at_discharge(entries, events, rule, episodes))
+        found = both.group_by("person_key", "occurrence").aggregate(found=_.found.sum().cast("int64"))
+    return found.filter(_.found > 0)
+
+
+def _changes(events: ir.Table, rule: Rule) -> ir.Table:
+    """As the index moves on, each record comes into its window and then leaves it. A record of an occasion or day
+    that is already counted comes in only as the one before it leaves."""
+    start, end = rule.window
+    place = _.place.cast("int64")
+    comes = place - end + 1
+    if rule.count != "records":
+        unit = {"day": _.date}
+        if rule.count == "occasions":
+            unit = {"stay_key": _.stay_key, "day": _.stay_key.isnull().ifelse(_.date, None)}
+        events = events.select("person_key", "place", **unit).distinct()
+        events = events.mutate(before=place.lag().over(group_by=["person_key", *unit], order_by="place"))
+        waits = _.before - (-FAR if start is None else start) + 1
+        comes = (waits > comes).ifelse(waits, comes)
+    changes = events.select("person_key", position=comes, change=ibis.literal(1, "int32"))
+    if start is None:
+        return changes
+    return changes.union(events.select("person_key", position=place - start + 1, change=ibis.literal(-1, "int32")))
+
+
+def _at_discharge(entries: ir.Table, events: ir.Table, rule: Rule, episodes: ir.Table | None) -> ir.Table:
+    """What the index stay's undated diagnoses add to a window that holds the index day, but ends before discharge."""
+    start, end = rule.window
+    rows = entries.join(events, ["person_key", "stay_key"]).join(_stays_or(episodes), "stay_key")
+    offset = days_between(rows.index_date, rows.date)
+    rows = rows.select(
+        "person_key",
+        "occurrence",
+        inside=(offset < end) & (offset >= (-FAR if start is None else start)),
+        late=(offset >= end) & (rows.timing == DIAGNOSED) & (rows.date == rows.episode_end),
+    )
+    late, inside = rows.count(where=rows.late), rows.count(where=rows.inside)
+    added = {"records": late, "days": late > 0, "occasions": (late > 0) & (inside == 0)}[rule.count]
+    return rows.group_by("person_key", "occurrence").aggregate(found=added.cast("int64"))
 
 
 def candidates(entries: ir.Table, counted: Mapping[str, ir.Table], dated: bool) -> ir.Table:
     """Each entry with all that the criteria ask about it."""
     persons, stays = ref("store.persons"), ref("store.stays")
+    entries = with_period(entries, "index_date").view()
     joined = entries.join(persons, "person_key").left_join(stays, entries.stay_key == stays.stay_key, rname="{name}_2")
     for column, table in counted.items():
         same_entry = [entries.person_key == table.person_key, entries.occurrence == table.occurrence]
@@ -125,8 +225,8 @@ def candidates(entries: ir.Table, counted: Mapping[str, ir.Table], dated: bool) 
         index_sequence=stays.sequence,
         sex=persons.sex,
         age=ibis.coalesce(age_in_years(persons.birth_date, entries.index_date), stays.age, age_at_first_stay),
-        days_covered_before=days_between(persons.observed_from, entries.index_date),
-        days_covered_after=days_between(entries.index_date, persons.observed_to),
+        days_covered_before=days_between(entries.observed_from, entries.index_date),
+        days_covered_after=days_between(entries.index_date, entries.observed_to),
         died_in_stay=(stays.died | died_by_discharge).fill_null(False),
         **{column: table.found.fill_null(0) for column, table in counted.items()},
     )

@@ -13,12 +13,15 @@ from ibis import _
 from comorbase.codes.indices import AGE_POINTS_FROM, BUILTIN, builtin_index
 from comorbase.modeling.definitions import declare, model, ref
 from comorbase.models.shared.expressions import add_days, add_months
+from comorbase.models.shared.timeline import FAR, day_number, totals_at
 
 INDEX = "VARCHAR Name of the index: charlson, elixhauser, or one under [indices]."
 CONDITION = "VARCHAR Name of the condition."
 COHORT = "VARCHAR The cohort's name in the study file."
 CODE_KEY = "INTEGER The code's number in store.codes."
 ENTRY = ("cohort", "entry_key", "person_id", "index_date")
+HISTORY = ("cohort", "person_key", "index_name", "condition")
+DIAGNOSES = {"diagnoses": "What the row adds to the number of the condition's diagnoses that count."}
 
 declare(
     "indices.definitions",
@@ -140,30 +143,53 @@ def windows() -> ir.Table:
     )
 
 
-@model("work.indices_known")
+@model("work.indices_known", columns={"position": "Its day as a number; else its stay's place; else 0."})
 def known() -> ir.Table:
-    """The diagnoses that count in a cohort and are dated no later than an entry's last day."""
-    diagnoses = (
-        ref("store.diagnoses")
-        .join(ref("work.indices_counted"), "code_key")
-        .join(ref("work.indices_windows"), ["cohort", "person_key"])
+    """The diagnoses that count in a cohort, of the persons who are in it."""
+    persons = ref("cohorts.members").select("cohort", "person_key").distinct()
+    rows = ref("store.diagnoses").join(ref("work.indices_counted"), "code_key").join(persons, ["cohort", "person_key"])
+    rows = rows.left_join(ref("store.stays"), "stay_key").cross_join(ref("store.source"))
+    position = _.calendar.cases(("order", _.sequence), ("none", 0), else_=day_number(rows.date)).cast("int64")
+    return rows.select(*HISTORY, "stay_key", position=position)
+
+
+@model("work.indices_spans", columns={"low": "First position that counts.", "high": "Last position that counts."})
+def spans() -> ir.Table:
+    """Each window, in the positions of work.indices_known."""
+    t = ref("work.indices_windows")
+    low, high = day_number(t.first_day).fill_null(-FAR), ibis.coalesce(day_number(t.last_day), t.last_sequence, 0)
+    return t.select("cohort", "entry_key", "person_key", "index_stay", low=low.cast("int64"), high=high.cast("int64"))
+
+
+@model("work.indices_in_window", columns=DIAGNOSES)
+def in_window() -> ir.Table:
+    """For each entry and each condition that its person ever has: the diagnoses up to the window's end, and as a
+    negative number those before its start."""
+    known = ref("work.indices_known")
+    asked = ref("work.indices_spans").join(known.select(*HISTORY).distinct(), ["cohort", "person_key"]).alias("asked")
+    ends = ibis.union(
+        asked.select(*HISTORY, "entry_key", position=_.high, sign=ibis.literal(1, "int32")),
+        asked.select(*HISTORY, "entry_key", position=_.low - 1, sign=ibis.literal(-1, "int32")),
     )
-    return diagnoses.filter(_.last_day.isnull() | (_.date <= _.last_day)).select(
-        "entry_key", "stay_key", "date", "index_stay", "first_day", "last_sequence", "index_name", "condition"
-    )
+    totals = totals_at(ends, known.select(*HISTORY, "position", change=ibis.literal(1, "int32")), HISTORY)
+    return totals.select("entry_key", "index_name", "condition", diagnoses=_.sign * _.total)
+
+
+@model("work.indices_in_index_stay", columns=DIAGNOSES)
+def in_index_stay() -> ir.Table:
+    """An index stay that counts adds its diagnoses from before the window. One that does not takes its own out."""
+    rows = ref("work.indices_spans").join(ref("cohorts.index_stays"), "entry_key")
+    rows = rows.join(ref("work.indices_known"), ["cohort", "stay_key"]).filter(_.position <= _.high)
+    rows = rows.filter(_.index_stay == (_.position < _.low))
+    return rows.select("entry_key", "index_name", "condition", diagnoses=_.index_stay.ifelse(1, -1).cast("int64"))
 
 
 @model("work.indices_found", stored=True, portable=True)
 def found() -> ir.Table:
     """The conditions in each entry's window."""
-    found, stays = ref("work.indices_known"), ref("store.stays")
-    found = found.left_join(stays, "stay_key").select(found, stays.sequence)
-    found = found.left_join(ref("cohorts.index_stays"), ["entry_key", "stay_key"])
-    in_lookback = (_.first_day.isnull() | (_.date >= _.first_day)) & (
-        _.last_sequence.isnull() | (_.sequence <= _.last_sequence)
-    )
-    counted = found.filter(_.entry_key_right.notnull().ifelse(_.index_stay, in_lookback))
-    return counted.select("entry_key", "index_name", "condition").distinct()
+    rows = ref("work.indices_in_window").union(ref("work.indices_in_index_stay"))
+    rows = rows.group_by("entry_key", "index_name", "condition").aggregate(diagnoses=_.diagnoses.sum())
+    return rows.filter(_.diagnoses > 0).drop("diagnoses")
 
 
 @model("work.indices_to_score", columns={"id": "The entry's number in cohorts.members."})

@@ -5,7 +5,7 @@
 --   entry_key [INTEGER] The entry's number in cohorts.members.
 --   person_id [VARCHAR] The person's id, exactly as given.
 --   index_date [DATE] Day of the entry event; null where the calendar is order or none.
---   start_date [DATE] Day 0 of follow-up: the index date, or discharge for a readmission, plus any landmark.
+--   start_date [DATE] Day 0 of follow-up: the index date or discharge (see cohorts.follow_up), plus any landmark.
 --   days [INTEGER] Days from start_date to the event, death or censoring; null where the calendar has no dates.
 --   status [VARCHAR] event, death (without the event) or censored. Where death is the outcome, it is the event.
 --   prior_event [BOOLEAN] Whether the event was recorded by start_date or in the index stay.

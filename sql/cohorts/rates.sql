@@ -1,4 +1,4 @@
--- cohorts.rates: table, version 1, compiled from models/cohorts/outcomes.py
+-- cohorts.rates: table, version 2, compiled from models/cohorts/outcomes.py
 -- Events per person-year. Each entry counts until its first event.
 --   cohort [VARCHAR] The cohort's name in the study file.
 --   outcome [VARCHAR] The outcome's name in the study file.
@@ -9,7 +9,8 @@
 --   deaths [BIGINT] Entries that ended in death without the outcome.
 --   person_years [DOUBLE] Time at risk, in years of 365.25 days.
 --   rate [DOUBLE] Events per person-year; null with no time at risk.
---   lower [DOUBLE] Lower exact Poisson 95% limit of rate.
---   upper [DOUBLE] Upper exact Poisson 95% limit of rate.
+--   lower [DOUBLE] Lower 95% limit of rate: exact Poisson, for the events over the design effect.
+--   upper [DOUBLE] Upper 95% limit of rate.
+--   design_effect [DOUBLE] How many times the variance exceeds Poisson's, as persons enter repeatedly; 1 if none does.
 
 -- A Python step fills this table.

@@ -3,7 +3,7 @@
 -- Reads: cohorts.incidence, cohorts.risks, cohorts.survival, work.cohort_repeated_persons
 --   cohort [TEXT] The cohort's name in the study file.
 --   outcome [TEXT] The outcome's name in the study file.
---   stratum [TEXT] all, or one level of the cohort's strata, such as sex F or age 65-74.
+--   stratum [TEXT] The entry's sex, region or age group.
 --   days [INT] Days since follow-up started.
 --   persons_at_risk [BIGINT] Persons at risk on the day; null where each has one entry.
 --   event_persons [BIGINT] Persons with an event, so far where the row is a day's.

@@ -1,12 +1,12 @@
--- work.cohort_repeated_exits: view, version 1, compiled from models/cohorts/exports.py
+-- work.cohort_repeated_exits: view, version 2, compiled from models/cohorts/exports.py
 -- The entries behind each rate and curve of the cohorts that a person can enter several times.
--- Reads: cohorts.members, cohorts.outcomes, cohorts.rates, store.persons
+-- Reads: cohorts.members, cohorts.outcomes, cohorts.rates, cohorts.strata, work.cohort_plain_strata
 --   cohort [TEXT] The cohort's name in the study file.
 --   outcome [TEXT] The outcome's name in the study file.
---   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
+--   person_key [INT] The person's number in this build. Not stable.
 --   days [INT] Days from start_date to the event, death or censoring; null where the calendar has no dates.
 --   status [TEXT] event, death (without the event) or censored. Where death is the outcome, it is the event.
---   stratum [TEXT] all, or one level of the cohort's strata, such as sex F or age 65-74.
+--   stratum [TEXT] The entry's sex, region or age group.
 
 WITH outcomes_filtered AS (
   SELECT *
@@ -19,14 +19,15 @@ WITH outcomes_filtered AS (
       WHERE entries > persons
     )
 ),
-rates_distinct AS (
-  SELECT DISTINCT stratum AS band
-  FROM cohorts.rates
-  WHERE REGEXP_MATCHES(stratum, '^age [0-9]')
-),
-rates_with_youngest AS (
-  SELECT band, CAST(REGEXP_EXTRACT(band, '[0-9]+') AS INT) AS youngest
-  FROM rates_distinct
+cohort_plain_strata_combined AS (
+  SELECT *
+  FROM work.cohort_plain_strata
+  UNION ALL
+  SELECT entry_key, 'all' AS stratum
+  FROM cohorts.members
+  UNION ALL
+  SELECT entry_key, stratum
+  FROM cohorts.strata
 )
 SELECT
   outcomes_filtered.cohort,
@@ -34,15 +35,8 @@ SELECT
   members.person_key,
   outcomes_filtered.days,
   outcomes_filtered.status,
-  UNNEST(
-    CAST([
-      'all',
-      'sex ' || COALESCE(members.sex, 'unknown'),
-      'region ' || COALESCE(persons.region, 'unknown'),
-      COALESCE(rates_with_youngest.band, 'age unknown')
-    ] AS TEXT[])
-  ) AS stratum
+  cohort_plain_strata_combined.stratum
 FROM outcomes_filtered
 INNER JOIN cohorts.members ON outcomes_filtered.entry_key = members.entry_key
-INNER JOIN store.persons ON members.person_key = persons.person_key
-ASOF LEFT JOIN rates_with_youngest ON members.age >= rates_with_youngest.youngest
+INNER JOIN cohort_plain_strata_combined
+  ON outcomes_filtered.entry_key = cohort_plain_strata_combined.entry_key

@@ -3,8 +3,8 @@
 -- Reads: work.cohort_repeated_exits
 --   cohort [TEXT] The cohort's name in the study file.
 --   outcome [TEXT] The outcome's name in the study file.
---   stratum [TEXT] all, or one level of the cohort's strata, such as sex F or age 65-74.
---   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
+--   stratum [TEXT] The entry's sex, region or age group.
+--   person_key [INT] The person's number in this build. Not stable.
 --   last_day [INT] The day on which the person's last entry ends.
 --   first_event [INT] The first day on which one ends in the outcome.
 

@@ -1,9 +1,9 @@
--- work.export_cohorts_incidence: view, version 2, compiled from models/cohorts/exports.py
+-- work.export_cohorts_incidence: view, version 3, compiled from models/cohorts/exports.py
 -- The rows, with the persons behind them.
--- Reads: cohorts.incidence, work.cohort_repeated_days
+-- Reads: cohorts.incidence, cohorts.strata, work.cohort_repeated_days
 --   cohort [TEXT] The cohort's name in the study file.
 --   outcome [TEXT] The outcome's name in the study file.
---   stratum [TEXT] all, or one level of the cohort's strata, such as sex F or age 65-74.
+--   stratum [TEXT] The entry's sex, region or age group.
 --   days [INT] Days since follow-up started.
 --   at_risk [BIGINT] Entries still followed and free of the outcome at the start of this day.
 --   events [BIGINT] Entries with the outcome after the row before, up to and including this day.
@@ -16,21 +16,28 @@
 --   persons_at_risk [BIGINT] Persons at risk on the day; null where each has one entry.
 --   event_persons [BIGINT] Persons with an event, so far where the row is a day's.
 
-WITH incidence_with_variable AS (
+WITH strata_distinct AS (
+  SELECT DISTINCT cohort, stratum, variable
+  FROM cohorts.strata
+),
+incidence_with_variable AS (
   SELECT
-    cohort,
-    outcome,
-    stratum,
-    days,
-    at_risk,
-    events,
-    deaths,
-    censored,
-    incidence,
-    lower,
-    upper,
-    LIST_EXTRACT(STR_SPLIT(stratum, ' '), 1) AS variable
+    incidence.cohort,
+    incidence.outcome,
+    incidence.stratum,
+    incidence.days,
+    incidence.at_risk,
+    incidence.events,
+    incidence.deaths,
+    incidence.censored,
+    incidence.incidence,
+    incidence.lower,
+    incidence.upper,
+    COALESCE(strata_distinct.variable, LIST_EXTRACT(STR_SPLIT(incidence.stratum, ' '), 1)) AS variable
   FROM cohorts.incidence
+  LEFT OUTER JOIN strata_distinct
+    ON incidence.cohort = strata_distinct.cohort
+    AND incidence.stratum = strata_distinct.stratum
 )
 SELECT
   incidence_with_variable.cohort,

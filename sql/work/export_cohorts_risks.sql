@@ -1,9 +1,9 @@
--- work.export_cohorts_risks: view, version 2, compiled from models/cohorts/exports.py
+-- work.export_cohorts_risks: view, version 3, compiled from models/cohorts/exports.py
 -- The rows, with the persons behind them.
--- Reads: cohorts.risks, work.cohort_repeated_days
+-- Reads: cohorts.risks, cohorts.strata, work.cohort_repeated_days
 --   cohort [TEXT] The cohort's name in the study file.
 --   outcome [TEXT] The outcome's name in the study file.
---   stratum [TEXT] all, or one level of the cohort's strata, such as sex F or age 65-74.
+--   stratum [TEXT] The entry's sex, region or age group.
 --   days [INT] Days since follow-up started.
 --   at_risk [BIGINT] Entries still followed and free of the outcome at the start of this day.
 --   events [BIGINT] Entries with the outcome after the row before, up to and including this day.
@@ -16,21 +16,27 @@
 --   persons_at_risk [BIGINT] Persons at risk on the day; null where each has one entry.
 --   event_persons [BIGINT] Persons with an event, so far where the row is a day's.
 
-WITH risks_with_variable AS (
+WITH strata_distinct AS (
+  SELECT DISTINCT cohort, stratum, variable
+  FROM cohorts.strata
+),
+risks_with_variable AS (
   SELECT
-    cohort,
-    outcome,
-    stratum,
-    days,
-    at_risk,
-    events,
-    deaths,
-    censored,
-    incidence,
-    lower,
-    upper,
-    LIST_EXTRACT(STR_SPLIT(stratum, ' '), 1) AS variable
+    risks.cohort,
+    risks.outcome,
+    risks.stratum,
+    risks.days,
+    risks.at_risk,
+    risks.events,
+    risks.deaths,
+    risks.censored,
+    risks.incidence,
+    risks.lower,
+    risks.upper,
+    COALESCE(strata_distinct.variable, LIST_EXTRACT(STR_SPLIT(risks.stratum, ' '), 1)) AS variable
   FROM cohorts.risks
+  LEFT OUTER JOIN strata_distinct
+    ON risks.cohort = strata_distinct.cohort AND risks.stratum = strata_distinct.stratum
 )
 SELECT
   risks_with_variable.cohort,

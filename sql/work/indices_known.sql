@@ -1,27 +1,32 @@
--- work.indices_known: view, version 2, compiled from models/indices/scores.py
--- The diagnoses that count in a cohort and are dated no later than an entry's last day.
--- Reads: store.diagnoses, work.indices_counted, work.indices_windows
---   entry_key [INT] The entry's number in this build, unique over all cohorts. Not stable.
---   stay_key [BIGINT] The stay's number in this build: unique, but with gaps. Not stable.
---   date [DATE] Day of the diagnosis: its own date, or else the last day of its stay.
---   index_stay [BOOLEAN] Whether the index stay and the index day count.
---   first_day [DATE] First day that counts; null for no limit.
---   last_sequence [INT] Last stay that counts where the calendar is order; otherwise null.
+-- work.indices_known: view, version 3, compiled from models/indices/scores.py
+-- The diagnoses that count in a cohort, of the persons who are in it.
+-- Reads: cohorts.members, store.diagnoses, store.source, store.stays, work.indices_counted
+--   cohort [TEXT] The cohort's name in the study file.
+--   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
 --   index_name [TEXT] Name of the index: charlson, elixhauser, or one under [indices].
 --   condition [TEXT] Name of the condition.
+--   stay_key [BIGINT] The stay's number in this build: unique, but with gaps. Not stable.
+--   position [BIGINT] Its day as a number; else its stay's place; else 0.
 
+WITH members_distinct AS (
+  SELECT DISTINCT cohort, person_key
+  FROM cohorts.members
+)
 SELECT
-  indices_windows.entry_key,
-  diagnoses.stay_key,
-  diagnoses.date,
-  indices_windows.index_stay,
-  indices_windows.first_day,
-  indices_windows.last_sequence,
+  indices_counted.cohort,
+  diagnoses.person_key,
   indices_counted.index_name,
-  indices_counted.condition
+  indices_counted.condition,
+  diagnoses.stay_key,
+  CASE source.calendar
+    WHEN 'order' THEN stays.sequence
+    WHEN 'none' THEN 0
+    ELSE DATE_DIFF('DAY', MAKE_DATE(2000, 1, 1), diagnoses.date)
+  END AS "position"
 FROM store.diagnoses
 INNER JOIN work.indices_counted ON diagnoses.code_key = indices_counted.code_key
-INNER JOIN work.indices_windows
-  ON indices_counted.cohort = indices_windows.cohort
-  AND diagnoses.person_key = indices_windows.person_key
-WHERE indices_windows.last_day IS NULL OR diagnoses.date <= indices_windows.last_day
+INNER JOIN members_distinct
+  ON indices_counted.cohort = members_distinct.cohort
+  AND diagnoses.person_key = members_distinct.person_key
+LEFT OUTER JOIN store.stays ON diagnoses.stay_key = stays.stay_key
+CROSS JOIN store.source

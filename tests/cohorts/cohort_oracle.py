@@ -28,20 +28,25 @@ def registry(seed, size=250):
         birth = birth.replace(year=rng.choice([1936, 1940, 1980]))
         person = Row(id=f"p{number}", sex=rng.choice(["F", "M", None]), birth=birth, first=first, last=last)
         person.death, person.stays, person.records = death, [], []
+        person.periods, gap = [(first, last)], rng.randint(first + 1, last - 5)
+        if rng.random() < 0.3:
+            person.periods = [(first, gap), (gap + rng.randint(2, 5), last)]
         for n, end in enumerate(sorted(rng.sample(range(first, last + 1), rng.randint(0, 7))), 1):
             start = max(first, end - rng.choice([0, 0, 1, 2, 5, 12]))
-            stay = Row(id=f"{person.id}-{n}", start=start, end=end, kind=rng.choice(["in", "in", "out"]))
+            stay = Row(id=f"{person.id}-{n}", start=start, end=end, kind=rng.choice(["in", "in", "outpatient"]))
             person.stays.append(stay)
             for code in rng.sample(["I500", "I509", "I219", "C509", "E119", "J189"], rng.randint(1, 3)):
                 day = end if rng.random() < 0.7 else rng.randint(start, end)
                 role = rng.choice(["primary", "secondary"])
-                person.records.append(Row(kind="diagnosis", code=code, day=day, stay=stay, role=role))
+                had = rng.choice([True, True, False, None])
+                person.records.append(Row(kind="diagnosis", code=code, day=day, stay=stay, role=role, had=had))
             if rng.random() < 0.3:
                 code = rng.choice(["FNG05", "JAK00"])
                 person.records.append(Row(kind="procedure", code=code, day=rng.randint(start, end), stay=stay))
         for _ in range(rng.randint(0, 8)):
             code = rng.choice(["C03CA01", "A10BA02"])
-            person.records.append(Row(kind="drug", code=code, day=rng.randint(first, last), stay=None))
+            more = {"supply": rng.choice([None, 1, 3, 10]), "dose": rng.choice([20, 40, 80])}
+            person.records.append(Row(kind="drug", code=code, day=rng.randint(first, last), stay=None, **more))
         for _ in range(rng.randint(0, 4)):
             person.records.append(Row(kind="lab", value=rng.randint(46, 50), day=rng.randint(first, last), stay=None))
         persons.append(person)
@@ -54,21 +59,41 @@ def tables(persons):
             {"person_id": p.id, "date": on(r.day), **columns(r)} for p in persons for r in p.records if r.kind == kind
         ]
 
-    def coverage(p):
-        return {"death_date": on(p.death), "observed_from": on(p.first), "observed_to": on(p.last)}
-
     return {
-        "persons": [{"person_id": p.id, "sex": p.sex, "birth_date": p.birth, **coverage(p)} for p in persons],
+        "persons": [
+            {
+                "person_id": p.id,
+                "sex": p.sex,
+                "birth_date": p.birth,
+                "death_date": on(p.death),
+                "school": p.id[-1] < "4",
+            }
+            for p in persons
+        ],
+        "coverage": [
+            {"person_id": p.id, "observed_from": on(first), "observed_to": on(last)}
+            for p in persons
+            for first, last in p.periods
+        ],
+        "entries": [{"person_id": p.id, "index_date": on(day)} for p in persons for day in listed(p)],
         "stays": [
             {"stay_id": s.id, "person_id": p.id, "start_date": on(s.start), "end_date": on(s.end), "kind": s.kind}
             for p in persons
             for s in p.stays
         ],
-        "diagnoses": of("diagnosis", lambda r: {"stay_id": r.stay.id, "code": r.code, "role": r.role}),
+        "diagnoses": of(
+            "diagnosis", lambda r: {"stay_id": r.stay.id, "code": r.code, "role": r.role, "present_on_admission": r.had}
+        ),
         "procedures": of("procedure", lambda r: {"stay_id": r.stay.id, "code": r.code}),
-        "drugs": of("drug", lambda r: {"atc": r.code}),
+        "drugs": of("drug", lambda r: {"atc": r.code, "days_supply": r.supply, "dose": r.dose}),
         "labs": of("lab", lambda r: {"test": "hba1c", "value": r.value, "unit": "mmol/mol"}),
     }
+
+
+def listed(person):
+    """The person's days in the table of entries."""
+    number = int(person.id[1:])
+    return [number % 37, 20 + number % 23][: number % 3]
 
 
 def of_kind(stay, kinds):
@@ -86,26 +111,53 @@ def episodes(person, cohort):
         else:
             current = [stay]
             groups.append(current)
-    merged = [Row(place=n, end=max(s.end for s in stays), stays=stays) for n, stays in enumerate(groups, 1)]
+    merged = [
+        Row(place=n, start=stays[0].start, end=max(s.end for s in stays), stays=stays)
+        for n, stays in enumerate(groups, 1)
+    ]
     return {stay.id: episode for episode in merged for stay in episode.stays}
 
 
-def events(person, rule, episode_of):
-    """(day, episode or None) for each record of the rule."""
+def matches(record, rule):
+    if record.kind == "lab":
+        return all(holds(record.value, rule[key]) for key, holds in SIGNS.items() if key in rule)
+    return (
+        record.code.startswith(tuple(rule[record.kind]))
+        and ("role" not in rule or record.role == rule["role"])
+        and ("present_on_admission" not in rule or record.had == rule["present_on_admission"])
+        and ("where" not in rule or record.dose >= rule["where"]["dose"]["at_least"])
+    )
+
+
+def events(person, rule, episode_of, cohort):
+    """The day and episode of each record of the rule. `timed` is whether that day is the record's own."""
     if "any_of" in rule:
-        return [event for part in rule["any_of"] for event in events(person, part, episode_of)]
-    found = [(stay.end, stay) for stay in person.stays if of_kind(stay, rule.get("stay"))]
-    for record in (record for record in person.records if record.kind in rule):
-        if record.kind == "lab":
-            wanted = all(holds(record.value, rule[key]) for key, holds in SIGNS.items() if key in rule)
-        else:
-            wanted = record.code.startswith(tuple(rule[record.kind]))
-        if wanted and ("role" not in rule or record.role == rule["role"]):
-            found.append((record.day, record.stay))
-    return [
-        (episode_of[stay.id].end if day == stay.end else day, episode_of[stay.id]) if stay else (day, None)
-        for day, stay in found
-    ]
+        return [event for part in rule["any_of"] for event in events(person, part, episode_of, cohort)]
+    records = [Row(kind="stay", day=s.end, stay=s) for s in person.stays if of_kind(s, rule.get("stay"))]
+    records += [record for record in person.records if record.kind in rule and matches(record, rule)]
+    found = []
+    for record in records:
+        day, episode = record.day, record.stay and episode_of[record.stay.id]
+        from_arrival = record.kind == "diagnosis" and record.had is not False
+        if episode and day == record.stay.end and cohort.get("dated_by") != "admission":
+            day = episode.end
+        elif episode and day == record.stay.end and (from_arrival or record.kind == "stay"):
+            day = episode.start
+        timed = record.kind not in ("diagnosis", "stay") or rule.get("present_on_admission") is False
+        undated = from_arrival and day == episode.end
+        found.append(Row(day=day, episode=episode, timed=timed, undated=undated, record=record))
+    return found
+
+
+def treatment(purchases, options):
+    """The last day of each episode of purchases, by its first."""
+    ends, first = {}, None
+    for purchase in sorted(purchases, key=lambda purchase: purchase.day):
+        if first is None or purchase.day > ends[first]:
+            first = purchase.day
+        supply = purchase.record.supply or options.get("days_supply", 0)
+        ends[first] = max(ends.get(first, 0), purchase.day + supply + options["gap_days"])
+    return ends
 
 
 def last_stay(episode):
@@ -113,14 +165,25 @@ def last_stay(episode):
     return max((stay.end, stay.start) for stay in episode.stays)[::-1] if episode else ()
 
 
-def occurrences(person, rule, episode_of):
-    found = events(person, rule, episode_of)
-    by_day = {}
-    for day, episode in sorted(found, key=lambda event: last_stay(event[1])):
-        if episode is None or day == min(other for other, same in found if same is episode):
-            by_day[day] = episode
-    ordered = sorted(by_day.items(), key=lambda item: item[0])
-    which = rule.get("occurrence", "first")
+def holding(person, day, episode_of, cohort):
+    """The episode of the stay that is under way on the day."""
+    stays = [s for s in person.stays if s.start <= day <= s.end and of_kind(s, cohort.get("index_stay", ["in"]))]
+    return episode_of[max(stays, key=lambda s: (s.end > day, s.start, s.end)).id] if stays else None
+
+
+def occurrences(person, cohort, episode_of):
+    """(day, episode, last day of treatment)."""
+    rule, ends = cohort["entry"], {}
+    found = events(person, rule, episode_of, cohort)
+    by_day = dict.fromkeys([(rule["date"] - ORIGIN).days] if "date" in rule else listed(person) * ("table" in rule))
+    if "on_treatment" in cohort:
+        ends = treatment(found, cohort["on_treatment"])
+        by_day, found = dict.fromkeys(ends), []
+    for event in sorted(found, key=lambda event: last_stay(event.episode)):
+        if event.episode is None or event.day == min(other.day for other in found if other.episode is event.episode):
+            by_day[event.day] = event.episode
+    ordered = [(day, by_day[day] or holding(person, day, episode_of, cohort), ends.get(day)) for day in sorted(by_day)]
+    which = rule.get("occurrence", "every" if "table" in rule else "first")
     named = {"first": ordered[:1], "last": ordered[-1:], "every": ordered}
     return named[which] if which in named else ordered[which - 1 : which]
 
@@ -128,10 +191,11 @@ def occurrences(person, rule, episode_of):
 def meets(person, rule, entry):
     inside = []
     unit = "stay" if {"start_stay", "end_stay"} & set(rule) else "day"
-    for day, episode in events(person, rule, entry.episode_of):
-        offset = day - entry.day if unit == "day" else episode.place - entry.episode.place
-        if rule.get(f"start_{unit}", -999) <= offset < rule.get(f"end_{unit}", 1):
-            inside.append((day, episode))
+    window = range(rule.get(f"start_{unit}", -999), rule.get(f"end_{unit}", 1))
+    for event in events(person, rule, entry.episode_of, entry.cohort):
+        offset = event.day - entry.day if unit == "day" else event.episode.place - entry.episode.place
+        if offset in window or (event.undated and event.episode is entry.episode and 0 in window):
+            inside.append((event.day, event.episode))
     counts = {
         "records": len(inside),
         "days": len({day for day, _ in inside}),
@@ -149,16 +213,19 @@ def select(persons, cohort):
     entries = []
     for person in persons:
         episode_of = episodes(person, cohort)
-        for day, episode in occurrences(person, cohort["entry"], episode_of):
-            entries.append(Row(person=person, day=day, episode=episode, episode_of=episode_of))
+        for day, episode, treated_to in occurrences(person, cohort, episode_of):
+            period = next((period for period in person.periods if period[0] <= day <= period[1]), None)
+            entry = Row(person=person, day=day, episode=episode, episode_of=episode_of, period=period, cohort=cohort)
+            entry.treated_to = treated_to
+            entries.append(entry)
     tests = {
-        "entry": lambda e, _: e.person.first <= e.day <= e.person.last,
+        "entry": lambda e, _: e.period,
         "index_start": lambda e, limit: on(e.day) >= limit,
         "index_end": lambda e, limit: on(e.day) < limit,
         "min_age": lambda e, limit: age(e.person.birth, on(e.day)) >= limit,
         "max_age": lambda e, limit: age(e.person.birth, on(e.day)) <= limit,
         "sex": lambda e, sex: e.person.sex == sex,
-        "prior_coverage_days": lambda e, days: e.day - days >= e.person.first,
+        "prior_coverage_days": lambda e, days: e.day - days >= e.period[0],
         "discharged_alive": lambda e, _: e.person.death != (e.episode.end if e.episode else e.day),
     }
     steps = [entries]
@@ -173,19 +240,35 @@ def select(persons, cohort):
     return steps
 
 
+def before_and_after(entry, rule, start):
+    """Whether the event came by the start, and the days on which it came after."""
+    found = events(entry.person, rule, entry.episode_of, entry.cohort)
+    later = [event for event in found if event.day > start and (event.timed or event.episode is not entry.episode)]
+    return len(later) < len(found), {event.day for event in later}
+
+
 def follow(entry, outcome, cohort):
     """Walk forward a day at a time, to (days, status); None if the entry is not followed."""
     person, index = entry.person, entry.episode
-    start = (index.end if index and "readmission" in outcome else entry.day) + outcome.get("landmark_days", 0)
-    found = events(person, outcome, entry.episode_of)
-    later = {day for day, episode in found if day > start and (episode is None or episode is not index)}
-    prior = any(day <= start or (episode is not None and episode is index) for day, episode in found)
+    rules = [*cohort.get("include", []), *cohort.get("exclude", [])]
+    rules += [rule for name, rule in cohort.get("covariates", {}).items() if name in cohort.get("strata", [])]
+    landmark = outcome.get("landmark_days", max([0, *(rule.get("end_day", 1) - 1 for rule in rules)]))
+    operated = any(
+        "procedure" in part and {"start_stay", "end_stay"} & set(rule) and rule.get("end_stay", 1) > 0
+        for rule in rules
+        for part in rule.get("any_of", [rule])
+    )
+    from_discharge = "readmission" in outcome or "discharged_alive" in cohort or operated
+    start = (index.end if index and from_discharge else entry.day) + landmark
+    prior, later = before_and_after(entry, outcome, start)
     for stay in (stay for stay in person.stays if of_kind(stay, outcome.get("readmission"))):
         if stay.start > start or (
-            stay.start == start and index and last_stay(entry.episode_of[stay.id]) > last_stay(index)
+            stay.start == start and index and not landmark and last_stay(entry.episode_of[stay.id]) > last_stay(index)
         ):
             later.add(stay.start)
-    last = min(person.last, start + outcome.get("max_days", 999))
+    censored = [day for rule in cohort.get("censor", []) for day in before_and_after(entry, rule, entry.day)[1]]
+    treated = [] if entry.treated_to is None else [entry.treated_to]
+    last = min([entry.period[1], start + outcome.get("max_days", 999), *censored, *treated])
     if "follow_up_end" in cohort:
         last = min(last, (cohort["follow_up_end"] - ORIGIN).days - 1)
     if last < start or (prior and outcome.get("first_ever")):

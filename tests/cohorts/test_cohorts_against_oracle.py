@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose
 from scipy.stats import chi2
 from statsmodels.duration.survfunc import CumIncidenceRight
 
+from comorbase.udf.survival import cumulative_incidence, design_effect
 from support import build
 
 STUDY = Path(__file__).with_name("cohorts.toml").read_text(encoding="utf-8")
@@ -54,12 +55,12 @@ def test_attrition(con, persons, steps, name):
     assert found == [(len(persons), None), *expected]
 
 
-@pytest.mark.parametrize("name", ["first", "merged", "inpatients"])
+@pytest.mark.parametrize("name", ["first", "merged", "inpatients", "on_drug", "listed"])
 def test_index_stays(con, steps, name):
     query = """
         SELECT m.index_date, s.stay_id FROM cohorts.members m JOIN cohorts.index_stays i USING (entry_key)
         JOIN store.stays s ON s.stay_key = i.stay_key WHERE cohort = ?"""
-    expected = [(oracle.on(entry.day), stay.id) for entry in steps[name][-1] for stay in entry.episode.stays]
+    expected = [(oracle.on(e.day), stay.id) for e in steps[name][-1] if e.episode for stay in e.episode.stays]
     assert sorted(rows(con, query, name)) == sorted(expected)
 
 
@@ -142,6 +143,48 @@ def test_the_sql_is_kept_and_every_column_has_a_comment(con):
     assert rows(con, bare) == []
 
 
-def test_rules_that_look_ahead_are_pointed_out(con):
-    notes = [message for (message,) in rows(con, "SELECT message FROM meta.notes WHERE message LIKE '%immortal%'")]
-    assert {note.split("]")[0] for note in notes} == {"[cohorts.every", "[cohorts.treated", "[cohorts.operated"}
+def test_rules_that_look_ahead_get_a_landmark_or_no_rates(con):
+    query = "SELECT DISTINCT cohort FROM cohorts.follow_up WHERE withheld LIKE '%what happens later%' ORDER BY 1"
+    assert rows(con, query) == [("operated",), ("treated",)]
+    for view in ("rates", "survival", "incidence"):
+        assert {name for (name,) in rows(con, f"SELECT cohort FROM cohorts.{view}")} == {
+            name for name, _ in OUTCOMES if name not in ("operated", "treated")
+        }
+    assert rows(con, "SELECT DISTINCT starts FROM cohorts.follow_up WHERE cohort = 'every'") == [
+        ("2 days after discharge",)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("stratum", "condition"), [("diuretic yes", "has_diuretic = 1"), ("school true", "school"), ("sex F", "sex = 'F'")]
+)
+def test_table1_by_stratum(con, stratum, condition):
+    data = con.execute(f"SELECT *, coalesce({condition}, false) AS inside FROM cohorts.first_analysis").df()
+    own, rest = data[data.inside], data[~data.inside]
+    table = con.execute("FROM cohorts.table1_strata WHERE cohort = 'first' AND stratum = ?", [stratum]).df()
+    assert len(table) == rows(con, "SELECT count(*) FROM cohorts.table1 WHERE cohort = 'first'")[0][0]
+    table = table.set_index("characteristic")
+    ages = [
+        own.age.mean(),
+        own.age.median(),
+        (own.age.mean() - rest.age.mean()) / np.hypot(own.age.std(), rest.age.std()),
+    ]
+    found = table.loc["Age", ["mean", "median", "standardised_difference"]].astype(float)
+    assert_allclose(found / [1, 1, 2**0.5], ages, atol=1e-5)
+    p, q = own.has_two_stays.mean(), rest.has_two_stays.mean()
+    found = table.loc["two_stays", ["percent", "standardised_difference"]].astype(float)
+    assert_allclose(found, [100 * p, (p - q) / np.sqrt((p * (1 - p) + q * (1 - q)) / 2)], atol=1e-5)
+    query = "SELECT entries, events FROM cohorts.rates WHERE cohort = 'first' AND outcome = 'death' AND stratum = ?"
+    assert rows(con, query, stratum) == [(len(own), own.death_event.sum())]
+
+
+def test_repeated_entries_are_clustered_by_person(con):
+    where = "WHERE cohort = 'merged' AND outcome = 'pneumonia'"
+    data = con.execute(f"FROM cohorts.outcomes {where}").df()
+    status = data.status.map({"censored": 0, "event": 1, "death": 2})
+    curve = cumulative_incidence(data.days, status, cluster=data.person_id, at=[30])
+    [found] = rows(con, f"SELECT lower, upper FROM cohorts.risks {where} AND days = 30")
+    assert_allclose(found, [*curve["lower"], *curve["upper"]])
+    [(effect,)] = rows(con, f"SELECT design_effect FROM cohorts.rates {where}")
+    assert effect == pytest.approx(design_effect(status == 1, data.days, data.person_id))
+    assert effect > 1.1

@@ -5,6 +5,7 @@ entry, everyone is at risk from time 0 inclusive. 95% limits of curves are point
 """
 
 from collections.abc import Callable
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,12 +35,14 @@ def kaplan_meier(
     entry: ArrayLike | None = None,
     count: ArrayLike | None = None,
     at: ArrayLike | None = None,
+    cluster: ArrayLike | None = None,
 ) -> Curves:
     """Survival curves as columns: group, days, at_risk, events, censored, survival, lower, upper.
 
     Each group has a row for time 0 and for each time at which a subject leaves. With `at`, it has a row for each of
     those times up to its last follow-up instead, and events and censored count from the row before. `count` is the
-    number of subjects that each input row stands for. The variance is Greenwood's.
+    number of subjects that each input row stands for. The variance is Greenwood's. Where subjects share a `cluster`,
+    as the entries of one person do, it is the infinitesimal jackknife over clusters, and the limits use Student's t.
     """
 
     def estimate(table: _LifeTable) -> tuple[Floats, Floats]:
@@ -47,7 +50,7 @@ def kaplan_meier(
         return survival, survival**2 * np.cumsum(_greenwood(table.events, table.at_risk))
 
     status = np.asarray(event).astype(bool).astype(np.int8)
-    curves = _curves(estimate, "survival", days, status, group, entry, count, at)
+    curves = _curves(estimate, "survival", days, status, group, entry, count, at, cluster)
     del curves["competing"]
     return curves
 
@@ -60,6 +63,7 @@ def cumulative_incidence(
     entry: ArrayLike | None = None,
     count: ArrayLike | None = None,
     at: ArrayLike | None = None,
+    cluster: ArrayLike | None = None,
 ) -> Curves:
     """Aalen-Johansen curves as columns: group, days, at_risk, events, competing, censored, incidence, lower, upper.
 
@@ -82,7 +86,7 @@ def cumulative_incidence(
     status = np.asarray(status)
     if not ((status == CENSORED) | (status == EVENT) | (status == COMPETING)).all():
         raise ValueError("status must be 0 (censored), 1 (event) or 2 (competing event)")
-    return _curves(estimate, "incidence", days, np.asarray(status, np.int8), group, entry, count, at)
+    return _curves(estimate, "incidence", days, np.asarray(status, np.int8), group, entry, count, at, cluster)
 
 
 def poisson_limits(events: ArrayLike) -> tuple[Floats, Floats]:
@@ -90,7 +94,72 @@ def poisson_limits(events: ArrayLike) -> tuple[Floats, Floats]:
     from scipy.special import gammaincinv
 
     counts, tail = np.asarray(events, np.float64), 0.025
-    return np.where(counts > 0, gammaincinv(np.maximum(counts, 1), tail), 0.0), gammaincinv(counts + 1, 1 - tail)
+    return np.where(counts > 0, gammaincinv(counts + (counts == 0), tail), 0.0), gammaincinv(counts + 1, 1 - tail)
+
+
+def design_effect(events: ArrayLike, time: ArrayLike, cluster: ArrayLike, count: ArrayLike | None = None) -> float:
+    """How many times the variance of a rate exceeds Poisson's when subjects share clusters: at least 1, and NaN for
+    one cluster. The limits of the events are those of `events / effect`, times the effect.
+
+    Each row has the events and time of `count` subjects. With no event, a cluster is taken to count as one subject.
+    """
+    clusters = _ranked(np.asarray(cluster))[1]
+    sizes = np.bincount(clusters, None if count is None else np.asarray(count, np.float64))
+    if sizes.max(initial=0) <= 1:
+        return 1.0
+    seen, followed = (np.bincount(clusters, np.asarray(values, np.float64)) for values in (events, time))
+    if not seen.sum() or not followed.sum():
+        return float((sizes**2).sum() / sizes.sum())
+    residuals = seen - followed * seen.sum() / followed.sum()
+    return float(np.maximum((residuals**2).sum() / seen.sum() * _few_clusters(sizes), 1))
+
+
+def _few_clusters(sizes: NDArray[Any]) -> float:
+    """What a sandwich variance is multiplied by, so that normal limits become Student's on the effective clusters."""
+    from scipy.special import stdtrit
+
+    if len(sizes) < 2:
+        return np.nan
+    effective = max(sizes.sum() ** 2 / (sizes**2).sum(), 2)
+    return float(effective / (effective - 1) * (stdtrit(effective - 1, 0.975) / Z_95) ** 2)
+
+
+def _clustered_variance(
+    table: _LifeTable, days: NDArray[Any], status: NDArray[Any], count: Floats, clusters: NDArray[np.intp]
+) -> Floats:
+    """The sum over clusters of their squared influence on the incidence F, at each time of the table.
+
+    A cluster's influence at t is alpha - F(t) beta - n c(t), where n counts its subjects who are still followed, and
+    alpha and beta are sums over those who have left. These three change only at exits, and so do the sums of their
+    products over clusters. One sort therefore serves all times.
+    """
+    leaving = table.events + table.competing
+    free_before = np.cumprod(np.append(1.0, 1 - _ratio(leaving, table.at_risk)))[:-1]
+    per_event, per_exit = _ratio(free_before, table.at_risk), _ratio(np.ones(len(leaving)), table.at_risk - leaving)
+    incidence = np.cumsum(per_event * table.events)
+    b = np.cumsum(_ratio(per_exit * leaving, table.at_risk))
+    a = np.cumsum(_ratio(per_event * table.events + incidence * per_exit * leaving, table.at_risk))
+
+    order = np.lexsort((days, clusters))
+    place, status, count, clusters = (
+        np.searchsorted(table.days, days[order]),
+        status[order],
+        count[order],
+        clusters[order],
+    )
+    left = per_exit[place] * (status != CENSORED)
+    alpha = per_event[place] * (status == EVENT) + incidence[place] * left - a[place]
+    steps = count * np.stack([alpha, left - b[place], -np.ones(len(place))])
+    sums, sizes = np.cumsum(steps, axis=1), np.bincount(clusters, count)
+    after = sums - (sums - steps)[:, np.searchsorted(clusters, clusters)]
+    after[2] += sizes[clusters]
+    before = after - steps
+    factors = (np.ones(len(a)), -incidence, incidence * b - a)
+    variance = factors[2] ** 2 * (sizes**2).sum()
+    for i, j in product(range(3), repeat=2):
+        change = np.bincount(place, after[i] * after[j] - before[i] * before[j], len(a))
+        variance += factors[i] * factors[j] * np.cumsum(change)
+    return np.maximum(variance, 0) * _few_clusters(sizes)
 
 
 def _ratio(numerator: Floats, denominator: Floats) -> Floats:
@@ -139,6 +208,7 @@ def _curves(
     entry: ArrayLike | None,
     count: ArrayLike | None,
     at: ArrayLike | None,
+    cluster: ArrayLike | None,
 ) -> Curves:
     exits = np.asarray(days)
     labels = np.zeros(len(exits), np.int64) if group is None else np.asarray(group)
@@ -148,6 +218,8 @@ def _curves(
         raise ValueError("days must be 0 or more, and never missing")
     if entries is not None and not (entries <= exits).all():
         raise ValueError("entry must be at most days, and never missing")
+    if entries is not None and cluster is not None:
+        raise ValueError("give entry or cluster, not both")
     rows = np.flatnonzero((counts > 0) if entries is None else (counts > 0) & (entries < exits))
     groups, numbers = _ranked(labels[rows])
     order = np.argsort(numbers.astype(np.min_scalar_type(len(groups))), kind="stable")
@@ -161,7 +233,12 @@ def _curves(
     for number, own in enumerate(rows_by_group):
         table = _life_table(exits[own], status[own], None if entries is None else entries[own], counts[own], wanted)
         shown = slice(None) if at is None else np.isin(table.days, wanted)
-        value, variance = (column[shown] for column in estimate(table))
+        value, variance = estimate(table)
+        if cluster is not None:
+            clusters = _ranked(np.asarray(cluster)[own])[1]
+            if np.bincount(clusters, counts[own]).max() > 1:
+                variance = _clustered_variance(table, exits[own], status[own], counts[own], clusters)
+        value, variance = value[shown], variance[shown]
         parts["group"].append(np.repeat(groups[number : number + 1], len(value)))
         parts["days"].append(table.days[shown])
         parts["at_risk"].append(table.at_risk[shown].astype(np.int64))

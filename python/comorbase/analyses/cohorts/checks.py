@@ -20,7 +20,8 @@ def check_names(study: Study) -> None:
     for name, cohort in study.cohorts.items():
         _check(study, place(name, "outcomes"), cohort.outcomes)
         _check(study, place(name, "covariates"), cohort.covariates)
-        for view in (public(name, part).lower() for part in ("", "candidates", "analysis")):
+        parts = ["", "candidates", "analysis", *(["treatment"] if cohort.on_treatment else [])]
+        for view in (public(name, part).lower() for part in parts):
             if view in taken:
                 raise UserError(f"{study.path.name}: {place(name)} needs the name {view}, which is taken. Rename it.")
             taken.add(view)
@@ -58,8 +59,8 @@ def _beyond_calendar(cohort: Cohort, calendar: str) -> Iterator[tuple[str, str]]
     for key in ("index_start", "index_end", "follow_up_end"):
         if calendar != "shared" and getattr(cohort, key):
             yield key, f"is a calendar date, {but} Remove it."
-    for key in ("prior_coverage_days", "merge_transfers"):
-        if calendar not in DATED and getattr(cohort, key):
+    for key in ("prior_coverage_days", "merge_transfers", "censor", "dated_by"):
+        if calendar not in DATED and getattr(cohort, key) not in (0, [], "discharge"):
             yield key, f"needs dates, {but} Remove it."
     if calendar not in DATED and outside_stays(cohort.entry):
         yield "entry", f"needs dates, {but} Enter on a diagnosis, procedure or stay."

@@ -6,7 +6,7 @@ import duckdb
 import ibis.expr.types as ir
 import pyarrow as pa
 
-from comorbase.analyses.cohorts.events import events
+from comorbase.analyses.cohorts.events import timed_events
 from comorbase.analyses.cohorts.names import place
 from comorbase.analyses.cohorts.settings import Entry
 from comorbase.engine.context import Context
@@ -22,12 +22,12 @@ _LOOSELY = r"ltrim(regexp_replace(upper(person_id), '\.0$|[ -]', '', 'g'), '0')"
 
 
 def entry_events(ctx: Context, name: str, entry: Entry) -> ir.Table:
-    """Every occurrence of the entry, as person_key, stay_key and date."""
+    """Every occurrence of the entry, as `timed_events` gives them."""
     where = place(name, "entry")
     if entry.date:
         return events_sql.everyone_on(entry.date)
     if entry.table is None:
-        return events(ctx, entry, where)
+        return timed_events(ctx, entry, where)
     try:
         ctx.scratch("listed_entries", _read(entry.table, ctx.study.source.date_format, where))
     except WrongEncoding:

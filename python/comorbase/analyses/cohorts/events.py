@@ -1,5 +1,6 @@
 """A rule's events: its code lists and names are looked up in the data, and the rest is left to SQL."""
 
+import operator
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -7,12 +8,15 @@ import ibis
 import ibis.expr.types as ir
 
 from comorbase.analyses.codes.members import members, other_members
-from comorbase.analyses.cohorts.settings import Endpoint, Event, Record
+from comorbase.analyses.cohorts.settings import Endpoint, Event, Limits, Record
 from comorbase.engine.context import Context
 from comorbase.errors import UserError, did_you_mean
+from comorbase.modeling.definitions import ref
 from comorbase.models.cohorts import events as events_sql
+from comorbase.readers.numbers import read_numbers
 
 _SHOWN = 12
+_HOLDS = {"at_least": operator.ge, "above": operator.gt, "at_most": operator.le, "below": operator.lt}
 
 
 def events(ctx: Context, event: Event, where: str) -> ir.Table:
@@ -20,6 +24,11 @@ def events(ctx: Context, event: Event, where: str) -> ir.Table:
 
     A readmission is any stay, on its first day. The calling step reads `plan.event_reads`, and uses "study.codes".
     """
+    return timed_events(ctx, event, where).select("person_key", "stay_key", "date")
+
+
+def timed_events(ctx: Context, event: Event, where: str) -> ir.Table:
+    """The same, with timing and days_supply."""
     parts = [_records(ctx, record, where) for record in event.records]
     if isinstance(event, Endpoint) and event.readmission:
         parts.append(events_sql.admissions(stay_kinds(ctx, event.readmission, f"{where}.readmission")))
@@ -68,24 +77,60 @@ def _require(ctx: Context, table: str, column: str, where: str, what: str) -> No
         )
 
 
+def _rows(ctx: Context, table: str, record: Record, where: str) -> ir.Table:
+    """The table's rows that have the values which the record asks of its further columns."""
+    if not record.where:
+        return ref(f"store.{table}")
+    rows = ctx.table(f"core.{table}")
+    conditions = []
+    for name, wanted in record.where.items():
+        columns = [column for column in rows.columns if not column.endswith("_key")]
+        column = rows[spelled(ctx, [name], columns, where, f"column of {table}")[0]]
+        if isinstance(wanted, Limits) and column.type().is_numeric():
+            conditions += [_HOLDS[key](column, limit) for key, limit in wanted.thresholds.items()]
+            continue
+        text = column.cast("string")
+        known = sorted(value for (value,) in ctx.rows(rows.select(value=text).distinct()) if value is not None)
+        if isinstance(wanted, Limits):
+            conditions.append(events_sql.one_of(text, _within(ctx, known, wanted, f"{where}: {name}")))
+        else:
+            conditions.append(text.isin(spelled(ctx, wanted, known, where, f"value of {name}")))
+    return rows.filter(*conditions)
+
+
+def _within(ctx: Context, texts: Sequence[str], limits: Limits, where: str) -> list[str]:
+    """The texts that are numbers within the limits."""
+    read = read_numbers(texts, None, False, where).items()
+    numbers = {text: number.value for text, number in read if number.value is not None and not number.comparator}
+    if unread := [text for text in texts if text not in numbers]:
+        ctx.note("cohorts", f"{where} has values that are no plain numbers, and meet no limit: {_quoted(unread)}.")
+    holds = [(_HOLDS[key], limit) for key, limit in limits.thresholds.items()]
+    return [text for text, value in numbers.items() if all(test(value, limit) for test, limit in holds)]
+
+
 def _records(ctx: Context, record: Record, where: str) -> ir.Table:
     where = f"{where}.{record.kinds[0]}"
     if record.lab:
         return _labs(ctx, record, record.lab, where)
     if record.stay:
-        return events_sql.stays(stay_kinds(ctx, record.stay, where))
+        return events_sql.stays(_rows(ctx, "stays", record, where), stay_kinds(ctx, record.stay, where))
     if record.diagnosis is not None:
         if record.role:
             _require(ctx, "store.diagnoses", "role", where, "diagnoses marked as primary or secondary")
+        if record.present_on_admission is not None:
+            _require(ctx, "store.diagnoses", "present_on_admission", where, "diagnoses marked as present on admission")
         by_system = defaultdict(list)
         for system, code in sorted((member.system, member.code) for member in members(ctx, record.diagnosis, where)):
             by_system[system].append(code)
-        found, table = bool(by_system), events_sql.diagnoses(by_system, record.role)
+        found, table = bool(by_system), events_sql.diagnoses(by_system, record.role, record.present_on_admission)
     else:
+        timing = events_sql.TIMED
         if record.procedure is not None:
             source, column = "store.procedures", "code"
             _require(ctx, source, column, where, "procedures")
             values = other_members(ctx, record.procedure, where, kind="procedure")
+            dated = "SELECT 1 FROM store.procedures JOIN store.stays USING (stay_key) WHERE date <> end_date LIMIT 1"
+            timing = timing if ctx.rows(dated) else events_sql.IN_STAY
         elif record.drug is not None:
             source, column = "store.drugs", "atc"
             _require(ctx, source, column, where, "drugs with ATC codes (drug_name goes by name)")
@@ -95,7 +140,8 @@ def _records(ctx: Context, record: Record, where: str) -> ir.Table:
             _require(ctx, source, column, where, "drugs with names (drug goes by ATC code)")
             words = [word.casefold() for word in record.drug_name or []]
             values = [name for name in distinct(ctx, source, column) if any(w in name.casefold() for w in words)]
-        found, table = bool(values), events_sql.having(source, column, sorted(values))
+        rows = _rows(ctx, source.removeprefix("store."), record, where)
+        found, table = bool(values), events_sql.having(rows, column, sorted(values), timing)
     if not found:
         ctx.note("cohorts", f"{where} matches nothing in the data.")
     return table
@@ -117,4 +163,4 @@ def _labs(ctx: Context, record: Record, names: Sequence[str], where: str) -> ir.
             f"has a threshold, but the results come in several units: {_quoted(present)}. Give unit, or one "
             "threshold per unit in any_of = [{…}, {…}].",
         )
-    return events_sql.labs(tests, units, record.thresholds)
+    return events_sql.labs(_rows(ctx, "labs", record, where), tests, units, record.thresholds)

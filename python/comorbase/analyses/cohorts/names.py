@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+NOBODY = "No entry is followed. See cohorts.attrition, and when follow-up starts and ends."
+
 
 def public(cohort: str, part: str = "") -> str:
     return f"cohorts.{cohort}_{part}" if part else f"cohorts.{cohort}"
@@ -14,7 +16,7 @@ def working(cohort: str, part: str) -> str:
 def place(cohort: str, key: str = "", covariates: Iterable[str] = ()) -> str:
     """Where in the study file a message points: include_2 is the second rule of include."""
     kind, _, number = key.rpartition("_")
-    if kind in ("include", "exclude") and number.isdigit():
+    if kind in ("include", "exclude", "censor") and number.isdigit():
         key = f"{kind} #{number}"
     elif kind == "covariate":
         key = f"covariates.{list(covariates)[int(number) - 1]}"

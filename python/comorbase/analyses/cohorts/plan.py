@@ -3,17 +3,17 @@
 from collections.abc import Iterable
 
 from comorbase.analyses.cohorts.checks import check_names
-from comorbase.analyses.cohorts.names import working
+from comorbase.analyses.cohorts.names import public, working
 from comorbase.analyses.cohorts.settings import Event
 from comorbase.engine.steps import Step
 from comorbase.study import Study
 
-SELECTION_KEYS = """entry merge_transfers transfer_gap_days index_start index_end min_age max_age sex
-    prior_coverage_days discharged_alive include exclude keep"""
+SELECTION_KEYS = """entry dated_by index_stay on_treatment merge_transfers transfer_gap_days index_start
+    index_end min_age max_age sex prior_coverage_days discharged_alive include exclude keep"""
 """What decides who is in a cohort."""
 _TABLES = {
     "diagnosis": ["store.codes", "store.diagnoses", "store.source"],
-    "procedure": ["store.procedures"],
+    "procedure": ["store.procedures", "store.stays"],
     "drug": ["store.drugs"],
     "drug_name": ["store.drugs"],
     "lab": ["store.labs"],
@@ -25,12 +25,17 @@ _TABLES = {
 
 def event_reads(events: Iterable[Event]) -> list[str]:
     """The tables that a step reads when it looks for these events."""
-    kinds = {kind for event in events for part in (event, *event.records) for kind in part.kinds}
-    return sorted({table for kind in kinds for table in _TABLES.get(kind, [])})
+    parts = [part for event in events for part in (event, *event.records)]
+    tables = {table for part in parts for kind in part.kinds for table in _TABLES.get(kind, [])}
+    wide = {_TABLES[part.kinds[0]][0].replace("store.", "core.") for part in parts if part.where}
+    return sorted(tables | wide)
 
 
 def _episodes(study: Study) -> list[str]:
-    return [working(name, "episodes") for name, cohort in study.cohorts.items() if cohort.merge_transfers]
+    """The episodes of stays and of drugs, which one step defines and the next reads."""
+    cohorts = study.cohorts.items()
+    merged = [working(name, "episodes") for name, cohort in cohorts if cohort.merge_transfers]
+    return merged + [public(name, "treatment") for name, cohort in cohorts if cohort.on_treatment]
 
 
 def with_rules(study: Study, step: Step) -> Step:
@@ -40,5 +45,5 @@ def with_rules(study: Study, step: Step) -> Step:
 
 
 def with_outcomes(study: Study, step: Step) -> Step:
-    outcomes = (outcome for cohort in study.cohorts.values() for outcome in cohort.outcomes.values())
-    return step.also(reads=[*_episodes(study), *event_reads(outcomes)])
+    ends = (event for cohort in study.cohorts.values() for event in (*cohort.outcomes.values(), *cohort.censor))
+    return step.also(reads=[*_episodes(study), *event_reads(ends)])

@@ -4,9 +4,9 @@ import ibis
 import ibis.expr.types as ir
 
 from comorbase.analyses.cohorts import wording
-from comorbase.analyses.cohorts.checks import DATED, check_calendar
+from comorbase.analyses.cohorts.checks import DATED, check_calendar, outside_stays
 from comorbase.analyses.cohorts.entry import entry_events
-from comorbase.analyses.cohorts.events import events, stay_kinds
+from comorbase.analyses.cohorts.events import distinct, stay_kinds, timed_events
 from comorbase.analyses.cohorts.names import place, public, working
 from comorbase.analyses.cohorts.plan import SELECTION_KEYS, with_rules
 from comorbase.analyses.cohorts.settings import Cohort
@@ -16,6 +16,7 @@ from comorbase.models.cohorts import rules as rules_sql
 
 _COMMENTS = {
     "episode_key": "The number in store.stays of the episode's last stay.",
+    "episode_start": "First day of the episode.",
     "episode_end": "Last day of the episode.",
     "place": "The episode's place among the person's episodes, from 1.",
     "occurrence": "Which of the person's occurrences of the entry event this is, from 1.",
@@ -23,17 +24,24 @@ _COMMENTS = {
     "stay_key": "The stay's number in store.stays. For an entry: the last stay of its episode, null outside a stay.",
     "index_sequence": "The index stay's place among the person's stays.",
     "age": "Age in completed years at entry.",
-    "days_covered_before": "Days from the start of the person's coverage to the index date.",
-    "days_covered_after": "Days from the index date to the end of the person's coverage.",
+    "days_covered_before": "Days from the start of the period of coverage to the index date; null outside coverage.",
+    "days_covered_after": "Days from the index date to the end of its period of coverage; null outside coverage.",
     "died_in_stay": "Whether the person died by the end of the index stay, or on the index day if there is no stay.",
+}
+_TREATMENT = {
+    "episode": "The episode's place among the person's, from 1.",
+    "first_day": "Day of its first purchase.",
+    "last_purchase": "Day of its last purchase.",
+    "last_day": "Last day on which a purchase would have continued it. This may lie after death or coverage.",
+    "purchases": "Its purchases.",
 }
 
 
 @step(
     "cohorts.select",
-    reads="store.source store.persons store.stays",
+    reads="store.source store.persons store.stays store.coverage",
     writes="cohorts.members cohorts.index_stays cohorts.attrition cohorts.covariates work.cohort_listed",
-    keys=[SELECTION_KEYS, "covariates rules follow_up_end study.codes study.source.date_format"],
+    keys=[SELECTION_KEYS, "covariates rules censor follow_up_end study.codes study.source.date_format"],
     portable=True,
     adapt=with_rules,
 )
@@ -62,13 +70,22 @@ def _select(ctx: Context, name: str, cohort: Cohort, calendar: str) -> None:
             ctx, working(name, "episodes"), query, "The episode of each stay, with transfers merged.", {}
         )
 
-    query = rules_sql.entries(rules_sql.in_episodes(found, episodes), cohort.entry.occurrence, dated)
-    entries = _define(ctx, working(name, "entries"), query, f"{wording.entry(cohort.entry, calendar)}.", {})
+    if cohort.on_treatment:
+        query, doc = rules_sql.treatment(found, cohort.on_treatment), f"Every episode of the drugs of {name}."
+        found = rules_sql.treatment_starts(_define(ctx, public(name, "treatment"), query, doc, _TREATMENT))
+    else:
+        found = rules_sql.in_episodes(found, episodes, dated_by=cohort.dated_by)
+
+    query, doc = rules_sql.entries(found, cohort.entry.occurrence, dated), f"{wording.entry(cohort, calendar)}."
+    unplaced = outside_stays(cohort.entry) or any(record.procedure for record in cohort.entry.records)
+    if dated and unplaced and cohort.index_stay is not False:
+        days = _define(ctx, working(name, "entry_days"), query, doc, {})
+        query = rules_sql.with_index_stay(days, episodes, index_stay_kinds(ctx, name, cohort))
+    entries = _define(ctx, working(name, "entries"), query, doc, {})
     counts, comments = {}, {}
     for column, rule in cohort.rules.items():
-        query = rules_sql.counts(
-            entries, events(ctx, rule, place(name, column, cohort.covariates)), rule, episodes, calendar
-        )
+        records = timed_events(ctx, rule, place(name, column, cohort.covariates))
+        query = rules_sql.counts(entries, records, rule, episodes, calendar, cohort.dated_by)
         text = comments[column] = wording.counted(rule, calendar)
         counts[column] = _define(ctx, working(name, column), query, text, {"found": text})
 
@@ -79,6 +96,15 @@ def _select(ctx: Context, name: str, cohort: Cohort, calendar: str) -> None:
     chosen = _define(ctx, public(name), query, f"The cohort {name}: one row per entry.", comments, stored=False)
     _write_members(ctx, name, cohort, chosen, episodes)
     _write_attrition(ctx, name, cohort, calendar, candidates, criteria)
+
+
+def index_stay_kinds(ctx: Context, name: str, cohort: Cohort) -> list[str] | None:
+    """The kinds for `rules.with_index_stay`."""
+    if cohort.index_stay is None:
+        return None
+    if cohort.index_stay is True:
+        return ["", *distinct(ctx, "store.stays", "kind")]
+    return stay_kinds(ctx, cohort.index_stay, place(name, "index_stay")) or []
 
 
 def _write_members(ctx: Context, name: str, cohort: Cohort, chosen: ir.Table, episodes: ir.Table | None) -> None:
@@ -100,7 +126,7 @@ def _write_attrition(
     [(everyone,)] = ctx.rows("SELECT count(*) FROM store.persons")
     [left] = ctx.rows(rules_sql.attrition(candidates, list(criteria.values())))
     words = wording.criteria(cohort, calendar)
-    rules = [wording.entry(cohort.entry, calendar), *(words[key] for key in criteria)]
+    rules = [wording.entry(cohort, calendar), *(words[key] for key in criteria)]
     steps = [("All persons", everyone, None), *zip(rules, left[::2], left[1::2], strict=True)]
     if cohort.keep != "all":
         steps.append((f"Each person's {cohort.keep} such entry", steps[-1][1], steps[-1][1]))

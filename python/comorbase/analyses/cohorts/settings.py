@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, mo
 
 from comorbase.analyses.indices.settings import IndexOptions
 from comorbase.codes.spec import CodeSpec
+from comorbase.errors import did_you_mean
 from comorbase.sections import Keys, Section, StudyPath
 
 MAX_DAYS = 100_000
@@ -32,23 +33,55 @@ Offset = Annotated[int, Field(ge=-MAX_DAYS, le=MAX_DAYS)]
 Limit = Annotated[float, Field(allow_inf_nan=False)]
 
 
-class Record(Section):
+class Limits(Section):
+    """Limits on a number."""
+
+    at_least: Limit | None = Field(None, description="Only this value or more.")
+    above: Limit | None = Field(None, description="Only over this value.")
+    at_most: Limit | None = Field(None, description="Only this value or less.")
+    below: Limit | None = Field(None, description="Only under this value.")
+
+    @property
+    def thresholds(self) -> dict[str, float]:
+        return {key: getattr(self, key) for key in Limits.model_fields if getattr(self, key) is not None}
+
+    @model_validator(mode="after")
+    def _can_be_met(self) -> Self:
+        low = max(self.thresholds.get(key, float("-inf")) for key in ("at_least", "above"))
+        high = min(self.thresholds.get(key, float("inf")) for key in ("at_most", "below"))
+        if low > high or (low == high and low in (self.above, self.below)):
+            raise ValueError("no result meets all these thresholds. For either of two, use any_of = [{…}, {…}]")
+        return self
+
+
+def _wanted(value: Any) -> Any:
+    if type(value) in (int, float):
+        return Limits.model_validate({"at_least": value, "at_most": value})
+    if isinstance(value, dict) and value:
+        return Limits.model_validate(value)
+    value = _listed(value)
+    if isinstance(value, list) and value and all(isinstance(text, str) for text in value):
+        return value
+    raise ValueError("write a value in quotes, a list of such, a number, or limits such as { at_least = 40 }")
+
+
+class Record(Limits):
     """Records of one kind: give one of diagnosis, procedure, drug, drug_name, lab and stay."""
 
     KINDS: ClassVar[tuple[str, ...]] = ("diagnosis", "procedure", "drug", "drug_name", "lab", "stay")
 
     diagnosis: CodeSpec | None = Field(None, description="A diagnosis in this code list.")
     role: Literal["primary", "secondary"] | None = Field(None, description="Only diagnoses with this role.")
+    present_on_admission: bool | None = Field(None, description="Only diagnoses that were, or were not, so marked.")
     procedure: CodeSpec | None = Field(None, description="A procedure in this code list.")
     drug: CodeSpec | None = Field(None, description="A drug in this list of ATC codes.")
     drug_name: Names | None = Field(None, description="A drug whose name contains one of these, in any case.")
     lab: Names | None = Field(None, description="A result of this test, named as in core.labs, in any case.")
     unit: str | None = Field(None, description="Only results in this unit. A threshold needs it if there are several.")
-    at_least: Limit | None = Field(None, description="Only results of this value or more.")
-    above: Limit | None = Field(None, description="Only results over this value.")
-    at_most: Limit | None = Field(None, description="Only results of this value or less.")
-    below: Limit | None = Field(None, description="Only results under this value.")
     stay: StayKinds = Field(False, description="A stay: true for any, or a list of kinds. It counts on its last day.")
+    where: dict[str, Annotated[list[str] | Limits, BeforeValidator(_wanted)]] = Field(
+        {}, description='Only drugs, results or stays with these values in further columns, as in { route = "PO" }.'
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -62,24 +95,17 @@ class Record(Section):
             raise ValueError(f"say which event is meant, with one of: {', '.join(self.KINDS)}")
         if len(kinds) > 1:
             raise ValueError(f"{' and '.join(kinds)} cannot share one event. For either, use any_of = [{{…}}, {{…}}]")
-        for key, kind in {"role": "diagnosis", "unit": "lab", **dict.fromkeys(self.thresholds, "lab")}.items():
+        needs = {"role": "diagnosis", "present_on_admission": "diagnosis", "unit": "lab"}
+        for key, kind in (needs | dict.fromkeys(self.thresholds, "lab")).items():
             if getattr(self, key) is not None and kind not in kinds:
                 raise ValueError(f"{key} applies only beside {kind}")
-        limits = self.thresholds
-        low = max(limits.get(key, float("-inf")) for key in ("at_least", "above"))
-        high = min(limits.get(key, float("inf")) for key in ("at_most", "below"))
-        if low > high or (low == high and low in (self.above, self.below)):
-            raise ValueError("no result meets all these thresholds. For either of two, use any_of = [{…}, {…}]")
+        if self.where and not {"drug", "drug_name", "lab", "stay"} & set(kinds):
+            raise ValueError("where applies only beside drug, drug_name, lab or stay")
         return self
 
     @property
     def kinds(self) -> list[str]:
         return [kind for kind in self.KINDS if getattr(self, kind) not in (None, False)]
-
-    @property
-    def thresholds(self) -> dict[str, float]:
-        keys = ("at_least", "above", "at_most", "below")
-        return {key: getattr(self, key) for key in keys if getattr(self, key) is not None}
 
 
 class Event(Record):
@@ -185,9 +211,18 @@ class Outcome(Endpoint):
         None, ge=1, le=MAX_DAYS, description="Follow-up ends after this many days; an event on the last one counts."
     )
     landmark_days: Days = Field(
-        0, description="Start follow-up this many days later, among those still followed; earlier events are prior."
+        0,
+        description="Start follow-up this many days later, among those still followed; earlier events are prior. "
+        "Where a rule looks past the index day, the default is the last day that it looks at.",
     )
     first_ever: bool = Field(False, description="Follow only entries with no such event before follow-up starts.")
+
+
+class Treatment(Section):
+    """How purchases of the entry's drugs join into episodes."""
+
+    gap_days: Days = Field(description="An episode ends when this many days pass after the supply has run out.")
+    days_supply: Days = Field(0, description="For how many days a purchase lasts where the source does not say.")
 
 
 Rules = Annotated[list[Rule], BeforeValidator(_listed)]
@@ -196,7 +231,18 @@ Rules = Annotated[list[Rule], BeforeValidator(_listed)]
 class Cohort(Section):
     """A cohort. The entry event is chosen first, and the criteria then apply in the order of these keys."""
 
-    entry: Entry = Field(description="The event that sets the index date.")
+    like: str | None = Field(
+        None, description="Take every key that is not given here from this cohort. KEY = false drops one."
+    )
+    entry: Entry = Field(description="The event, date or table that sets the index date.")
+    dated_by: Literal["discharge", "admission"] = Field(
+        "discharge", description="On which of its days a stay counts, with its records that have no date of their own."
+    )
+    index_stay: StayKinds | None = Field(
+        None,
+        description="The kinds of stay that are the index stay of a drug, result or date that falls within them: "
+        'true, false or a list. Default: all but those with "outpatient" in their name.',
+    )
     merge_transfers: StayKinds = Field(
         False, description="Treat stays that touch or overlap as one episode: true, or the kinds of stay to merge."
     )
@@ -220,27 +266,33 @@ class Cohort(Section):
         default_factory=lambda: IndexOptions.model_validate({}), description="How comorbidity is scored at entry."
     )
     outcomes: dict[str, Outcome] = Field({}, description="Outcomes, by name.")
+    on_treatment: Treatment | None = Field(
+        None, description="An occurrence of the entry's drugs is an episode of purchases, and follow-up ends with it."
+    )
+    censor: Annotated[list[Event], BeforeValidator(_listed)] = Field(
+        [], description="Follow-up ends with the first of these events after the index day."
+    )
     follow_up_end: date | None = Field(None, description="First day after follow-up. Default: the end of coverage.")
     days_after_last_record: Days = Field(
         0,
         description="Where coverage ends at each person's last record: for how many days after it a new "
         "one would have been recorded. Readmissions need it then.",
     )
-    strata: Annotated[list[Literal["sex", "age", "region"]], BeforeValidator(_listed)] = Field(
-        [], description="Also give rates and curves by each of these."
+    strata: Annotated[list[str], BeforeValidator(_listed)] = Field(
+        [], description="Also give Table 1, rates and curves by each: sex, age, a covariate or a column of persons."
     )
     report_days: list[Days] = Field(
         [30, 90, 365, 1095, 1826, 3652], min_length=1, description="The days at which cohorts.risks reads the curves."
     )
 
-    @field_validator("include", "exclude", mode="before")
+    @field_validator("include", "exclude", "censor", mode="before")
     @classmethod
     def _codes_or_rules(cls, value: Any, info: ValidationInfo) -> Any:
-        """["E10", "E11"] looks like one code list, and also like two rules. Only for exclude is that the same."""
+        """["E10", "E11"] looks like one code list, and also like two rules. For include the two differ."""
         bare = [rule for rule in value if isinstance(rule, str)] if isinstance(value, list) else []
         if len(bare) < 2:
             return value
-        if len(bare) == len(value) and any(code.startswith("!") for code in bare) and info.field_name == "exclude":
+        if len(bare) == len(value) and any(code.startswith("!") for code in bare) and info.field_name != "include":
             return [bare]
         if info.field_name == "include":
             each = ", ".join(f'{{ diagnosis = "{code}" }}' for code in bare)
@@ -274,7 +326,38 @@ class Cohort(Section):
             raise ValueError("min_age is above max_age")
         if self.transfer_gap_days and not self.merge_transfers:
             raise ValueError("transfer_gap_days needs merge_transfers = true")
+        drugs = [bool(record.drug or record.drug_name) for record in self.entry.records]
+        if self.on_treatment and not (drugs and all(drugs)):
+            raise ValueError('on_treatment needs an entry on drugs, such as entry = { drug = "A10BK" }')
+        for name, outcome in self.outcomes.items():
+            if self.days_ahead and "landmark_days" not in outcome.model_fields_set:
+                self.outcomes[name] = outcome.model_copy(update={"landmark_days": self.days_ahead})
         return self
+
+    @property
+    def _grouping(self) -> list[Rule]:
+        """The rules that decide in which curve an entry counts."""
+        strata = {name.lower() for name in self.strata}
+        return [*self.include, *self.exclude, *(r for name, r in self.covariates.items() if name.lower() in strata)]
+
+    @property
+    def days_ahead(self) -> int:
+        """The last day that those rules look at."""
+        return max([0, *(rule.window[1] - 1 for rule in self._grouping if rule.by_day)])
+
+    @property
+    def from_discharge(self) -> bool:
+        """Whether they ask how the index stay went, so that follow-up can only start when it has ended."""
+        by_stay = (rule for rule in self._grouping if rule.by_stay and rule.window[1] > 0)
+        return self.discharged_alive or any(record.procedure for rule in by_stay for record in rule.records)
+
+    @property
+    def hindsight(self) -> str | None:
+        """The key that chooses entries by a future that no landmark can bound."""
+        if "last" in (self.entry.occurrence, self.keep):
+            return 'keep = "last"' if self.keep == "last" else 'occurrence = "last"'
+        ahead = (rule.window[1] for rule in self._grouping if rule.by_stay and rule.window[1] > 1)
+        return next((f"end_stay = {end}" for end in ahead), None)
 
     @property
     def index_diseases(self) -> list[CodeSpec]:
@@ -289,4 +372,23 @@ class Cohort(Section):
         return {f"{kind}_{n}": rule for kind, rules in groups.items() for n, rule in enumerate(rules, 1)}
 
 
-KEYS: Keys = {"cohorts": (dict[str, Cohort], Field({}, description="Cohorts, by name."))}
+def _with_inherited_keys(cohorts: Any) -> Any:
+    def keys(name: str, heirs: tuple[str, ...]) -> Any:
+        own = cohorts[name]
+        if not isinstance(own, dict) or not isinstance(like := own.get("like"), str):
+            return own
+        if like not in cohorts:
+            raise ValueError(f'{name} is like "{like}", which is no cohort.{did_you_mean(like, cohorts)}')
+        if like in (*heirs, name):
+            raise ValueError(f"{' is like '.join([*heirs, name, like])}. Write one of them out in full")
+        base = keys(like, (*heirs, name))
+        if not isinstance(base, dict):
+            return own
+        dropped = {key for key in own if own[key] is False and key in Cohort.model_fields and key != "index_stay"}
+        return {key: value for key, value in (base | own).items() if key not in dropped}
+
+    return {name: keys(name, ()) for name in cohorts} if isinstance(cohorts, dict) else cohorts
+
+
+Cohorts = Annotated[dict[str, Cohort], BeforeValidator(_with_inherited_keys)]
+KEYS: Keys = {"cohorts": (Cohorts, Field({}, description="Cohorts, by name."))}

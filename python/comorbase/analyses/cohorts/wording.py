@@ -1,14 +1,30 @@
 """A cohort's rules in words, for attrition tables and column comments."""
 
 from comorbase.analyses.codes.members import describe_spec
-from comorbase.analyses.cohorts.settings import Cohort, Endpoint, Entry, Event, Record, Rule
+from comorbase.analyses.cohorts.settings import Cohort, Endpoint, Entry, Event, Limits, Outcome, Record, Rule
 
 _SIGNS = {"at_least": ">=", "above": ">", "at_most": "<=", "below": "<"}
 
 
+def _limits(limits: Limits) -> str:
+    if limits.at_least is not None and limits.at_least == limits.at_most:
+        return f"{limits.at_least:g}"
+    return " and ".join(f"{_SIGNS[key]} {value:g}" for key, value in limits.thresholds.items())
+
+
 def _record(record: Record) -> str:
+    values = (
+        f"{column} {_limits(wanted) if isinstance(wanted, Limits) else ' or '.join(wanted)}"
+        for column, wanted in record.where.items()
+    )
+    return _kind(record) + (f" ({', '.join(values)})" if record.where else "")
+
+
+def _kind(record: Record) -> str:
     if record.diagnosis is not None:
-        return f"{record.role or ''} diagnosis {describe_spec(record.diagnosis)}".lstrip()
+        onset = {None: "", True: ", present on admission", False: ", not present on admission"}
+        named = f"{record.role or ''} diagnosis {describe_spec(record.diagnosis)}".lstrip()
+        return named + onset[record.present_on_admission]
     if record.procedure is not None:
         return f"procedure {describe_spec(record.procedure)}"
     if record.drug is not None:
@@ -16,8 +32,7 @@ def _record(record: Record) -> str:
     if record.drug_name:
         return f"drug named {' or '.join(record.drug_name)}"
     if record.lab:
-        limits = " and ".join(f"{_SIGNS[key]} {value:g}" for key, value in record.thresholds.items())
-        return " ".join(filter(None, ["result of", " or ".join(record.lab), limits, record.unit]))
+        return " ".join(filter(None, ["result of", " or ".join(record.lab), _limits(record), record.unit]))
     return f"{' or '.join(record.stay)} stay" if isinstance(record.stay, list) else "stay"
 
 
@@ -32,13 +47,38 @@ def describe_event(event: Event) -> str:
     return " or ".join(parts)
 
 
-def entry(event: Entry, calendar: str) -> str:
+def entry(cohort: Cohort, calendar: str) -> str:
+    event = cohort.entry
     if event.date:
         return f"Entry on {event.date}"
+    what = "episode of " * bool(cohort.on_treatment) + describe_event(event)
+    what += ", dated by admission" * (cohort.dated_by == "admission")
     if isinstance(event.occurrence, int):
-        return f"Occurrence {event.occurrence} of {describe_event(event)}"
+        return f"Occurrence {event.occurrence} of {what}"
     which = "One" if calendar == "none" and event.occurrence != "every" else event.occurrence.capitalize()
-    return f"{which} {describe_event(event)}"
+    return f"{which} {what}"
+
+
+def _days(count: int) -> str:
+    return f"{count:,} day{'s' * (count != 1)}"
+
+
+def follow_up(cohort: Cohort, outcome: Outcome) -> dict[str, str]:
+    """What is waited for, from when and until when."""
+    start = "discharge" if outcome.readmission or cohort.from_discharge else "the index day"
+    ends = ["death", "the end of coverage"]
+    if outcome.max_days:
+        ends.append(f"day {outcome.max_days:,}")
+    if cohort.follow_up_end:
+        ends.append(f"the day before {cohort.follow_up_end}")
+    if cohort.on_treatment:
+        ends.append(f"{_days(cohort.on_treatment.gap_days)} after the supply ran out")
+    ends += map(describe_event, cohort.censor)
+    return {
+        "definition": describe_event(outcome) + ", among those who had not had it" * outcome.first_ever,
+        "starts": f"{_days(outcome.landmark_days)} after {start}" if outcome.landmark_days else start,
+        "ends": f"{', '.join(ends[:-1])} or {ends[-1]}",
+    }
 
 
 def window(rule: Rule, calendar: str) -> str:

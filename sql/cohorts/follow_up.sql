@@ -1,0 +1,11 @@
+-- cohorts.follow_up: table, version 1, compiled from models/cohorts/outcomes.py
+-- One row per outcome that the study names: how it is followed, and why it has no rates or curves if it has none.
+--   cohort [VARCHAR] The cohort's name in the study file.
+--   outcome [VARCHAR] The outcome's name in the study file.
+--   definition [VARCHAR] What is waited for.
+--   starts [VARCHAR] Day 0 of follow-up, in words.
+--   ends [VARCHAR] What ends follow-up without the outcome, whichever comes first.
+--   followed [BOOLEAN] Whether cohorts.outcomes holds the outcome.
+--   withheld [VARCHAR] Why there are no rates, risks or curves, and what would give them; null if there are.
+
+-- A Python step fills this table.

@@ -1,0 +1,76 @@
+-- work.indices_in_window: view, version 1, compiled from models/indices/scores.py
+-- For each entry and each condition that its person ever has: the diagnoses up to the window's end, and as a negative number those before its start.
+-- Reads: work.indices_known, work.indices_spans
+--   entry_key [INT] The entry's number in this build, unique over all cohorts. Not stable.
+--   index_name [TEXT] Name of the index: charlson, elixhauser, or one under [indices].
+--   condition [TEXT] Name of the condition.
+--   diagnoses [BIGINT] What the row adds to the number of the condition's diagnoses that count.
+
+WITH indices_known_distinct AS (
+  SELECT DISTINCT cohort, person_key, index_name, condition
+  FROM work.indices_known
+),
+asked AS (
+  SELECT
+    indices_spans.cohort,
+    indices_spans.entry_key,
+    indices_spans.person_key,
+    indices_spans.index_stay,
+    indices_spans.low,
+    indices_spans.high,
+    indices_known_distinct.index_name,
+    indices_known_distinct.condition
+  FROM work.indices_spans
+  INNER JOIN indices_known_distinct
+    ON indices_spans.cohort = indices_known_distinct.cohort
+    AND indices_spans.person_key = indices_known_distinct.person_key
+),
+asked_combined AS (
+  SELECT cohort, person_key, index_name, condition, entry_key, high AS "position", 1 AS sign
+  FROM asked
+  UNION ALL
+  SELECT cohort, person_key, index_name, condition, entry_key, low - 1 AS "position", -1 AS sign
+  FROM asked
+),
+timeline AS (
+  SELECT
+    cohort,
+    person_key,
+    index_name,
+    condition,
+    "position",
+    CAST(NULL AS INT) AS change,
+    entry_key,
+    sign,
+    1 AS asks
+  FROM asked_combined
+  UNION ALL
+  SELECT
+    cohort,
+    person_key,
+    index_name,
+    condition,
+    "position",
+    1 AS change,
+    CAST(NULL AS INT) AS entry_key,
+    CAST(NULL AS INT) AS sign,
+    0 AS asks
+  FROM work.indices_known
+),
+timeline_with_total AS (
+  SELECT
+    index_name,
+    condition,
+    entry_key,
+    sign,
+    asks,
+    SUM(COALESCE(change, 0)) OVER (
+      PARTITION BY cohort, person_key, index_name, condition
+      ORDER BY "position" ASC, asks ASC
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW
+    ) AS total
+  FROM timeline
+)
+SELECT entry_key, index_name, condition, sign * total AS diagnoses
+FROM timeline_with_total
+WHERE asks = 1
