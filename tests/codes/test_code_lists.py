@@ -4,11 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from comorbase.analyses.codes.plan import list_files, list_settings
 from comorbase.codes.catalogue import look_up
 from comorbase.codes.lists import Resolver, builtin_lists, describe_spec
 from comorbase.codes.patterns import Span
 from comorbase.codes.spec import CodeTable
+from comorbase.engine import keys
+from comorbase.engine.steps import Step
 from comorbase.errors import UserError
 from comorbase.study.file import load_study
 from support import write_study
@@ -114,9 +115,13 @@ def test_a_range_holds_a_code_if_it_holds_all_that_the_code_stands_for(low, high
 def test_a_step_depends_only_on_the_lists_that_it_reaches(tmp_path):
     def fingerprint(inner, other):
         text = f'[codes]\nouter = ["inner"]\ninner = ["{inner}"]\nother = {{ file = "{other}" }}'
+        text += '\n[cohorts.a]\nentry = "outer"\ninclude = "other"'
         study = load_study(write_study(tmp_path, text))
-        assert tmp_path / other in list_files(study, "other")
-        return list_settings(study, "outer"), list_files(study, "outer")
+        entry, include = (
+            keys.declared(study, Step("", keys=[key, "study.codes"], section="cohorts")) for key in ("entry", "include")
+        )
+        assert keys.files_in(include) == [tmp_path / other]
+        return entry, keys.files_in(entry)
 
     assert fingerprint("I50", "a.csv") == fingerprint("I50", "b.csv") != fingerprint("I51", "a.csv")
 
