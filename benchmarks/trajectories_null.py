@@ -1,6 +1,7 @@
 """Registries in which persons differ in everything but no diagnosis leads to another, unless that is planted."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -72,7 +73,7 @@ def registry(
     visits = pd.DataFrame({"person": person, "day": day})
     diagnoses = pd.DataFrame({"person": person[visit], "day": day[visit], "key": key, "visit": visit})
 
-    for earlier, later in (step for chain in chains for step in zip(chain, chain[1:], strict=False)):
+    for earlier, later in (step for chain in chains for step in pairwise(chain)):
         first = diagnoses[diagnoses.key == earlier].groupby("person", as_index=False).day.min()
         first["day"] += rng.integers(1, int(3 * YEAR), len(first))
         added = first[(rng.random(len(first)) < 0.3) & (first.day <= last_day[first.person])]
@@ -99,5 +100,5 @@ def findings(made: Registry, margin: float = 1.1) -> tuple[pd.DataFrame, pd.Data
     )
     coarse = pairs.strata(p.sex.to_numpy(), band)
     fine = pairs.strata(p.sex.to_numpy(), band_at_stays, period, pairs.levels(stays["size"].to_numpy()))
-    found = pairs.together(held, np.arange(len(p)), coarse, fine, np.ones((count, count), bool), 10)
+    found = pairs.together(held, np.arange(len(p)), coarse, fine, np.ones((count, count), bool), 10, margin)
     return pd.DataFrame(ordered), pd.DataFrame(found)

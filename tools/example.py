@@ -18,6 +18,15 @@ data_end = 2020-12-31
 labs.query = "FROM labs WHERE year(date) = 2014"
 drugs.query = "FROM drugs WHERE year(date) = 2014"
 
+[burden]
+diseases = ["E11"]
+age_bands = [0, 65]
+first_year = 2018
+
+[trajectories]
+categories = 12
+min_persons = 3
+
 [cohorts.heart_failure]
 entry = { diagnosis = "heart_failure" }
 outcomes.death = true

@@ -1,21 +1,23 @@
--- work.pair_persons: table, version 2, compiled from models/phenotypes/pairs.py
--- The stratum of each person of the cohort. An unknown sex or age is a value of its own.
--- Reads: settings.pairs, work.comparison_persons
+-- work.pair_persons: view, version 3, compiled from models/phenotypes/pairs.py
+-- What the persons of the cohort are stratified by.
+-- Reads: phenotypes.cohort, settings.pairs, store.stays, work.comparison_persons
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
---   stratum [INT] The number of the person's sex and age band, from 0.
+--   sex [TINYINT] 0 for F, 1 for M, 2 where unknown.
+--   band [BIGINT] The number of the person's age band; -1 where unknown.
+--   stays [BIGINT] The person's stays in the feature and target periods.
 
-WITH comparison_persons_with_band AS (
-  SELECT
-    comparison_persons.person_key,
-    comparison_persons.sex,
-    CAST(FLOOR(comparison_persons.age / pairs.pair_age_band) AS BIGINT) AS band
-  FROM work.comparison_persons
-  CROSS JOIN settings.pairs
+WITH stay_counts AS (
+  SELECT stays.person_key, COUNT(*) AS stays
+  FROM store.stays
+  INNER JOIN phenotypes.cohort ON stays.person_key = cohort.person_key
+  WHERE COALESCE(stays.end_date >= cohort.feature_start AND stays.end_date < cohort.target_end, TRUE)
+  GROUP BY 1
 )
 SELECT
-  person_key,
-  CAST(DENSE_RANK() OVER (
-    ORDER BY sex ASC, band ASC
-    ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
-  ) - 1 AS INT) AS stratum
-FROM comparison_persons_with_band
+  comparison_persons.person_key,
+  CASE WHEN comparison_persons.sex = 'F' THEN 0 WHEN comparison_persons.sex = 'M' THEN 1 ELSE 2 END AS sex,
+  COALESCE(CAST(FLOOR(comparison_persons.age / pairs.pair_age_band) AS BIGINT), -1) AS band,
+  COALESCE(stay_counts.stays, 0) AS stays
+FROM work.comparison_persons
+LEFT OUTER JOIN stay_counts ON comparison_persons.person_key = stay_counts.person_key
+CROSS JOIN settings.pairs

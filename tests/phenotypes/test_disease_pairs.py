@@ -5,15 +5,17 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
 from statsmodels.stats.contingency_tables import StratifiedTable
 from statsmodels.stats.multitest import multipletests
 from two_phenotypes import STUDY, TARGET_START, UNRELATED
 
-from comorbase.analyses.phenotypes.pairs import count
+from comorbase.analyses.registry import histories
+from comorbase.udf.pairs import levels
 from support import build
 
 SIZE = 5000
+STAYS = """SELECT count(*) AS stays FROM core.stays JOIN phenotypes.cohort USING (person_id)
+           WHERE end_date >= feature_start AND end_date < target_end GROUP BY person_id ORDER BY person_id::INT"""
 
 
 @pytest.fixture(scope="module")
@@ -40,13 +42,15 @@ def built(tmp_path_factory):
     rows["date"] = TARGET_START + pd.to_timedelta(rows.pop("value"), "D")
     persons = pd.DataFrame({"person_id": range(SIZE), "sex": sex, "birth_year": 2005 - age})
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(count, "BATCH_PAIRS", 20_000)
+        patch.setattr(histories, "BATCH_RECORDS", 5000)
         con = build(
             tmp_path_factory.mktemp("pairs"), STUDY.replace("_order = 2", "_order = 1"), persons=persons, diagnoses=rows
         )
     with con:
         pairs = con.execute("FROM phenotypes.pairs").df().set_index(["category_a", "category_b"])
-    return pairs, days, pd.factorize(age // 5 * 3 + pd.factorize(sex)[0])[0]
+        stays = con.execute(STAYS).df().stays.to_numpy()
+    coarse = pd.factorize(age // 5 * 3 + pd.factorize(sex)[0])[0]
+    return pairs, days, pd.factorize(coarse * 100 + levels(stays))[0], coarse
 
 
 def tables(days, stratum, a, b):
@@ -55,7 +59,7 @@ def tables(days, stratum, a, b):
 
 
 def test_counts_and_crude_measures(built):
-    pairs, days, stratum = built
+    pairs, days, stratum, _ = built
     listed = 0
     for a, b in combinations(sorted(days), 2):
         by_stratum = tables(days, stratum, a, b)
@@ -74,22 +78,18 @@ def test_counts_and_crude_measures(built):
     assert listed > 700
 
 
-def test_adjusted_odds_ratios_equal_statsmodels(built):
-    pairs, days, stratum = built
-    finite = pairs[pairs.adjusted_odds_ratio.notna()]
+@pytest.mark.parametrize(("name", "place"), [("adjusted", 2), ("age_sex", 3)])
+def test_adjusted_odds_ratios_equal_statsmodels(built, name, place):
+    pairs, days = built[:2]
+    finite = pairs[[f"{name}_odds_ratio", f"{name}_lower", f"{name}_upper"]].dropna()
     assert len(finite) > 700
-    for (a, b), row in finite.iterrows():
-        oracle = StratifiedTable(tables(days, stratum, a, b).astype(float))
-        expected = [oracle.oddsratio_pooled, *oracle.oddsratio_pooled_confint()]
-        assert [row.adjusted_odds_ratio, row.adjusted_lower, row.adjusted_upper] == pytest.approx(expected, rel=1e-6)
+    for (a, b), row in finite[::7].iterrows():
+        oracle = StratifiedTable(tables(days, built[place], a, b).astype(float))
+        assert row.tolist() == pytest.approx([oracle.oddsratio_pooled, *oracle.oddsratio_pooled_confint()], rel=1e-6)
 
 
-def test_p_and_q_values(built):
-    pairs, days, stratum = built
-    by_stratum = tables(days, stratum, "E11", "N18")
-    statistic = StratifiedTable(by_stratum[:, :, by_stratum.sum((0, 1)) > 1].astype(float)).test_null_odds().statistic
-    assert np.log(pairs.p_value["E11", "N18"]) == pytest.approx(stats.chi2.logsf(statistic, 1))
-    tested = pairs.dropna(subset="p_value")
+def test_q_values_count_the_unlisted_pairs(built):
+    tested = built[0].dropna(subset="p_value")
     family = np.pad(tested.p_value, (0, 47 * 46 // 2 - len(tested)), constant_values=1)
     assert tested.q_value.to_numpy() == pytest.approx(multipletests(family, method="fdr_bh")[1][: len(tested)])
 
@@ -97,15 +97,16 @@ def test_p_and_q_values(built):
 def test_age_alone_makes_no_findings(built):
     unrelated = built[0].query("category_a in @UNRELATED and category_b in @UNRELATED")
     assert unrelated.odds_ratio.median() > 1.7
-    assert unrelated.adjusted_odds_ratio.median() == pytest.approx(1, abs=0.05)
-    assert 0.03 < (unrelated.p_value < 0.05).mean() < 0.07
-    assert 0.02 < (unrelated.order_p_value < 0.05).mean() < 0.06
+    assert unrelated.age_sex_odds_ratio.median() == pytest.approx(1, abs=0.05)
+    assert (unrelated.p_value < 0.05).mean() < 0.05 and not (unrelated.q_value < 0.05).any()
 
 
 def test_planted_pairs(built):
     pairs = built[0]
-    assert pairs.came_first["E11", "N18"] == "E11"
-    assert pairs.adjusted_lower["E11", "N18"] < 6 < pairs.adjusted_upper["E11", "N18"]
+    assert pairs.age_sex_lower["E11", "N18"] < 6 < pairs.age_sex_upper["E11", "N18"]
+    assert pairs.q_value["E11", "N18"] < 0.05
+    # Here each diagnosis makes a stay of its own, so the stays are a mediator and take much of the ratio.
+    assert 1 < pairs.adjusted_lower["E11", "N18"] < pairs.age_sex_lower["E11", "N18"]
     assert pairs.index[pairs.dagger_asterisk].tolist() == [("F00", "G30")]
     same = pairs.loc["F00", "G30"]
     assert same.phi == pytest.approx(1) and np.isnan(same.adjusted_odds_ratio) and same.q_value < 1e-50

@@ -102,11 +102,3 @@ def test_benjamini_hochberg_equals_statsmodels():
     )
     padded = multipletests([*p, *[1] * 50], method="fdr_bh")[1][:200]
     assert benjamini_hochberg(p, tests=250) == pytest.approx(padded)
-
-
-def test_sign_test_equals_scipy():
-    first, second = np.array([0, 5, 30, 7, 0]), np.array([6, 5, 12, 8, 0])
-    expected = [
-        stats.binomtest(int(a), int(a + b)).pvalue if a + b else np.nan for a, b in zip(first, second, strict=True)
-    ]
-    assert stratified.sign_test(first, second) == pytest.approx(expected, nan_ok=True)

@@ -14,6 +14,8 @@ from typing import Literal
 NAMES = (
     "registry",
     "codes",
+    "burden",
+    "trajectories",
     "cohorts",
     "indices",
     "phenotypes",

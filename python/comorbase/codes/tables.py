@@ -31,6 +31,11 @@ def _rows(path: Path, needed: Sequence[str], optional: Sequence[str], asker: str
     return [(f"{path.name}, row {number}", row) for number, row in enumerate(rows, 1) if any(row.values())]
 
 
+def read_table(path: Path, columns: Sequence[str], asker: str) -> list[tuple[str, Row]]:
+    """Any other small table with these columns: each row with its place."""
+    return _rows(path, columns, [], asker)
+
+
 def _system(row: Row, place: str, others: Sequence[str] = ()) -> str | None:
     text = row.get("system")
     if text is None:

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from comorbase.demo import hospital, measurements
+from comorbase.demo import courses, hospital, measurements
 from comorbase.demo.diabetes import OUTCOMES, add_complications
 from comorbase.demo.people import People, draw_people
 from comorbase.demo.world import CODES, PLANTED, POPULATION, TESTS, Array
@@ -28,13 +28,18 @@ def draw_batch(
     batch: int, count: int, seed: int, enrich: str | None, share: float, labs: bool, drugs: bool
 ) -> dict[str, pa.Table]:
     """The tables of one batch, by the path of their file."""
-    rng, lab_rng, drug_rng = np.random.default_rng([seed, batch]).spawn(3)
+    rng, lab_rng, drug_rng, course_rng = np.random.default_rng([seed, batch]).spawn(4)
     people = draw_people(count, enrich, share, rng)
     stays = hospital.draw_stays(people, rng)
     stays, secondary, risks = add_complications(people, stays, hospital.draw_secondary(people, stays, rng), rng)
     kind, start = hospital.admissions(people, stays, rng)
     coded, code, role = hospital.diagnoses(stays, secondary)
     operated, procedure = hospital.draw_procedures(stays, rng)
+
+    sampled = stays
+    stays, kind, start, (coded, code, role), operated = courses.add_visits(
+        people, stays, kind, start, (coded, code, role), operated, course_rng
+    )
 
     numbers = pa.array(np.arange(count) + batch * BATCH + 1).cast(pa.string())
     ids = pc.binary_join_element_wise("P", pc.utf8_lpad(numbers, 8, "0"), "")
@@ -80,7 +85,7 @@ def draw_batch(
         },
     }
     if labs:
-        person, days, test, value = measurements.draw_labs(people, stays, lab_rng)
+        person, days, test, value = measurements.draw_labs(people, sampled, lab_rng)
         tables["data/labs"] = {
             "person_id": ids.take(person),
             "date": _dates(days),

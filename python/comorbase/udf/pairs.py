@@ -10,6 +10,9 @@ from comorbase.udf.histories import Array, Histories, gathered, grouped
 from comorbase.udf.multiple_testing import benjamini_hochberg
 from comorbase.udf.wald import Z_95
 
+MARGIN = 1.1
+"""No strata remove all confounding, and in a nation a ratio of 1.02 is significant. A finding lies beyond this."""
+
 
 def levels(counts: Array, exact_to: int = 12, step: float = 1.15) -> Array:
     """Counts as strata: each its own up to `exact_to`, and from there in steps of this factor."""
@@ -27,7 +30,7 @@ def strata(*columns: Array) -> Array:
     return number
 
 
-def tails(observed: Array, expected: Array, variance: Array, margin: float = 1) -> tuple[Array, Array]:
+def tails(observed: Array, expected: Array, variance: Array, margin: float) -> tuple[Array, Array]:
     """The mid-p chances of so few and of so many, had the ratio been 1 / margin and margin. NaN without variance.
 
     A sum of rare events is skewed, and the normal upper tail far too thin. So that tail is a Poisson's, shifted to have
@@ -40,7 +43,14 @@ def tails(observed: Array, expected: Array, variance: Array, margin: float = 1) 
 
 
 def together(
-    histories: Histories, persons: Array, coarse: Array, fine: Array, tested: Array, least: int, threads: int = 1
+    histories: Histories,
+    persons: Array,
+    coarse: Array,
+    fine: Array,
+    tested: Array,
+    least: int,
+    margin: float = MARGIN,
+    threads: int = 1,
 ) -> dict[str, Array]:
     """The pairs a < b that `least` of these persons have, or would by chance, among those that `tested` marks.
 
@@ -54,8 +64,8 @@ def together(
     listed = np.flatnonzero(tested[a, b] & (np.maximum(both, sums[:, 3]) >= least - 1e-9))
     a, b, both, sums = a[listed], b[listed], both[listed].astype(np.int64), sums[listed].T
     by_age = _sums(histories, persons, coarse, categories, threads)[1][listed].T
-    few, many = tails(both, sums[3], sums[4])
-    p = np.minimum(2 * np.minimum(many, np.maximum(few, tails(both, by_age[3], by_age[4])[0])), 1)
+    few, many = tails(both, sums[3], sums[4], margin)
+    p = np.minimum(2 * np.minimum(many, np.maximum(few, tails(both, by_age[3], by_age[4], margin)[0])), 1)
     return {
         "a": a,
         "b": b,

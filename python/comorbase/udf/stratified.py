@@ -1,10 +1,9 @@
-"""Inference from many 2x2 tables at once: matched sets, risk sets, or strata of age and sex.
+"""Inference from many 2x2 tables at once: matched sets or risk sets.
 
 A table is `exposed` and `unexposed` persons, of whom `cases` have the outcome. Its margins are taken as given.
 """
 
 import math
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from numba import njit
@@ -54,43 +53,10 @@ def risk_ratios(starts: Integers, tables: Integers, exposed_cases: Integers) -> 
     return np.asarray((above / below)[:, None] * np.exp(margin[:, None] * [0, -1, 1]))
 
 
-def pair_p_values(
-    observed: Integers,
-    expected: Floats,
-    variance: Floats,
-    pairs: Integers,
-    holders: Integers,
-    persons: Integers,
-    threads: int = 1,
-) -> Floats:
-    """Two-sided p-values for pairs of rows of `holders`, which counts each disease's persons in each stratum."""
-    p, sparse = _chi_square_tail(observed - expected, variance)
-
-    def solve(rows: NDArray[np.intp]) -> None:
-        p[rows] = _pair_mid_p(observed[rows], pairs[rows], holders, persons)
-
-    with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(solve, np.array_split(sparse, 8 * threads)))
-    return p
-
-
 def _chi_square_tail(excess: Floats, variance: Floats) -> tuple[Floats, NDArray[np.intp]]:
     """The large-sample p-values (NaN where the tables say nothing), and which of them need the exact test."""
     p = wald_p(excess, np.sqrt(np.where(variance > 0, variance, np.nan)))
     return p, np.flatnonzero((variance > 0) & (variance <= EXACT_UP_TO_VARIANCE))
-
-
-@njit(cache=True, nogil=True)
-def _pair_mid_p(observed: Integers, pairs: Integers, holders: Integers, persons: Integers) -> Floats:
-    p = np.empty(observed.size)
-    tables = np.ones((persons.size, 4), dtype=np.int64)
-    for pair in range(observed.size):
-        for stratum in range(persons.size):
-            tables[stratum, 0] = holders[pairs[pair, 0], stratum]
-            tables[stratum, 1] = persons[stratum] - tables[stratum, 0]
-            tables[stratum, 2] = holders[pairs[pair, 1], stratum]
-        p[pair] = _mid_p(observed[pair], tables)
-    return p
 
 
 @njit(cache=True)
@@ -181,10 +147,3 @@ def _solve(observed: float, offset: Floats, weight: Integers) -> tuple[float, fl
             break
     margin = Z_95 / math.sqrt(information)
     return math.exp(log_ratio), math.exp(log_ratio - margin), math.exp(log_ratio + margin)
-
-
-def sign_test(first: Integers, second: Integers) -> Floats:
-    """The exact two-sided p-value that both orders are equally likely; NaN where nobody has an order."""
-    total = first + second
-    tail = special.bdtr(np.minimum(first, second), np.maximum(total, 1), 0.5)
-    return np.where(total > 0, np.minimum(2 * tail, 1.0), np.nan)

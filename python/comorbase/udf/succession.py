@@ -21,9 +21,8 @@ from comorbase.udf.wald import Z_95
 
 PERIOD = ("person", "sex", "born", "at_risk_from", "last_day")
 """The columns of the periods of coverage, which are in order of person and day."""
-UNKNOWN_BIRTH = -(10**6)
-"""A day so early that these persons fall in an age band of their own."""
 AGES = np.ceil(365.25 * np.array([0, 1, *range(5, 100, 5), 1000, 10_000])).astype(np.int64)
+"""Where the age bands begin, in days. The last is for unknown births, which are put over a thousand years back."""
 RECENT, OLDER = levels(np.arange(2**16), 8, 1.2), levels(np.arange(2**16), 1, 2)
 """The level of each number of categories."""
 FALSE_DISCOVERIES = 0.05
@@ -48,7 +47,9 @@ def sums(histories: Histories, periods: Array, categories: int, window: int, tur
         found = np.zeros((categories, categories + 1, 4))
         starts, order = grouped(spells[:, 0].copy(), len(turns) * places[-1])
         for stratum in np.flatnonzero(np.diff(starts)):
-            _add(histories.keys, *np.ascontiguousarray(spells[order[starts[stratum] : starts[stratum + 1]], 1:].T), found)
+            _add(
+                histories.keys, *np.ascontiguousarray(spells[order[starts[stratum] : starts[stratum + 1]], 1:].T), found
+            )
         return found
 
     total = np.zeros((categories, categories + 1, 4))

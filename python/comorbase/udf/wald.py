@@ -18,3 +18,10 @@ def log_odds_ratio(*cells: Any) -> tuple[Any, Any]:
     """The log odds ratio of the tables [[a, b], [c, d]], and its standard error. An empty cell counts as 0.5."""
     a, b, c, d = (np.maximum(cell, 0.5) for cell in cells)
     return np.log(a * d / (b * c)), np.sqrt(1 / a + 1 / b + 1 / c + 1 / d)
+
+
+def wilson(cases: Any, persons: Any) -> tuple[Any, Any]:
+    """The 95% limits of a share. It uses only arithmetic, so it takes arrays or Ibis columns."""
+    centre, size = cases + Z_95**2 / 2, persons + Z_95**2
+    upper = (centre + Z_95 * (cases * (1 - cases / persons) + Z_95**2 / 4) ** 0.5) / size
+    return cases / persons * cases / size / upper, upper

@@ -135,14 +135,3 @@ def lifts(rows: pd.DataFrame, titles: Titles, most: int = 15) -> Figure:
         for row in top.itertuples()
     ]
     return basic.forest(top.assign(label=labels), "label", "lift", "Mean lift in decibans", null=0, log=False)
-
-
-def pairs(rows: pd.DataFrame, most: int = 15) -> Figure:
-    """phenotypes.pairs: the pairs with the highest phi. Protected rows have only the crude odds ratio."""
-    prefix, title = ("adjusted_", ", adjusted for age and sex") if "adjusted_odds_ratio" in rows else ("", "")
-    value, title = f"{prefix}odds_ratio", f"Odds ratio{title}"
-    top = rows[~rows["dagger_asterisk"].astype(bool)].dropna(subset=["phi", value]).nlargest(most, "phi")
-    labels = [
-        f"{titled(row.category_a, row.title_a)}\n{titled(row.category_b, row.title_b)}" for row in top.itertuples()
-    ]
-    return basic.forest(top.assign(label=labels), "label", value, title, lower=f"{prefix}lower", upper=f"{prefix}upper")

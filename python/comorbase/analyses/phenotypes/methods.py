@@ -63,7 +63,8 @@ def _comparison(s: SimpleNamespace, data: Material) -> Iterator[str]:
         yield "No phenotypes were compared."
     if s.pair_categories and len(data("phenotypes.pairs")):
         yield (
-            f"Pairs were formed from up to {s.pair_categories:,} of the cohort's commonest categories, in both periods."
+            f"Pairs were formed from up to {s.pair_categories:,} of the cohort's commonest categories, in both "
+            "periods. Their odds ratios are Mantel and Haenszel's, over strata of sex, age and number of stays."
         )
 
 

@@ -8,12 +8,12 @@ import numpy as np
 
 from comorbase.analyses.phenotypes import charts
 from comorbase.analyses.phenotypes.comparison import charts as comparison
+from comorbase.analyses.registry import together_views
 from comorbase.charts import basic
 from comorbase.charts.theme import titled, values
 from comorbase.panels import Chart, Query, Rows, Table, attrition
 from comorbase.panels.kinds import COARSE, Extra
 
-MOST_PAIRS = 2000
 _CLUSTER = {"cluster": "Cluster", "label": "Codes", "name": "Their titles", "features": "Features"}
 _CLUSTER |= {"persons": "Persons"}
 _NODES = """SELECT feature, persons, cluster, label, name, x, y, categories, chapter
@@ -58,10 +58,6 @@ def _named(rows: Rows) -> dict[str, Any]:
 def _arms(rows: Rows) -> dict[str, Any]:
     names = {arm: name.partition(":")[0] for arm, name in comparison.arm_names(rows.beside(GROUPS)).items()}
     return {column: rows.frame[column].map(names) for column in ("arm", "versus")}
-
-
-def _ends(rows: Rows) -> dict[str, Any]:
-    return {end: list(map(titled, rows.frame[f"category_{end}"], rows.frame[f"title_{end}"])) for end in "ab"}
 
 
 ATTRITION = attrition("phenotypes.attrition")
@@ -134,21 +130,7 @@ ALL_LIFTS = Table(
     | {"targets": "Targets"},
     derive=_spelled("feature", "targets"),
 )
-PAIRS = Chart(
-    Query("phenotypes.pairs", order="phi DESC, category_a, category_b", limit=MOST_PAIRS),
-    "The closest pairs",
-    "The pairs with the highest correlation (phi). Right of 1, the two occur together more often than age and sex "
-    "explain. Lines are 95% limits.",
-    charts.pairs,
-)
-ALL_PAIRS = Table(
-    PAIRS.query,
-    "Pairs in figures",
-    f"Up to {MOST_PAIRS:,} pairs, by phi. One disease marks a dagger pair. Coming first proves no cause.",
-    {"a": "Diagnosis", "b": "With", "persons_both": "Both", "phi": "Phi:.3f", "adjusted_odds_ratio": "Adjusted OR:.2f"}
-    | {"q_value": "q:.1e", "came_first": "Usually first", "dagger_asterisk": "One disease"},
-    derive=_ends,
-)
+PAIRS, ALL_PAIRS = together_views.panels("phenotypes.pairs")
 
 GROUPS = Table(
     Query("phenotypes.groups", by="index_code", order="cluster < 0, features DESC, cluster"),

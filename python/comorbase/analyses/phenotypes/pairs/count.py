@@ -1,22 +1,25 @@
-"""Add up the pairs a few strata at a time, so that memory does not grow with the number of pairs of diagnoses."""
+"""The pairs of categories in the phenotype cohort."""
 
+from comorbase.analyses.phenotypes.settings import Phenotypes
+from comorbase.analyses.registry import histories, together
 from comorbase.engine.context import Context
 from comorbase.engine.steps import step
-from comorbase.models.phenotypes import pairs as pairs_sql
-
-BATCH_PAIRS = 5_000_000
+from comorbase.udf import pairs
 
 
-@step("pairs.count", reads="work.pair_terms work.pair_holdings", writes="work.pair_sums")
-def count(ctx: Context) -> None:
-    batches = ctx.rows(
-        f"""WITH persons AS (SELECT stratum, count(*) AS held FROM work.pair_holdings GROUP BY stratum, person_key),
-                 strata AS (SELECT stratum, sum(sum(held * (held - 1) // 2)) OVER (ORDER BY stratum) AS pairs
-                            FROM persons GROUP BY stratum)
-            SELECT min(stratum), max(stratum) FROM strata GROUP BY pairs // {BATCH_PAIRS} ORDER BY 1"""
-    )
-    terms = ctx.scratch("pair_terms", "SELECT * FROM work.pair_terms WHERE false")
-    for done, (first, last) in enumerate(batches):
-        ctx.progress(done, len(batches))
-        ctx.write("pair_terms", f"FROM work.pair_terms WHERE stratum BETWEEN {first} AND {last}")
-    ctx.write("work.pair_sums", pairs_sql.sums(terms))
+@step(
+    "pairs.count",
+    reads=["work.pair_holdings work.pair_persons work.pair_categories", together.READS],
+    writes="work.pair_estimates",
+    keys="pair_min_persons",
+)
+def count(ctx: Context[Phenotypes]) -> None:
+    names = [name for (name,) in ctx.rows("SELECT category FROM work.pair_categories ORDER BY key")]
+    if len(names) < 2:
+        return
+    held = histories.whole(ctx, "work.pair_holdings", [(key, key) for key in range(len(names))], len(names))
+    persons, sex, band, stays = histories.matrix(ctx, "SELECT person_key, sex, band, stays FROM work.pair_persons").T
+    strata = pairs.strata(sex, band), pairs.strata(sex, band, pairs.levels(stays))
+    tested, least = together.testable(ctx, names), ctx.settings.pair_min_persons
+    found = pairs.together(held, persons, *strata, tested, least, threads=ctx.threads)
+    together.write_pairs(ctx, "work.pair_estimates", found, names)

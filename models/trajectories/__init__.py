@@ -1,0 +1,1 @@
+"""Which diseases go together, and which follow which."""

@@ -1,0 +1,40 @@
+"""Rates over the years and over age, with their limits."""
+
+import re
+
+import pandas as pd
+
+from comorbase.charts import basic, theme
+from comorbase.charts.theme import Figure, values
+
+SEXES = {"all": "Both sexes", "F": "Women", "M": "Men"}
+_COLOURS = {"Both sexes": theme.INK, "Women": theme.colour(1), "Men": theme.colour(0)}
+
+
+def _first_age(band: str) -> int:
+    return int(re.split(r"\D", band)[0])
+
+
+def along(rows: pd.DataFrame, x: str, value: str, title: str, per: float) -> Figure:
+    """A line for each sex over x, which is year or age_band. It breaks where a row is absent or hidden."""
+    rows = rows[rows["sex"].isin(SEXES) & rows[value].notna() & ~rows[x].isin(["all", "unknown"])]
+    if rows.empty:
+        return theme.nothing()
+    by_year = x == "year"
+    places = list(range(int(rows[x].min()), int(rows[x].max()) + 1)) if by_year else sorted({*rows[x]}, key=_first_age)
+    chart = theme.figure(360, "Year" if by_year else "Age", title)
+    for place, name, colour, part in basic.series(rows.assign(sex=rows["sex"].map(SEXES)), "sex", _COLOURS):
+        shown = part.set_index(x)[[value, "lower", "upper"]].astype(float).reindex(places) * per
+        errors = {"array": shown["upper"] - shown[value], "arrayminus": shown[value] - shown["lower"]}
+        chart.add_scatter(
+            x=places,
+            y=values(shown[value].round(6)),
+            name=name,
+            mode="lines+markers",
+            line={"color": colour, "width": 1.5 if place else 2.5},
+            marker_symbol=theme.SYMBOLS[place],
+            error_y={key: values(error.round(6)) for key, error in errors.items()}
+            | {"width": 0, "thickness": 1.5, "color": theme.faint(colour, 0.35)},
+        )
+    chart.update_xaxes(tickformat="d" if by_year else "", type="linear" if by_year else "category")
+    return chart.update_yaxes(rangemode="tozero", tickformat=",~r").update_layout(showlegend=True)

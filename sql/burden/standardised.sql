@@ -1,0 +1,12 @@
+-- burden.standardised: table, version 1, compiled from models/burden/measures.py
+-- Incidence and prevalence, directly standardised for age. A year in which an age band is empty has no row.
+--   disease [VARCHAR] A category, or an entry of `diseases`. For multimorbidity, 2+.
+--   measure [VARCHAR] incidence, prevalence, or multimorbidity (the prevalence of two or more chronic conditions).
+--   year [INTEGER] The calendar year.
+--   sex [VARCHAR] F, M, or all.
+--   cases [BIGINT] The cases behind it: those of known age.
+--   value [DOUBLE] Cases per person-year, or per person, in the standard population.
+--   lower [DOUBLE] Its lower 95% limit (Fay and Feuer).
+--   upper [DOUBLE] Its upper 95% limit.
+
+-- A Python step fills this table.

@@ -1,0 +1,11 @@
+-- work.burden_cells: table, version 1, compiled from models/burden/measures.py
+-- Every measure in the smallest groups.
+--   measure [VARCHAR] incidence, prevalence or multimorbidity.
+--   disease [VARCHAR] A category, or an entry of `diseases`. For multimorbidity, a number of conditions, or 2+.
+--   year [INTEGER] The calendar year. Null where dates are shifted.
+--   sex [VARCHAR] F, M or unknown.
+--   age_band [VARCHAR] Age in completed years, or unknown.
+--   numerator [BIGINT] The cases.
+--   denominator [BIGINT] Days at risk for incidence, and otherwise persons; null where it is not known.
+
+-- A Python step fills this table.

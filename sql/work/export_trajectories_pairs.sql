@@ -1,0 +1,38 @@
+-- work.export_trajectories_pairs: view, version 1, compiled from models/trajectories/exports.py
+-- The ordered pairs.
+-- Reads: trajectories.pairs, work.trajectory_pairs
+--   earlier [TEXT] The category that is recorded first.
+--   earlier_title [TEXT] What earlier means.
+--   later [TEXT] The category that follows, or death.
+--   later_title [TEXT] What later means.
+--   persons [BIGINT] Persons with a first record of later within the window after their first of earlier.
+--   expected [DOUBLE] How many there would be at a ratio of 1.
+--   rate_ratio [DOUBLE] Mantel-Haenszel ratio of the rate of later in that window to its rate in persons without earlier, of the same sex, age and period and with as many recent and older categories.
+--   lower [DOUBLE] Its lower 95% limit (Greenland and Robins); null where the ratio is infinite.
+--   upper [DOUBLE] Its upper 95% limit.
+--   p_value [DOUBLE] Two-sided test that the ratio lies beyond the margin around 1.
+--   q_value [DOUBLE] Benjamini-Hochberg over all ordered pairs; those that are not listed count as p = 1.
+--   reverse_ratio [DOUBLE] The rate ratio of the reverse order; null for death.
+--   order_q_value [DOUBLE] The same for the test that the ratio is above both 1 and reverse_ratio, by the margin.
+--   directed [BOOLEAN] Whether both q-values are below 0.05, and the two are not one disease under two codes.
+--   reverse_persons [BIGINT] Persons who took the reverse order.
+
+SELECT
+  pairs.earlier,
+  pairs.earlier_title,
+  pairs.later,
+  pairs.later_title,
+  pairs.persons,
+  pairs.expected,
+  pairs.rate_ratio,
+  pairs.lower,
+  pairs.upper,
+  pairs.p_value,
+  pairs.q_value,
+  pairs.reverse_ratio,
+  pairs.order_q_value,
+  pairs.directed,
+  trajectory_pairs.persons AS reverse_persons
+FROM trajectories.pairs
+LEFT OUTER JOIN work.trajectory_pairs
+  ON pairs.earlier = trajectory_pairs.later AND pairs.later = trajectory_pairs.earlier

@@ -1,0 +1,6 @@
+-- work.trajectory_entries: table, version 1, compiled from models/trajectories/pairs.py
+-- The persons of the cohort, if one is named.
+--   person_key [INTEGER] The person's number in store.persons.
+--   index_date [DATE] Day of the person's first entry.
+
+-- A Python step fills this table.

@@ -1,0 +1,16 @@
+-- work.trajectory_pairs: table, version 1, compiled from models/trajectories/pairs.py
+-- The listed ordered pairs, with their estimates and tests.
+--   earlier [VARCHAR] The category that is recorded first.
+--   later [VARCHAR] The category that follows, or death.
+--   persons [BIGINT] Persons with a first record of later within the window after their first of earlier.
+--   expected [DOUBLE] How many there would be at a ratio of 1.
+--   rate_ratio [DOUBLE] Mantel-Haenszel ratio of the rate of later in that window to its rate in persons without earlier, of the same sex, age and period and with as many recent and older categories.
+--   lower [DOUBLE] Its lower 95% limit (Greenland and Robins); null where the ratio is infinite.
+--   upper [DOUBLE] Its upper 95% limit.
+--   p_value [DOUBLE] Two-sided test that the ratio lies beyond the margin around 1.
+--   q_value [DOUBLE] Benjamini-Hochberg over all ordered pairs; those that are not listed count as p = 1.
+--   reverse_ratio [DOUBLE] The rate ratio of the reverse order; null for death.
+--   order_q_value [DOUBLE] The same for the test that the ratio is above both 1 and reverse_ratio, by the margin.
+--   directed [BOOLEAN] Whether both q-values are below 0.05, and the two are not one disease under two codes.
+
+-- A Python step fills this table.

@@ -1,0 +1,12 @@
+-- work.trajectory_paths: table, version 1, compiled from models/trajectories/paths.py
+-- The commonest paths.
+--   path [VARCHAR] The categories in order, joined by spaces. The last may be death.
+--   length [INTEGER] How many categories it has, death included.
+--   persons [BIGINT] Persons who took every step in order, each within the window.
+--   median_days [DOUBLE] Their median number of days from the first category to the last.
+--   deaths [BIGINT] Persons who died within the window after the last; null where the path ends in death.
+--   mortality [DOUBLE] The Kaplan-Meier risk of that; null where nobody was followed so long, or deaths are not known.
+--   mortality_lower [DOUBLE] Its lower 95% limit.
+--   mortality_upper [DOUBLE] Its upper 95% limit.
+
+-- A Python step fills this table.
