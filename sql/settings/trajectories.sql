@@ -2,7 +2,7 @@
 -- Who is followed, and from when. One row, or none if the analysis is off.
 -- Keys: washout_days, period_years
 --   washout_days [INTEGER] A first diagnosis is new after so many days of coverage, or from birth.
---   period_years [INTEGER] Width of the calendar periods that ratios are adjusted for.
+--   period_years [INTEGER] Ratios are adjusted for calendar periods this long.
 --   everyone [BOOLEAN] Whether all persons are followed, and not a cohort.
 
 -- A Python step fills this table.

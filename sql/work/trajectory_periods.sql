@@ -1,5 +1,5 @@
 -- work.trajectory_periods: portable table, version 1, compiled from models/trajectories/pairs.py
--- The periods of coverage in which first diagnoses count, as whole numbers. In a cohort, from the day after entry.
+-- The periods of coverage in which first diagnoses count. In a cohort, from the day after entry.
 -- Reads: settings.trajectories, store.coverage, store.persons, work.trajectory_entries
 --   person_key [INT] The person's number in store.persons.
 --   sex [TINYINT] 0 for F, 1 for M, 2 where unknown.

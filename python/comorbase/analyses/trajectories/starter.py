@@ -8,7 +8,7 @@ DEMO = """
 """
 QUICK = """\
 exclude = "O00-Z99"
-categories = 400
+categories = 500
 min_persons = 20
 """
 
