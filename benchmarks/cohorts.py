@@ -113,6 +113,44 @@ def curves(bench: Bench) -> None:
     bench.report("Cumulative incidence", label, ours, peer="statsmodels", theirs=each(CumIncidenceRight))
 
 
+DIALYSIS = """
+[source]
+path = "data"
+data_end = 2099-12-31
+
+[cohorts.sessions]
+entry = { diagnosis = "Z49", occurrence = "every" }
+covariates.kidney_disease = "N18"
+covariates.recent = { diagnosis = "I50", start_day = -365, min_count = 2 }
+outcomes = { failure = ["I50"], readmission = true }
+
+[cohorts.doses]
+entry = { drug = "B03XA", occurrence = "every" }
+"""
+
+
+def write_dialysis(folder: Path, stays: int) -> Path:
+    """Ten synthetic patients with a stay on each of so many days, each with three diagnoses and a drug."""
+    (folder / "data").mkdir(parents=True, exist_ok=True)
+    person, number = np.divmod(np.arange(10 * stays), stays)
+    day = np.datetime64("2000-01-01") + number
+    rows = pd.DataFrame({"stay_id": np.arange(len(person)), "person_id": person, "start_date": day, "end_date": day})
+    codes = (rows[["stay_id"]].assign(code=code) for code in ("Z491", "N185", np.where(number % 7, "E119", "I500")))
+    drugs = pd.DataFrame({"person_id": person, "date": day, "atc": "B03XA01"})
+    for name, table in {"stays": rows, "diagnoses": pd.concat(codes), "drugs": drugs}.items():
+        table.to_csv(folder / "data" / f"{name}.csv", index=False)
+    (folder / "study.toml").write_text(DIALYSIS, encoding="utf-8")
+    (folder / "warehouse.duckdb").unlink(missing_ok=True)
+    return folder / "study.toml"
+
+
+def dialysis(bench: Bench) -> None:
+    for stays in (300, 3000, 30_000)[: 3 if bench.large else 2]:
+        timing = bench.command("refresh", write_dialysis(bench.folder / f"dialysis_{stays}", stays))
+        bench.report("A refresh in which every stay is an entry", f"10 persons, {stays:,} stays each", timing)
+
+
 def run(bench: Bench) -> None:
+    dialysis(bench)
     curves(bench)
     cohort_study(bench)

@@ -13,10 +13,16 @@ outcomes.death = true"""
 
 def table1(cohort: str) -> None:
     ui.show(panels.ATTRITION, cohort=cohort)
-    if len(data.rows(panels.YEARS, cohort=cohort)):
-        ui.side_by_side(panels.TABLE1, panels.YEARS, widths=[3, 2], cohort=cohort)
+    table, variable = panels.TABLE1, ""
+    if variables := data.view("cohorts.table1_strata", cohort=cohort).options("variable"):
+        variable = ui.choose("Table 1 by", "by", variables | {"": "No strata"})
+    if variable:
+        table = panels.table1_by(data.EXACT, cohort, variable)
+    parts = [table, *([panels.YEARS] if len(data.rows(panels.YEARS, cohort=cohort)) else [])]
+    if variable or len(parts) == 1:
+        ui.show(*parts, cohort=cohort, variable=variable)
     else:
-        ui.show(panels.TABLE1, cohort=cohort)
+        ui.side_by_side(*parts, widths=[3, 2], cohort=cohort)
 
 
 def indices(cohort: str) -> None:
@@ -32,15 +38,20 @@ def indices(cohort: str) -> None:
 
 def outcomes(cohort: str) -> None:
     rates = data.rows(panels.RATES, cohort=cohort)
+    withheld = data.rows(panels.WITHHELD, cohort=cohort)
+    for reason, rows in withheld.frame.groupby("withheld"):
+        ui.notice(f"No rates or curves for {', '.join(rows['outcome'])}", str(reason), tone="warning")
     if not len(rates):
-        remedy = "Name outcomes in the cohort's section and refresh. They need dated data."
-        ui.absent("No outcomes", remedy, f"[cohorts.{cohort}]\noutcomes.death = true", "cohorts.follow")
+        if not len(withheld):
+            remedy = "Name outcomes in the cohort's section and refresh."
+            ui.absent("No outcomes", remedy, f"[cohorts.{cohort}]\noutcomes.death = true", "cohorts.follow")
         return
     with ui.controls():
         outcome = ui.choose("Outcome", "outcome", rates.options("outcome"))
         curve = ui.switch("Curve", "curve", {"incidence": "Cumulative incidence", "survival": "Kaplan-Meier"})
     ui.show(panels.CURVES[curve], cohort=cohort, outcome=outcome)
     ui.side_by_side(panels.RATES, panels.RISKS, widths=[3, 2], cohort=cohort, outcome=outcome)
+    ui.show(panels.FOLLOW_UP, cohort=cohort)
 
 
 ui.heading("Cohorts", "Who entered, what they were like at entry, and what happened next.")
@@ -55,12 +66,14 @@ if len(sizes):
         ui.figures(
             {"Persons at the start": size["first"], "Persons included": size["persons"], "Entries": size["entries"]}
         )
+        families = list(data.view("cohorts.variants", cohort=chosen).options("family"))
         ui.tabs(
             {
                 "Attrition and Table 1": lambda: table1(chosen),
                 "Comorbidity scores": lambda: indices(chosen),
                 "Outcomes": lambda: outcomes(chosen),
             }
+            | ({"Variants": lambda: ui.show(panels.VARIANTS, family=families[0])} if families else {})
         )
     else:
         ui.notice("This cohort is empty", "Loosen the rule at which the bars end, and refresh.", tone="warning")

@@ -88,6 +88,15 @@ def mimic(shared, tmp_path_factory):
         entry = {{ diagnosis = "heart_failure", occurrence = "first" }}
         outcomes = {{ death = {{ death = true, max_days = 365 }}, readmission = true }}
 
+        [cohorts.furosemide]
+        entry = {{ drug_name = "furosemide" }}
+        exclude = [{{ diagnosis = "heart_failure", end_day = 0 }}]
+        outcomes = {{ failure = "heart_failure", first = {{ diagnosis = "heart_failure", first_ever = true }} }}
+
+        [cohorts.without_failure]
+        like = "furosemide"
+        exclude = "heart_failure"
+
         [cohorts.discharged]
         entry = "heart_failure"
         days_after_last_record = 30
@@ -129,3 +138,15 @@ def test_mimic_readmission_needs_follow_up_beyond_the_last_stay(mimic, first_sta
     back = stays[(pd.to_datetime(stays.admittime) - stays.day).dt.days <= 30].subject_id.nunique()
     [(cohort, risk)] = rows(mimic, "SELECT cohort, incidence FROM cohorts.risks WHERE outcome = 'readmission'")
     assert back > 0 and (cohort, risk) == ("discharged", pytest.approx(back / 24))
+
+
+def test_mimic_heart_failure_of_the_admission_that_starts_furosemide_is_not_later(mimic):
+    query = """
+        SELECT cohort, outcome, count_if(prior_event), count_if(status = 'event'),
+            count_if(status = 'event' AND o.index_date + days <= end_date)
+        FROM cohorts.outcomes o JOIN cohorts.members USING (cohort, entry_key) LEFT JOIN store.stays USING (stay_key)
+        WHERE outcome IN ('failure', 'first') GROUP BY ALL"""
+    print(rows(mimic, query))
+    found = {row[:2]: row[2:] for row in rows(mimic, query)}
+    assert found["furosemide", "failure"][::2] == (12, 0)
+    assert found["furosemide", "first"] == found["without_failure", "failure"] == (0, 5, 0)

@@ -34,6 +34,12 @@ ENTRY = 'entry = ["I50"]\n'
         (ENTRY + 'index_start = "01.02.2015"', "index_start: Write a date as year-month-day"),
         (ENTRY + "min_age = 60\nmax_age = 50", "min_age is above max_age"),
         (ENTRY + "index_start = 2010-01-01\nindex_end = 2010-01-01", "must be later than index_start"),
+        (ENTRY + "on_treatment = { gap_days = 30 }", "on_treatment needs an entry on drugs"),
+        ('entry = { diagnosis = "I50", where = { a = 1 } }', "where applies only beside"),
+        ('entry = { drug = "C03", where = { dose = { over = 1 } } }', "over"),
+        ('entry = { drug = "C03", date = 2015-01-01 }', "cannot share one event"),
+        (ENTRY + '[cohorts.y]\nlike = "xx"', 'y is like "xx", which is no cohort'),
+        ('like = "y"\n[cohorts.y]\nlike = "x"', "x is like y is like x"),
         (ENTRY + "transfer_gap_days = 1", "needs merge_transfers"),
         (ENTRY + "[cohorts.Members]\n" + ENTRY, "cohorts.members, which is taken"),
         (ENTRY + "[cohorts.x_analysis]\n" + ENTRY, "cohorts.x_analysis, which is taken"),
@@ -50,6 +56,8 @@ def test_mistakes_in_the_study(tmp_path, text, message):
     ("calendar", "text", "message"),
     [
         ("shifted", ENTRY + "index_start = 2010-01-01", "[cohorts.x] index_start is a calendar date"),
+        ("shifted", "entry = { date = 2015-01-01 }", "Give each person's date in a file"),
+        ("order", ENTRY + 'dated_by = "admission"', "dated_by needs dates"),
         ("order", ENTRY + "merge_transfers = true", "merge_transfers needs dates"),
         ("order", ENTRY + 'exclude = [{ diagnosis = "E11", end_day = 0 }]', "Use start_stay and end_stay"),
         ("order", 'entry = { drug = "C03" }', "Enter on a diagnosis"),
@@ -70,6 +78,7 @@ def test_what_the_calendar_cannot_give(tmp_path, calendar, text, message):
         ('entry = { diagnosis = "I50", role = "primary" }', "needs diagnoses marked as primary or secondary"),
         (ENTRY + 'exclude = [{ drug = "C03" }]', "exclude #1.drug needs drugs with ATC codes"),
         ('entry = ["I5O"]', "I5O"),
+        (ENTRY + 'strata = ["Sexx"]', 'no covariate or column of persons. Did you mean "sex"?'),
     ],
 )
 def test_what_the_data_cannot_give(tmp_path, text, message):

@@ -13,8 +13,6 @@ GIVEN = "person_id,death_date,observed_to\na,,2020-12-01\nb,,2020-06-01\nc,2020-
 @pytest.mark.parametrize(
     ("keys", "persons", "records", "deaths"),
     [
-        ("", OPEN, "Add data_end = ", "Add data_end = "),
-        ("data_end = 2020-12-31", OPEN, None, None),
         ("", GIVEN, None, None),
         ("data_end = 2020-12-31", LAST_RECORD, "Leave out observed_to", "Leave out observed_to"),
         ('calendar = "shifted"\ndeath_follow_up_days = 365', OPEN, "Add columns.observed_to = ", None),
@@ -25,3 +23,12 @@ def test_the_rule_names_the_line_to_add(tmp_path, keys, persons, records, deaths
     [found] = con.execute("SELECT records_unknown, deaths_unknown FROM work.coverage_end").fetchall()
     for reason, line in zip(found, (records, deaths), strict=True):
         assert reason is None if line is None else line in reason
+
+
+def test_rates_and_risks_are_withheld_with_the_line_to_add(tmp_path):
+    study = '[cohorts.x]\nentry = "I50"\noutcomes = { death = true, stroke = "I63", readmission = true }'
+    con = build(tmp_path, study, persons=OPEN, diagnoses=DIAGNOSES)
+    for view in ("rates", "survival", "incidence", "risks"):
+        assert con.execute(f"FROM cohorts.{view}").fetchall() == []
+    query = "SELECT outcome, followed FROM cohorts.follow_up WHERE withheld LIKE '%Add data_end = %' ORDER BY 1"
+    assert con.execute(query).fetchall() == [("death", True), ("readmission", False), ("stroke", True)]

@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
+from benchmarks import cohorts_coverage
 from lifelines import AalenJohansenFitter, KaplanMeierFitter
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.stats import poisson
+from scipy.stats import poisson, t
 from statsmodels.duration.survfunc import CumIncidenceRight
 
-from comorbase.udf.survival import cumulative_incidence, kaplan_meier, poisson_limits
+from comorbase.udf.survival import cumulative_incidence, design_effect, kaplan_meier, poisson_limits
 
 
 def sample(seed, size=300):
@@ -95,3 +96,36 @@ def test_poisson_limits_leave_the_right_tails():
     assert lower[0] == 0
     assert_allclose(poisson.sf(events[1:] - 1, lower[1:]), 0.025)
     assert_allclose(poisson.cdf(events, upper), 0.025)
+
+
+def test_clustered_variances_equal_rs():
+    """R's survival gives these with survfit(cluster =), and a Poisson glm with a sandwich over persons."""
+    number = np.arange(120)
+    person = number**2 % 37
+    days, status = 1 + (number * 7 + person * 3) % 23, (person + number // 50) % 3
+    effective = 120**2 / (np.bincount(person) ** 2).sum()
+    quantile = t.ppf(0.975, effective - 1) * np.sqrt(effective / (effective - 1))
+
+    def errors(curve, name):
+        log = np.log(curve[name])
+        return np.log(np.log(curve["lower"]) / log) * -log * curve[name] / quantile
+
+    options = {"at": [5, 15], "cluster": person}
+    assert_allclose(errors(kaplan_meier(days, status == 1, **options), "survival"), [0.02449564689, 0.05406244899])
+    assert_allclose(errors(cumulative_incidence(days, status, **options), "incidence"), [0.02637902172, 0.04669032174])
+    sandwich = design_effect(person % 3 == 0, days, person) / (quantile / 1.959963985) ** 2
+    assert sandwich == pytest.approx(3.68425412)
+
+
+def test_copies_of_an_entry_add_nothing():
+    _, days, status = sample(0)
+    once = cumulative_incidence(days, status, at=[20])
+    copied = cumulative_incidence(days, status, at=[20], count=np.full(300, 5), cluster=np.arange(300))
+    assert_allclose([copied["lower"], copied["upper"]], [once["lower"], once["upper"]], rtol=2e-3)
+    alone = cumulative_incidence(days, status, at=[20], cluster=np.zeros(300, int))
+    assert np.isnan([alone["lower"], alone["upper"]]).all()
+
+
+@pytest.mark.parametrize("design", ["single entries", "3 to 13 entries each"])
+def test_limits_cover_a_planted_truth(design):
+    assert all(0.92 <= share <= 0.98 for share in cohorts_coverage.covered(design, persons=300, runs=500).values())

@@ -3,6 +3,7 @@
 import importlib.util
 import json
 import shutil
+from pathlib import Path
 
 import duckdb
 import pandas as pd
@@ -11,7 +12,7 @@ import pytest
 import comorbase
 from comorbase.engine import records
 from comorbase.modeling.catalog import catalog
-from support import command, write_study
+from support import build, command, write_study
 
 pytestmark = pytest.mark.skipif(
     not (importlib.util.find_spec("pyspark") and shutil.which("java")), reason="needs pyspark and Java"
@@ -71,3 +72,41 @@ def test_a_catalog_table_is_a_source(tmp_path):
     query = "SELECT person_id, code, date::VARCHAR FROM core.diagnoses"
     assert comorbase.connect(study, functions=False).execute(query).fetchall() == [("007", "I501", "2020-02-03")]
     assert "catalog table" in comorbase.refresh(study, dry_run=True).stale[0].reason
+
+
+RULES = """
+[cohorts.treated]
+entry = { drug = ["A10"], occurrence = "every" }
+on_treatment = { gap_days = 3, days_supply = 2 }
+exclude = [{ diagnosis = ["C50"], start_day = -4 }]
+censor = [{ drug = ["C03"], where = { dose = { at_least = 40 } } }]
+outcomes = { infarction = ["I21"] }
+
+[cohorts.admitted]
+entry = { diagnosis = ["I50"], present_on_admission = true, occurrence = "every" }
+dated_by = "admission"
+merge_transfers = true
+covariates.again = { stay = true, start_stay = -2, min_count = 2 }
+outcomes = { readmission = true }
+
+[cohorts.listed]
+entry = { table = "data/entries.csv" }
+
+[cohorts.everyone]
+entry = { date = 2000-01-20 }
+"""
+
+
+def test_each_kind_of_cohort_gives_the_same_rows_on_spark(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[1] / "cohorts")
+    oracle = importlib.import_module("cohort_oracle")
+    tables = oracle.tables(oracle.registry(seed=3, size=200))
+    on_duckdb = build(tmp_path / "duckdb", RULES, **tables)
+    study = write_study(tmp_path / "spark", 'engine = "spark"\n' + RULES + SPARK.format(master="local[1]"), **tables)
+    done = command("refresh", study)
+    assert done.returncode == 0, done.stderr[-3000:]
+    on_spark = comorbase.connect(study, functions=False)
+    views = "members index_stays covariates outcomes attrition table1 treated_treatment"
+    for name in [*(f"cohorts.{view}" for view in views.split()), "work.coverage_end"]:
+        assert len(rows(on_duckdb, name))
+        pd.testing.assert_frame_equal(rows(on_duckdb, name), rows(on_spark, name), obj=name)

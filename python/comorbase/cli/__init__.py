@@ -11,7 +11,7 @@ import typer
 import comorbase
 from comorbase.errors import UserError
 
-COMMANDS = ("demo", "init", "refresh", "status", "sql", "dashboard", "export", "score", "predict", "freeze")
+COMMANDS = ("demo", "init", "refresh", "status", "sql", "codes", "dashboard", "export", "score", "predict", "freeze")
 
 
 def _version(asked: bool) -> None:

@@ -20,7 +20,7 @@ _ENTRY = ("person_id", "entry", "index_date", "sex", "age")
 @step(
     "cohorts.widen",
     reads=[
-        "core.persons core.stays cohorts.members cohorts.covariates cohorts.outcomes",
+        "core.persons core.stays cohorts.members cohorts.covariates cohorts.outcomes cohorts.follow_up",
         "indices.settings indices.scores indices.charlson indices.elixhauser",
     ],
     keys="covariates outcomes",
@@ -48,7 +48,7 @@ def _define(ctx: Context, name: str, cohort: Cohort) -> None:
             wide = table1_sql.spread(ref(table), name, key, {column: spec[:2] for column, spec in columns.items()})
             add(wide, "entry_key", {column: spec[2] for column, spec in columns.items()})
 
-    followed = ctx.rows("SELECT DISTINCT outcome FROM cohorts.outcomes WHERE cohort = ?", [name])
+    followed = ctx.rows("SELECT outcome FROM cohorts.follow_up WHERE cohort = ? AND followed", [name])
     outcomes = {}
     for outcome in (outcome for outcome in cohort.outcomes if (outcome,) in followed):
         outcomes[f"{outcome}_days"] = outcome, _.days, f"Days followed for {outcome}; null if not followed."

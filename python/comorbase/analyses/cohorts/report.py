@@ -11,10 +11,13 @@ def write(page: Page, data: Material) -> None:
     for cohort in cohorts:
         page.heading(3, cohort)
         page.show(panels.ATTRITION, panels.TABLE1, cohort=cohort)
+        for variable in data("cohorts.table1_strata", cohort=cohort)["variable"].unique():
+            page.show(panels.table1_by(data, cohort, variable), cohort=cohort, variable=variable)
         with page.folded("Years of entry and single conditions"):
             page.show(panels.TABLE1_DETAILS, cohort=cohort)
         for index in data("indices.settings", cohort=cohort)["index_name"]:
             page.show_any(panels.SCORES, cohort=cohort, index_name=index)
-        page.show(panels.RATES, cohort=cohort)
+        page.show(panels.FOLLOW_UP, panels.WITHHELD, panels.RATES, cohort=cohort)
+        page.show(panels.VARIANTS, family=cohort)
         for outcome in data("cohorts.rates", cohort=cohort, stratum="all")["outcome"]:
             page.show(panels.CURVES["incidence"], cohort=cohort, outcome=outcome)

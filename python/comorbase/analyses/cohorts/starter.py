@@ -17,6 +17,11 @@ outcomes.death = true
 outcomes.stroke = ["I63"]
 outcomes.readmission = { readmission = ["inpatient", "emergency"], max_days = 30 }
 
+# Does the answer hold among the old?
+[cohorts.heart_failure_over_75]
+like = "heart_failure"
+min_age = 75
+
 # New users of metformin who have no kidney disease yet.
 [cohorts.metformin]
 entry = { drug = "A10BA02", occurrence = "first" }
