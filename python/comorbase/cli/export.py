@@ -11,8 +11,10 @@ def export(
     study: Annotated[Path, typer.Option(help="The study file, its folder, or a frozen copy.")] = Path("study.toml"),
 ) -> None:
     """Write disclosure-checked tables and report.html."""
+    import gc
     import sys
 
+    gc.disable()  # looking for cycles among the imports and figures costs 7% of this short run
     from comorbase.report.export import export as write
 
     report, *tables = write(folder, study, warn=lambda message: print(message, file=sys.stderr))
