@@ -7,6 +7,7 @@ from ibis import _
 from comorbase.codes.certainty import UNCONFIRMED
 from comorbase.modeling.definitions import model, ref
 from comorbase.models.registry.quality import DATED
+from comorbase.models.shared.exports import to_protect
 from comorbase.readers.files import FLAWS
 from comorbase.readers.rules import DROPPED, LEFT_OUT, MERGED, OPTED_OUT
 
@@ -15,14 +16,25 @@ OUR_REASONS = [*FLAWS.values(), *UNCONFIRMED.values(), LEFT_OUT, MERGED, OPTED_O
 OUR_REASONS += ["repeats another row", "the result is not numeric", "delivered before", "copy of an earlier file"]
 
 
-@model("work.export_quality_rules")
+def _with_persons(rows: ir.Table) -> ir.Table:
+    """Who is behind a rule is not recorded, so its rows are rounded as if all of the table's persons were."""
+    return rows.join(ref("work.export_quality_tables").select("source", "persons"), "source")
+
+
+DOC = "The rules, with their table's persons."
+for name in ("quality.repairs", "quality.outside_life"):
+    to_protect(name, DOC, lambda name=name: _with_persons(ref(name)), **PERSONS)  # type: ignore[misc]
+
+
+@model("work.export_quality_rules", columns=PERSONS)
 def rules() -> ir.Table:
     """The rules. A query's `dropped` text leaves only if the query spells it out: otherwise it is a row's own value."""
     queries = ref("quality.queries").group_by("source").agg(query=_.query.group_concat(" "))
     rows = ref("quality.rules").left_join(queries.filter(_.query.lower().contains("dropped")), "source")
     spelled = _.query.contains("'" + _.rule.replace("'", "''") + "'")
     own = (_.action == DROPPED) & _.query.notnull() & ~spelled & _.rule.notin(OUR_REASONS)
-    return rows.group_by("source", "action", rule=own.ifelse("other reasons", _.rule)).agg(rows=_.rows.sum())
+    rows = rows.group_by("source", "action", rule=own.ifelse("other reasons", _.rule)).agg(rows=_.rows.sum())
+    return _with_persons(rows)
 
 
 @model("work.export_quality_tables", columns=PERSONS)

@@ -56,7 +56,7 @@ VIEWS: Declarations = {
     "cohorts.table1": Protection(
         "cohort section characteristic level definition",
         Order("position", "cohort"),
-        Count("persons"),
+        Count("persons", of="whole"),
         Count("entries", persons="persons", of="whole", among="cohort divided_by"),
         Count("cohort_entries", persons="cohort_persons"),
         Derived("percent", lambda rows: (100 * rows["entries"] / rows["cohort_entries"]).where(rows["level"].notna())),
@@ -80,7 +80,7 @@ VIEWS: Declarations = {
     "cohorts.table1_strata": Protection(
         "cohort variable stratum section characteristic level",
         Order("position", "cohort"),
-        Count("persons"),
+        Count("persons", of="whole"),
         Count("stratum_entries", persons="stratum_persons", among="cohort variable position"),
         Count("entries", persons="persons", of="whole", among="cohort stratum divided_by"),
         Derived("percent", lambda rows: (100 * rows["entries"] / rows["stratum_entries"]).where(rows["level"].notna())),
