@@ -23,8 +23,16 @@ STAYS_PER_PERSON = 2**22
 NO_PERSON = "the person is not in persons, or was rejected there"
 NO_OTHER_RECORD = "the person has no other record"
 BEFORE_BIRTH, AFTER_DEATH, ENDED_AT_DEATH = "before birth", "after death", "moved back to the day of death"
-BEGUN_AT_BIRTH, NEVER_ALIVE = "start moved up to the day of birth", "death before birth"
+BEGUN_AT_BIRTH, NEVER_ALIVE = "start moved up to the day of birth", "death before birth, so both are left empty"
 LIFE_RULES = (BEFORE_BIRTH, AFTER_DEATH, ENDED_AT_DEATH, BEGUN_AT_BIRTH, NEVER_ALIVE)
+DOUBTS = {
+    "birth_date_guess": "date",
+    "death_date_guess": "date",
+    "known_dead": "boolean",
+    "start_unknown": "boolean",
+    "end_unknown": "boolean",
+}
+"""What is known of a partial or unreadable date. A partial one is its outer bound until lives.py settles it."""
 _PERSON_TYPES = {
     "sex": "string",
     "birth_date": "date",
@@ -34,8 +42,7 @@ _PERSON_TYPES = {
     "region": "string",
     "observed_from": "date",
     "observed_to": "date",
-    "known_dead": "boolean",
-}
+} | DOUBTS
 
 
 def _first(*cases: tuple[ir.BooleanValue, int]) -> ir.IntegerValue:
@@ -62,13 +69,18 @@ def _kept(checked: ir.Table) -> ir.Table:
     return checked.filter(checked.rule.isnull())
 
 
-def _born_from(persons: ir.Table) -> ir.DateValue:
+def born_from(persons: ir.Table) -> ir.DateValue:
     """The first day on which the person may have been alive."""
     return persons.birth_date.fill_null(ibis.date(persons.birth_year.cast("int32"), 1, 1))
 
 
 def _lives(people: ir.Table, *keys: str) -> ir.Table:
-    return people.select(*keys, "death_date", born_from=_born_from(people))
+    return people.select(*keys, "death_date", born_from=born_from(people))
+
+
+def _with_doubts(rows: ir.Table) -> ir.Table:
+    absent = {column: ibis.null().cast(dtype) for column, dtype in DOUBTS.items() if column not in rows.columns}
+    return rows.mutate(**absent)
 
 
 def _stay_key(person_key: ir.IntegerValue, number: ir.IntegerValue) -> ir.IntegerValue:
@@ -83,17 +95,28 @@ class Cleaning:
     end_of_data: date | None
 
     def check_persons(self, rows: ir.Table) -> ir.Table:
-        rule = _first(
-            (rows.death_date < _born_from(rows), self.rules.reject(NEVER_ALIVE)),
-            (rows.observed_to < rows.observed_from, self.rules.reject("observed_to is before observed_from")),
+        """Of two dates that contradict each other neither can be trusted, but the person is kept."""
+        t = _with_doubts(rows)
+        never_alive = (t.death_date < born_from(t)).fill_null(False)
+        backwards = (t.observed_to < t.observed_from).fill_null(False)
+        emptied = dict.fromkeys(("birth_date", "birth_year", "death_date"), never_alive)
+        emptied |= {"observed_from": backwards, "observed_to": backwards}
+        return t.mutate(
+            repair=_first(
+                (never_alive, self.rules.repair(NEVER_ALIVE)),
+                (backwards, self.rules.repair("observed_to is before observed_from, so both are left empty")),
+            ),
+            known_dead=t.known_dead | never_alive,
+            start_unknown=t.start_unknown | backwards,
+            end_unknown=t.end_unknown | backwards,
+            **{column: bad.ifelse(None, t[column]) for column, bad in emptied.items()},
         )
-        return rows.mutate(rule=rows.rule.fill_null(rule), repair=_first(), known_dead=False)
 
     def persons_seen(self, tables: Sequence[ir.Table]) -> ir.Table:
         """With no persons file, everyone that another table names."""
         ids = [rows.filter(rows.rule.isnull(), rows.person_id.notnull()).select("person_id") for rows in tables]
         unknown = {column: ibis.null().cast(dtype) for column, dtype in _PERSON_TYPES.items()}
-        return ibis.union(*ids).distinct().mutate(rule=_first(), **unknown | {"known_dead": ibis.literal(False)})
+        return ibis.union(*ids).distinct().mutate(rule=_first(), **unknown)
 
     def with_strangers(self, checked: ir.Table, seen: ir.Table) -> ir.Table:
         """The persons, and those whom only other tables name. A rejected person stays rejected."""
@@ -108,9 +131,9 @@ class Cleaning:
         )
 
     def check_life(self, table: str, rows: ir.Table, people: ir.Table, listed: bool) -> ir.Table:
-        """Link a death, a migration or a period of coverage to its person. listed is whether a file lists them all."""
+        """Link a death, a migration or a period to its person. listed is whether a file lists all persons."""
         rules, own = self.rules, list(TABLES[table])[1:]
-        t = joined(rows, people.select("person_id", "person_key", born_from=_born_from(people)), "person_id")
+        t = joined(rows, people.select("person_id", "person_key", born_from=born_from(people)), "person_id")
         faults = [(t.person_key.isnull(), rules.reject(NO_PERSON) if listed else rules.drop(NO_OTHER_RECORD))]
         repair = _first()
         if table == "coverage":
@@ -118,7 +141,12 @@ class Cleaning:
         elif table == "migrations":
             faults += [(t.date.isnull(), rules.reject("no date")), (t.direction.isnull(), rules.reject("no direction"))]
         else:
-            faults.append((t.death_date < t.born_from, rules.reject(BEFORE_BIRTH)))
+            t, own = _with_doubts(t), [*own, "death_date_guess"]
+            faults.append((t.death_date.isnull() & ~t.known_dead.fill_null(False), rules.drop("no day of death")))
+            too_early = t.death_date < t.born_from
+            repair = _first((too_early, rules.repair("death_date is before birth, and is left empty")))
+            t = t.mutate(rule=_verdict(*faults), repair=repair, death_date=too_early.ifelse(None, t.death_date))
+            return t.select("row_id", "person_key", *own, "rule", "repair")
         return t.select("row_id", "person_key", *own, rule=_verdict(*faults), repair=repair)
 
     def check_stays(self, rows: ir.Table, people: ir.Table, ordered: bool) -> ir.Table:
@@ -238,6 +266,19 @@ class Cleaning:
         if "is_primary" not in t.columns:
             return t
         return t.mutate(role=ibis.cases((t.is_primary, "primary"), (~t.is_primary, "secondary")))
+
+    def once_each(self, events: ir.Table) -> ir.Table:
+        """One row for a code that a stay's episodes, or the columns of one line, repeat on a day."""
+        merged = (
+            {"role": events.role.min(), "present_on_admission": events.present_on_admission.max()}
+            if "role" in events.columns
+            else {}
+        )
+        return (
+            events.group_by([c for c in events.columns if c not in merged]).aggregate(**merged)
+            if merged
+            else events.distinct()
+        )
 
     def with_day_keys(self, diagnoses: ir.Table) -> ir.Table:
         return diagnoses.mutate(

@@ -13,7 +13,7 @@ import ibis.expr.types as ir
 from comorbase.models.registry.cleaning import day_literal as _day
 from comorbase.models.registry.cleaning import joined
 from comorbase.models.shared.expressions import add_days, age_in_years
-from comorbase.readers.dates import OPEN_END
+from comorbase.readers.dates import EARLIEST, OPEN_END
 from comorbase.study.source import Source
 
 _ENDS = ("observed_from", "observed_to")
@@ -21,9 +21,18 @@ _ENDS = ("observed_from", "observed_to")
 
 def with_deaths(people: ir.Table, deaths: ir.Table) -> ir.Table:
     """A person with several days of death has the first. One with a row and no day has died on an unknown day."""
-    firsts = deaths.group_by("person_key").aggregate(died_on=deaths.death_date.min(), listed=deaths.count())
+    exact = deaths.death_date.min(where=deaths.death_date_guess.isnull())
+    firsts = deaths.group_by("person_key").aggregate(
+        died_on=deaths.death_date.min(), exact=exact, guess=deaths.death_date_guess.min(), listed=deaths.count()
+    )
     t = joined(people, firsts, "person_key")
-    t = t.mutate(death_date=ibis.least(t.death_date, t.died_on), known_dead=t.known_dead | t.listed.notnull())
+    day = ibis.least(t.death_date, t.died_on)
+    is_exact = (day == t.exact) | ((day == t.death_date) & t.death_date_guess.isnull())
+    t = t.mutate(
+        death_date=day,
+        death_date_guess=is_exact.ifelse(_day(None), ibis.least(t.death_date_guess, t.guess)),
+        known_dead=t.known_dead | t.listed.notnull(),
+    )
     return t.select(*people.columns)
 
 
@@ -83,7 +92,7 @@ class Lives:
             died_on=stays.died.ifelse(stays.end_date, _day(None)).max(),
         )
         t = joined(people, summary, "person_key")
-        died = t.known_dead | t.death_date.notnull() | (t.died_in_stay == 1).fill_null(False)
+        died = t.known_dead.fill_null(False) | t.death_date.notnull() | (t.died_in_stay == 1).fill_null(False)
         t = t.mutate(
             died=died, birth_year=t.birth_date.year().fill_null(t.birth_year), age=t.age.fill_null(t.first_age)
         )
@@ -95,7 +104,17 @@ class Lives:
             spans = days.group_by("person_key").aggregate(first_event=days.date.min(), last_event=days.date.max())
             t = joined(t, spans, "person_key")
             first, last = ibis.least(t.first_stay, t.first_event), ibis.greatest(t.last_stay, t.last_event)
-        t = t.mutate(first_day=first, last_day=last, death_date=t.death_date.fill_null(t.died_on))
+        t = t.mutate(first_day=first, last_day=last)
+        # The middle of a month or year gives way to a record that shows the person alive.
+        partial = t.death_date.notnull() & t.death_date_guess.notnull()
+        guess = ibis.greatest(t.died_on.fill_null(t.death_date_guess), t.last_day)
+        t = t.mutate(death_date=partial.ifelse(guess, t.death_date.fill_null(t.died_on)))
+        partial = t.birth_date.notnull() & t.birth_date_guess.notnull()
+        t = t.mutate(
+            birth_date=partial.ifelse(ibis.least(t.birth_date_guess, t.first_day, t.death_date), t.birth_date),
+            observed_from=t.start_unknown.ifelse(t.first_day.fill_null(_day(OPEN_END)), t.observed_from),
+            observed_to=t.end_unknown.ifelse(t.last_day.fill_null(_day(EARLIEST)), t.observed_to),
+        )
         midyear = ibis.least(ibis.date(t.birth_year, 7, 1), t.first_day, t.death_date)
         t = t.mutate(birth_date=t.birth_date.fill_null(t.birth_year.notnull().ifelse(midyear, _day(None))))
         return t.mutate(age=t.age.fill_null(age_in_years(t.birth_date, t.first_stay)))

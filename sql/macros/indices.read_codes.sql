@@ -7,7 +7,9 @@ WITH _named AS (
   WHERE t.cell IS NOT NULL
 ),
 _tokens AS (
-  SELECT declared, cell, name, unnest(regexp_extract_all(upper(cell), '[A-Z]{0,2}[0-9][0-9A-Z.]*')) AS token
+  SELECT declared, cell, name, unnest(regexp_extract_all(
+    regexp_replace(upper(cell), '([A-Z][0-9.]{2,})\++[0-9]{1,2}\b', '\1', 'g'), '[A-Z]{0,2}[0-9][0-9A-Z.]*'
+  )) AS token
   FROM _named
 )
 SELECT

@@ -144,3 +144,9 @@ def test_procedures_and_drugs():
 )
 def test_procedures_that_share_a_cell_are_not_run_together(raw, codes):
     assert procedure_codes(raw) == codes
+
+
+def test_national_fillers_are_stripped_and_a_range_is_no_code():
+    texts = ["C61X-", "G309-D", "B24+1", "J45-P", "C16.9+0", "E11.2+ N08.3*", "I50-I51", "E11-9"]
+    codes = [cell.codes for cell in clean([(text, "icd10", 1) for text in texts], "x")]
+    assert codes == [("C61",), ("G309",), ("B24",), ("J45",), ("C169",), ("E112", "N083"), (), ()]

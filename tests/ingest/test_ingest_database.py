@@ -114,9 +114,7 @@ def test_the_demo_gives_the_same_tables_as_from_parquet_and_the_password_is_nowh
 
 
 def test_a_connection_that_drops_midway_leaves_the_old_warehouse(server, tmp_path):
-    rows = (
-        "SELECT (n % 9)::numeric AS person_id, 'I50' AS code, DATE '2010-01-01' + n % 9 AS date FROM generate_series"
-    )
+    rows = "SELECT (n % 9)::numeric AS person_id, 'I50' AS code, DATE '2010-01-01' + n % 9 AS date FROM generate_series"
     text = f'{STUDY}database = "{server.address}"\npersons.path = "persons.csv"\ndiagnoses.query = "{rows}'
     (tmp_path / "persons.csv").write_text("person_id\n" + "\n".join("012345678"))
     comorbase.refresh(study(tmp_path, text + '(1, 20) AS n"'), quiet=True)

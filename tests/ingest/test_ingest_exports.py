@@ -31,8 +31,14 @@ def test_a_date_of_zeros_is_missing(tmp_path):
     persons = "person_id,death_date\n" + "".join(f"{n},{day}\n" for n, day in enumerate(deaths))
     diagnoses = "person_id,date,code\n0,2019-01-13,I50\n1,2019-01-13,I50\n2,00.00.0000,I50\n"
     con = ingest(tmp_path, persons=persons, diagnoses=diagnoses)
-    assert rows(con, "SELECT death_date FROM core.persons") == [(None,), (None,), (None,), ("2020-05-20",)]
-    assert rows(con, "SELECT source, line FROM quality.rejects") == [("diagnoses", 4), ("persons", 6)]
+    assert rows(con, "SELECT death_date FROM core.persons") == [
+        (None,),
+        (None,),
+        (None,),
+        ("2020-05-20",),
+        ("2020-07-01",),
+    ]
+    assert rows(con, "SELECT source, line FROM quality.rejects") == [("diagnoses", 4)]
 
 
 @pytest.mark.parametrize(("written", "pair"), [("{}", '"001" and "1"'), ("{}.0", '"1.0" and "1"')])
@@ -43,9 +49,9 @@ def test_ids_that_became_numbers_do_not_split_persons(tmp_path, written, pair):
 
 
 def test_unknown_persons_are_traced_to_their_cause(tmp_path):
-    persons = "person_id,birth_date\n1,1950-01-01\n2,1950-01-01\n3,soon\n"
+    persons = "person_id,birth_date\n1,1950-01-01\n2,1950-01-01\n,1950-01-01\n"
     message = refusal(tmp_path, persons=persons, diagnoses=DIAGNOSES)
-    assert "Rejected from persons: 1 rows: birth_date is not a date. First: persons.csv, line 4" in message
+    assert "Rejected from persons: 1 rows: no person_id. First: persons.csv, line 4" in message
     assert "leading zeros" in message
 
 

@@ -157,7 +157,7 @@ def test_jumps_are_marked_and_part_years_are_not(tmp_path):
         ("max_rejects = 0", {"diagnoses.csv": DATED + "2,I50,soon"}, ["line 3", "soon", "max_rejects"]),
         ("[source.diagnoses]\nquery = 'FROM visit'", {"visits.csv": DATED}, ["reads visit", "visits.csv"]),
         ("[source.diagnoses]\nquery = 'SELECT dx FROM visits'", {"visits.csv": DATED}, ["query fails", "dx"]),
-        ("[source.diagnoses]\nquery = 'FROM visits'", {"visits.csv": DATED + "2\n"}, ["visits.csv, line 3"]),
+        ("[source.diagnoses]\nquery = 'FROM visits'", {"visits.csv": DATED + "2\n3\n"}, ["visits.csv, line 3"]),
         ("[source.diagnoses]\nquery = 'DROP TABLE x'", {"visits.csv": DATED}, ["one SELECT"]),
     ],
 )

@@ -86,7 +86,7 @@ def test_an_encoding_holds_for_a_stata_file_that_it_names(tmp_path):
 def test_a_day_before_a_workbooks_first_is_not_taken_for_no_date(tmp_path):
     persons = f"person_id,birth_date\n1,1950-01-01\n2,{_cell_text(datetime.time())}\n"
     con = ingest(tmp_path, persons=persons, diagnoses=DIAGNOSES)
-    assert rows(con, "SELECT line, reason FROM quality.rejects") == [(3, "birth_date is not a date")]
+    assert rows(con, "SELECT rule FROM quality.repairs") == [("birth_date is not a date, and is left empty",)]
 
 
 @pytest.mark.parametrize("footer", ["(2 rows)", "\n(2 rows affected)", "```"])

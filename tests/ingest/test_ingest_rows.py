@@ -48,7 +48,7 @@ DIAGNOSES = """
     k-9,,I21,2019-06-30,
     k-9,d,I46,2019-07-01,
     k-9,,J44,2019-08-01,
-    ghost,,J44,1995-01-01,
+    stranger,,J44,1995-01-01,
     9007199254740993,,C50,2018-01-01,
 """
 LABS = """
@@ -89,13 +89,14 @@ def test_ids_come_back_exactly_as_given(con):
         (0, "007", "F"),
         (1, "7", "F"),
         (2, "9007199254740993", "M"),
-        (3, "k-9", "F"),
-        (4, "well", None),
+        (3, "ghost", "M"),
+        (4, "k-9", "F"),
+        (5, "well", None),
     ]
     assert rules(con, "persons") == {
         "repeats another row": 1,
         "another row has this person_id with other values": 1,
-        "death before birth": 1,
+        "death before birth, so both are left empty": 1,
     }
 
 
@@ -104,6 +105,7 @@ def test_coverage_lies_within_the_data_and_the_life(con):
         ("007", "2000-01-01", "2020-12-31", "2021-12-31", False),
         ("7", "2000-12-31", "2020-12-31", "2021-12-31", False),
         ("9007199254740993", "2000-01-01", "2015-05-05", "2015-05-05", False),
+        ("ghost", None, None, None, True),
         ("k-9", "2000-01-01", "2019-06-30", "2019-06-30", True),
         ("well", "2000-01-01", "2020-12-31", "2021-12-31", False),
     ]

@@ -6,6 +6,7 @@ from datetime import date
 import pytest
 from preset_support import ingested, left_out
 
+from comorbase.errors import UserError
 from comorbase.init import init_study
 
 LPR_F = {
@@ -88,7 +89,7 @@ def test_what_is_left_out_is_counted(con):
 def test_persons_come_from_yearly_snapshots_deaths_and_migrations(con):
     assert con.execute("SELECT person_id, sex, observed_from, observed_to FROM core.persons ORDER BY 1").fetchall() == [
         ("007", "F", date(1977, 1, 1), date(2020, 6, 1)),
-        ("008", "M", date(2010, 2, 1), date(2019, 1, 1)),
+        ("008", "M", date(1977, 1, 1), date(2019, 1, 1)),
         ("009", "M", date(2018, 1, 1), date(2020, 12, 31)),
         ("visitor", None, date(1977, 1, 1), date(2020, 12, 31)),
     ]
@@ -115,3 +116,21 @@ def test_one_pair_of_files_is_enough_and_init_recognises_it(tmp_path):
     ]
     study = init_study(tmp_path / "data", tmp_path / "new.toml", {}, check=False).study
     assert tomllib.loads(study.read_text())["source"]["preset"] == "danish-lpr"
+
+
+def test_the_newer_registers_of_deaths_and_moves_are_read_and_others_are_questioned(tmp_path):
+    files = {
+        "lpr3a_kontakt": "dw_ek_kontakt,pnr,kont_starttidspunkt\n1,a,2019-03-01\n2,b,2019-03-01\n3,c,2019-03-01",
+        "lpr3a_diagnose": "dw_ek_kontakt,diag_kode,diag_type,senere_afkraeftet\n1,DK650O,A,Nej",
+        "dodsaars": "pnr,d_dodsdto\na,2019-06-01",
+        "dodsaarsager": "pnr,doedsdato\nc,2020-06-01",
+        "vnds_ud": "pnr,haend_dato\nb,2019-09-01",
+        "vnds_ind": "pnr,haend_dato\nb,2020-09-01",
+    }
+    keys = "data_start = 2019-01-01\ndata_end = 2020-12-31"
+    with ingested(tmp_path, "danish-lpr", keys=keys, **files) as con:
+        assert con.execute("SELECT code FROM core.diagnoses").fetchall() == [("K650O",)]
+        ends = con.execute("SELECT person_id, observed_to::VARCHAR FROM core.coverage ORDER BY ALL").fetchall()
+    assert ends == [("a", "2019-06-01"), ("b", "2019-09-01"), ("b", "2020-12-31"), ("c", "2020-06-01")]
+    with pytest.raises(UserError, match="priv_adm.csv: looks like contacts"):
+        ingested(tmp_path, "danish-lpr", keys=keys, priv_adm="pnr,recnum,d_inddto\na,1,2019-01-01")

@@ -82,3 +82,25 @@ def test_charlson_scores_equal_those_of_the_csv_copy(tmp_path, shared):
     oracle = duckdb.read_csv(str(shared / "mimic_iv_demo/oracle/r_charlson_by_patient.csv.gz")).df()
     at_last_stay = from_meds.groupby("person_id").score.last()
     assert at_last_stay.to_dict() == dict(zip(oracle.id.astype(str), oracle.score_charlson_hier, strict=True))
+
+
+def test_the_codes_of_other_converters(tmp_path):
+    events = """
+        subject_id,time,code,numeric_value,end,unit
+        5,,MIMIC_IV_Gender/F,,,
+        5,2018-01-01 08:10,Visit/IP,,2018-01-09 12:10,
+        5,2018-01-09 12:10,ICD10CM/I50.9,,,
+        5,2018-01-02,MIMIC_IV_LABITEM/50971,4.1,,mEq/L
+        5,2018-01-02,LAB//SPECIMEN_COLLECTED//50912//STAT,,,
+        5,2018-01-02,LAB//RESULT//50912//mg/dL,1.1,,
+        5,2018-01-02,LAB//RESULT//50931//mg/dL,95,,
+        5,2018-01-02,MIMIC_IV_Drug/Heparin,,,
+    """
+    con = ingested(tmp_path, "meds", events=events)
+    query = (
+        "SELECT sex, start_date, end_date, kind, code FROM core.persons, core.stays JOIN core.diagnoses USING (stay_id)"
+    )
+    assert con.execute(query).fetchall() == [("F", date(2018, 1, 1), date(2018, 1, 9), "IP", "I509")]
+    labs = con.execute("SELECT test, unit FROM core.labs ORDER BY 1").fetchall()
+    assert labs == [("50912", "mg/dL"), ("50931", "mg/dL"), ("50971", "mEq/L")]
+    assert con.execute("SELECT name FROM core.drugs").fetchall() == [("Heparin",)]

@@ -69,12 +69,14 @@ def con(tmp_path_factory):
     return ingested(tmp_path_factory.mktemp("omop"), "omop", **TABLES)
 
 
-def test_persons_are_covered_in_their_longest_period(con):
+def test_persons_are_covered_in_each_of_their_periods(con):
     query = "SELECT person_id, sex, birth_date, death_date, observed_from FROM core.persons ORDER BY 1"
     assert con.execute(query).fetchall() == [
         ("-2", "M", date(1960, 7, 1), date(2019, 6, 1), date(2010, 1, 1)),
-        ("1", "F", date(1950, 3, 4), None, date(2010, 1, 1)),
+        ("1", "F", date(1950, 3, 4), None, date(2000, 1, 1)),
     ]
+    ends = con.execute("SELECT observed_to FROM core.coverage WHERE person_id = '1' ORDER BY 1").fetchall()
+    assert ends == [(date(2001, 1, 1),), (date(2020, 1, 1),)]
 
 
 def test_codes_get_their_system_from_the_concept_their_form_or_their_visit(con):
@@ -133,5 +135,34 @@ def test_synthea_loads_and_says_that_it_has_no_icd(tmp_path, shared):
     con = ingested(tmp_path, "omop", shared / "eunomia_synthea27nj")
     assert left_out(con, "diagnoses") == {"not an ICD code (SNOMED)": 470}
     kept = dict(con.execute("SELECT source, rows_kept FROM quality.tables").fetchall())
-    assert kept == {"persons": 28, "stays": 1791, "diagnoses": 0, "labs": 9107, "drugs": 883}
+    assert kept == {
+        "persons": 28,
+        "deaths": 3,
+        "coverage": 28,
+        "stays": 1791,
+        "diagnoses": 0,
+        "labs": 9107,
+        "drugs": 883,
+    }
     assert con.execute("SELECT count(*) FROM meta.notes WHERE message LIKE '%SNOMED%'").fetchall() == [(1,)]
+
+
+def test_ids_with_decimals_national_vocabularies_and_diagnoses_among_procedures(tmp_path):
+    tables = {
+        "person": TABLES["PERSON"],
+        "visit_occurrence": TABLES["visit_occurrence"],
+        "concept": "concept_id\tconcept_name\tvocabulary_id\tconcept_code\n"
+        '1\t"Open quote\tSNOMED\t1\n2\tVajaatoiminta\tICD10fi\tI50.9\n3\tDialysis "x"\tICD9CM\tV56.0',
+        "condition_occurrence": "person_id,visit_occurrence_id,condition_start_date,condition_source_concept_id\n"
+        "1,10.0,2012-01-01,2",
+        "procedure_occurrence": "person_id,procedure_date,procedure_source_concept_id\n1,2013-01-01,3",
+        "drug_exposure": "person_id,drug_exposure_start_date,drug_exposure_end_date,days_supply,drug_concept_id\n"
+        "1,2018-01-01,2018-01-01,30,1\n1,2019-01-01,2019-01-10,,1\n1,2020-01-01,2020-01-01,,1",
+    }
+    con = ingested(tmp_path, "omop", **tables)
+    assert con.execute("SELECT code, stay_id, date FROM core.diagnoses ORDER BY 1").fetchall() == [
+        ("I509", "10", date(2012, 1, 9)),
+        ("V560", None, date(2013, 1, 1)),
+    ]
+    assert left_out(con, "procedures") == {"read as a diagnosis": 1}
+    assert con.execute("SELECT days_supply FROM core.drugs ORDER BY date").fetchall() == [(30,), (10,), (None,)]

@@ -20,6 +20,7 @@ def score(
     certainty: Annotated[
         str | None, typer.Option(metavar="MARKS", help="For German outpatient codes, the marks that count: G or GZ.")
     ] = None,
+    check_codes: Annotated[bool, typer.Option(help="Stop where many of the codes seem to be no diagnoses.")] = True,
     index: Annotated[
         str, typer.Option(help="charlson, elixhauser, or a file with the columns condition, code and weight.")
     ] = "charlson",
@@ -51,6 +52,7 @@ def score(
         system=system,
         system_column=system_column,
         certainty=certainty,
+        check_codes=check_codes,
         index=index,
         weights=weights,
         hierarchy=hierarchy,

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from comorbase.codes.catalogue import look_up
 from comorbase.codes.certainty import NO_MARKS, Unconfirmed, is_marked, refuse_marks, without_marks
 from comorbase.codes.reference import icd9_titles
 from comorbase.codes.systems import SYSTEMS, TITLES, well_formed
@@ -29,6 +30,8 @@ _DOUBT = re.compile(r"VERDACHT|AUSSCHLUSS|AUSGESCHLOSSEN|SUSPECTED|RULED? OUT|EX
 _PROCEDURE = re.compile(r"(\D*[0-9]){3}\S*|[A-Z]{3,4}[0-9]{2}\w*|(?=.*[0-9])\w{7}")
 """A word that is plainly a code, unlike COVID-19 or 12-lead: one with three digits, a Nordic one, or ICD-10-PCS."""
 _FILLER = re.compile(r"(?<=[0-9AB])(\.?[-–_]+|\.|\.X+|(?<![0-9A-Z.]{4})X)$")
+_EXTENSION = re.compile(r"(?<=[0-9])(X-+[ADP]?|-+[ADP]|\++[0-9]{1,2})(?![0-9A-Z.])")
+"""What follows a gap in a code: C61X- and G309-D in Britain, J45-P in Sweden, B24+1 in France."""
 _ICD9_FILLER = re.compile(r"(?<=[0-9])\.?[-–_X]*$")
 _SHORT_NUMBER = re.compile(r"([0-9]{1,2})(\.[0-9]{1,2})?")
 _LONG_FLOAT = re.compile(r"([0-9]{4,5})[.,]0+")
@@ -43,6 +46,13 @@ class Cell(NamedTuple):
     codes: tuple[str, ...]
     status: Literal["ok", "repaired", "missing", "malformed"] | Unconfirmed
     repair: str | None = None
+    icd9: tuple[str, ...] = ()
+    """The ICD-9 codes of a cell that has ICD-10 codes too."""
+
+    @property
+    def pairs(self) -> list[tuple[str, str]]:
+        """Each code with its system."""
+        return [*((self.system, code) for code in self.codes), *(("icd9", code) for code in self.icd9)]
 
 
 def _text(raw: str | None) -> str:
@@ -63,6 +73,8 @@ def _read(text: str, system: str) -> tuple[tuple[str, ...], str | None]:
         return (code,), None if bare == text else "filler stripped"
     if system == "icd9" and (short := _SHORT_NUMBER.fullmatch(bare)) and int(short[1]):
         return (short[1].zfill(3) + (short[2] or "")[1:],), "leading zeros restored"
+    if system != "icd9" and (plain := _EXTENSION.sub("", text)) != text:
+        return _read(plain, system)[0], "filler stripped"
     if parts := _OTHER_DOT.fullmatch(text):
         return _read(f"{parts[1]}.{parts[2]}", system)[0], "comma or space read as the dot"
     tokens = [token for token in _SEPARATORS.split(_MARKS.sub(" ", text)) if _text(token)]
@@ -76,13 +88,36 @@ def _read(text: str, system: str) -> tuple[tuple[str, ...], str | None]:
     return (), None
 
 
+def _both_systems(text: str, declared: str) -> Cell | None:
+    """A cell such as "428.0, I50.9". A code that has the form of both is in the system that the others lack."""
+    words = [word for word in _SEPARATORS.split(text) if word]
+    forms = [(well_formed(word, "icd9"), well_formed(word, "icd10")) for word in words]
+    nine, ten = ([own[side] for own in forms if own[side] and not own[1 - side]] for side in (0, 1))
+    either = [old for old, new in forms if old and new]
+    if not all(map(any, forms)) or (either and bool(nine) == bool(ten)):
+        return None
+    (ten if nine else nine).extend(either)
+    if not (nine and ten) or (declared != "mixed" and not all(code in icd9_titles() or "." in text for code in nine)):
+        return None
+    return Cell(
+        "icd10", tuple(filter(None, ten)), "repaired", "codes of both systems in one cell", tuple(filter(None, nine))
+    )
+
+
 def _cell(text: str, declared: str) -> Cell:
     system = "icd9" if declared == "icd9" else "icd10"
     if not text:
         return Cell(system, (), "missing")
+    if declared == "mixed":
+        if both := _both_systems(text, declared):
+            return both
+        fitting = [cell for each in ("icd9", "icd10") if (cell := _cell(text, each)).codes]
+        if len(fitting) > 1:  # such as E880.9 and V420, of which only the second is in both
+            fitting = [cell for cell in fitting if all(look_up(*pair, {})[0] for pair in cell.pairs)]
+        return fitting[0] if len(fitting) == 1 else Cell(system, (), "malformed")
     codes, repair = _read(text, declared)
     if not codes:
-        return Cell(system, (), "malformed")
+        return _both_systems(text, declared) or Cell(system, (), "malformed")
     return Cell(system, codes, "repaired" if repair else "ok", repair)
 
 
@@ -132,12 +167,14 @@ def _check_zeros(texts: list[str], where: str) -> None:
 def _check_system(values: Sequence[Value], texts: list[str], cells: list[Cell], where: str) -> None:
     """Refuse a column whose codes belong to another system: most of them, or several that cover over 1% of rows."""
     filled: Counter[str] = Counter()
+    has_both = any(cell.icd9 for cell in cells)
     foreign: dict[tuple[str, str], Counter[str]] = {}
     for (_, declared, rows), text, cell in zip(values, texts, cells, strict=True):
         filled[declared] += rows * (cell.status != "missing")
         if cell.status == "malformed":
-            likely = next((system for system in SYSTEMS if _read(text, system)[0]), None)
-            if likely:
+            likely = next((system for system in SYSTEMS[:3] if _read(text, system)[0]), None)
+            if likely and declared != "mixed":
+                likely = "mixed" if has_both else likely
                 foreign.setdefault((declared, likely), Counter())[text] += rows
     for (declared, likely), found in sorted(foreign.items()):
         share = found.total() / max(filled[declared], 1)
@@ -147,7 +184,7 @@ def _check_system(values: Sequence[Value], texts: list[str], cells: list[Cell], 
                 f"{where} is declared as {declared}, but {found.total():,} of its {filled[declared]:,} values look "
                 f"like {TITLES[likely]} codes ({examples}). "
                 f'Set the system to {likely} (system = "{likely}" under [source], or --system {likely}). '
-                "If the file mixes systems, name a column that gives each row's system."
+                "If the file mixes systems, name a column that gives each row's system, or set the system to mixed."
             )
 
 
@@ -171,7 +208,8 @@ def clean(values: Sequence[Value], where: str, certainty: str | None = None) -> 
         for place in icd10:
             cells[place] = _marked_cell(texts[place], certainty)
     _check_system(values, texts, cells, where)
-    _check_zeros([texts[place] for place in icd9], where)
+    mixed = [place for place, (_, declared, _) in enumerate(values) if declared == "mixed"]
+    _check_zeros([texts[place] for place in icd9 + mixed], where)
     return cells
 
 

@@ -3,10 +3,18 @@
 import re
 from contextlib import suppress
 
-SYSTEMS = ("icd10", "icd9", "icd10-dk")
-"""What a source can declare. Danish codes lose their prefix and are ICD-10 from then on."""
+SYSTEMS = ("icd10", "icd9", "icd10-dk", "mixed")
+"""What a source can declare. Danish codes lose their prefix and are ICD-10 from then on. Mixed ones are
+ICD-9 or ICD-10 by their form."""
 
-TITLES = {"icd9": "ICD-9", "icd10": "ICD-10", "icd10-dk": "Danish ICD-10", "atc": "ATC", "procedure": "procedure"}
+TITLES = {
+    "mixed": "mixed ICD-9 and ICD-10",
+    "icd9": "ICD-9",
+    "icd10": "ICD-10",
+    "icd10-dk": "Danish ICD-10",
+    "atc": "ATC",
+    "procedure": "procedure",
+}
 
 # ICD-10-CM has letters in a few categories (C7A, QA0) and most national versions have them further on.
 # None uses O, which keeps a mistyped zero out.
@@ -17,10 +25,13 @@ _FORMS = {
     "procedure": re.compile(r"([0-9A-Z]+)(?:\.([0-9A-Z]+))?"),
 }
 _DANISH_PREFIX = re.compile(r"D(?=[A-Z][0-9]{2})")
+_DANISH_O = re.compile(r"[A-Z][0-9]{2}\.?[0-9][A-Z]?O[0-9A-Z]?")
+"""Denmark subdivides a code by letters, O among them."""
 _NAMES = {
     "icd9": re.compile(r"(icd)?0?9(cm)?(dx)?"),
     "icd10": re.compile(r"(icd)?10(cm|who|gm|am|ca|se)?(dx)?"),
     "icd10-dk": re.compile(r"(icd)?10dk|sks"),
+    "mixed": re.compile(r"mixed"),
 }
 
 
@@ -40,7 +51,8 @@ def row_system(named: str | None, default: str) -> str:
 def well_formed(text: str, system: str) -> str | None:
     """The code without its dot, if this upper-case text is one code of the system."""
     if system == "icd10-dk":
-        return well_formed(text[1:] if _DANISH_PREFIX.match(text) else text, "icd10")
+        code = text[1:] if _DANISH_PREFIX.match(text) else text
+        return code.replace(".", "") if _DANISH_O.fullmatch(code) else well_formed(code, "icd10")
     match = _FORMS[system].fullmatch(text)
     return "".join(match.groups("")) if match else None
 

@@ -36,6 +36,11 @@ def _opt_outs(con: Connection, catalog: str) -> int:
     return con.execute(query, [OPT_OUT_LIST]).fetchall()[0][0]
 
 
+def _withheld(con: Connection, catalog: str) -> int:
+    query = f"SELECT coalesce(sum(rows), 0) FROM {catalog}quality.rules WHERE rule = ?"
+    return con.execute(query, [OPTED_OUT]).fetchall()[0][0]
+
+
 def _usable(con: Connection, catalog: str) -> dict[str, int]:
     """Rows kept, and those that only an opt-out removes."""
     query = f"""
@@ -71,6 +76,11 @@ def check(con: Connection, plan: Plan, finished: Iterable[Record]) -> None:
         raise SourceChanged(
             f"{study.source.opt_out.name} lists {rows:,} opt-outs, and listed {before:,}, so persons who had opted out "
             f"may be back.{cause} {REMEDY}"
+        )
+    if study.source.opt_out and shrank(rows := _withheld(con, ""), before := _withheld(con, old)):
+        raise SourceChanged(
+            f"{study.source.opt_out.name} matches {rows:,} rows of the source, and matched {before:,}. If the ids have "
+            f"changed their form, persons who had opted out are back. {REMEDY}"
         )
 
 

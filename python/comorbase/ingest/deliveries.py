@@ -1,12 +1,13 @@
 """Several files for one table: parts, snapshots, appended deliveries and replacements."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from comorbase.errors import UserError
-from comorbase.ingest.staged import Staged, missing_marks
+from comorbase.ingest.staged import MANY_FILES, Staged, missing_marks
 from comorbase.readers.files import TableFile
 from comorbase.readers.headers import fold
+from comorbase.readers.paths import PARQUET
 from comorbase.study.tables import IDS
 
 REPLACED = "replaced by a later delivery"
@@ -20,9 +21,13 @@ def open_all(staged: Staged, groups: list[list[Path]], expected: Sequence[str]) 
         groups = groups[-1:]
         intake.ctx.note(staged.table, f"Only the last snapshot is read: {intake.locator.name(groups[0][0])}.")
 
-    own = getattr(intake.source, staged.table.partition("_")[0])
+    stated = {each.encoding for each in getattr(intake.source, staged.table.partition("_")[0])}
+    own = section.encoding if section.encoding in stated else None  # and not that of [source]
+    many = sum(map(len, groups)) > MANY_FILES
 
     def opened(path: Path) -> TableFile:
+        if many and path.suffix.lower() in PARQUET:
+            return intake.reader.parquet_part(path, intake.locator.name(path), missing_marks(section))
         return intake.reader.open(
             path,
             expected,
@@ -30,7 +35,7 @@ def open_all(staged: Staged, groups: list[list[Path]], expected: Sequence[str]) 
             delimiter=section.delimiter,
             sheet=section.sheet,
             missing=missing_marks(section),
-            encoding=intake.locator.encoding(path, own and own.encoding),
+            encoding=intake.locator.encoding(path, own),
         )
 
     return [[opened(path) for path in group] for group in groups]
@@ -40,17 +45,20 @@ def _joined(values: Sequence[str]) -> str:
     return " || chr(31) || ".join(values)
 
 
-def identity(staged: Staged, file: TableFile, found: dict[str, list[int]]) -> dict[str, str]:
-    """What settle() compares rows by: a hash of the whole row, one of its id, and its key where there is one."""
+def identity(staged: Staged, file: TableFile, found: Mapping[str, str]) -> dict[str, str]:
+    """What settle() compares rows by: a hash of the whole row, one of its id, and its key where there is one.
+
+    found has SQL for the text of each standard column that the file has.
+    """
     if len(staged.deliveries) == 1:
         return {}
     section = staged.section
     by_name = sorted(range(len(file.columns)), key=lambda place: fold(file.columns[place]))
     cells = [f"coalesce({file.text(place)}, '')" for place in by_name if file.columns[place]]
-    anchor = (found.get("person_id") or found.get("stay_id") or by_name)[0]
-    columns = {"row_hash": f"hash({_joined(cells)})", "id_hash": f"hash(coalesce({file.text(anchor)}, ''))"}
+    anchor = found.get("person_id") or found.get("stay_id") or file.text(by_name[0])
+    columns = {"row_hash": f"hash({_joined(cells)})", "id_hash": f"hash(coalesce({anchor}, ''))"}
     default = [IDS[staged.table]] if staged.table in IDS else ["stay_id"] if section.deliveries == "replace" else []
-    names = section.key or [name for name in default if name in found or file.match(name)]
+    names = section.key or [name for name in default if not section.by_line and (name in found or file.match(name))]
     if section.deliveries == "replace" and not names and staged.table == "diagnoses":
         raise UserError(
             f'deliveries = "replace" needs a key, and {file.name} has no stay_id. Name the columns that a later '
@@ -59,7 +67,7 @@ def identity(staged: Staged, file: TableFile, found: dict[str, list[int]]) -> di
     if section.key and section.deliveries not in ("append", "replace"):
         raise UserError(f'[source.{staged.table}] has a key, so it needs deliveries = "append" or "replace".')
     asker = f"[source.{staged.table}] key names"
-    key = [file.value(found[name][0] if name in found else file.need(name, asker)) for name in names]
+    key = [found.get(name) or file.value(file.need(name, asker)) for name in names]
     if section.deliveries in ("append", "replace"):
         columns["row_key"] = _joined(key) or "NULL::VARCHAR"
     return columns

@@ -8,7 +8,9 @@ from typing import Any
 
 from comorbase.codes.certainty import UNCONFIRMED
 from comorbase.codes.clean import clean, clean_other, procedure_codes
+from comorbase.codes.plausible import doubt
 from comorbase.codes.systems import row_system, well_formed
+from comorbase.errors import UserError
 from comorbase.ingest.staged import Staged, missing_marks
 from comorbase.readers.files import tidy
 
@@ -29,11 +31,16 @@ def _diagnoses(staged: Staged, values: Values) -> list[Cell]:
     rules, default = staged.intake.rules, staged.intake.source.system
     coded = [(code, row_system(system, default), rows) for code, system, rows in values]
     found = clean(coded, staged.where("code"), staged.intake.source.certainty)
+    source = staged.intake.source
+    if source.check_codes and (reason := doubt(zip(found, (rows for *_, rows in coded), strict=True))):
+        raise UserError(
+            f"{staged.where('code')} {reason} If they are diagnoses, write check_codes = false in [source]."
+        )
     verdicts = {"missing": rules.drop("no code"), "malformed": rules.reject("the code is malformed")}
     verdicts |= {status: rules.drop(name) for status, name in UNCONFIRMED.items()}
     return [
         Cell(
-            [(cell.system, code) for code in cell.codes],
+            cell.pairs,
             verdicts.get(cell.status),
             rules.repair(cell.repair) if cell.repair else None,
         )
@@ -96,8 +103,8 @@ def clean_cells(staged: Staged) -> list[Cell]:
     present = [column for column in columns if column in staged.columns]
     texts = ", ".join(f"coalesce({column}, '')" if column in present else "''" for column in columns)
     raw = staged.ask(f"SELECT {texts}, count(*) FROM {staged.view} WHERE is_data GROUP BY ALL ORDER BY ALL")
-    missing = missing_marks(staged.section)
-    cells = cleaner(staged, [(*(tidy(text, missing) for text in row[:-1]), row[-1]) for row in raw])
+    missing = [missing_marks(staged.section, column) for column in columns]
+    cells = cleaner(staged, [(*map(tidy, row[:-1], missing), row[-1]) for row in raw])
     types = dict.fromkeys(columns, "VARCHAR") | {"cell": "INTEGER", "verdict": "SMALLINT"}
     rows = [(*row[:-1], number, cells[number].rule) for number, row in enumerate(raw)]
     same = " AND ".join(f"coalesce(t.{column}, '') = cells.{column}" for column in present)

@@ -26,10 +26,11 @@ def as_files(source: Source, folder: Path) -> Source:
         for name in found:
             server.fetch(f"SELECT * FROM {schema}.{name}", f"{schema}.{name}", folder / f"{name.lower()}.parquet")
     for table in TABLES:
-        section = getattr(source, table)
-        if section and not (section.ignore or section.path) and (section.table or section.query):
-            file = folder / f"{table} from the database.parquet"
-            asker = f"[source.{table}] {'table' if section.table else 'query'}"
-            server.fetch(section.query or f"SELECT * FROM {section.table}", asker, file)
-            local[table] = section.model_copy(update={"path": file.name, "table": None, "query": None})
+        local[table] = list(getattr(source, table))
+        for number, section in enumerate(local[table]):
+            if not (section.ignore or section.path) and (section.table or section.query):
+                file = folder / f"{table}{f' {number + 1}' * bool(number)} from the database.parquet"
+                asker = f"[source.{table}] {'table' if section.table else 'query'}"
+                server.fetch(section.query or f"SELECT * FROM {section.table}", asker, file)
+                local[table][number] = section.model_copy(update={"path": file.name, "table": None, "query": None})
     return source.model_copy(update={"path": folder, "database": None, **local})

@@ -10,10 +10,13 @@ from comorbase.codes.catalogue import describe
 from comorbase.engine.context import Context
 from comorbase.errors import UserError
 from comorbase.ingest import mapping, typed
-from comorbase.ingest.accounts import ALWAYS_TOLERATED, USUAL_SHARE, account
+from comorbase.ingest.accounts import account
 from comorbase.ingest.distinct_values import Cell, clean_cells, record_columns
+from comorbase.ingest.ids import question_strangers, question_twins, refuse_rounded
+from comorbase.ingest.layouts import combined
 from comorbase.ingest.opt_out import drop_opted_out
-from comorbase.ingest.redelivered import follow_stays
+from comorbase.ingest.redelivered import drop_with_stays, follow_stays
+from comorbase.ingest.repeats import merge_repeats
 from comorbase.ingest.staged import Intake, Staged
 from comorbase.ingest.timing import dates_as_order, settle_calendar
 from comorbase.modeling.catalog import catalog
@@ -24,6 +27,10 @@ from comorbase.readers.dates import OPEN_END
 from comorbase.readers.files import Reader
 from comorbase.sqltext import quote
 from comorbase.study.tables import EVENTS, IDS, KEEPING, LIVES, TABLES
+
+MANY_CODES = 20
+FEW_OPEN = 0.01
+"""The share of persons, or of periods, whose coverage may have no end without data_end."""
 
 
 def load_source(ctx: Context) -> None:
@@ -40,32 +47,38 @@ def load_source(ctx: Context) -> None:
         intake.release()
 
 
-def _stage_all(intake: Intake) -> dict[str, Staged]:
-    origins, tables = intake.locator.origins(), {}
-    for done, (table, origin) in enumerate(origins.items()):
+def _stage_all(intake: Intake) -> dict[str, list[Staged]]:
+    origins = intake.locator.origins()
+    tables: dict[str, list[Staged]] = {}
+    for done, (table, layouts) in enumerate(origins.items()):
         intake.ctx.progress(done, 2 * len(origins), f"reading {table}")
-        if staged := mapping.stage(intake, table, origin, mapping.is_shared(table, origins)):
-            tables[table] = staged
+        for origin in layouts:
+            if staged := mapping.stage(intake, table, origin, mapping.is_shared(table, origin, origins)):
+                tables.setdefault(table, []).append(staged)
     for table, file in intake.locator.overlooked(origins):
         advice = f'To read it, write path = "{file}" in [source.{table}]; if not, ignore = true.'
         intake.ctx.note(table, f"{file} is not read, and the study has no {table} file. {advice}")
     follow_stays(tables)
     if intake.source.opt_out:
-        drop_opted_out(intake, list(tables.values()))
+        drop_opted_out(intake, [staged for layouts in tables.values() for staged in layouts])
     return tables
 
 
 class Load:
-    def __init__(self, intake: Intake, tables: dict[str, Staged]) -> None:
-        self.intake, self.ctx, self.source, self.tables = intake, intake.ctx, intake.source, tables
+    def __init__(self, intake: Intake, tables: dict[str, list[Staged]]) -> None:
+        self.intake, self.ctx, self.source = intake, intake.ctx, intake.source
         self.calendar = settle_calendar(intake, tables)
         self.dated = self.calendar in ("shared", "shifted")
-        for staged in tables.values():
+        for staged in (staged for layouts in tables.values() for staged in layouts):
             typed.read_values(staged)
             if not self.dated:
                 dates_as_order(staged)
+        self.tables = {table: combined(layouts) for table, layouts in tables.items()}
+        self.end_given = self._end_given()
         self.cleaning = cleaning_sql.Cleaning(intake.rules, self.source, self.dated, self._end_of_data())
         self.analysis_system: str | None = None
+        self.people = ""
+        """The table of the persons, with their keys."""
 
     def run(self) -> None:
         people = self._people()
@@ -93,6 +106,19 @@ class Load:
     def _scratch(self, owner: str, rows: ir.Table) -> tuple[str, ir.Table]:
         name = self.intake.name(owner)
         return name, self.ctx.scratch(name, rows)
+
+    def _end_given(self) -> bool:
+        """Whether the source says when each living person's coverage ends. The last day in the data does not."""
+        ends = [self.tables[table] for table in ("persons", "coverage") if self._has(table, "observed_to")]
+        if self.source.data_end or not ends or self.calendar != "shared":
+            return bool(self.source.data_end or ends)
+        is_open = f"coalesce(observed_to >= DATE '{OPEN_END}', true)"
+        for staged in ends:
+            living = " AND death_date IS NULL" * (staged.table == "persons")
+            share = f"SELECT avg({is_open}::INTEGER) FROM {staged.view} WHERE rule IS NULL{living}"
+            if (self.ctx.rows(share)[0][0] or 0) <= FEW_OPEN:
+                return True
+        return False
 
     def _end_of_data(self) -> date | None:
         """The day on which whatever is open-ended is censored."""
@@ -135,21 +161,22 @@ class Load:
         naming = [table for table in ("coverage", "stays", *EVENTS) if self._has(table, "person_id")]
         others = [self._rows(table) for table in naming]
         if "persons" in self.tables:
-            typed.drop_repeats(self.tables["persons"])
+            merge_repeats(self.tables["persons"])
             persons = self._checked("persons", self.cleaning.check_persons(self._rows("persons")))
             if self.source.unknown_persons == "add" and others:
                 persons = self.cleaning.with_strangers(persons, self.cleaning.persons_seen(others))
         else:
             persons = self.cleaning.persons_seen(others)
         name, people = self._scratch("people", self.cleaning.number_persons(persons))
+        self.people = name
         if not self.ctx.rows(f"SELECT 1 FROM {name} LIMIT 1"):
-            first = next(iter(self.tables.values()))
+            first = next(staged for table, staged in self.tables.items() if table not in ("deaths", "migrations"))
             if first.rows and "persons" not in self.tables:  # every row has a fault, which is the thing to tell
                 account(first, first.view, repairs=False)
             raise UserError(f"{first.label} has no rows to use, so there are no persons.")
-        self._refuse_rounded(name, "person_id")
+        refuse_rounded(self.tables, name, "person_id")
         if "persons" not in self.tables or self.source.unknown_persons == "add":
-            self._question_twins(name)
+            question_twins(self.ctx, name)
         self.intake.release("persons")
         return people
 
@@ -157,46 +184,20 @@ class Load:
         """The kept rows of deaths, migrations or coverage."""
         listed = "persons" in self.tables and self.source.unknown_persons == "reject"
         name, checked = self._scratch("lives", self.cleaning.check_life(table, self._rows(table), people, listed))
+        if not listed:
+            question_strangers(self.tables[table], self.people)
         account(self.tables[table], name)
         return checked.filter(checked.rule.isnull())
-
-    def _question_twins(self, people: str) -> None:
-        """With no list of persons to reject them, ids that one file holds as numbers would split each person in two."""
-        [(twins, example, persons)] = self.ctx.rows(rf"""
-            SELECT count(*), min((written.person_id, number.person_id)), (SELECT count(*) FROM {people})
-            FROM (FROM {people} WHERE prefix(person_id, '0') OR suffix(person_id, '.0')) written
-            JOIN {people} number ON number.person_id = regexp_extract(written.person_id, '^0*([0-9]+)(\.0)?$', 1)
-            WHERE number.person_id <> written.person_id""")
-        if twins < ALWAYS_TOLERATED:
-            return
-        message = (
-            f'{twins:,} ids are written in two ways, such as "{example[0]}" and "{example[1]}", and each counts as two '
-            "persons. Export the ids as text in every file, or pad them in a query, as in lpad(id, 7, '0'). If they "
-            "are different persons, list them all in a persons file."
-        )
-        if twins > USUAL_SHARE * persons:
-            raise UserError(message)
-        self.ctx.note("persons", message)
-
-    def _refuse_rounded(self, relation: str, column: str) -> None:
-        pattern = r"[0-9][.,][0-9]+[eE]\+[0-9]+"
-        rounded = f"contains({column}, '+') AND regexp_full_match({column}, '{pattern}')"
-        query = f"SELECT {column} FROM {relation} WHERE {rounded} LIMIT 1"
-        for (example,) in self.ctx.rows(query):
-            label = next(staged.where(column) for staged in self.tables.values() if column in staged.columns)
-            raise UserError(
-                f'{label} has ids such as "{example}". They were stored as numbers and have lost digits, so that '
-                "different ids may have become one. Export the column again as text."
-            )
 
     def _stays(self, people: ir.Table) -> ir.Table | None:
         """The stays that events can name. None where each day with a diagnosis is a stay."""
         if "stays" in self.tables:
-            typed.drop_repeats(self.tables["stays"])
+            drop_with_stays(self.tables)
+            merge_repeats(self.tables["stays"])
             rows = self.cleaning.check_stays(self._rows("stays"), people, ordered=self.calendar == "order")
             self.ctx.write("store.stays", self.cleaning.number_stays(self._checked("stays", rows)))
             self.intake.release("stays")
-            self._refuse_rounded("store.stays", "stay_id")
+            refuse_rounded(self.tables, "store.stays", "stay_id")
             return self.ctx.table("store.stays")
         named = self._has("diagnoses", "stay_id")
         if self.dated and not named:
@@ -210,7 +211,7 @@ class Load:
         seen = self.cleaning.stays_seen(self._rows("diagnoses"), people)
         _, stays = self._scratch("seen", self.cleaning.number_stays(seen))
         self.ctx.write("store.stays", stays.mutate(stay_id=stays.stay_id.startswith(" ").ifelse(None, stays.stay_id)))
-        self._refuse_rounded("store.stays", "stay_id")
+        refuse_rounded(self.tables, "store.stays", "stay_id")
         return stays
 
     def _events(self, staged: Staged, people: ir.Table, stays: ir.Table | None) -> None:
@@ -239,7 +240,14 @@ class Load:
         elif "stay_id" in TABLES[table] and self.dated and not (names_stay and stays is not None):
             kept = cleaning.within_stays(kept, self.ctx.table("store.stays"))
         stored = self.ctx.table(f"store.{table}")
-        self.ctx.write(f"store.{table}", kept.select(*(column for column in stored.columns if column in kept.columns)))
+        own = kept.select(*(column for column in stored.columns if column in kept.columns))
+        if self._repeats_codes(staged, cells):
+            self.ctx.write(f"store.{table}", cleaning.once_each(own))
+            merged = f"(SELECT count(*) FROM store.{table}) - sum(records)"
+            counts = f"SELECT source, 0 AS rows_read, 0 AS rows_kept, {merged} AS records FROM work.ingest_counts"
+            self.ctx.write("work.ingest_counts", f"{counts} WHERE source = '{table}' GROUP BY source")
+        else:
+            self.ctx.write(f"store.{table}", own)
         if staged.extras:
             further = self.ctx.table(staged.view).select("row_id", *staged.extras)
             names = _free_names(list(staged.extras.values()), [*core_sql.core_view(table).columns, "stay_key"])
@@ -249,6 +257,13 @@ class Load:
         self.intake.release("checked")
         if by_day:
             self.ctx.write("store.stays", cleaning.day_stays(stored))
+
+    def _repeats_codes(self, staged: Staged, cells: Sequence[Cell]) -> bool:
+        """Whether the layout gives a code again in each episode, or the primary one again in a cell that lists all."""
+        if "stay_id" in staged.columns and any(layout.episodes for layout in self.source.stays):
+            return True
+        has_primary = staged.table == "diagnoses" and any(layout.primary for layout in self.source.diagnoses)
+        return has_primary and any(len(cell.records) > 1 for cell in cells)
 
     def _records(self, staged: Staged, cells: Sequence[Cell], used: Sequence[int]) -> str:
         """A table of what each cell stands for. Only the codes of kept rows enter store.codes."""
@@ -260,14 +275,20 @@ class Load:
         codes, system = describe(pairs, self.source.crosswalk, self.source.titles)
         self.analysis_system = system if codes else "icd9" if self.source.system == "icd9" else "icd10"
         self.ctx.write("store.codes", codes)
+        if len(codes) >= MANY_CODES and all(code["code"] == code["category"] for code in codes):
+            self.ctx.note(
+                "codes",
+                "All diagnoses are bare categories such as E11. Where a code list or an index asks for more, as in "
+                "E11.2, they do not count.",
+            )
         keys = {(code["system"], code["code"]): code["code_key"] for code in codes}
         keyed = [(cell, keys[system, code]) for cell, system, code in records]
         return self.intake.lookup(staged.table, {"cell": "INTEGER", "code_key": "INTEGER"}, keyed)
 
     def _persons(self, people: ir.Table) -> None:
         source = self.source
-        end_given = bool(source.data_end) or self._has("persons", "observed_to") or "coverage" in self.tables
-        bounded = source.data_start and source.data_end and not self._has("persons", "birth_year")
+        doubts = {c for table in ("persons", "deaths") if table in self.tables for c in self.tables[table].carried}
+        bounded = source.data_start and source.data_end and not (self._has("persons", "birth_year") or doubts)
         dated = [table for table in EVENTS if self._has(table, "date") and not bounded]
         if "stays" not in self.tables and "diagnoses" in dated and not self._has("diagnoses", "stay_id"):
             dated.remove("diagnoses")  # the stays have the same days
@@ -283,7 +304,7 @@ class Load:
         self.ctx.write(
             "store.persons", persons.select([c for c in self.ctx.columns("store.persons") if c in persons.columns])
         )
-        if self.dated and not end_given and self._has_deaths:
+        if self.dated and not self.end_given and self._has_deaths and not self.cleaning.end_of_data:
             remedy = "data_end in [source], or " * (self.calendar == "shared") + "observed_to in persons"
             self.ctx.note(
                 "coverage",
@@ -298,7 +319,7 @@ class Load:
             "data_end": source.data_end,
             "has_roles": has_roles,
             "analysis_system": self.analysis_system,
-            "coverage_given": self.dated and end_given,
+            "coverage_given": self.dated and self.end_given,
         }
         self.ctx.write("store.source", [about])
 

@@ -1,15 +1,18 @@
 """Find the files of each table. Nothing is opened, so that a refresh with nothing to do stays quick."""
 
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from fnmatch import fnmatch
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from comorbase.errors import SourceChanged, UserError, did_you_mean
 from comorbase.ingest.names import FILES
 from comorbase.readers import paths
 from comorbase.study import Study
 from comorbase.study.presets import Input, load_preset
+from comorbase.study.source import TableSource
 from comorbase.study.tables import TABLES
 
 Deliveries = list[list[Path]]
@@ -20,8 +23,9 @@ _STRING = re.compile(r"""'((?:[^']|'')*)'|"((?:[^"]|"")*)\"""")
 
 @dataclass
 class Origin:
-    """Where a table comes from: its own files, or a query and the files that the query may name."""
+    """Where one layout of a table comes from: its own files, or a query and the files that the query may name."""
 
+    section: TableSource
     deliveries: Deliveries = field(default_factory=list)
     query: str = ""
     inputs: dict[str, Deliveries] = field(default_factory=dict)
@@ -33,6 +37,12 @@ class Origin:
         return [file for groups in (self.deliveries, *self.inputs.values()) for group in groups for file in group]
 
 
+def _reads_alike(one: Origin, other: Origin) -> bool:
+    """Layouts may share a file if they take different columns from it, as for days of emigration and of return."""
+    mapped = [(each.query, each.catalog_table, each.section.columns) for each in (one, other)]
+    return mapped[0] == mapped[1] and not set(one.files).isdisjoint(other.files)
+
+
 class Locator:
     def __init__(self, study: Study) -> None:
         self.study, self.source = study, study.source
@@ -40,11 +50,20 @@ class Locator:
         self.folder = self.source.path if self.source.path.is_dir() else self.source.path.parent
         self.ambiguous: dict[str, list[Path]] = {}
 
-    def origins(self) -> dict[str, Origin]:
+    def origins(self) -> dict[str, list[Origin]]:
         """The tables that the source has."""
         if self.folder != self.source.path and not paths.files_of(self.source.path):
             raise self._missing(f"[source] path is {self.source.path}, but there is no such folder or file.")
-        found = {table: origin for table in TABLES if (origin := self._origin(table))}
+        found: dict[str, list[Origin]] = {}
+        for table in TABLES:
+            for section in self.source.layouts(table):
+                if origin := self._origin(table, section):
+                    if any(_reads_alike(origin, earlier) for earlier in found.get(table, [])):
+                        raise UserError(
+                            f"{self.study.path.name}: two [[source.{table}]] read the same columns of the same "
+                            "files, so rows would count twice. Give each its own path."
+                        )
+                    found.setdefault(table, []).append(origin)
         if "diagnoses" not in found:
             raise self._missing(
                 f"{self.folder} has no diagnoses file. {self.listing()}\nName the file with path in "
@@ -52,16 +71,25 @@ class Locator:
             )
         return found
 
-    def overlooked(self, origins: dict[str, Origin]) -> list[tuple[str, str]]:
-        """Tables that the source lacks, each with an unread file whose name suggests that it is that table."""
-        if self.preset or self.folder != self.source.path:
+    def unread(self, origins: Mapping[str, Sequence[Origin]]) -> list[Path]:
+        """The data files of the source folder that the study neither reads nor ignores."""
+        source = self.source
+        if self.folder != source.path:
             return []
-        read = {file for origin in origins.values() for file in origin.files}
-        unread = sorted(
-            path.name for path in self._everything if path.parent == self.folder and path.is_file() and path not in read
-        )
+        read = {file for layouts in origins.values() for origin in layouts for file in origin.files}
+        for given in filter(None, [source.opt_out, source.titles, source.crosswalk]):
+            read.update(paths.files_of(given))
+        unneeded = self.preset.unneeded if self.preset else []
+        unread = [path for path in self._everything if path not in read and path.is_file()]
+        names = ((path, (paths.table_name(path) or "", path.parent.name.lower())) for path in sorted(unread))
+        return [path for path, own in names if not any(fnmatch(name, known) for name in own for known in unneeded)]
+
+    def overlooked(self, origins: Mapping[str, Sequence[Origin]]) -> list[tuple[str, str]]:
+        """Tables that the source lacks, each with an unread file whose name suggests that it is that table."""
+        unread = [] if self.preset else [path.name for path in self.unread(origins) if path.parent == self.folder]
         absent = [table for table in FILES if table not in origins and not self.source.table(table).ignore]
-        return [(table, name) for table in absent for name in unread if re.match(FILES[table], name.lower())]
+        firsts = {table: [name for name in unread if re.match(FILES[table], name.lower())][:1] for table in absent}
+        return [(table, name) for table, names in firsts.items() for name in names]
 
     def name(self, file: Path) -> str:
         """What the warehouse and messages call a file. It tells nothing about the machine."""
@@ -87,40 +115,50 @@ class Locator:
 
     @cached_property
     def _everything(self) -> list[Path]:
-        return list(paths.walk(self.folder))
+        return [path for path in paths.walk(self.folder) if not self._ignored(path)]
+
+    def _ignored(self, file: Path) -> bool:
+        if not self.source.ignore:
+            return False
+        name = PurePosixPath(self.name(file))
+        patterns = [pattern for pattern in self.source.ignore if pattern.strip("./")]
+        return any(str(part) == own or part.match(own) for own in patterns for part in (name, *name.parents))
+
+    def _deliveries(self, path: Path) -> Deliveries:
+        groups = ([file for file in group if not self._ignored(file)] for group in paths.deliveries(path))
+        return list(filter(None, groups))
 
     def _missing(self, message: str) -> UserError:
         return (SourceChanged if self.study.warehouse.exists() else UserError)(f"{self.study.path.name}: {message}")
 
-    def _origin(self, table: str) -> Origin | None:
-        section = self.source.table(table)
+    def _origin(self, table: str, section: TableSource) -> Origin | None:
         if section.ignore:
             return None
         if section.catalog_table:
-            return Origin(catalog_table=section.catalog_table)
+            return Origin(section, catalog_table=section.catalog_table)
         own = self._given(section.path, f"[source.{table}] path") if section.path else []
         if section.query:
-            return self._query(section.query, {table: own} if own else {})
+            return self._query(section, section.query, {table: own} if own else {})
         if own:
-            return Origin(own)
+            return Origin(section, own)
         if self.preset and table in self.preset.queries:
-            return self._query(self.preset.queries[table], {}, from_preset=True)
-        declared = getattr(self.source, table) is not None
+            return self._query(section, self.preset.queries[table], {}, from_preset=True)
+        declared = bool(getattr(self.source, table))
         if self.folder != self.source.path:
-            return Origin(paths.deliveries(self.source.path)) if declared or table == "diagnoses" else None
+            return Origin(section, paths.deliveries(self.source.path)) if declared or table == "diagnoses" else None
         named = [entry for entry in self.folder.iterdir() if (paths.table_name(entry) or entry.name.lower()) == table]
         if len(named) > 1:
             names = " and ".join(sorted(entry.name for entry in named))
             raise UserError(f"{self.folder} has both {names}. Choose one with path in [source.{table}].")
-        if named and (own := paths.deliveries(named[0])):
-            return Origin(own)
+        if named and (own := self._deliveries(named[0])):
+            return Origin(section, own)
         if declared:
             raise self._missing(f"[source.{table}] needs a path: {self.folder} has no {table} file. {self.listing()}")
         return None
 
     def _find(self, pattern: str) -> Deliveries:
         try:
-            return next(filter(None, (paths.deliveries(base / Path(pattern).expanduser()) for base in self._bases)), [])
+            return next(filter(None, (self._deliveries(base / Path(pattern).expanduser()) for base in self._bases)), [])
         except (OSError, RuntimeError, ValueError):  # a query's text need not be a possible path
             return []
 
@@ -130,14 +168,14 @@ class Locator:
         advice = did_you_mean(pattern, map(self.name, self._everything)) or f" {self.listing()}"
         raise self._missing(f'{key} is "{pattern}", but {self.folder} has no such file.{advice}')
 
-    def _query(self, query: str, own: dict[str, Deliveries], from_preset: bool = False) -> Origin:
+    def _query(self, section: TableSource, query: str, own: dict[str, Deliveries], from_preset: bool = False) -> Origin:
         """Any word or quoted path in the query may be a file. Which of them are is settled when it runs."""
         query = _PLAIN_READ.sub(r"\1", _COMMENT.sub(lambda found: found[1] or " ", query)).strip().rstrip(";")
         texts = {single or double for single, double in _STRING.findall(query)}
         inputs = {text: self._find(text) for text in texts if paths.table_name(Path(text))}
         for word in {*re.findall(r"\w+", query.lower()), *map(str.lower, texts)}:
             inputs[word] = inputs.get(word) or own.get(word) or self._named(word)
-        return Origin([], query, {name: inputs[name] for name in sorted(inputs) if inputs[name]}, from_preset)
+        return Origin(section, [], query, {name: inputs[name] for name in sorted(inputs) if inputs[name]}, from_preset)
 
     @cached_property
     def _by_name(self) -> dict[str, list[Path]]:
@@ -157,8 +195,8 @@ class Locator:
                 if len({path.parent for path in matches}) < len(matches):
                     self.ambiguous[name] = matches
                 if len(matches) == 1:
-                    return paths.deliveries(matches[0])
+                    return self._deliveries(matches[0])
                 return [paths.files_of(match) for match in matches]
-            if self.input(name).files and (found := paths.deliveries(self.folder / pattern)):
+            if self.input(name).files and (found := self._deliveries(self.folder / pattern)):
                 return found
         return []

@@ -12,17 +12,20 @@ DIAGNOSIS = "(diag|diagn|diagnos[eiy]s?|dx|icd|dia|condition)"
 NAMES = {
     "person_id": [
         f"(person|patient|pat|pt|subject|subj|member|bene|client|participant|individual|pseudo|study){_ID}",
-        "person|patient|subject|pnr|cpr|cprnr|lopnr|mrn|eid|pid|nhsnumber|hesid|personnummer",
+        "person|patient|subject|pnr|cpr|cprnr|lopnr|mrn|eid|pid|nhsnumber|hesid|personnummer|(token|desy)person(id)?|vcpr",
     ],
     "stay_id": [
         f"(stay|hadm|visit|encounter|enc|admission|adm|episode|contact|spell|claim|discharge|fall){_ID}",
-        "stay|visit|encounter|episode|recnum|epikey",
+        "stay|visit|encounter|episode|recnum|epikey|[kv]recnum|dwekkontakt",
     ],
     "any_id": [f"id|key|case|(case|record|row){_ID}"],
     "sex": ["(patient|pat)?(sex|gender)", "koen|kon|køn|kön|geschlecht|sexe|sexo|geslacht"],
     "birth_date": [f"birth{_DAY}|dateofbirth|dob|born|birth|foeddag|foeddato|geburts(datum|tag)|gebdat(um)?"],
     "birth_year": ["birthyear|yearofbirth|yob|birthyr|byear|geburtsjahr"],
-    "death_date": [f"death{_DAY}|dateofdeath|dod|doddato|(sterbe|todes)(datum|tag)|verstorbenam|death|died"],
+    "death_date": [
+        f"death{_DAY}|dateofdeath|dod|doddato|(sterbe|todes)(datum|tag)|verstorbenam|death|died",
+        "(reg)?dateofdeath|d?d(o|oe|ø|ö)ds?(dat|dato|dto|datum)|(bene)?deathdt|datedeces|fechadefuncion",
+    ],
     "region": ["region|state|county|province|district|municipality|bundesland|kommune"],
     "observed_from": [f"observedfrom|(coverage|enroll?ment|observation|registration|followup)start{_DAY}?"],
     "observed_to": [f"observedto|(coverage|enroll?ment|observation|registration|followup)end{_DAY}?|emigration{_DAY}"],
@@ -58,18 +61,32 @@ NAMES = {
     "name": ["(drug|medication|medicine|substance|generic)(name)?|präparat|medikament|wirkstoff"],
 }
 
-# How the name of each optional table's file tends to start.
+# Names that only raise a question, since they do not say enough to propose a mapping.
+SIGNS = {
+    "migration": [f"(e|im)?migration{_DAY}|dateof(e|im)migration|indudkode|haenddato|(ut|in)vandring.*"],
+    "diagnosis": [
+        f"(c|main|primary|principal|secondary|icd9|icd10|i10|h|b)?({DIAGNOSIS}|dgns)(9|10)?(cm)?(code|kode|cd)?[0-9]*"
+    ],
+    "present_on_admission": ["(dx|diag|clm)?(poa|presentonadmission)(ind|flag|sw)*[0-9]*"],
+    "days_supply": ["days?(of)?(supply|suply|sup)(num)?|supplydays"],
+}
+
+# What the name of each table's file tends to hold.
 FILES = {
     "persons": "patient|person|people|population|demograph",
-    "stays": "stay|admission|visit|encounter",
+    "deaths": "death|mortality|deceased|sterbe|d[oøö]ds|(?<![a-z])(dod|dors|deces)(?![a-z])",
+    "migrations": "migration|vnds|vandring",
+    "coverage": "coverage|enroll?ment|observation_period",
+    "stays": "stay|admission|visit|encounter|contact|kontakt|inpatient|outpatient|_adm(?![a-z])",
+    "diagnoses": "diagnos|condition",
     "procedures": "procedure|operation",
-    "labs": r"lab(s|or\w*)?[\W_]",
+    "labs": r"(?<![a-z])lab(s|or\w*)?(?![a-z])",
     "drugs": "drug|medi[ck]ation|prescription",
 }
 
 
 def goes_by(meaning: str, name: str) -> bool:
-    return any(re.fullmatch(pattern, fold(name)) for pattern in NAMES.get(meaning, []))
+    return any(re.fullmatch(pattern, fold(name)) for pattern in NAMES.get(meaning) or SIGNS.get(meaning, []))
 
 
 def says_date(name: str) -> bool:

@@ -13,7 +13,7 @@ OWNER = "opt_out"
 def _read_ids(intake: Intake) -> str:
     source = intake.source
     assert source.opt_out is not None
-    mapped = [source.table(table).columns.get("person_id") for table in TABLES]
+    mapped = [layout.columns.get("person_id") for table in TABLES for layout in source.layouts(table)]
     names = list(dict.fromkeys(["person_id", *(name for name in mapped if name and isinstance(name, str))]))
     parts = []
     for path in paths.files_of(source.opt_out):
@@ -33,23 +33,29 @@ def _read_ids(intake: Intake) -> str:
     return intake.stored(OWNER, f"SELECT DISTINCT id FROM ({' UNION ALL '.join(parts)})")
 
 
+def loosely(column: str) -> str:
+    """SQL for an id without what spreadsheets and typists change: case, leading zeros, signs, and a further cell."""
+    first_cell = rf"regexp_extract(upper({column}), '[^;,|\t]+')"
+    return rf"ltrim(regexp_replace({first_cell}, '\.0$|[^\pL\pN]', '', 'g'), '0')"
+
+
 def _refuse_near_misses(intake: Intake, ids: str, tables: list[Staged]) -> None:
     """An id that a spreadsheet has respelled would leave its person in the warehouse."""
     everyone = " UNION ".join(f"SELECT DISTINCT person_id FROM {staged.view}" for staged in tables)
 
-    def loosely(column: str) -> str:
-        return rf"ltrim(regexp_replace(upper({column}), '\.0$|[ -]', '', 'g'), '0')"
-
-    [(near,)] = intake.ctx.rows(f"""
+    [(near, matched, listed)] = intake.ctx.rows(f"""
         WITH everyone AS ({everyone}), unmatched AS (SELECT id FROM {ids} ANTI JOIN everyone ON id = person_id)
-        SELECT count(*) FROM unmatched
+        SELECT count(*), (SELECT count(*) FROM {ids} SEMI JOIN everyone ON id = person_id), (SELECT count(*) FROM {ids})
+        FROM unmatched
         WHERE {loosely("id")} IN (SELECT {loosely("person_id")} FROM everyone ANTI JOIN {ids} ON id = person_id)
             OR regexp_full_match(id, '[0-9][.,][0-9]+E\\+[0-9]+')""")
     if near:
         raise UserError(
-            f"[source] opt_out has {near:,} ids that match a person only if leading zeros, case, dashes or number "
-            "formats are ignored. Write the ids exactly as the registry does."
+            f"[source] opt_out has {near:,} ids that match a person only if leading zeros, case, punctuation or number "
+            "formats are ignored. Write the ids exactly as the registry does, one on each line."
         )
+    if listed and not matched:
+        intake.ctx.note("persons", f"None of the {listed:,} ids of opt_out is in the data. Are they of the same kind?")
 
 
 def drop_opted_out(intake: Intake, tables: list[Staged]) -> None:

@@ -1,6 +1,7 @@
 """Run a source query, or a preset's, on files that the one reader has read."""
 
 import re
+from fnmatch import fnmatch
 
 import duckdb
 
@@ -8,9 +9,10 @@ from comorbase.errors import UserError, did_you_mean
 from comorbase.ingest import deliveries
 from comorbase.ingest.left_out import QueryInput, account_for_query
 from comorbase.ingest.locate import Origin
-from comorbase.ingest.staged import Staged, missing_marks
+from comorbase.ingest.names import goes_by
+from comorbase.ingest.staged import Part, Staged, missing_marks
 from comorbase.readers import paths
-from comorbase.readers.files import FLAWS, Flaw, TableFile
+from comorbase.readers.files import Flaw, TableFile, tidy_sql
 from comorbase.readers.formats import describe
 from comorbase.sqltext import quote
 from comorbase.study.tables import REQUIRED
@@ -61,7 +63,7 @@ def _without_blanks(staged: Staged, result: str) -> str:
     """What a preset gives but this source does not fill counts as absent: a column, or the whole table."""
     columns = list(describe(staged.intake.con, result))
     [(rows, *filled)] = staged.ask(f"SELECT count(*), count(COLUMNS(*)) FROM {result}")
-    if not rows and staged.table != "diagnoses":
+    if not rows and staged.table != "diagnoses" and not staged.flawed:
         return ""
     needed = {"date", "start_date", *(column for group in REQUIRED[staged.table] for column in group)}
     for column, values in zip(columns, filled, strict=True):
@@ -123,13 +125,16 @@ def _input(parent: Staged, origin: Origin, name: str, inputs: dict[str, QueryInp
     section = parent.section.model_copy(update={"deliveries": mode, "key": about.key if keyed else None})
     staged = Staged(intake, f"{parent.table}_input", section)
     words = set(re.findall(r"\w+", _without_text(origin.query).lower()))
-    staged.deliveries = deliveries.open_all(staged, groups, about.columns or sorted(words))
+    staged.deliveries = deliveries.open_all(
+        staged, groups, [n for c in about.columns for n in about.names(c)] or sorted(words)
+    )
     aliases = {column.lower(): (f"input_{number}", column) for number, column in enumerate(declared)}
     parts, first = [], len(intake.files)
     for number, delivery in enumerate(staged.deliveries):
         for file in delivery:
-            places = {column: file.need(column, f"The {intake.source.preset} preset needs") for column in about.columns}
-            places |= {column: place for column in about.optional_columns for place in file.match(column)}
+            places = {c: p for c in declared for own in reversed(about.names(c)) for p in file.match(own)}
+            for column in (column for column in about.columns if column not in places):
+                file.need(column, f"The {intake.source.preset} preset needs")
             for place, column in enumerate(file.columns):
                 used = _EVERY_COLUMN.search(origin.query) or column.lower() in origin.query.lower()
                 if column and (used or not (places or declared)) and column.lower() not in map(str.lower, places):
@@ -137,33 +142,50 @@ def _input(parent: Staged, origin: Origin, name: str, inputs: dict[str, QueryInp
             columns = {aliases[column.lower()][0]: "NULL::VARCHAR" for column in declared}
             for column, place in places.items():
                 alias, _ = aliases.setdefault(column.lower(), (f"input_{len(aliases)}", column))
-                columns[alias] = file.value(place) if file.types[place] == "VARCHAR" else file.natives[place]
+                columns[alias] = _input_column(staged, file, place, column)
             own_key = parent.section.key or []
             found = {column: file.match(column) for column in own_key} if keyed and not about.key else {}
             if found and all(found.values()):
                 staged.section = section.model_copy(update={"key": own_key})
-            parts.append(intake.load(staged.table, file, columns | deliveries.identity(staged, file, {}), number, None))
-    staged.select(" UNION ALL BY NAME ".join(parts))
+            parts.append(Part(file, columns | deliveries.identity(staged, file, {}), number))
+    staged.select(intake.load(staged.table, parts))
     deliveries.settle(staged)
-    unseen = _account(parent, staged)
+    unseen, rows = _account(parent, staged)
     selected = [f"{alias} AS {quote(column)}" for alias, column in aliases.values()]
     selected += ["row_id AS _origin"] * ("_origin" in words)
     select = f"{', '.join(selected)} FROM {staged.view} WHERE rule IS NULL"
     intake.con.execute(f"CREATE TEMP VIEW {quote(name)} AS SELECT {select}")
-    rows = sum(file.rows for file in staged.files) - sum(unseen.values())
     inputs[name.lower()] = QueryInput(staged.label, select, range(first, len(intake.files)), rows, unseen)
     return name
 
 
-def _account(parent: Staged, staged: Staged) -> dict[str, int]:
-    """A query never sees the rows that are dropped here, so they are told now. A malformed line stops it."""
+def _input_column(staged: Staged, file: TableFile, place: int, name: str) -> str:
+    preset = staged.intake.locator.preset
+    whole = preset is not None and any(fnmatch(name, pattern) for pattern in preset.whole_numbers)
+    if file.types[place] != "VARCHAR":
+        return file.text(place) if whole and file.types[place] in ("DOUBLE", "FLOAT") else file.natives[place]
+    text = tidy_sql(file.text(place), missing_marks(staged.section, "test" if goes_by("test", name) else ""))
+    return f"if(suffix({file.text(place)}, '.0'), ({text})[:-3], {text})" if whole else text
+
+
+def _account(parent: Staged, staged: Staged) -> tuple[dict[str, int], int]:
+    """The rows that are dropped before the query, by rule, and how many it sees. Malformed lines are set aside."""
     intake, unseen = parent.intake, {}
-    query = f"SELECT rule, count(*), min(row_id) FROM {staged.view} WHERE rule IS NOT NULL GROUP BY 1 ORDER BY 1"
-    for rule, rows, first in staged.ask(query):
-        if rule in (Flaw.SHORT, Flaw.LONG):
-            [(file, line)] = intake.places([first])
-            raise UserError(f"{file}, line {line}: {FLAWS[rule]}. Correct or remove the line ({rows:,} are like it).")
-        intake.ctx.note(parent.table, f"The query leaves out {rows:,} rows of {staged.label}: {intake.rules[rule][1]}.")
-        unseen[intake.rules[rule][1]] = rows
+    counts = dict(staged.ask(f"SELECT rule, count(*) FROM {staged.view} GROUP BY 1 ORDER BY 1"))
+    seen = counts.pop(None, 0)
+    if malformed := [str(rule) for rule in counts if rule in (Flaw.SHORT, Flaw.LONG)]:
+        query = f"SELECT _row, row_id, rule FROM {staged.view} WHERE rule IN ({', '.join(malformed)})"
+        parent.flawed.append(intake.stored(f"{parent.table}_flawed", query))
+    for rule, rows in counts.items():
+        if str(rule) not in malformed:
+            unseen[name := intake.rules[rule][1]] = rows
+            intake.ctx.note(parent.table, f"The query leaves out {rows:,} rows of {staged.label}: {name}.")
     parent.inputs += staged.files
-    return unseen
+    return unseen, seen
+
+
+def add_flawed(staged: Staged) -> None:
+    """The malformed lines of a query's files join its rows, to be rejected as those of any file are."""
+    for lines in staged.flawed:
+        staged.select(f"SELECT * FROM {staged.view} UNION ALL BY NAME SELECT * FROM {lines}")
+        staged.rows += staged.ask(f"SELECT count(*) FROM {lines}")[0][0]

@@ -1,4 +1,4 @@
-"""A stay that a replacement delivers again without diagnoses, or without procedures, loses its earlier ones."""
+"""Diagnoses and procedures follow their stay: when it is delivered again without them, and when it is dropped."""
 
 import posixpath
 import re
@@ -18,14 +18,11 @@ ALWAYS_BELIEVED = 10
 Words = list[str]
 
 
-def follow_stays(tables: Mapping[str, Staged]) -> None:
-    stays = tables.get("stays")
-    if stays is None or not _replaces_by_stay(stays):
-        return
-    for table in ("diagnoses", "procedures"):
-        events = tables.get(table)
-        if events and _replaces_by_stay(events) and events.section.follow_stays is not False:
-            _follow(events, stays)
+def follow_stays(tables: Mapping[str, Sequence[Staged]]) -> None:
+    for stays in filter(_replaces_by_stay, tables.get("stays", [])):
+        for events in (*tables["diagnoses"], *tables.get("procedures", [])):
+            if _replaces_by_stay(events) and events.section.follow_stays is not False:
+                _follow(events, stays)
 
 
 def _replaces_by_stay(staged: Staged) -> bool:
@@ -100,3 +97,15 @@ def _follow(events: Staged, stays: Staged) -> None:
     events.mark(f"""
         SELECT row_id, {intake.rules.drop(EMPTIED)} AS rule
         FROM {events.view} SEMI JOIN (FROM {again} WHERE emptied) USING (stay_id) WHERE rule IS NULL""")
+
+
+def drop_with_stays(tables: Mapping[str, Staged]) -> None:
+    """Events that need a stay which a query drops are dropped too, and not rejected for having none."""
+    stays = tables["stays"]
+    for staged in (tables[table] for table in ("diagnoses", "procedures") if table in tables and stays.asked):
+        rule = staged.intake.rules.drop("its stay was dropped")
+        gone = f"""
+            SELECT stay_id FROM {stays.view} GROUP BY 1
+            HAVING bool_and(coalesce(rule IN ({", ".join(map(str, stays.asked))}), false))"""
+        dependent = f"(FROM {staged.view} WHERE date IS NULL OR person_id IS NULL)"
+        staged.mark(f"SELECT row_id, {rule} AS rule FROM {dependent} SEMI JOIN ({gone}) USING (stay_id)")

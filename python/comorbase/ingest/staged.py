@@ -1,21 +1,31 @@
 """A table on its way in: a stack of temporary views, each of which reads a little more of it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import count
-from typing import Any
+from dataclasses import dataclass, field, replace
+from itertools import count, groupby
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from comorbase.engine.context import Context
 from comorbase.ingest.locate import Locator
-from comorbase.readers.files import MISSING, Reader, TableFile
+from comorbase.readers.files import MISSING, Reader, TableFile, parquet_scan
 from comorbase.readers.rules import Rules
 from comorbase.sqltext import quote
 from comorbase.study.source import TableSource
 
 FILE_SHIFT, CELL_BITS = 44, 10
 """A row_id holds the number of the file, then that of the row, then that of the code column of a wide file."""
+MANY_FILES, SMALL_FILE_ROWS = 20, 100_000
+
+
+class Part(NamedTuple):
+    """A file, and how to read it."""
+
+    file: TableFile
+    columns: Mapping[str, str]
+    delivery: int
+    least_width: int | None = None
 
 
 class Intake:
@@ -56,14 +66,29 @@ class Intake:
         self.con.unregister("ingest_rows")
         return name
 
-    def load(self, owner: str, file: TableFile, columns: Mapping[str, str], delivery: int, width: int | None) -> str:
-        """Parse a file. The result is a query for its rows, with _row, row_id, rule and delivery."""
-        name = self.name(owner)
-        file.load(name, columns, width)
-        self.files.append(file)
-        row_id = f"{len(self.files) - 1 << FILE_SHIFT} + _row * {1 << CELL_BITS}"
-        added = f"({row_id})::BIGINT AS row_id, _flaw::SMALLINT AS rule, {delivery} AS delivery"
-        return f"SELECT * EXCLUDE (_flaw), {added} FROM {name}"
+    def load(self, owner: str, parts: Sequence[Part]) -> str:
+        """Parse files. The result is a query for their rows, with _row, row_id, rule and delivery.
+
+        Parquet files that follow each other and are read alike share one scan.
+        """
+        queries = []
+        for _, alike in groupby(parts, lambda part: (id(part.file.natives), part.columns)):
+            first, *others = run = list(alike)
+            name, file, columns = self.name(owner), first.file, dict(first.columns)
+            number, delivery = str(len(self.files)), str(first.delivery)
+            if others:
+                file = replace(file, relation=parquet_scan([part.file.path for part in run if part.file.path]))
+                columns["_file"] = "file_index::BIGINT"
+                number, delivery = f"{number} + _file", f"('{[part.delivery for part in run]}'::INTEGER[])[_file + 1]"
+            file.load(name, columns, first.least_width)
+            self.files += [part.file for part in run]
+            row_id = f"({number})::BIGINT * {1 << FILE_SHIFT} + _row * {1 << CELL_BITS}"
+            added = f"({row_id})::BIGINT AS row_id, _flaw::SMALLINT AS rule, {delivery} AS delivery"
+            queries.append(f"SELECT * EXCLUDE (_flaw{', _file' * bool(others)}), {added} FROM {name}")
+        query = " UNION ALL BY NAME ".join(queries)
+        # Each later query would open every file again.
+        small = len(parts) > MANY_FILES and sum(part.file.rows for part in parts) < SMALL_FILE_ROWS * len(parts)
+        return f"SELECT * FROM {self.stored(owner, query)}" if small else query
 
     def places(self, row_ids: Sequence[int]) -> list[tuple[str, int]]:
         """The file and line of each row."""
@@ -75,8 +100,10 @@ class Intake:
         return [(self.files[number].name, next(lines[number])) for number, _ in rows]
 
 
-def missing_marks(section: TableSource) -> Sequence[str]:
-    return MISSING if section.missing is None else section.missing
+def missing_marks(section: TableSource, column: str = "") -> Sequence[str]:
+    """As the name of a test, NA is sodium."""
+    usual = [mark for mark in MISSING if (column, mark) != ("test", "NA")]
+    return usual if section.missing is None else section.missing
 
 
 @dataclass
@@ -98,6 +125,28 @@ class Staged:
     inputs: list[TableFile] = field(default_factory=list)
     """The files that its query read."""
     rows: int = 0
+    carried: set[str] = field(default_factory=set)
+    """Further columns of the typed view: what is known of a partial or unreadable value, and mend_<column>, which
+    has the repair that a value needed."""
+    numbers: range = range(0)
+    """The numbers of its files in a row_id, with those that its query read."""
+    flawed: list[str] = field(default_factory=list)
+    """Tables of the malformed lines of the files that its query read."""
+    asked: list[int] = field(default_factory=list)
+    """The rules by which its query drops rows."""
+    layouts: list["Staged"] = field(default_factory=list)
+    """What it is stacked from, where the table has several layouts."""
+
+    @property
+    def holds(self) -> str:
+        """SQL for whether a row is one of its own."""
+        return f"(row_id >> {FILE_SHIFT} BETWEEN {self.numbers.start} AND {self.numbers.stop - 1})"
+
+    @property
+    def origin(self) -> str:
+        """SQL on the raw view for the row of a file that a row came from."""
+        traced = any(name == "origin" for name, *_ in self.ask(f"DESCRIBE {self.raw}"))
+        return "coalesce(origin, row_id)" if traced else "row_id"
 
     @property
     def files(self) -> list[TableFile]:

@@ -20,14 +20,16 @@ def _fits(folder: Path, name: str, encodings: Encodings) -> bool:
     locator = Locator(study)
     try:
         origins = locator.origins()
-        found = {name: groups for origin in origins.values() for name, groups in origin.inputs.items()}
+        found = {name: groups for (origin,) in origins.values() for name, groups in origin.inputs.items()}
         inputs = load_preset(name).inputs
-        named = [table for table in inputs if f" {table}" in origins["diagnoses"].query]
+        named = [table for table in inputs if f" {table}" in origins["diagnoses"][0].query]
         if not set(named) & set(found) or any(table not in found and not inputs[table].optional for table in named):
             return False
         for table in set(named) & set(found):
             columns = list(first_rows(found[table][0][0], encodings))
-            if not all(matching(column, columns) for column in inputs[table].columns):
+            if not all(
+                any(matching(name, columns) for name in inputs[table].names(own)) for own in inputs[table].columns
+            ):
                 return False
     except UserError:
         return False

@@ -1,5 +1,6 @@
 """Read dates that are not written as 2019-12-31. A column is judged as a whole, and never guessed at."""
 
+import calendar
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -15,6 +16,20 @@ OPEN_END = date(2900, 1, 1)
 TIME_OF_DAY = r"(\d)[ T:,]+\d{1,2}[:.]\d\d.*$"
 NO_DATE = r"0[0./ :-]{6,}0"
 """What SAP and MySQL write for an empty date: 00.00.0000, 00000000, 0000-00-00."""
+PLACEHOLDERS = (date(1800, 1, 1), date(1801, 1, 1), date(1899, 12, 30), date(1899, 12, 31), date(1900, 1, 1))
+"""What stands for no date in English hospital episodes, Excel and SQL Server."""
+_EARLY_PLACEHOLDER = re.compile(r"0001-?01-?01|1753-?01-?01|1582-?10-?1[45]|01[./-]01[./-](0001|1753)")
+_YEAR, _MONTH = r"(?P<year>(?:18|19|20|21)\d\d)", r"(?P<month>0\d|1[0-2])"
+_PARTIAL = [
+    re.compile(pattern)
+    for pattern in (
+        rf"{_YEAR}{_MONTH}00(\.0)?",
+        rf"{_YEAR}[./-]{_MONTH}([./-]00)?",
+        rf"(00[./-])?{_MONTH}[./-]{_YEAR}",
+        rf"{_YEAR}(?P<month>)(\.0)?",
+    )
+]
+_SIX_DIGITS = [re.compile(rf"{_YEAR}{_MONTH}(\.0)?"), re.compile(rf"{_MONTH}{_YEAR}")]
 _EPOCHS = {"excel": date(1899, 12, 30), "sas": date(1960, 1, 1)}
 _MONTHS = {
     name: number
@@ -93,6 +108,36 @@ def _by_number(text: str, epoch: date) -> date | None:
         if _DAY_NUMBER.fullmatch(text):
             return epoch + timedelta(int(re.split("[.,]", text)[0]))
     return None
+
+
+def is_placeholder(text: str, day: date | None) -> bool:
+    return day in PLACEHOLDERS or bool(_EARLY_PLACEHOLDER.fullmatch(text))
+
+
+def read_spans(texts: Iterable[str], years: bool) -> dict[str, tuple[date, date, date]]:
+    """The first, middle and last day of each text that gives only a month or, if years count, only a year.
+
+    Six digits are a month only if nine in ten of the column's are, since 190305 may be 19 March 2005.
+    """
+    texts = list(texts)
+    found = {text: match for text in texts for form in _PARTIAL if (match := form.fullmatch(text))}
+    six = [text for text in texts if re.fullmatch(r"\d{6}(\.0)?", text) and text not in found]
+    for form in _SIX_DIGITS:
+        fitting = {text: match for text in six if (match := form.fullmatch(text))}
+        if len(fitting) >= 0.9 * len(six):
+            found |= fitting
+    spans = {}
+    for text, match in found.items():
+        year, month = int(match["year"]), int(match["month"] or 0)
+        if month:
+            spans[text] = (
+                date(year, month, 1),
+                date(year, month, 15),
+                date(year, month, calendar.monthrange(year, month)[1]),
+            )
+        elif years:
+            spans[text] = date(year, 1, 1), date(year, 7, 1), date(year, 12, 31)
+    return spans
 
 
 def read_days(texts: Iterable[str], date_format: str | None, where: str) -> dict[str, date | None]:

@@ -12,7 +12,7 @@ import tempfile
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from pathlib import Path
 from zlib import error as ZlibError
@@ -80,8 +80,16 @@ class TableFile:
     row_number: str = "rowid"
     layout: formats.Delimited | None = None
     missing: Sequence[str] = MISSING
-    rows: int = field(default=0, init=False)
+    rows: int = 0
     """How many rows load() found."""
+    local: set[int] = field(default_factory=set)
+    """The columns whose times are those of the zone that the file names."""
+    path: Path | None = None
+    """Where a Parquet file is."""
+
+    def head(self) -> str:
+        """A relation for a look at the first rows."""
+        return self.layout.scan(parallel=False) if self.layout else self.relation
 
     def match(self, name: str) -> list[int]:
         """The columns of this name or pattern, whatever their case, spaces and punctuation."""
@@ -157,6 +165,9 @@ class TableFile:
         query = f"SELECT {selected}, {self.row_number} AS _row FROM {self.relation}"
         with _unreadable(self.name):
             if self.layout is not None:
+                if self.layout.has_stray_quote():
+                    self.layout = replace(self.layout, quoting=False)
+                    self.relation = self.layout.scan()
                 table = quote(f"{name}_parsed")
                 create = f"CREATE OR REPLACE TEMP TABLE {table} AS SELECT {selected} FROM "
                 try:
@@ -230,6 +241,7 @@ class Reader:
     def __init__(self, con: duckdb.DuckDBPyConnection, scratch: Path | None = None) -> None:
         self.con = con
         self._scratch = scratch
+        self._schemas: dict[tuple[object, ...], TableFile] = {}
         self._folder: tempfile.TemporaryDirectory[str] | None = None
 
     def __enter__(self) -> "Reader":
@@ -286,14 +298,56 @@ class Reader:
         return TableFile(self.con, name, [*types], [*types.values()], natives, relation, row_number, None, missing)
 
     def _parquet(self, path: Path, name: str, missing: Sequence[str]) -> TableFile:
-        partitions = "hive_types_autocast = false" if "=" in path.parent.name else "hive_partitioning = false"
-        file = self.table(f"read_parquet({formats.duckdb_path(path)}, {partitions})", name, "file_row_number", missing)
+        file = self.table(parquet_scan([path]), name, "file_row_number", missing)
+        file.path = path
         zoned = [place for place, sql_type in enumerate(file.types) if sql_type in formats.ZONED]
         zones = formats.time_zones(path) if zoned else {}
         for place in zoned:
             zone = zones.get(file.columns[place], "UTC")
             file.natives[place], file.types[place] = formats.local_time(file.natives[place], zone), "TIMESTAMP"
+            if zone not in ("UTC", "Etc/UTC", "GMT", "+00:00"):
+                file.local.add(place)
         return file
+
+    def parquet_part(self, path: Path, name: str, missing: Sequence[str]) -> TableFile:
+        """One of many Parquet files. Only the first of each schema is described by DuckDB, and the rest share that."""
+        import pyarrow.parquet
+
+        try:
+            about = pyarrow.parquet.read_metadata(path)
+        except (OSError, pyarrow.ArrowException):
+            return self.open(path, name=name, missing=missing)
+        partitions = [part.partition("=")[0] for part in path.parent.parts if "=" in part]
+        key = (about.schema.to_arrow_schema().remove_metadata(), "=" in path.parent.name, *partitions)
+        if key not in self._schemas:
+            self._schemas[key] = self.open(path, name=name, missing=missing)
+        own = parquet_scan([path])
+        return replace(self._schemas[key], name=name, path=path, relation=own, rows=about.num_rows, missing=missing)
+
+
+def parquet_scan(files: Sequence[Path]) -> str:
+    """A relation for files of one schema. Folders such as year=2019 give a column."""
+    partitions = "hive_types_autocast = false" if "=" in files[0].parent.name else "hive_partitioning = false"
+    return f"read_parquet([{', '.join(map(formats.duckdb_path, files))}], {partitions})"
+
+
+def peek_header(path: Path, expected: Sequence[str] = (), encoding: str | None = None) -> list[str]:
+    """The names of a file's columns. There are none where it is unreadable, or would have to be read whole."""
+    ending = path.suffix.lower()
+    try:
+        if ending in paths.PARQUET:
+            import pyarrow.parquet
+
+            return pyarrow.parquet.read_schema(path).names
+        if ending in paths.STATISTICAL:
+            return statistical.column_names(path)
+        return (
+            []
+            if ending in paths.WORKBOOK
+            else formats.delimited(path, path.name, expected, None, encoding or "utf-8").names
+        )
+    except (UserError, OSError, EOFError, ValueError, ZlibError):
+        return []
 
 
 def read_rows(path: Path, expected: Sequence[str] = ()) -> list[dict[str, str | None]]:

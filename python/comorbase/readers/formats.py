@@ -21,6 +21,7 @@ from comorbase.sqltext import literal
 
 DELIMITERS = ",;\t|"
 LONGEST_LINE = 2_000_000
+_OPEN_QUOTE = re.compile(r'"(?<![^\t\n]")(?:[^"\n]|"")*+$', re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -31,17 +32,37 @@ class Delimited:
     delimiter: str
     header_line: int
     names: list[str]
+    quoting: bool = True
+    """Whether a quoted cell can hold a separator or a line break."""
 
     def scan(self, parallel: bool = True) -> str:
         """Columns c0, c1... and two spare ones. An empty cell is '', and a cell that the line lacks is NULL."""
         columns = ", ".join(f"c{place}: 'VARCHAR'" for place in range(len(self.names) + 2))
-        return (
+        quote = literal('"' * self.quoting)
+        scan = (
             f"read_csv({duckdb_path(self.path)}, columns = {{{columns}}}, delim = {literal(self.delimiter)}, "
-            f"skip = {self.header_line}, header = false, auto_detect = false, quote = '\"', escape = '\"', "
+            f"skip = {self.header_line}, header = false, auto_detect = false, quote = {quote}, escape = {quote}, "
             "strict_mode = false, null_padding = true, nullstr = chr(1), hive_partitioning = false, "
             f"compression = '{'gzip' if _is_gzip(self.path) else 'none'}', max_line_size = {LONGEST_LINE}, "
             f"parallel = {parallel})"
         )
+        if self.quoting:
+            return scan
+        cell = "COLUMNS(*)"
+        unquoted = f"""if({cell} LIKE '"%"', replace({cell}[2:-2], '""', '"'), {cell})"""
+        return f"""(SELECT {unquoted} AS "\\0" FROM {scan})"""
+
+    def has_stray_quote(self) -> bool:
+        """Whether a whole line of a tab-separated file leaves a quote open. Many such files quote nothing."""
+        tabs = len(self.names) - 1
+        if self.delimiter != "\t" or not tabs:
+            return False
+        with _open_text(self.path, "utf-8", errors="replace") as text:
+            while block := text.read(1 << 20) + text.readline():
+                if '"' in block and (found := _OPEN_QUOTE.search(block)):
+                    line, following, *_ = f"{block[block.rfind(chr(10), 0, found.start()) + 1 :]}\n".split("\n", 2)
+                    return line.count("\t") == tabs and (following.count("\t") == tabs or not following)
+        return False
 
     def lines(self, rows: Sequence[int], total: int) -> list[int]:
         """The line on which each of these rows starts. Rows count from 0, and the file has this total of them."""
@@ -57,7 +78,7 @@ class Delimited:
                     if row in wanted:
                         found[row] = number
                     row += 1
-                if line.count('"') % 2:
+                if self.quoting and line.count('"') % 2:
                     quoted = not quoted and bool(opens.search(line))
                 if row > last:
                     break
@@ -119,9 +140,14 @@ def recode(path: Path, name: str, encoding: str, copy: Path) -> Path:
     return copy
 
 
-def delimited(path: Path, name: str, expected: Sequence[str], delimiter: str | None) -> Delimited:
+def delimited(
+    path: Path, name: str, expected: Sequence[str], delimiter: str | None, encoding: str = "utf-8-sig"
+) -> Delimited:
     """The header is the first row, under any delimiter, that has the most of the expected names."""
-    with decoding(name, "UTF-8"), _open_text(path, "utf-8-sig") as text:
+    with (
+        decoding(name, "UTF-8"),
+        _open_text(path, encoding, "strict" if encoding == "utf-8-sig" else "replace") as text,
+    ):
         head = list(islice(iter(lambda: text.readline(LONGEST_LINE), ""), HEADER_SEARCH_ROWS))
     if head and "\0" in head[0]:
         raise wrong_encoding(name)

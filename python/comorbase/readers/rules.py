@@ -4,6 +4,7 @@ from comorbase.readers.files import FLAWS, Flaw
 
 REJECTED, DROPPED, REPAIRED = "rejected", "dropped", "repaired"
 LEFT_OUT, MERGED = "left out by the query", "merged with another row by the query"
+REPEATED, EPISODE = "repeats another row", "a further episode of its stay"
 OPTED_OUT = "opted out"
 OPT_OUT_LIST = "opt_out"
 """What quality.files gives as the source of a list of opt-outs."""

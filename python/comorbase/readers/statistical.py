@@ -64,6 +64,16 @@ def _is_number(value: Any) -> bool:
     return isinstance(value, int | float) and abs(value) < float("inf")
 
 
+def column_names(path: Path) -> list[str]:
+    """None where the file cannot be read."""
+    import pyreadstat
+
+    try:
+        return getattr(pyreadstat, "read_" + path.suffix.lower()[1:])(str(path), metadataonly=True)[1].column_names
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError):
+        return []
+
+
 def copy_to_table(con: duckdb.DuckDBPyConnection, path: Path, name: str, encoding: str | None, table: str) -> list[str]:
     """Copy a file to a temporary table of text, and give its columns. An encoding overrides the file's own."""
     import pyreadstat

@@ -65,6 +65,7 @@ def score(
     system: str | int | None = None,
     system_column: str | None = None,
     certainty: str | None = None,
+    check_codes: bool = True,
     index: str | os.PathLike[str] = "charlson",
     weights: str | None = None,
     hierarchy: bool = True,
@@ -81,9 +82,10 @@ def score(
         data: A pandas or Polars DataFrame, an Arrow table, or the path of a file, a folder or a pattern.
         id: The column of ids.
         code: The column of diagnosis codes. For a wide table, several, or a pattern such as "dx[0-9]*".
-        system: icd10 (the default), icd9 or icd10-dk.
+        system: icd10 (the default), icd9, icd10-dk, or mixed for ICD-9 and ICD-10 told apart by form.
         system_column: A column that gives each row's system. Rows where it is empty take `system`.
         certainty: The marks of the German outpatient diagnoses that count, such as "G" or "GZ".
+        check_codes: Stop where many of the codes seem to be no diagnoses.
         index: charlson, elixhauser, or the path of a table with the columns condition, code and weight.
         weights: charlson (the default) or quan; van_walraven (the default) or swiss; count for any index.
         hierarchy: Give no points for a mild condition beside its graver form. The flags never change.
@@ -104,7 +106,7 @@ def score(
     path = None if output is None or output == "-" else Path(output)
     _check_output(path, data, index)
     codes = list(map(str, [code] if isinstance(code, str | int) else code))
-    columns = Columns(str(id), codes, system_column, age, _certainty(certainty))
+    columns = Columns(str(id), codes, system_column, age, _certainty(certainty), check_codes)
     with open_memory() as con, Reader(con) as reader:
         source = load(reader, data, columns, {"encoding": encoding, "delimiter": delimiter, "sheet": sheet})
         with source.reading():

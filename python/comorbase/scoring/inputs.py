@@ -27,6 +27,7 @@ class Columns:
     age: str | None
     certainty: str | None = None
     """The marks of the diagnoses that count."""
+    check_codes: bool = True
 
     @property
     def names(self) -> list[str]:

@@ -9,6 +9,7 @@ from comorbase.codes.certainty import UNCONFIRMED
 from comorbase.codes.clean import Cell, clean
 from comorbase.codes.index_sql import create_table, install, macro_query
 from comorbase.codes.indices import Index
+from comorbase.codes.plausible import MANY, doubt
 from comorbase.codes.systems import row_system, system_named
 from comorbase.errors import UserError
 from comorbase.readers.files import tidy
@@ -44,8 +45,8 @@ def _system(source: Source, text: str, cell: str | None, default: str | None) ->
 def _too_short(index: Index, cells: Iterable[tuple[Cell, int]]) -> Counter[str]:
     uses: dict[str, Counter[str]] = {"icd9": Counter(), "icd10": Counter()}
     for cell, rows in cells:
-        for code in cell.codes:
-            uses[cell.system][code] += rows
+        for system, code in cell.pairs:
+            uses[system][code] += rows
     return Counter({code: codes[code] for system, codes in uses.items() for code in index.undecided(system, codes)})
 
 
@@ -65,6 +66,16 @@ def _report(source: Source, index: Index, values: list[tuple[str | None, str, in
             f"{source.name}: most values of {', '.join(source.code_columns)} are not ICD-9 or ICD-10 codes: "
             f"{_examples(malformed)}. Check --code."
         )
+    if source.columns.check_codes:
+        reason = doubt((cell, rows) for (_, _, rows), cell in zip(values, cells, strict=True))
+        if malformed.total() > max(10, MANY * (usable + malformed.total())):
+            reason = (
+                f"has {malformed.total():,} values that are no diagnosis codes: {_examples(malformed)}. If the file "
+                "holds procedures too, leave their rows out, since some have the form of a diagnosis."
+            )
+        if reason:
+            columns = ", ".join(source.code_columns)
+            raise UserError(f"{source.name}, column {columns}, {reason} To score it as it is, give --no-check-codes.")
     lines = [f"Code columns: {', '.join(source.code_columns)}."] if source.matched else []
     lines.append(f"Code cells: {usable:,} read, {status['missing']:,} empty, {status['malformed']:,} malformed.")
     lines += [f"Repaired {counted(rows, 'cell')}: {repair}." for repair, rows in sorted(repairs.items())]
@@ -94,12 +105,12 @@ def read_cells(con: duckdb.DuckDBPyConnection, source: Source, system: str | Non
     values = [(cell, _system(source, text, cell, system), rows) for text, cell, rows in distinct]
     cells = clean(values, f"{source.name}, column {', '.join(source.code_columns)},", source.columns.certainty)
     report = _report(source, index, values, cells)
-    index.check_systems(cell.system for cell in cells if cell.codes)
+    index.check_systems(system for cell in cells for system, _ in cell.pairs)
     install(con, index)
     codes = [
-        {"declared": text, "cell": raw, "system": cell.system, "code": code}
+        {"declared": text, "cell": raw, "system": own, "code": code}
         for (text, raw, _), cell in zip(distinct, cells, strict=True)
-        for code in cell.codes
+        for own, code in cell.pairs
     ]
     create_table(con, "cell_codes", dict.fromkeys(("declared", "cell", "system", "code"), "VARCHAR"), codes)
     masks = ", ".join(f"bit_or(1 << bit) FILTER (word = {word}) AS mask_{word}" for word in range(index.words))

@@ -26,6 +26,11 @@ class Input:
     """Whether it is an empty table when there is no such file."""
     key: list[str] | None = None
     """What identifies its rows from one delivery to the next. With [], its files are always parts."""
+    aliases: dict[str, list[str]] = field(default_factory=dict)
+    """The other names that some deliveries give a column."""
+
+    def names(self, column: str) -> list[str]:
+        return [column, *self.aliases.get(column, [])]
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,10 @@ class Preset:
     inputs: dict[str, Input]
     queries: dict[str, str]
     files: list[Path]
+    whole_numbers: list[str]
+    """Patterns of the columns in which 10.0 is 10, as a data frame with gaps writes it."""
+    unneeded: list[str]
+    """Patterns of the files that belong to the layout, but add nothing to what the queries read."""
 
 
 def preset_names() -> list[str]:
@@ -57,4 +66,6 @@ def load_preset(name: str) -> Preset:
         inputs={input_name: Input(**keys) for input_name, keys in about.get("inputs", {}).items()},
         queries={path.stem: path.read_text(encoding="utf-8") for path in queries},
         files=[about_file, *queries],
+        whole_numbers=about.get("whole_numbers", []),
+        unneeded=about.get("unneeded", []),
     )

@@ -1,18 +1,19 @@
 """The [source] section: where the registry's files are and how to read them."""
 
 import datetime
+import zoneinfo
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from comorbase.codes.certainty import check_setting
 from comorbase.errors import UserError, did_you_mean
 from comorbase.readers.database import check_address
 from comorbase.sections import Section, StudyPath
 from comorbase.study.presets import load_preset
-from comorbase.study.tables import KEEPING, TABLES, WORD_COLUMNS
+from comorbase.study.tables import IDS, KEEPING, LINE, PER_CODE, TABLES, WORD_COLUMNS
 
 
 class Reading(Section):
@@ -30,6 +31,10 @@ class Reading(Section):
         description='How to read dates that could mean several days: "day-first", "month-first", "excel" or "sas" '
         '(day numbers), or a pattern such as "%d/%m/%y".',
     )
+    time_zone: str | None = Field(
+        None,
+        description='Where the files have times in UTC, the zone in which days are counted: "Europe/Copenhagen".',
+    )
     decimal: Literal[".", ","] | None = Field(None, description="The decimal mark, where 1,234 could mean either.")
     missing: list[str] | None = Field(
         None, description="Texts that mean no value, in place of the usual ones (?, ., NA, N/A, NULL, NaN)."
@@ -40,6 +45,15 @@ class Reading(Section):
         "counts. append: rows that were delivered before are dropped. replace: a later file replaces all rows with "
         "the same key. Default: parts, but files that mostly repeat each other are refused.",
     )
+
+    @field_validator("time_zone")
+    @classmethod
+    def _zone_is_known(cls, zone: str | None) -> str | None:
+        if zone is not None and zone not in (zones := zoneinfo.available_timezones() | {"UTC"}):
+            raise ValueError(
+                f'"{zone}" is no time zone.{did_you_mean(zone, zones) or " Write it as Europe/Copenhagen"}'
+            )
+        return zone
 
     @field_validator("date_format")
     @classmethod
@@ -56,7 +70,7 @@ class Reading(Section):
 
 
 class TableSource(Reading):
-    """[source.persons], .stays, .diagnoses, .procedures, .labs or .drugs. Needed only where the names differ."""
+    """A table, such as [source.stays]. Needed only where the names differ. Each [[source.stays]] is one layout."""
 
     path: str | None = Field(
         None,
@@ -79,11 +93,18 @@ class TableSource(Reading):
     columns: dict[str, str | list[str]] = Field(
         {},
         description='The file\'s name for each column, such as { person_id = "pnr" }. For a wide file, code takes a '
-        'list or a pattern such as "dx[0-9]*". "" leaves a column unread.',
+        'list or a pattern such as "dx[0-9]*", and so may date and present_on_admission. An id takes a list of '
+        'columns that make it together, and stay_id = "#line" makes each line a stay. "" leaves a column unread.',
+    )
+    constants: dict[str, str] = Field(
+        {}, description='Columns that have one value in all rows, such as { kind = "inpatient" }.'
+    )
+    episodes: bool = Field(
+        False, description="Stays with one stay_id are its episodes: it runs from the first one to the last."
     )
     values: dict[str, dict[str, str | bool]] = Field(
         {},
-        description='What the values of sex, role, died or system mean, such as { sex = { 1 = "M", 2 = "F" } }. '
+        description='What the values of a column such as sex or role mean, as in { sex = { 1 = "M", 2 = "F" } }. '
         '"*" stands for any other value, and the meaning "" for unknown.',
     )
     primary: str | None = Field(None, description="The code column of a wide file that holds the primary diagnosis.")
@@ -111,6 +132,43 @@ class TableSource(Reading):
     def _one_name_is_a_list(cls, names: Any) -> Any:
         return [names] if isinstance(names, str) else names
 
+    @property
+    def by_line(self) -> bool:
+        return self.columns.get("stay_id") == LINE
+
+    def check(self, table: str) -> None:
+        """Raise a ValueError for what this table cannot have."""
+        known = TABLES[table]
+        for key, mapping in (("columns", self.columns), ("constants", self.constants)):
+            for column, given in mapping.items():
+                if column not in known:
+                    turned = f' Write {given} = "{column}".' if isinstance(given, str) and given in known else ""
+                    advice = turned or did_you_mean(column, known) or f" It has: {', '.join(known)}."
+                    raise ValueError(f'{key} maps "{column}", which is not a column of {table}.{advice}')
+                if isinstance(given, list) and column not in (*IDS.values(), *PER_CODE * ("code" in known)):
+                    raise ValueError(f"columns gives a list for {column}, but only code and the ids can have several")
+        for column in self.constants.keys() & {*self.columns, *IDS.values()}:
+            raise ValueError(f"constants gives {column}, which must come from the file or is in columns too")
+        for column in self.values:
+            if column not in WORD_COLUMNS or column not in known:
+                allowed = ", ".join(name for name in WORD_COLUMNS if name in known) or "nothing in this table"
+                raise ValueError(f'values maps "{column}", but it can map only: {allowed}')
+        if self.catalog_table and (self.path or self.query):
+            raise ValueError("catalog_table stands in place of path and query. Remove one of them")
+        if self.by_line and (self.query or self.table or self.catalog_table):
+            raise ValueError(f'only a file has lines in a fixed order, so stay_id cannot be "{LINE}" here')
+        if self.keep and table not in KEEPING:
+            raise ValueError("only persons, stays, labs and drugs can keep further columns")
+        if self.episodes and table != "stays":
+            raise ValueError("episodes is a key of [source.stays]")
+        if self.follow_stays is not None and table not in ("diagnoses", "procedures"):
+            raise ValueError("only diagnoses and procedures can follow their stays")
+        if self.ignore and table == "diagnoses":
+            raise ValueError("diagnoses cannot be ignored")
+
+
+Layouts = Annotated[list[TableSource], BeforeValidator(lambda given: given if isinstance(given, list) else [given])]
+
 
 class Source(Reading):
     """Where the registry's files are and how to read them."""
@@ -127,9 +185,11 @@ class Source(Reading):
         None, pattern=r"^[\w$#]+$", description="The schema of the database that holds a preset's tables."
     )
     preset: str | None = Field(None, description="A known layout: mimic-iv, omop, meds or danish-lpr.")
-    system: Literal["icd10", "icd9", "icd10-dk"] = Field(
-        "icd10", description="The code system of diagnoses. A system column overrides it."
+    system: Literal["icd10", "icd9", "icd10-dk", "mixed"] = Field(
+        "icd10",
+        description="The code system of diagnoses; mixed tells ICD-9 from ICD-10 by form. A column overrides it.",
     )
+    check_codes: bool = Field(True, description="Stop where many diagnosis codes seem to be something else.")
     certainty: str | None = Field(
         None,
         description='The marks of the German outpatient diagnoses that count: "G" (confirmed) or "GZ" (past ones too). '
@@ -166,20 +226,24 @@ class Source(Reading):
     files: dict[str, str] = Field(
         {}, description='Files for a query or a preset, where the name is not enough: { visits = "v_*.csv" }.'
     )
+    ignore: list[str] = Field(
+        [],
+        description='Files or folders of the source that are not to be read, by name or pattern: ["old", "*.bak.csv"].',
+    )
     encodings: dict[str, str] = Field(
         {},
         description='The encoding of single files, by name or pattern: { "dx_2018.csv" = "cp1252" }. It overrides '
         "encoding, and what a SAS, Stata or SPSS file says of itself.",
     )
-    persons: TableSource | None = Field(None, description="One row per person.")
-    deaths: TableSource | None = Field(None, description="One row per death, where persons does not hold them.")
-    migrations: TableSource | None = Field(None, description="One row per move into or out of the covered area.")
-    coverage: TableSource | None = Field(None, description="One row per period in which a person is covered.")
-    stays: TableSource | None = Field(None, description="One row per hospital stay or contact.")
-    diagnoses: TableSource | None = Field(None, description="One row per diagnosis, or per stay in a wide file.")
-    procedures: TableSource | None = Field(None, description="One row per procedure, or per stay in a wide file.")
-    labs: TableSource | None = Field(None, description="One row per lab result.")
-    drugs: TableSource | None = Field(None, description="One row per prescription or purchase.")
+    persons: Layouts = Field([], description="One row per person.")
+    deaths: Layouts = Field([], description="One row per death, where persons does not hold them.")
+    migrations: Layouts = Field([], description="One row per move into or out of the covered area.")
+    coverage: Layouts = Field([], description="One row per period in which a person is covered.")
+    stays: Layouts = Field([], description="One row per hospital stay or contact.")
+    diagnoses: Layouts = Field([], description="One row per diagnosis, or per stay in a wide file.")
+    procedures: Layouts = Field([], description="One row per procedure, or per stay in a wide file.")
+    labs: Layouts = Field([], description="One row per lab result.")
+    drugs: Layouts = Field([], description="One row per prescription or purchase.")
 
     @model_validator(mode="before")
     @classmethod
@@ -208,8 +272,7 @@ class Source(Reading):
 
     @model_validator(mode="after")
     def _database_fits(self) -> Self:
-        sections = {name: section for name in TABLES if (section := getattr(self, name))}
-        for name, section in sections.items():
+        for name, section in [(table, own) for table in TABLES for own in getattr(self, table)]:
             if section.table and (section.path or section.query or not self.database):
                 raise ValueError(f"table in [source.{name}] needs database here, and no path or query beside it")
             if self.database and not (self.preset or section.table or section.query or section.path or section.ignore):
@@ -218,40 +281,28 @@ class Source(Reading):
             raise ValueError("database stands in place of path. Give a table that is a file its own path")
         if bool(self.database and self.preset) != bool(self.database_schema):
             raise ValueError("give database, preset and database_schema, which holds the preset's tables, together")
-        if self.database and not (self.preset or "diagnoses" in sections):
+        if self.database and not (self.preset or self.diagnoses):
             raise ValueError('name the diagnoses in [source.diagnoses], as in table = "registry.diagnoses"')
         return self
 
     @field_validator(*TABLES)
     @classmethod
-    def _columns_are_known(cls, table: TableSource | None, info: Any) -> TableSource | None:
-        if table is None:
-            return None
-        known = TABLES[info.field_name]
-        for column, given in table.columns.items():
-            if column not in known:
-                turned = f' Write {given} = "{column}".' if isinstance(given, str) and given in known else ""
-                advice = turned or did_you_mean(column, known) or f" It has: {', '.join(known)}."
-                raise ValueError(f'columns maps "{column}", which is not a column of {info.field_name}.{advice}')
-            if isinstance(given, list) and column not in ("code", "present_on_admission"):
-                raise ValueError(f"columns gives a list for {column}, but only code can have several columns")
-        for column in table.values:
-            if column not in WORD_COLUMNS or column not in known:
-                allowed = ", ".join(name for name in WORD_COLUMNS if name in known) or "nothing in this table"
-                raise ValueError(f'values maps "{column}", but it can map only: {allowed}')
-        if table.catalog_table and (table.path or table.query):
-            raise ValueError("catalog_table stands in place of path and query. Remove one of them")
-        if table.keep and info.field_name not in KEEPING:
-            raise ValueError("only persons, stays, labs and drugs can keep further columns")
-        if table.follow_stays is not None and info.field_name not in ("diagnoses", "procedures"):
-            raise ValueError("only diagnoses and procedures can follow their stays")
-        if table.ignore and info.field_name == "diagnoses":
-            raise ValueError("diagnoses cannot be ignored")
-        return table
+    def _layouts_fit(cls, layouts: list[TableSource], info: Any) -> list[TableSource]:
+        for layout in layouts:
+            layout.check(info.field_name)
+        if len(layouts) > 1 and any(layout.ignore for layout in layouts):
+            raise ValueError("ignore leaves out a whole table. Remove the layout that is not wanted")
+        return layouts
+
+    def layouts(self, name: str) -> list[TableSource]:
+        """A table's sections, with the keys that they take from [source]."""
+        return [
+            own.model_copy(
+                update={key: getattr(self, key) for key in Reading.model_fields if getattr(own, key) is None}
+            )
+            for own in getattr(self, name) or [TableSource.model_validate({})]
+        ]
 
     def table(self, name: str) -> TableSource:
-        """A table's section, with the keys that it takes from [source]."""
-        own: TableSource = getattr(self, name, None) or TableSource.model_validate({})
-        return own.model_copy(
-            update={key: getattr(self, key) for key in Reading.model_fields if getattr(own, key) is None}
-        )
+        """A table's first section."""
+        return self.layouts(name)[0]

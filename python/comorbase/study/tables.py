@@ -54,6 +54,11 @@ REQUIRED: dict[str, list[tuple[str, ...]]] = {
 }
 """A table needs at least one column of each group, whatever the calendar."""
 
+PER_CODE = ("code", "date", "present_on_admission")
+"""What a wide file can have in several columns, one for each code."""
+LINE = "#line"
+"""As the column of stay_id: each line of the file is a stay."""
+
 WORD_COLUMNS = ("sex", "died", "role", "system", "present_on_admission", "direction")
 EVENTS = ("diagnoses", "procedures", "labs", "drugs")
 LIVES = ("deaths", "migrations", "coverage")

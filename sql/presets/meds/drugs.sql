@@ -11,6 +11,7 @@ medicines AS (
     string_split(code, '//') AS parts,
     nullif(regexp_extract(code, '(?:^|/)ATC/+([A-Z]\d\d[A-Z]{0,2}\d{0,2})$', 1), '') AS atc,
     CASE
+      WHEN code LIKE 'MIMIC_IV_Drug/%' THEN regexp_replace(code, '^.*?/', '')
       WHEN parts[1] <> 'MEDICATION' OR atc NOT NULL THEN coalesce(title, code)
       WHEN parts[2] IN ('START', 'STOP') THEN parts[3]
       ELSE parts[2]
@@ -20,7 +21,7 @@ medicines AS (
       WHEN regexp_full_match(parts[3], '(Not |Hold |Stopped|Removed$).*') THEN 'stopped or not given'
       WHEN name = 'UNK' THEN 'the drug is not named'
     END AS dropped
-  FROM (SELECT DISTINCT code FROM events WHERE split_part(code, '/', 1) IN ('MEDICATION', 'ATC', 'RxNorm', 'NDC'))
+  FROM (SELECT DISTINCT code FROM events WHERE regexp_matches(code, '^(MEDICATION|ATC|RxNorm|NDC|MIMIC_IV_Drug)/'))
   LEFT JOIN titles USING (code)
 )
 

@@ -1,17 +1,26 @@
--- MEDS lab results, as in LAB//50912//mg/dL and LOINC/2160-0. A test keeps its id, since descriptions repeat.
+-- MEDS lab results, as in LAB//50912//mg/dL, LAB//RESULT//50912//mg/dL, MIMIC_IV_LABITEM/50912 and LOINC/2160-0.
+-- A test keeps its id, since descriptions repeat.
 WITH titles AS (
   SELECT code, min(nullif(description, '')) AS title
   FROM codes
   GROUP BY code
 ),
 
+parts AS (
+  SELECT
+    code,
+    regexp_extract(code, '^(?:LAB//(?:RESULT//)?|MIMIC_IV_LABITEM/)(.*?)(?://(.*))?$', ['id', 'unit']) AS part
+  FROM (SELECT DISTINCT code FROM events)
+  WHERE regexp_matches(code, '^(LAB//|LOINC/|MIMIC_IV_LABITEM/)') AND NOT code LIKE 'LAB//SPECIMEN_%'
+),
+
 tests AS (
   SELECT
     code,
-    CASE WHEN code LIKE 'LAB//%' THEN split_part(code, '//', 2) ELSE code END AS id,
-    nullif(nullif(regexp_extract(code, '^LAB//.*?//(.*)', 1), ''), 'UNK') AS unit,
+    coalesce(nullif(part.id, ''), code) AS id,
+    nullif(nullif(part.unit, ''), 'UNK') AS unit,
     coalesce(min(title) OVER (PARTITION BY id) || ' (' || id || ')', id) AS test
-  FROM (SELECT DISTINCT code FROM events WHERE code LIKE 'LAB//%' OR code LIKE 'LOINC/%')
+  FROM parts
   LEFT JOIN titles USING (code)
 )
 

@@ -1,4 +1,15 @@
 -- MIMIC-IV hospital admissions. Age is the anchor age plus the years since the anchor year.
+-- An organ donor is admitted again just after dying. That is no readmission.
+WITH deaths AS (
+    SELECT subject_id, arg_min(hadm_id, died_at) AS fatal_id, min(died_at) AS died_at
+    FROM (
+        SELECT subject_id, hadm_id, TRY_CAST(coalesce(deathtime::VARCHAR, dischtime::VARCHAR) AS TIMESTAMP) AS died_at
+        FROM admissions
+        WHERE TRY_CAST(hospital_expire_flag AS INTEGER) = 1
+    )
+    GROUP BY subject_id
+)
+
 SELECT
     admissions.hadm_id AS stay_id,
     admissions.subject_id AS person_id,
@@ -16,6 +27,11 @@ SELECT
     admissions.language,
     admissions.marital_status,
     admissions.race,
+    CASE
+        WHEN admissions.hadm_id <> fatal_id AND TRY_CAST(admissions.admittime AS TIMESTAMP) >= died_at
+        THEN 'begins after a death in hospital'
+    END AS dropped,
     admissions._origin
 FROM admissions
 LEFT JOIN patients USING (subject_id)
+LEFT JOIN deaths USING (subject_id)

@@ -8,13 +8,30 @@ WITH vocabulary AS (
     vocabulary_id AS name,
     CASE
       WHEN vocabulary_id = 'ICD9CM' THEN 'icd9'
-      WHEN vocabulary_id IN ('ICD10', 'ICD10CM', 'ICD10GM', 'ICD10CN', 'CIM10', 'KCD7') THEN 'icd10'
+      WHEN regexp_full_match(vocabulary_id, 'ICD10[A-Za-z]{0,2}|CIM10|KCD\d') THEN 'icd10'
     END AS system
   FROM concept
   WHERE TRY_CAST(concept_id AS BIGINT) <> 0
 ),
 
--- OMOP files some ICD codes, such as those for a transplant or for dialysis, under observations.
+-- OMOP files some ICD codes, such as those for a transplant or for dialysis, under other domains.
+elsewhere AS (
+  SELECT
+    _origin, person_id::VARCHAR AS person_id, visit_occurrence_id::VARCHAR AS stay_id,
+    observation_date::VARCHAR AS date, TRY_CAST(observation_source_concept_id AS BIGINT) AS concept_id
+  FROM observation
+  UNION ALL
+  SELECT
+    _origin, person_id::VARCHAR, visit_occurrence_id::VARCHAR,
+    procedure_date::VARCHAR, TRY_CAST(procedure_source_concept_id AS BIGINT)
+  FROM procedure_occurrence
+  UNION ALL
+  SELECT
+    _origin, person_id::VARCHAR, visit_occurrence_id::VARCHAR,
+    measurement_date::VARCHAR, TRY_CAST(measurement_source_concept_id AS BIGINT)
+  FROM measurement
+),
+
 records AS (
   SELECT
     _origin,
@@ -27,14 +44,7 @@ records AS (
     TRY_CAST(condition_type_concept_id AS BIGINT) AS type
   FROM condition_occurrence
   UNION ALL BY NAME
-  SELECT
-    _origin,
-    person_id::VARCHAR AS person_id,
-    visit_occurrence_id::VARCHAR AS stay_id,
-    observation_date::VARCHAR AS date,
-    TRY_CAST(observation_source_concept_id AS BIGINT) AS concept_id
-  FROM observation
-  WHERE TRY_CAST(observation_source_concept_id AS BIGINT) IN (SELECT concept_id FROM vocabulary WHERE system NOT NULL)
+  SELECT * FROM elsewhere WHERE concept_id IN (SELECT concept_id FROM vocabulary WHERE system NOT NULL)
 ),
 
 -- Read codes (H33.., C1093) can have the form of ICD-10. Their padding gives them away, and then no form is trusted.

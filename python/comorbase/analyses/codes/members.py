@@ -32,7 +32,9 @@ def _doubts(resolver: Resolver, held: CodeSet, codes: list[str]) -> Iterator[str
     absent = [entry for entry in single if not any(code.startswith(entry) for code in codes)]
     if unknown := [entry for entry in absent if not look_up(resolver.system, entry, {})[0]]:
         yield f"neither {TITLES[resolver.system]} nor the data have {describe_spec(unknown)}. Check the spelling."
-    if short := held.undecided(codes):
+    # Codes that are too short for the built-in lists have one note, from ingest or from the indices.
+    own = CodeSet(tuple(span for span, _ in resolver.written))
+    if short := [code for code in own.undecided(codes) if not held.holds(code)]:
         yield f"the data have {describe_spec(short)} with fewer characters than the list asks for. These do not count."
 
 
@@ -57,5 +59,9 @@ def categories(ctx: "Context", spec: CodeSpec, where: str) -> list[str]:
 
 def other_members(ctx: "Context", spec: CodeSpec, where: str, kind: Literal["atc", "procedure"]) -> list[str]:
     """The ATC codes of store.drugs, or the codes of store.procedures, that the list holds."""
-    held = Resolver(kind, ctx.study.codes).resolve(spec, where)
-    return sorted(code for (code,) in ctx.rows(_OTHER_CODES[kind]) if code and held.holds(code))
+    resolver = Resolver(kind, ctx.study.codes)
+    held, codes = resolver.resolve(spec, where), sorted(code for (code,) in ctx.rows(_OTHER_CODES[kind]) if code)
+    idle = [span for span, _ in resolver.written if codes and not any(map(span.holds, codes))]
+    if entries := list(dict.fromkeys("-".join(dict.fromkeys(span)) for span in idle)):
+        ctx.note("codes", f"{where}: nothing in the data matches {describe_spec(entries)}. Check the spelling.")
+    return list(filter(held.holds, codes))

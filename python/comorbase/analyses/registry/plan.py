@@ -5,6 +5,7 @@ from dataclasses import replace
 from comorbase.engine.steps import Step
 from comorbase.errors import UserError
 from comorbase.ingest.locate import Locator
+from comorbase.ingest.unread import refuse_unread
 from comorbase.modeling.lineage import reads_clock
 from comorbase.readers import paths
 from comorbase.study import Study
@@ -14,9 +15,12 @@ from comorbase.study.tables import TABLES
 def with_files(study: Study, step: Step) -> Step:
     """Where the files are is no setting: a delivery may come in a new folder."""
     source, locator = study.source, Locator(study)
-    origins = [] if source.database else list(locator.origins().values())
+    tables = {} if source.database else locator.origins()
+    if tables:
+        refuse_unread(locator, tables)
+    origins = [origin for layouts in tables.values() for origin in layouts]
     files = [file for origin in origins for file in origin.files]
-    for own in filter(None, (source.table(table).path for table in TABLES if source.database)):
+    for own in filter(None, (each.path for table in TABLES if source.database for each in source.layouts(table))):
         files += paths.files_of(study.folder / own)
     files += [*filter(None, [source.crosswalk, source.titles]), *(locator.preset.files if locator.preset else [])]
     if source.opt_out:
