@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import duckdb
+import pyarrow.parquet
 
 from benchmarks.harness import Bench
 from comorbase.codes.reference import who_titles
@@ -42,7 +43,23 @@ def fresh_study(folder: Path, data: Path, settings: str = "") -> Path:
     return study
 
 
+def many_files(bench: Bench, files: int = 2000, rows: int = 100) -> None:
+    """A delivery as Spark or a daily job leaves it."""
+    whole, folder = bench.folder / "ingest_whole.csv", bench.folder / f"ingest_{files}_files"
+    if not folder.exists():
+        write_diagnoses(whole, files * rows)
+        table = duckdb.read_csv(str(whole)).to_arrow_table()
+        (folder / "diagnoses").mkdir(parents=True)
+        for number in range(files):
+            pyarrow.parquet.write_table(table.slice(number * rows, rows), folder / "diagnoses" / f"{number}.parquet")
+        whole.unlink()
+    work = bench.folder / "ingest_work"
+    timing = bench.command("refresh", fresh_study(work, folder), "--select", "ingest")
+    bench.report("Ingest of small Parquet files", f"{files:,} files of {rows} rows", timing, via="command")
+
+
 def run(bench: Bench) -> None:
+    many_files(bench)
     rows, work = 30_000_000 if bench.large else 2_000_000, bench.folder / "ingest_work"
     csv = bench.folder / f"ingest_{rows}" / "diagnoses.csv"
     if not csv.exists():

@@ -129,5 +129,5 @@ def test_each_flag_goes_with_its_diagnosis(read, shared):
 
 
 def test_primary_care_is_not_taken_for_icd(read):
-    with pytest.raises(UserError, match="does not hold ICD codes.*ICPC"):
+    with pytest.raises(UserError, match=r"does not hold ICD codes.*ICPC"):
         read("primary_care", PRIMARY_CARE)

@@ -132,5 +132,5 @@ def test_the_newer_registers_of_deaths_and_moves_are_read_and_others_are_questio
         assert con.execute("SELECT code FROM core.diagnoses").fetchall() == [("K650O",)]
         ends = con.execute("SELECT person_id, observed_to::VARCHAR FROM core.coverage ORDER BY ALL").fetchall()
     assert ends == [("a", "2019-06-01"), ("b", "2019-09-01"), ("b", "2020-12-31"), ("c", "2020-06-01")]
-    with pytest.raises(UserError, match="priv_adm.csv: looks like contacts"):
+    with pytest.raises(UserError, match=r"priv_adm\.csv: looks like contacts"):
         ingested(tmp_path, "danish-lpr", keys=keys, priv_adm="pnr,recnum,d_inddto\na,1,2019-01-01")

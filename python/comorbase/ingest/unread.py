@@ -50,9 +50,10 @@ def _family(file: Path) -> str:
 
 
 def refuse_unread(locator: Locator, origins: Mapping[str, Sequence[Origin]]) -> None:
-    source, families = locator.source, {}
+    source = locator.source
     if not (unread := locator.unread(origins)):
         return
+    families: dict[str, list[Path]] = {}
     for file in unread:
         families.setdefault(_family(file), []).append(file)
     sections = [origin.section for layouts in origins.values() for origin in layouts]

@@ -2,8 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from datetime import date
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -166,6 +165,10 @@ def _try(blocks: list[Block], top: Block, result: Initialised) -> Facts | None:
         return try_source(render(blocks, guess=True), result.study.parent)
     except UserError as error:
         message = str(error)
+    if 'for each person, set calendar = "shifted"' in message and not top.keys.keys() & {"calendar", "data_start", "data_end"}:
+        top.keys["calendar"] = "shifted"
+        result.findings.append("The dates lie in the future, so they are taken to be shifted for each person.")
+        return _try(blocks, top, result)
     asked = {key for question in top.questions for answer in question.answers for key in answer} | set(top.keys)
     for key, values, text in _SETTLED_BY_A_KEY:
         if key not in asked and key in message and f'"{values[1]}"' in message:
@@ -182,10 +185,6 @@ def _fitted(facts: Facts, top: Block, result: Initialised) -> list[Block]:
         others = [f"; {rows:,} {action}: {rule}" for source, rows, action, rule in facts.left_out if source == table]
         result.findings.append(f"  {table}: {kept:,} kept{''.join(others)}")
     stated = top.keys.keys() & {"calendar", "data_start", "data_end"}
-    if not stated and facts.last_day and facts.last_day.year > date.today().year + 1:
-        top.keys["calendar"] = "shifted"
-        result.findings.append("The dates lie in the future, so they are taken to be shifted for each person.")
-        facts = replace(facts, calendar="shifted")
     span = span_of(facts)
     if span:
         if not stated:
