@@ -125,9 +125,11 @@ def _consensus(bench: Bench, labels: np.ndarray) -> None:
 def _recovery(bench: Bench, matrix: np.ndarray, truth: np.ndarray, ideal: np.ndarray) -> None:
     options = Clustering() if bench.large else Clustering(resamples=6, shuffles=3)
     timing = bench.call(lambda: find_subgroups(matrix, options, [1], os.cpu_count() or 1))
-    bench.report("Both methods with their tests", f"{len(matrix):,} x {FEATURES}, {options.resamples} halves", timing)
+    bench.report(
+        "Both methods with their tests", f"{len(matrix):,} x {FEATURES}, up to {options.resamples} halves", timing
+    )
     for method, partition in timing.result.partitions.items():
-        labels = partition.passed(options.consensus_alpha)[partition.labels]
+        labels = partition.findings()
         shares, sizes = purity(truth, labels), np.unique(labels[labels >= 0], return_counts=True)[1]
         bench.note(
             f"{method} on {CLASSES} planted classes: {len(sizes)} clusters, {(labels < 0).mean():.0%} outliers, "

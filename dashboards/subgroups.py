@@ -7,21 +7,36 @@ import pandas as pd
 
 from comorbase.analyses.subgroups import panels
 from comorbase.charts.theme import cluster_name, titled
-from comorbase.panels.rows import where
 from comorbase.server import data
 from comorbase.server import parts as ui
 
 Selection = dict[str, Any]
+LISTED = """index_code NOT IN (SELECT index_code FROM subgroups.structure WHERE supported),
+    skipped IS NOT NULL, persons DESC, index_code"""
+ORIGINS = {"landmark": "End of the diagnosis window", "index": "Index date"}
 
 
 def verdict(structure: Any) -> None:
     gain = f"The best latent classes gain {structure.bic_gain:,.0f} in BIC over one class"
-    needed = f"{structure.threshold:,.0f} is needed to rule out uneven coding alone."
+    needed = f"{structure.threshold:,.0f} is needed to rule out the effects of {panels.allowed_for(structure)}."
     if structure.supported:
         ui.notice("The data support subgroups", f"{gain}, where {needed}", tone="good")
     else:
-        remark = "Any clusters would only sort persons by how many codes they have, so none are shown."
+        remark = "Any clusters would only sort persons by those, so none are shown."
         ui.notice("The data do not support subgroups", f"{gain}, but {needed} {remark}", tone="warning")
+
+
+def holds(view: str, **selection: Any) -> bool:
+    """Whether the view has such rows. An older warehouse may lack it."""
+    return view in set(data.query("SELECT name FROM meta.views").frame["name"]) and data.has(view, **selection)
+
+
+def absent(title: str, otherwise: str, step: str) -> None:
+    """The step's own reason if it was skipped; if it ran, the one that is left."""
+    if not data.has("settings.subgroups", dated=True):
+        ui.notice(title, "The source has no dates.")
+    else:
+        ui.absent(title, "" if len(data.of_steps("skips", [step])) else otherwise, "", step)
 
 
 def diagnoses(own: Selection) -> None:
@@ -41,22 +56,36 @@ def labs(own: Selection) -> None:
         ui.show(panels.LABS, **own)
         ui.show(panels.LAB_VALUES, **own, test=ui.choose("Test", "test", rows.options("test")))
     else:
-        remedy = "This needs a labs table with tests that enough persons have. See the lab_ keys of [subgroups]."
-        ui.absent("No lab values", remedy, "", "subgroups.choose_labs", "subgroups.contrast_labs")
+        few = "No test has [subgroups] lab_min_persons values both in a cluster and outside it."
+        absent("No lab values", few, "subgroups.contrast_labs")
 
 
 def survival(own: Selection) -> None:
-    if data.has("subgroups.survival", **own):
-        origin = ui.switch("Time from", "origin", {"landmark": "End of the diagnosis window", "index": "Index date"})
-        ui.show(panels.SURVIVAL, panels.HAZARDS, **own, origin=origin)
+    origins = {name: words for name, words in ORIGINS.items() if data.has("subgroups.survival", **own, origin=name)}
+    if origins:
+        chosen = own | {"origin": ui.switch("Time from", "origin", origins)}
+        if "landmark" not in origins:
+            ui.notice("No landmark", "Nobody is followed past the diagnosis window. Shorten [subgroups] window_months.")
+        ui.show(panels.SURVIVAL, panels.HAZARDS, panels.HAZARD_RATIOS, **chosen)
+        if holds("subgroups.period_hazards", **chosen):
+            ui.show(panels.PERIOD_HAZARDS, **chosen)
     else:
-        ui.absent("No survival", "It needs dated data and a death_date in the persons table.", "", "subgroups.follow")
+        absent("No survival curves", "Nobody with this disease is followed from the index date.", "subgroups.follow")
+    ui.show(panels.DEATHS, **own)
 
 
 def evidence(code: str, structure: Any) -> None:
     ui.show(panels.STRUCTURE, panels.CLASSES, index_code=code)
+    if structure.supported and data.has("subgroups.stability", index_code=code):
+        ui.show(panels.STABILITY, index_code=code)
     if structure.supported and pd.notna(structure.agreement):
         ui.show(panels.AGREEMENT, index_code=code)
+
+
+def cohort(code: str) -> None:
+    ui.show(panels.ATTRITION, index_code=code)
+    if holds("subgroups.registry_demographics"):
+        ui.side_by_side(panels.AGE_AND_SEX, panels.REGISTRY_AGE_AND_SEX, index_code=code)
 
 
 def disease(diseases: pd.DataFrame) -> None:
@@ -73,8 +102,11 @@ def disease(diseases: pd.DataFrame) -> None:
         return
     structure, parts = found.first(), {}
     verdict(structure)
-    held = set(data.query(f"SELECT DISTINCT method FROM subgroups.summary{where(index_code=code)}").frame["method"])
-    methods = {name: words for name, words in panels.METHODS.items() if name in held}
+    summary = data.view("subgroups.summary", index_code=code).frame
+    stable = set(summary["method"][summary["cluster"] >= 0])
+    methods = {name: words for name, words in panels.METHODS.items() if name in stable}
+    for name in sorted(set(summary["method"]) - stable) if structure.supported else ():
+        ui.notice(f"{panels.METHODS[name]}: no stable cluster", "It found none that comes back in subsamples.")
     if structure.supported and methods:
         with row:
             own = {"index_code": code, "method": ui.switch("Method", "method", methods)}
@@ -82,12 +114,12 @@ def disease(diseases: pd.DataFrame) -> None:
         parts["Clusters"] = partial(ui.show, panels.LATENT_MAP, panels.CLUSTERS, **own)
         parts |= {name: partial(draw, own) for name, draw in tabs.items()}
     parts["Evidence"] = partial(evidence, code, structure)
-    parts["Cohort"] = partial(ui.show, panels.ATTRITION, index_code=code)
+    parts["Cohort"] = partial(cohort, code)
     ui.tabs(parts)
 
 
 ui.heading("Patient subgroups", "The kinds of patient behind one diagnosis.")
-if len(listed := data.view("subgroups.diseases", "skipped IS NOT NULL, persons DESC, index_code")):
+if len(listed := data.view("subgroups.diseases", LISTED)):
     disease(listed.frame)
 else:
     remedy = "Name diseases in index_codes, under [subgroups] in the study file, and refresh."

@@ -36,16 +36,18 @@ declare(
 )
 declare(
     "subgroups.structure",
-    """Whether an index disease has more structure than uneven coding explains. Where it has not, its clusters are
-    no findings.""",
+    """Whether an index disease has more structure than age, sex, year, site, one severity and uneven coding explain.
+    Where it has not, it is not clustered.""",
     index_code=INDEX_CODE,
     supported="BOOLEAN Whether bic_gain is over threshold.",
     classes="INTEGER Number of latent classes with the best BIC.",
     bic_gain="DOUBLE How much lower the BIC is with that many classes than with one.",
-    shuffled_mean="DOUBLE Mean gain on shuffles that keep each person's code count and each code's prevalence.",
+    shuffled_mean="DOUBLE Mean gain on shuffles that keep what allowed_for names; null if none was needed.",
     shuffled_min="DOUBLE Least gain on a shuffle.",
     shuffled_max="DOUBLE Greatest gain on a shuffle.",
     threshold="DOUBLE The gain that is clearly beyond the shuffles'.",
+    shuffles="INTEGER Shuffles that were needed to settle the verdict.",
+    allowed_for="VARCHAR What the shuffles keep, of age, sex, year, the site's column, severity and number of codes.",
     agreement="DOUBLE Adjusted Rand index of vae against lca, among persons who are an outlier in neither.",
 )
 declare(
@@ -59,13 +61,16 @@ declare(
 )
 declare(
     "subgroups.stability",
-    "The consensus test of every cluster that was found, also of those that failed it and became outliers.",
+    "The stability of every cluster that was found, also of those that are unstable and became outliers.",
     **GROUP,
     persons="BIGINT Persons in the cluster as it was found.",
     consensus="DOUBLE Mean share of the subsamples that put a pair of its members in one cluster, of those with both.",
     expected_consensus="DOUBLE The consensus of a random set of persons.",
     p_value="DOUBLE Permutation p-value of the consensus; null for a cluster that holds everyone.",
     p_value_kind="VARCHAR permutations, or upper bound or lower bound where a bound settled the test.",
+    jaccard="DOUBLE Mean Jaccard index of the cluster with its best match in each subsample.",
+    resamples="INTEGER Subsamples that were clustered.",
+    stable="BOOLEAN Whether consensus and jaccard reach min_stability, and p_value is under consensus_alpha.",
 )
 declare(
     "subgroups.models",

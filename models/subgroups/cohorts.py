@@ -6,12 +6,14 @@ from ibis import _
 
 from comorbase.analyses.subgroups.settings import Subgroups
 from comorbase.modeling.definitions import declare, declare_settings, model, ref
-from comorbase.models.shared.expressions import add_months, age_band, age_in_years, persons_left
+from comorbase.models.shared.coverage import with_period
+from comorbase.models.shared.expressions import add_days, add_months, age_band, age_in_years, persons_left
 
 INDEX_CODE = "VARCHAR The index disease: a code, or the name of a code list or cohort."
 FEATURE = "VARCHAR A diagnosis of the profiles: a category, or a code that is split from its category."
 CODE_KEY = "INTEGER The code's number in store.codes."
 LAST_RULE = 4
+REGISTERED_WITHIN = 31  # days from birth: a newborn is often entered some days late
 
 declare_settings(
     "settings.subgroups",
@@ -77,7 +79,11 @@ def onsets() -> ir.Table:
 )
 def candidates() -> ir.Table:
     """Everyone with an index disease, and the first rule that leaves them out."""
-    t = ref("work.subgroup_onsets").join(ref("store.persons"), "person_key").cross_join(ref("settings.subgroups"))
+    persons = ref("store.persons").select("person_key", "person_id", "sex", "birth_date", "age")
+    t = with_period(ref("work.subgroup_onsets"), "index_date").alias("onsets_in_periods")
+    t = t.join(persons, "person_key").cross_join(ref("settings.subgroups"))
+    from_birth = (t.observed_from <= add_days(t.birth_date, REGISTERED_WITHIN)).fill_null(False)
+    washed_out = (t.observed_from <= add_months(t.index_date, -t.washout_months)).fill_null(False)
     window_end = add_months(t.index_date, t.window_months)
     return t.select(
         "index_code",
@@ -90,7 +96,7 @@ def candidates() -> ir.Table:
         failed_step=ibis.cases(
             (~t.dated, None),
             (t.index_date.isnull() | (t.index_date < t.index_start) | (t.index_date >= t.index_end), 2),
-            (t.observed_from.isnull() | (add_months(t.index_date, -t.washout_months) < t.observed_from), 3),
+            (~(washed_out | from_birth), 3),
             (window_end.delta(t.last_day, unit="day") > 1, LAST_RULE),
         ),
     )
@@ -182,3 +188,16 @@ def diagnosis_counts() -> ir.Table:
 def demographics() -> ir.Table:
     """The age and sex distribution of each index disease."""
     return ref("subgroups.cohort").group_by("index_code", "age_band", "sex").agg(persons=_.count())
+
+
+@model(
+    "subgroups.registry_demographics",
+    columns={
+        "age_band": "Age band at the first record of the disease.",
+        "persons": "Persons of this age band and sex.",
+    },
+)
+def registry_demographics() -> ir.Table:
+    """The age and sex of everyone in the registry who has each index disease, before any rule leaves persons out."""
+    t = ref("work.subgroup_candidates").cross_join(ref("settings.subgroups"))
+    return t.group_by("index_code", "sex", age_band=age_band(t.age, t.age_band_years)).agg(persons=_.count())

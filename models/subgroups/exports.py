@@ -22,7 +22,7 @@ def _supported(view: str) -> ir.Table:
 
 
 DOC = "The rows of the index diseases whose structure is supported."
-for name in ("stability", "nesting", "survival", "mortality", "cluster_demographics"):
+for name in ("stability", "nesting", "survival", "period_hazards", "mortality", "cluster_demographics"):
     to_protect(f"subgroups.{name}", DOC, lambda name=name: _supported(name))  # type: ignore[misc]
 
 

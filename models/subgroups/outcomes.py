@@ -4,13 +4,24 @@ import ibis
 import ibis.expr.types as ir
 from ibis import _
 
-from comorbase.modeling.definitions import declare, model, ref
+from comorbase.analyses.subgroups.settings import Subgroups
+from comorbase.modeling.definitions import declare, declare_settings, model, ref
+from comorbase.models.shared.coverage import with_period
 from comorbase.models.shared.expressions import days_between
 from comorbase.models.subgroups.clusters import GROUP
 
 ORIGIN = """landmark: from the end of the diagnosis window, among those still followed. index: from the index date, as
     published; descriptive only, since it rewards living long enough to be diagnosed."""
+RATIO = {
+    "lower": "DOUBLE Lower 95% limit of the ratio.",
+    "upper": "DOUBLE Upper 95% limit of the ratio.",
+    "p_value": "DOUBLE Two-sided Wald test of the ratio.",
+}
+REFERENCE = "INTEGER The cluster compared with: the largest that has a death."
 
+declare_settings(
+    "settings.subgroup_follow_up", "One row with the end of the subgroups' follow-up.", Subgroups, "follow_to"
+)
 declare(
     "subgroups.survival",
     "Kaplan-Meier curves of each cluster. Compare clusters at origin = 'landmark'.",
@@ -31,13 +42,39 @@ declare(
     origin=f"VARCHAR {ORIGIN}",
     persons="BIGINT Persons of the cluster who are followed from the origin.",
     deaths="BIGINT Deaths among them.",
-    reference="INTEGER The cluster compared with: the largest that has a death.",
-    hazard_ratio="DOUBLE 1 for the reference; null for a cluster with no death, or if the model has no solution.",
-    lower="DOUBLE Lower 95% limit of the ratio.",
-    upper="DOUBLE Upper 95% limit of the ratio.",
-    p_value="DOUBLE Two-sided Wald test of the ratio.",
+    reference=REFERENCE,
+    hazard_ratio="DOUBLE 1 for the reference, 0 with no death, and null where status says that no one ratio holds.",
+    **RATIO,
     adjusted_for="VARCHAR Those of age and sex that the data have.",
+    proportional_p="DOUBLE Score test of a ratio that changes with time. Under 0.01, see subgroups.period_hazards.",
+    status="VARCHAR estimated, reference, no deaths, not proportional, no reference, or why the model has no solution.",
 )
+declare(
+    "subgroups.period_hazards",
+    "Cox ratios of death by period of follow-up, for the clusters whose hazards are not proportional.",
+    **GROUP,
+    origin=f"VARCHAR {ORIGIN}",
+    first_day="INTEGER First day of the period, counted from the origin.",
+    last_day="INTEGER Last day of the period; null for the one that runs to the end of follow-up.",
+    deaths="BIGINT Deaths in the cluster in the period.",
+    reference=REFERENCE,
+    reference_deaths="BIGINT Deaths in the reference cluster in the period.",
+    hazard_ratio="DOUBLE The ratio in the period, adjusted as in subgroups.hazards.",
+    **RATIO,
+    status="VARCHAR estimated, or why the model has no solution.",
+)
+
+
+@model("work.subgroup_follow_up", columns={"followed_to": "Last day on which it is known whether the person lives."})
+def follow_up() -> ir.Table:
+    """Where follow-up ends: with the period of coverage that holds the index date, or at the last encounter."""
+    last = ref("store.stays").group_by("person_key").agg(last_stay=_.end_date.max()).alias("last_stays")
+    t = with_period(ref("work.subgroup_eligible"), "index_date").alias("periods")
+    t = t.join(ref("store.persons").select("person_key", "death_date"), "person_key").left_join(last, "person_key")
+    t = t.cross_join(ref("settings.subgroup_follow_up"))
+    encounter = t.death_date.fill_null(ibis.greatest(t.last_stay, t.index_date))
+    end = (t.follow_to == "last_encounter").ifelse(encounter, t.followed_to)
+    return t.select(*ref("work.subgroup_eligible").columns, "death_date", followed_to=end)
 
 
 @model(
@@ -50,9 +87,7 @@ declare(
 )
 def survival_times() -> ir.Table:
     """Each person's follow-up from both origins. Empty where the source has no dates."""
-    t = ref("subgroups.cohort").join(
-        ref("store.persons").select("person_key", "death_date", "followed_to"), "person_key"
-    )
+    t = ref("work.subgroup_follow_up")
 
     def since(origin: str, start: str) -> ir.Table:
         return t.filter(t.followed_to >= t[start]).select(

@@ -1,4 +1,4 @@
--- settings.subgroup_labs: table, version 1, compiled from models/subgroups/traits.py
+-- settings.subgroup_labs: table, version 1, compiled from models/subgroups/labs.py
 -- One row with the settings of the subgroups' lab comparisons.
 -- Keys: lab_tests, lab_window_months, lab_min_persons
 --   lab_tests [INTEGER] How many of each disease's commonest lab tests to compare.

@@ -3,7 +3,7 @@
 -- Keys: index_start, index_end, washout_months, window_months, min_prevalence, age_band_years
 --   index_start [DATE] First day on which a first-ever index code may lie.
 --   index_end [DATE] The day after the last on which it may lie.
---   washout_months [INTEGER] Coverage that a person needs before the index date.
+--   washout_months [INTEGER] Coverage that a person needs before the index date, unless covered from birth.
 --   window_months [INTEGER] Diagnoses count for this long from the index date. The landmark is its end.
 --   min_prevalence [DOUBLE] A diagnosis is left out if a smaller share of the persons has it.
 --   age_band_years [INTEGER] Width of the age bands.

@@ -1,4 +1,4 @@
--- subgroups.hazards: table, version 1, compiled from models/subgroups/outcomes.py
+-- subgroups.hazards: table, version 2, compiled from models/subgroups/outcomes.py
 -- Cox ratios of death for each cluster against a reference cluster. Compare clusters at origin = 'landmark'.
 --   index_code [VARCHAR] The index disease: a code, or the name of a code list or cohort.
 --   method [VARCHAR] vae (autoencoder with HDBSCAN, as published) or lca (latent class analysis).
@@ -7,10 +7,12 @@
 --   persons [BIGINT] Persons of the cluster who are followed from the origin.
 --   deaths [BIGINT] Deaths among them.
 --   reference [INTEGER] The cluster compared with: the largest that has a death.
---   hazard_ratio [DOUBLE] 1 for the reference; null for a cluster with no death, or if the model has no solution.
+--   hazard_ratio [DOUBLE] 1 for the reference, 0 with no death, and null where status says that no one ratio holds.
 --   lower [DOUBLE] Lower 95% limit of the ratio.
 --   upper [DOUBLE] Upper 95% limit of the ratio.
 --   p_value [DOUBLE] Two-sided Wald test of the ratio.
 --   adjusted_for [VARCHAR] Those of age and sex that the data have.
+--   proportional_p [DOUBLE] Score test of a ratio that changes with time. Under 0.01, see subgroups.period_hazards.
+--   status [VARCHAR] estimated, reference, no deaths, not proportional, no reference, or why the model has no solution.
 
 -- A Python step fills this table.

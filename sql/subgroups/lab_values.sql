@@ -1,4 +1,4 @@
--- subgroups.lab_values: view, version 2, compiled from models/subgroups/traits.py
+-- subgroups.lab_values: view, version 2, compiled from models/subgroups/labs.py
 -- The lab values that are compared: one per index disease, person, test and unit.
 -- Reads: store.persons, work.subgroup_lab_results, work.subgroup_lab_tests
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.

@@ -1,4 +1,4 @@
--- subgroups.labs: table, version 1, compiled from models/subgroups/traits.py
+-- subgroups.labs: table, version 2, compiled from models/subgroups/labs.py
 -- Each cluster's lab values near the index date against those of the rest of its index disease.
 --   index_code [VARCHAR] The index disease: a code, or the name of a code list or cohort.
 --   method [VARCHAR] vae (autoencoder with HDBSCAN, as published) or lca (latent class analysis).
@@ -12,9 +12,12 @@
 --   upper_quartile [DOUBLE] Third quartile in the cluster.
 --   overall_median [DOUBLE] Median of all persons of the index disease.
 --   u_statistic [DOUBLE] Mann-Whitney U: pairs in which the cluster's value is the larger, with ties as half.
---   effect_size [DOUBLE] Chance that a value of the cluster exceeds one of the rest; 0.5 is no difference.
---   p_value [DOUBLE] Two-sided Mann-Whitney test, corrected for ties and continuity.
+--   effect_size [DOUBLE] Chance that a member's value exceeds another's of the same sex and age; 0.5 is no difference.
+--   p_value [DOUBLE] Two-sided Mann-Whitney test within sex and age group (van Elteren's).
 --   q_value [DOUBLE] Benjamini-Hochberg q-value over every row of this method, across all index diseases.
 --   significant [BOOLEAN] Whether q_value is under the study's fdr.
+--   adjusted_for [VARCHAR] Those of age and sex that were held equal in the comparison, or nothing.
+--   crude_effect_size [DOUBLE] The effect size with no regard to age and sex, as published.
+--   crude_p_value [DOUBLE] The plain Mann-Whitney test, corrected for ties and continuity.
 
 -- A Python step fills this table.

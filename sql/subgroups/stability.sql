@@ -1,5 +1,5 @@
--- subgroups.stability: table, version 1, compiled from models/subgroups/clusters.py
--- The consensus test of every cluster that was found, also of those that failed it and became outliers.
+-- subgroups.stability: table, version 2, compiled from models/subgroups/clusters.py
+-- The stability of every cluster that was found, also of those that are unstable and became outliers.
 --   index_code [VARCHAR] The index disease: a code, or the name of a code list or cohort.
 --   method [VARCHAR] vae (autoencoder with HDBSCAN, as published) or lca (latent class analysis).
 --   cluster [INTEGER] The cluster's number, which it keeps from one refresh to the next; -1 for outliers.
@@ -8,5 +8,8 @@
 --   expected_consensus [DOUBLE] The consensus of a random set of persons.
 --   p_value [DOUBLE] Permutation p-value of the consensus; null for a cluster that holds everyone.
 --   p_value_kind [VARCHAR] permutations, or upper bound or lower bound where a bound settled the test.
+--   jaccard [DOUBLE] Mean Jaccard index of the cluster with its best match in each subsample.
+--   resamples [INTEGER] Subsamples that were clustered.
+--   stable [BOOLEAN] Whether consensus and jaccard reach min_stability, and p_value is under consensus_alpha.
 
 -- A Python step fills this table.

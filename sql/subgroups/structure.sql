@@ -1,13 +1,15 @@
--- subgroups.structure: table, version 1, compiled from models/subgroups/clusters.py
--- Whether an index disease has more structure than uneven coding explains. Where it has not, its clusters are no findings.
+-- subgroups.structure: table, version 2, compiled from models/subgroups/clusters.py
+-- Whether an index disease has more structure than age, sex, year, site, one severity and uneven coding explain. Where it has not, it is not clustered.
 --   index_code [VARCHAR] The index disease: a code, or the name of a code list or cohort.
 --   supported [BOOLEAN] Whether bic_gain is over threshold.
 --   classes [INTEGER] Number of latent classes with the best BIC.
 --   bic_gain [DOUBLE] How much lower the BIC is with that many classes than with one.
---   shuffled_mean [DOUBLE] Mean gain on shuffles that keep each person's code count and each code's prevalence.
+--   shuffled_mean [DOUBLE] Mean gain on shuffles that keep what allowed_for names; null if none was needed.
 --   shuffled_min [DOUBLE] Least gain on a shuffle.
 --   shuffled_max [DOUBLE] Greatest gain on a shuffle.
 --   threshold [DOUBLE] The gain that is clearly beyond the shuffles'.
+--   shuffles [INTEGER] Shuffles that were needed to settle the verdict.
+--   allowed_for [VARCHAR] What the shuffles keep, of age, sex, year, the site's column, severity and number of codes.
 --   agreement [DOUBLE] Adjusted Rand index of vae against lca, among persons who are an outlier in neither.
 
 -- A Python step fills this table.

@@ -1,4 +1,4 @@
--- subgroups.summary: table, version 2, compiled from models/subgroups/traits.py
+-- subgroups.summary: table, version 3, compiled from models/subgroups/traits.py
 -- One row per cluster, and one for the outliers. Clusters are findings only where supported is true.
 -- Reads: subgroups.stability, subgroups.structure, work.subgroup_markers, work.subgroup_sizes
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
@@ -13,6 +13,7 @@
 --   codes_per_person [DOUBLE] Mean number of distinct diagnoses in the window, with the index disease.
 --   mean_age [DOUBLE] Mean age at the index date.
 --   women [BIGINT] Women in the cluster.
+--   jaccard [DOUBLE] Mean Jaccard index of the cluster with its best match in each subsample.
 
 WITH subgroup_sizes_by_index_code AS (
   SELECT index_code, SUM(codes_per_person * persons) / SUM(persons) AS usual_codes
@@ -63,7 +64,8 @@ SELECT
   structure_rows.supported,
   subgroup_sizes.codes_per_person,
   subgroup_sizes.mean_age,
-  subgroup_sizes.women
+  subgroup_sizes.women,
+  stability_rows.jaccard
 FROM work.subgroup_sizes
 INNER JOIN subgroup_sizes_by_index_code ON subgroup_sizes.index_code = subgroup_sizes_by_index_code.index_code
 INNER JOIN structure_rows ON subgroup_sizes.index_code = structure_rows.index_code

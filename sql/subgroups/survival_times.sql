@@ -1,6 +1,6 @@
--- subgroups.survival_times: view, version 2, compiled from models/subgroups/outcomes.py
+-- subgroups.survival_times: view, version 3, compiled from models/subgroups/outcomes.py
 -- Each person's follow-up from both origins. Empty where the source has no dates.
--- Reads: store.persons, subgroups.cohort
+-- Reads: work.subgroup_follow_up
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
 --   person_id [TEXT] The person's id, exactly as given.
@@ -10,21 +10,6 @@
 --   days [BIGINT] Days from the origin to death or the end of follow-up.
 --   event [BOOLEAN] Whether follow-up ends in death.
 
-WITH cohort_joined AS (
-  SELECT
-    cohort.index_code,
-    cohort.person_key,
-    cohort.person_id,
-    cohort.index_date,
-    cohort.window_end,
-    cohort.sex,
-    cohort.age,
-    cohort.age_band,
-    persons.death_date,
-    persons.followed_to
-  FROM subgroups.cohort
-  INNER JOIN store.persons ON cohort.person_key = persons.person_key
-)
 SELECT
   index_code,
   person_key,
@@ -34,7 +19,7 @@ SELECT
   'landmark' AS origin,
   DATE_DIFF('DAY', window_end, followed_to) AS days,
   COALESCE(death_date <= followed_to, FALSE) AS event
-FROM cohort_joined
+FROM work.subgroup_follow_up
 WHERE followed_to >= window_end
 UNION ALL
 SELECT
@@ -46,5 +31,5 @@ SELECT
   'index' AS origin,
   DATE_DIFF('DAY', index_date, followed_to) AS days,
   COALESCE(death_date <= followed_to, FALSE) AS event
-FROM cohort_joined
+FROM work.subgroup_follow_up
 WHERE followed_to >= index_date

@@ -1,4 +1,4 @@
--- work.export_subgroups_stability: view, version 1, compiled from models/subgroups/exports.py
+-- work.export_subgroups_stability: view, version 2, compiled from models/subgroups/exports.py
 -- The rows of the index diseases whose structure is supported.
 -- Reads: subgroups.stability, subgroups.structure
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
@@ -9,6 +9,9 @@
 --   expected_consensus [DOUBLE] The consensus of a random set of persons.
 --   p_value [DOUBLE] Permutation p-value of the consensus; null for a cluster that holds everyone.
 --   p_value_kind [TEXT] permutations, or upper bound or lower bound where a bound settled the test.
+--   jaccard [DOUBLE] Mean Jaccard index of the cluster with its best match in each subsample.
+--   resamples [INT] Subsamples that were clustered.
+--   stable [BOOLEAN] Whether consensus and jaccard reach min_stability, and p_value is under consensus_alpha.
 
 WITH structure_filtered AS (
   SELECT *
@@ -23,6 +26,9 @@ SELECT
   stability.consensus,
   stability.expected_consensus,
   stability.p_value,
-  stability.p_value_kind
+  stability.p_value_kind,
+  stability.jaccard,
+  stability.resamples,
+  stability.stable
 FROM subgroups.stability
 SEMI JOIN structure_filtered ON stability.index_code = structure_filtered.index_code

@@ -1,4 +1,4 @@
--- work.export_subgroups_summary: view, version 1, compiled from models/subgroups/exports.py
+-- work.export_subgroups_summary: view, version 2, compiled from models/subgroups/exports.py
 -- The clusters. A label is kept only if each diagnosis that it names has a count that may be shown.
 -- Reads: subgroups.contingency, subgroups.summary
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
@@ -13,6 +13,7 @@
 --   codes_per_person [DOUBLE] Mean number of distinct diagnoses in the window, with the index disease.
 --   mean_age [DOUBLE] Mean age at the index date.
 --   women [BIGINT] Women in the cluster.
+--   jaccard [DOUBLE] Mean Jaccard index of the cluster with its best match in each subsample.
 
 WITH contingency_filtered AS (
   SELECT *
@@ -42,6 +43,7 @@ summary_with_label AS (
     summary.codes_per_person,
     summary.mean_age,
     summary.women,
+    summary.jaccard,
     summary_distinct.tells
   FROM subgroups.summary
   LEFT OUTER JOIN summary_distinct

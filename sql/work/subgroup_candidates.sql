@@ -1,6 +1,6 @@
--- work.subgroup_candidates: view, version 2, compiled from models/subgroups/cohorts.py
+-- work.subgroup_candidates: view, version 3, compiled from models/subgroups/cohorts.py
 -- Everyone with an index disease, and the first rule that leaves them out.
--- Reads: settings.subgroups, store.persons, work.subgroup_onsets
+-- Reads: settings.subgroups, store.coverage, store.persons, work.subgroup_onsets
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
 --   person_id [TEXT] The person's id, exactly as given.
@@ -10,33 +10,55 @@
 --   age [BIGINT] Age in completed years at the index date.
 --   failed_step [TINYINT] The first step of subgroups.attrition that the person fails; null if there is none.
 
-SELECT
-  subgroup_onsets.index_code,
-  subgroup_onsets.person_key,
-  persons.person_id,
-  subgroup_onsets.index_date,
-  persons.sex,
-  CAST(CAST(subgroup_onsets.index_date AS TIMESTAMP) + TO_MONTHS(subgroups.window_months) AS DATE) AS window_end,
-  COALESCE(
-    EXTRACT(year FROM subgroup_onsets.index_date) - EXTRACT(year FROM persons.birth_date) - CAST(EXTRACT(month FROM subgroup_onsets.index_date) * 100 + EXTRACT(day FROM subgroup_onsets.index_date) < EXTRACT(month FROM persons.birth_date) * 100 + EXTRACT(day FROM persons.birth_date) AS INT),
+WITH onsets_in_periods AS (
+  SELECT
+    subgroup_onsets.index_code,
+    subgroup_onsets.person_key,
+    subgroup_onsets.index_date,
     subgroup_onsets.stay_age,
+    coverage.observed_from,
+    coverage.observed_to,
+    coverage.followed_to
+  FROM work.subgroup_onsets
+  LEFT OUTER JOIN store.coverage
+    ON subgroup_onsets.person_key = coverage.person_key
+    AND subgroup_onsets.index_date BETWEEN coverage.observed_from AND coverage.observed_to
+)
+SELECT
+  onsets_in_periods.index_code,
+  onsets_in_periods.person_key,
+  persons.person_id,
+  onsets_in_periods.index_date,
+  persons.sex,
+  CAST(CAST(onsets_in_periods.index_date AS TIMESTAMP) + TO_MONTHS(subgroups.window_months) AS DATE) AS window_end,
+  COALESCE(
+    EXTRACT(year FROM onsets_in_periods.index_date) - EXTRACT(year FROM persons.birth_date) - CAST(EXTRACT(month FROM onsets_in_periods.index_date) * 100 + EXTRACT(day FROM onsets_in_periods.index_date) < EXTRACT(month FROM persons.birth_date) * 100 + EXTRACT(day FROM persons.birth_date) AS INT),
+    onsets_in_periods.stay_age,
     CASE WHEN NOT subgroups.dated THEN persons.age END
   ) AS age,
   CASE
     WHEN NOT subgroups.dated THEN NULL
-    WHEN subgroup_onsets.index_date IS NULL
-    OR subgroup_onsets.index_date < subgroups.index_start
-    OR subgroup_onsets.index_date >= subgroups.index_end THEN 2
-    WHEN persons.observed_from IS NULL
-    OR CAST(CAST(subgroup_onsets.index_date AS TIMESTAMP) + TO_MONTHS(-(
-      subgroups.washout_months
-    )) AS DATE) < persons.observed_from THEN 3
+    WHEN onsets_in_periods.index_date IS NULL
+    OR onsets_in_periods.index_date < subgroups.index_start
+    OR onsets_in_periods.index_date >= subgroups.index_end THEN 2
+    WHEN NOT (
+      COALESCE(
+        onsets_in_periods.observed_from <= CAST(CAST(onsets_in_periods.index_date AS TIMESTAMP) + TO_MONTHS(-(
+          subgroups.washout_months
+        )) AS DATE),
+        FALSE
+      )
+      OR COALESCE(
+        onsets_in_periods.observed_from <= CAST(CAST(persons.birth_date AS TIMESTAMP) + INTERVAL '31' DAY AS DATE),
+        FALSE
+      )
+    ) THEN 3
     WHEN DATE_DIFF(
       'DAY',
       subgroups.last_day,
-      CAST(CAST(subgroup_onsets.index_date AS TIMESTAMP) + TO_MONTHS(subgroups.window_months) AS DATE)
+      CAST(CAST(onsets_in_periods.index_date AS TIMESTAMP) + TO_MONTHS(subgroups.window_months) AS DATE)
     ) > 1 THEN 4
   END AS failed_step
-FROM work.subgroup_onsets
-INNER JOIN store.persons ON subgroup_onsets.person_key = persons.person_key
+FROM onsets_in_periods
+INNER JOIN store.persons ON onsets_in_periods.person_key = persons.person_key
 CROSS JOIN settings.subgroups

@@ -1,4 +1,4 @@
--- work.subgroup_lab_ranks: view, version 2, compiled from models/subgroups/traits.py
+-- work.subgroup_lab_ranks: view, version 2, compiled from models/subgroups/labs.py
 -- Each value's rank within its index disease and test.
 -- Reads: subgroups.lab_values
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.

@@ -1,4 +1,4 @@
--- work.subgroup_lab_results: portable table, version 2, compiled from models/subgroups/traits.py
+-- work.subgroup_lab_results: portable table, version 2, compiled from models/subgroups/labs.py
 -- Each person's results of each test on the day nearest the index date; of two such days, the earlier.
 -- Reads: settings.subgroup_labs, store.labs, work.subgroup_eligible
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.

@@ -1,4 +1,4 @@
--- work.subgroup_lab_tests: table, version 2, compiled from models/subgroups/traits.py
+-- work.subgroup_lab_tests: table, version 2, compiled from models/subgroups/labs.py
 -- The commonest tests of each index disease.
 -- Reads: settings.subgroup_labs, work.subgroup_lab_results
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.

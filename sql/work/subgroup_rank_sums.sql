@@ -1,4 +1,4 @@
--- work.subgroup_rank_sums: table, version 2, compiled from models/subgroups/traits.py
+-- work.subgroup_rank_sums: table, version 2, compiled from models/subgroups/labs.py
 -- What the Mann-Whitney test needs, where the cluster and the rest both have enough values.
 -- Reads: settings.subgroup_labs, subgroups.members, work.subgroup_lab_ranks
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.

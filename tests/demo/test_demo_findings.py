@@ -2,7 +2,7 @@
 
 import pandas as pd
 import pytest
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import adjusted_rand_score, roc_auc_score
 
 import comorbase
 from comorbase.demo.world import PLANTED
@@ -42,6 +42,14 @@ def test_both_methods_find_the_classes(con, demo):
     assert len(groups) == 4
     for _, members in groups:
         assert_clusters_match(members, 0.85)
+
+
+@pytest.mark.parametrize("disease", ["J45", "I48"])
+def test_the_autoencoder_finds_whole_classes(con, demo, disease):
+    query = """FROM subgroups.members JOIN read_parquet(?) USING (index_code, person_id)
+        WHERE method = 'vae' AND index_code = ?"""
+    members = con.execute(query, [str(demo / "truth" / "classes.parquet"), disease]).df()
+    assert adjusted_rand_score(members["class"], members.cluster) >= 0.8
 
 
 @pytest.mark.parametrize("outcome", PLANTED["diabetes"]["outcomes"])

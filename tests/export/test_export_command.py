@@ -120,7 +120,7 @@ def test_clusters_without_structure_are_not_described(out):
     tables = exported.tables(out)
     assert tables["subgroups.structure"].set_index("index_code").supported.to_dict() == {"I48": "false", "J45": "true"}
     assert set(tables["subgroups.contingency"].index_code) == set(tables["subgroups.labs"].index_code) == {"J45"}
-    assert ">I48 " not in exported.report(out) and "No more than uneven coding" in exported.report(out)
+    assert ">I48 " not in exported.report(out) and "No subgroups" in exported.report(out)
 
 
 def test_the_methods_give_the_settings_that_ran_and_not_later_edits(study, tmp_path):

@@ -68,7 +68,7 @@ def test_each_rule_leaves_out_whom_it_should(con):
     assert rows(con, "SELECT rule, persons FROM subgroups.attrition WHERE index_code = 'J45' ORDER BY step") == [
         ("Has the index disease", 8),
         ("First record on or after 2011-01-01 and before 2016-01-01", 6),
-        ("Covered for 24 months before it", 5),
+        ("Covered for 24 months before it, or from birth", 5),
         ("The data run for 48 months from it", 4),
     ]
     query = "SELECT person_id, index_date, age, age_band FROM subgroups.cohort WHERE index_code = 'J45' ORDER BY 1"
@@ -156,3 +156,45 @@ def test_mixed_systems_are_skipped_without_a_crosswalk_and_joined_with_one(tmp_p
 def test_mistakes_name_the_key(tmp_path, keys, calendar, message):
     with pytest.raises(UserError, match=message):
         build(tmp_path, f'[subgroups]\n{keys}\n[source]\npath = "data"\ncalendar = "{calendar}"', diagnoses=DIAGNOSES)
+
+
+@pytest.mark.parametrize(("follow_to", "days"), [("coverage", 364), ("last_encounter", 1096)])
+def test_children_covered_from_birth_count_and_a_gap_restarts_the_washout_and_ends_follow_up(tmp_path, follow_to, days):
+    lives = {  # birth, and periods of coverage
+        "infant": ("2011-09-01", "2011-09-01 2019-06-30"),
+        "registered_late": ("2011-09-01", "2011-09-20 2019-06-30"),
+        "moved_in": ("2011-01-01", "2011-09-01 2019-06-30"),
+        "returned": ("1950-01-01", "2000-01-01 2009-12-31", "2011-01-01 2019-06-30"),
+        "abroad": ("1950-01-01", "2000-01-01 2011-12-01", "2013-01-01 2019-06-30"),
+        "leaves": ("1950-01-01", "2000-01-01 2012-12-30", "2014-01-01 2019-06-30"),
+    }
+    con = build(
+        tmp_path,
+        f'[subgroups]\nindex_codes = ["J45"]\nfollow_to = "{follow_to}"\n{SOURCE}',
+        persons=[{"person_id": who, "sex": "F", "birth_date": life[0]} for who, life in lives.items()],
+        coverage=[
+            dict(zip(("person_id", "observed_from", "observed_to"), (who, *period.split()), strict=True))
+            for who, life in lives.items()
+            for period in life[1:]
+        ],
+        diagnoses=[{"person_id": who, "code": "J45", "date": "2012-01-01"} for who in lives]
+        + [{"person_id": "leaves", "code": "I10", "date": "2015-01-01"}],
+    )
+    assert rows(con, "SELECT list(person_id ORDER BY person_id) FROM subgroups.cohort") == [
+        (["infant", "leaves", "registered_late"],)
+    ]
+    assert rows(con, "SELECT origin, days FROM subgroups.survival_times WHERE person_id = 'leaves'") == [
+        ("index", days)
+    ]
+    assert rows(con, "SELECT age_band, persons FROM subgroups.registry_demographics ORDER BY 1") == [
+        ("0-9", 3),
+        ("60-69", 3),
+    ]
+
+
+def test_profiles_can_be_held_to_the_registrys_commonest_categories(tmp_path):
+    held = {"J45": "abcd", "I10": "aefg", "E11": "bef", "K21": "ab"}
+    diagnoses = [{"person_id": person, "code": code} for code, persons in held.items() for person in persons]
+    study = '[subgroups]\nindex_codes = ["J45"]\nprofile_commonest = 3\n[source]\npath = "data"\ncalendar = "none"'
+    con = build(tmp_path, study, diagnoses=diagnoses)
+    assert rows(con, "SELECT feature FROM subgroups.features ORDER BY 1") == [("E11",), ("I10",)]

@@ -27,7 +27,7 @@ def test_the_classes_of_dysrhythmia_differ_in_hospital_mortality(shared, tmp_pat
     assert clusters.persons.sum() == len(stays)
     assert clusters.hospital_deaths.sum() == (stays.dc_status == "dead").sum()
     assert clusters.supported.all()
-    assert clusters.hospital_mortality.iloc[0] < 0.02 and clusters.hospital_mortality.iloc[-1] > 0.15
+    assert clusters.hospital_mortality.iloc[0] < 0.03 and clusters.hospital_mortality.iloc[-1] > 0.15
     assert "518" in clusters.label.iloc[-1]  # respiratory failure
 
 

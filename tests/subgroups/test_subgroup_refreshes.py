@@ -51,7 +51,9 @@ def test_an_interrupted_run_keeps_its_diseases_and_ends_like_one_on_many_cores(t
     comorbase.refresh(other, quiet=True)
     assert len(read(path)) == 1600 and read(path) == read(other)
     assert read(path, "FROM subgroups.models ORDER BY ALL") == read(other, "FROM subgroups.models ORDER BY ALL")
-    assert read(path, "SELECT count(*) FROM meta.notes WHERE message LIKE '%no dates%'") == [(3,)]
+    assert read(path, "SELECT count(*) FROM meta.steps WHERE step LIKE 'subgroups%' AND skipped LIKE '%no dates%'") == [
+        (2,)
+    ]
 
     write_study(tmp_path / "stopped", study("fdr = 0.05\nage_band_years = 5\nlab_tests = 3", "threads = 1"))
     ran = comorbase.refresh(path, quiet=True).ran

@@ -108,17 +108,29 @@ def followed():
 
 
 def test_cox_ratios_are_those_of_lifelines_and_remove_the_effect_of_age(followed):
-    ours = group_hazards(followed).set_index("cluster")
+    ours = group_hazards(followed)[0].set_index("cluster")
     design = followed.assign(a=followed.cluster == -1, b=followed.cluster == 1, sex=followed.sex == "M")
     direct = CoxPHFitter().fit(design.drop(columns="cluster"), "days", "event").summary
-    assert list(ours.hazard_ratio) == pytest.approx([direct["exp(coef)"]["a"], 1, direct["exp(coef)"]["b"]])
+    assert list(ours.hazard_ratio) == pytest.approx([direct["exp(coef)"]["a"], 1, direct["exp(coef)"]["b"]], rel=1e-4)
     assert ours.lower[1] < 1 < ours.upper[1] and ours.lower[-1] < np.exp(0.7) < ours.upper[-1]
     assert set(ours.reference) == {0} and set(ours.adjusted_for) == {"age, sex"}
 
 
 def test_cox_ratios_with_no_deaths_in_a_cluster_one_sex_and_no_ages(followed):
     t = followed.assign(sex="M", age=np.nan, event=followed.event & (followed.cluster != 0))
-    ours = group_hazards(t).set_index("cluster")
-    assert np.isnan(ours.hazard_ratio[0]) and ours.hazard_ratio[1] == 1 and ours.hazard_ratio[-1] > 0
+    ours = group_hazards(t)[0].set_index("cluster")
+    assert ours.hazard_ratio[0] == 0 and ours.hazard_ratio[1] == 1 and ours.hazard_ratio[-1] > 0
     assert set(ours.adjusted_for) == {"nothing"}
-    assert group_hazards(t.assign(event=False)).hazard_ratio.isna().all()
+    assert group_hazards(t.assign(event=False))[0].hazard_ratio.isna().all()
+
+
+def test_crossing_hazards_get_a_ratio_for_each_period_and_no_single_one():
+    rng = np.random.default_rng(0)
+    t = pd.DataFrame({"cluster": np.repeat([0, 1, 2], [3000, 2000, 1000]), "sex": "F", "age": 60})
+    used = rng.exponential(1000, len(t))  # cluster 1 has twice the hazard for a year, and then a third of it
+    life = np.where(t.cluster == 1, np.where(used < 730, used / 2, 365 + 3 * (used - 730)), used)
+    ours, periods = group_hazards(t.assign(days=np.minimum(life, 3000).round(), event=life < 3000))
+    assert ours.status.tolist() == ["reference", "not proportional", "estimated"]
+    assert ours.loc[1, ["hazard_ratio", "p_value"]].isna().all() and ours.lower[2] < 1 < ours.upper[2]
+    assert set(periods.cluster) == {1} and periods.deaths.sum() == ours.deaths[1]
+    assert periods.hazard_ratio.iloc[[0, -1]].tolist() == pytest.approx([2, 1 / 3], rel=0.15)

@@ -93,13 +93,18 @@ def cluster_marked_by(con, codes):
 
 
 def test_only_the_disease_with_classes_is_supported(con):
-    assert dict(con.execute("SELECT DISTINCT index_code, supported FROM subgroups.summary").fetchall()) == {
+    assert dict(con.execute("SELECT index_code, supported FROM subgroups.structure").fetchall()) == {
         "J45": True,
         "I48": False,
     }
-    assert con.execute("SELECT count(*) FROM meta.notes WHERE message LIKE '%in I48: %no findings%'").fetchall() == [
+    assert con.execute("SELECT count(*) FROM meta.notes WHERE message LIKE '%in I48: %no clusters%'").fetchall() == [
         (1,)
     ]
+
+
+def test_nothing_is_stored_on_the_clusters_of_a_disease_with_no_structure(con):
+    for view in ("members", "models", "latent", "summary", "hazards"):
+        assert set(frame(con, view, "true").index_code) == {"J45"}
 
 
 def test_every_person_is_counted_once_in_each_view(con):
@@ -115,9 +120,10 @@ def test_every_person_is_counted_once_in_each_view(con):
     assert frame(con, "structure").agreement[0] == pytest.approx(adjusted_rand_score(inside.vae, inside.lca))
 
 
-def test_clusters_that_fail_the_consensus_test_are_outliers(con):
+def test_clusters_that_are_not_stable_and_only_those_are_outliers(con):
     tests = frame(con, "stability", "true")
-    assert (tests.cluster == -1).any() and ((tests.cluster == -1) == (tests.p_value >= 0.001)).all()
+    unstable = (tests.p_value >= 0.001) | (tests[["consensus", "jaccard"]].min(axis=1) < 0.6)
+    assert (tests.cluster == -1).equals(unstable) and tests.stable.equals(~unstable)
     kept = tests[tests.cluster >= 0].merge(frame(con, "summary", "true"), on=["index_code", "method", "cluster"])
     assert len(kept) == (tests.cluster >= 0).sum() and (kept.persons_x == kept.persons_y).all()
 
@@ -164,7 +170,8 @@ def test_labs_are_those_of_scipy_on_the_nearest_values(con, registry, method):
     ours = frame(con, "labs", f"index_code = 'J45' AND method = '{method}'")
     assert (
         expected
-        and {(r.cluster, r.test, r.unit): (r.effect_size, r.p_value, r.median) for r in ours.itertuples()} == expected
+        and {(r.cluster, r.test, r.unit): (r.crude_effect_size, r.crude_p_value, r.median) for r in ours.itertuples()}
+        == expected
     )
     if method == "lca":
         raised = ours[ours.significant & (ours.effect_size > 0.5)]
@@ -198,7 +205,9 @@ def test_late_diagnoses_seem_to_protect_from_the_index_date_but_not_from_the_lan
 
     hazards = frame(con, "hazards", "index_code = 'J45' AND method = 'lca'").set_index(["origin", "cluster"])
     ratio = hazards.hazard_ratio
-    assert ratio["index", late] / ratio["index", plain] < 0.7
+    periods = frame(con, "period_hazards", "method = 'lca'")  # the late class cannot die early, so its ratio changes
+    assert set(periods.origin) == {"index"} and hazards.status["index", late] == "not proportional"
+    assert periods.query("cluster == @late").sort_values("first_day").hazard_ratio.iloc[0] < ratio["index", plain] / 2
     assert 0.8 < ratio["landmark", late] / ratio["landmark", plain] < 1.25
     assert 2 < ratio["landmark", harmful] / ratio["landmark", plain] < 3
 

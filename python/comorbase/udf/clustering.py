@@ -1,20 +1,23 @@
-"""Everything that is fitted to one index disease's profiles: both methods, their consensus, and the structure test."""
+"""Everything that is fitted to one index disease's profiles: the structure test, both methods and their stability."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
-from sklearn.metrics import adjusted_rand_score
 from threadpoolctl import threadpool_limits
 
-from comorbase.udf import density, lca, structure, vae
-from comorbase.udf.consensus import NOT_DRAWN, Consensus, consensus_tests
+from comorbase.udf import density, lca, stability, structure, vae
+from comorbase.udf.consensus import NOT_DRAWN, consensus_tests
+from comorbase.udf.nuisance import Background
 from comorbase.udf.profiles import distinct
 from comorbase.udf.subgroup_model import OUTLIER, encode, posterior
 
-SUBSAMPLE, VAE, LCA, SHUFFLE, PERMUTE = range(5)  # each job draws from a stream of its own
+SUBSAMPLE, VAE, LCA, SHUFFLE, PERMUTE, TRAINING = range(6)  # each job draws from a stream of its own
+BATCH = 10  # subsamples between two looks at whether more are needed
+NEIGHBOURS = 0.01  # HDBSCAN's min_samples by default, as a share of the persons
+LEAST_NEIGHBOURS = 5
 
 
 Options = Any
@@ -22,19 +25,23 @@ Options = Any
 
 
 class Partition(NamedTuple):
-    """One method's clusters, numbered from the largest, before the consensus test has its say."""
+    """One method's clusters, numbered from the largest, before the unstable ones become outliers."""
 
     labels: np.ndarray
-    tests: list[Consensus]
+    tests: list[dict[str, Any]]  # each cluster's row of subgroups.stability
     model: dict[str, Any]
 
-    def passed(self, alpha: float) -> np.ndarray:
+    def passed(self) -> np.ndarray:
         """What each label becomes: itself or OUTLIER. Indexing by OUTLIER gives OUTLIER."""
-        return np.array([OUTLIER if test.p_value >= alpha else k for k, test in enumerate(self.tests)] + [OUTLIER])
+        return np.array([k if test["stable"] else OUTLIER for k, test in enumerate(self.tests)] + [OUTLIER])
+
+    def findings(self) -> np.ndarray:
+        """Each person's stable cluster, or OUTLIER."""
+        return self.passed()[self.labels]
 
 
 class Subgrouping(NamedTuple):
-    """The result for one index disease."""
+    """The result for one index disease. It has no partitions if it was not clustered."""
 
     partitions: dict[str, Partition]
     latent: np.ndarray  # persons, 2; empty without vae
@@ -48,68 +55,81 @@ class _Fit(NamedTuple):
     points: np.ndarray = np.zeros((0, 2))
 
 
-def find_subgroups(matrix: np.ndarray, options: Options, seed: Sequence[int], threads: int = 1) -> Subgrouping:
-    """Cluster the rows of a 0/1 matrix. The result does not depend on the number of threads."""
+def find_subgroups(
+    matrix: np.ndarray, options: Options, seed: Sequence[int], threads: int = 1, background: Background | None = None
+) -> Subgrouping:
+    """Cluster the rows of a 0/1 matrix, if they have structure. The result does not depend on the number of threads."""
     profiles, rows = distinct(matrix)
 
     def stream(*job: int) -> np.random.Generator:
         return np.random.default_rng(np.random.SeedSequence(list(seed), spawn_key=job))
 
-    def resample(number: int, method: int, fit: Callable[[np.ndarray, np.random.Generator], _Fit]) -> np.ndarray:
-        drawn = stream(SUBSAMPLE, number).choice(len(rows), round(len(rows) * options.resample_share), replace=False)
-        labels = np.full(len(rows), NOT_DRAWN, np.int16)
-        labels[drawn] = fit(rows[drawn], stream(method, number)).labels[rows[drawn]]
-        return labels
-
     def by_vae(own: np.ndarray, rng: np.random.Generator) -> _Fit:
         return _vae_fit(profiles, own, options, rng, keep=own is rows)
 
     def by_lca(own: np.ndarray, rng: np.random.Generator) -> _Fit:
-        counts, classes = np.bincount(own, minlength=profiles.shape[0]), len(lca.best(search.result()).shares)
+        counts, classes = np.bincount(own, minlength=profiles.shape[0]), len(lca.best(fits).shares)
         return _lca_fit(profiles, lca.fit(profiles, counts, classes, (options.starts + 1) // 2, rng))
 
-    def tested(method: int, whole: Future[_Fit], subsamples: list[Future[np.ndarray]]) -> Partition:
-        labels, model, _ = whole.result()
-        sizes = np.bincount(labels[rows] + 1, minlength=model["clusters"].max() + 2)[1:]
-        numbers = np.append(np.where(sizes > 0, np.argsort(np.argsort(-sizes, kind="stable")), OUTLIER), OUTLIER)
-        labels, resampled = numbers[labels[rows]], np.array([job.result() for job in subsamples])
-        rng = stream(PERMUTE, method)
-        tests = consensus_tests(labels, resampled, options.permutations, options.consensus_alpha, rng)
-        return Partition(labels, tests, model | {"clusters": numbers[model["clusters"]]})
+    def tested(method: int, whole: _Fit, fit: Callable[[np.ndarray, np.random.Generator], _Fit]) -> Partition:
+        def resample(number: int) -> np.ndarray:
+            size = round(len(rows) * options.resample_share)
+            drawn = stream(SUBSAMPLE, number).choice(len(rows), size, replace=False)
+            labels = np.full(len(rows), NOT_DRAWN, np.int16)
+            labels[drawn] = fit(rows[drawn], stream(method, number)).labels[rows[drawn]]
+            return labels
 
-    # Jobs start in order and wait only for earlier ones, so any number of threads finishes.
-    pool = ThreadPoolExecutor(threads)
-    with threadpool_limits(1, "blas"):
-        try:
-            searching = (options.max_classes, options.starts)
-            search = pool.submit(lca.search, profiles, np.bincount(rows), *searching, stream(LCA))
-            wholes: dict[str, Future[_Fit]] = {}
-            partitions: dict[str, Future[Partition]] = {}
-            for name, method, fit in (("vae", VAE, by_vae), ("lca", LCA, by_lca)):
-                if name in options.methods:
-                    wholes[name] = (
-                        pool.submit(by_vae, rows, stream(VAE))
-                        if name == "vae"
-                        else pool.submit(lambda: _lca_fit(profiles, lca.best(search.result())))
-                    )
-                    subsamples = [pool.submit(resample, number, method, fit) for number in range(options.resamples)]
-                    partitions[name] = pool.submit(tested, method, wholes[name], subsamples)
-            shuffles = [
-                pool.submit(structure.shuffled_gain, matrix, *searching, stream(SHUFFLE, number))
-                for number in range(options.shuffles)
-            ]
-            found = {name: job.result() for name, job in partitions.items()}
-            fits, gains = search.result(), [job.result() for job in shuffles]
-        finally:
-            pool.shutdown(cancel_futures=True)
+        sizes = np.bincount(whole.labels[rows] + 1, minlength=whole.model["clusters"].max() + 2)[1:]
+        numbers = np.append(np.where(sizes > 0, np.argsort(np.argsort(-sizes, kind="stable")), OUTLIER), OUTLIER)
+        labels = numbers[whole.labels[rows]]
+        tests = _tests(labels, resample, options, stream(PERMUTE, method), pool)
+        return Partition(labels, tests, whole.model | {"clusters": numbers[whole.model["clusters"]]})
+
+    found, latent = {}, np.zeros((0, 2))
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads) as pool:
+        searching = (options.max_classes, options.starts)
+        fits = lca.search(profiles, np.bincount(rows), *searching, stream(LCA))
+        background = background or Background.unknown(len(rows))
+        verdict = structure.verdict(matrix, background, fits, searching, options.shuffles, stream(SHUFFLE))
+        wanted = options.methods if verdict["supported"] or options.cluster_unsupported else ()
+        if "vae" in wanted:
+            tries = list(pool.map(lambda number: by_vae(rows, stream(TRAINING, number)), range(options.trainings)))
+            whole = tries[stability.most_typical([fitted.labels[rows] for fitted in tries])]
+            found["vae"], latent = tested(VAE, whole, by_vae), whole.points[rows, :2]
+        if "lca" in wanted:
+            found["lca"] = tested(LCA, _lca_fit(profiles, lca.best(fits)), by_lca)
 
     searched = [
         {"classes": len(f.shares), "log_likelihood": f.log_likelihood, "bic": f.bic, "selected": f is lca.best(fits)}
         for f in fits
     ]
-    latent = wholes["vae"].result().points[rows, :2] if "vae" in wholes else np.zeros((0, 2))
-    verdict = structure.verdict(fits, gains) | {"agreement": _agreement(found, options.consensus_alpha)}
-    return Subgrouping(found, latent, searched, verdict)
+    return Subgrouping(found, latent, searched, verdict | {"agreement": _agreement(found)})
+
+
+def _tests(
+    labels: np.ndarray,
+    resample: Callable[[int], np.ndarray],
+    options: Options,
+    rng: np.random.Generator,
+    pool: Executor,
+) -> list[dict[str, Any]]:
+    """Cluster subsamples until more could not change which clusters are stable."""
+    if labels.max() == OUTLIER:
+        return []
+    resampled: list[np.ndarray] = []
+    recoveries: list[np.ndarray] = []
+    for first in range(0, options.resamples, BATCH):
+        resampled += pool.map(resample, range(first, min(first + BATCH, options.resamples)))
+        recoveries += [stability.recovery(labels, drawn) for drawn in resampled[first:]]
+        if options.stop_early and stability.settled(np.array(recoveries), options.min_stability, options.resamples):
+            break
+    jaccard = np.ma.masked_invalid(recoveries)[:, 0].mean(axis=0).filled(0).tolist()
+    tests = consensus_tests(labels, np.array(resampled), options.permutations, options.consensus_alpha, rng)
+    rows = []
+    for test, index in zip(tests, jaccard, strict=True):
+        stable = min(test.consensus, index) >= options.min_stability and not test.p_value >= options.consensus_alpha
+        rows.append(test._asdict() | {"jaccard": index, "resamples": len(resampled), "stable": stable})
+    return rows
 
 
 def _vae_fit(profiles: csr_array, rows: np.ndarray, options: Options, rng: np.random.Generator, keep: bool) -> _Fit:
@@ -121,13 +141,19 @@ def _vae_fit(profiles: csr_array, rows: np.ndarray, options: Options, rng: np.ra
     encoded = encode(hidden, latent, profiles[present])
     points, place = np.unique(encoded, axis=0, return_inverse=True)
     counts = np.bincount(place, persons).astype(int)
-    least = max(round(len(rows) * options.min_cluster_share), 2)
-    clusters = density.cluster_points(points, counts, least, options.min_samples)
+    # Where outliers join their neighbours and the density is a share of the persons, a sample shows the same clusters.
+    seen = counts if options.keep_outliers or options.min_samples else density.thinned(counts, rng)
+    least = max(round(seen.sum() * options.min_cluster_share), 2)
+    neighbours = options.min_samples or max(round(seen.sum() * NEIGHBOURS), LEAST_NEIGHBOURS)
+    clusters = np.full(len(points), OUTLIER)
+    clusters[seen > 0] = density.cluster_points(points[seen > 0], seen[seen > 0], least, neighbours)
+    if not options.keep_outliers:
+        clusters = density.join_nearest(points, clusters)
     labels = np.full(profiles.shape[0], OUTLIER)
     labels[present] = clusters[place]
     if not keep:
         return _Fit(labels, {})
-    reach = density.reach(points, counts, clusters, options.min_samples).round(6)
+    reach = density.reach(points, counts, clusters, options.min_samples or LEAST_NEIGHBOURS).round(6)
     model = {"hidden": hidden, "latent": latent, "points": points, "clusters": clusters, "reach": reach}
     return _Fit(labels, model, encoded)
 
@@ -138,7 +164,11 @@ def _lca_fit(profiles: csr_array, classes: lca.Classes) -> _Fit:
     return _Fit(labels, model | {"clusters": np.arange(len(classes.shares))})
 
 
-def _agreement(partitions: dict[str, Partition], alpha: float) -> float | None:
-    labels = np.array([partition.passed(alpha)[partition.labels] for partition in partitions.values()])
+def _agreement(partitions: dict[str, Partition]) -> float | None:
+    if len(partitions) < 2:
+        return None
+    from sklearn.metrics import adjusted_rand_score
+
+    labels = np.array([partition.findings() for partition in partitions.values()])
     labels = labels[:, (labels >= 0).all(axis=0)]
-    return float(adjusted_rand_score(*labels)) if len(labels) == 2 and labels.size else None
+    return float(adjusted_rand_score(*labels)) if labels.size else None

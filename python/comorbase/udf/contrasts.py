@@ -23,3 +23,14 @@ def mann_whitney(u: ArrayLike, first: ArrayLike, second: ArrayLike, ties: ArrayL
     variance = pairs / 12 * (total + 1 - ties / (total * (total - 1)))
     excess = np.maximum(np.abs(u - pairs / 2) - 0.5, 0)
     return {"effect_size": u / pairs, "p_value": wald_p(excess, np.sqrt(np.maximum(variance, 1e-12)))}
+
+
+def van_elteren(score: ArrayLike, variance: ArrayLike, weight: ArrayLike) -> dict[str, np.ndarray]:
+    """The same within strata, each weighted by 1 / (n + 1). NaN where no stratum holds both groups.
+
+    A value's score is its mid-rank in its stratum over n + 1, less a half. `score` is their sum in the first group,
+    `variance` that sum's under permutation within strata, and `weight` the sum of first * second / (n + 1).
+    """
+    score, variance, weight = np.array([score, variance, weight], float)
+    score = np.where(weight > 0, score, np.nan)
+    return {"effect_size": 0.5 + score / weight, "p_value": wald_p(score, np.sqrt(np.maximum(variance, 1e-12)))}

@@ -1,8 +1,9 @@
 """HDBSCAN on latent points, many of which are tied because persons share a profile."""
 
 import numpy as np
-from hdbscan import hdbscan
 from scipy.spatial import KDTree
+
+SAMPLE = 4000  # persons; 1% of them are enough neighbours for a density
 
 
 def cluster_points(points: np.ndarray, counts: np.ndarray, min_cluster_size: int, min_samples: int) -> np.ndarray:
@@ -11,6 +12,8 @@ def cluster_points(points: np.ndarray, counts: np.ndarray, min_cluster_size: int
     A point that enough persons share is infinitely dense, and so is a cluster whatever their number. It is repeated
     no more than that: HDBSCAN would be slow on the copies, and could put them in different clusters.
     """
+    from hdbscan import hdbscan
+
     copies = np.minimum(counts, max(min_cluster_size, min_samples + 1))
     if copies.sum() <= min_samples + 1:
         return np.full(len(points), -1)
@@ -23,6 +26,17 @@ def cluster_points(points: np.ndarray, counts: np.ndarray, min_cluster_size: int
         core_dist_n_jobs=1,
     )[0]
     return np.maximum.reduceat(labels, np.cumsum(copies) - copies)
+
+
+def thinned(counts: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The persons at each point in a random sample of at most SAMPLE."""
+    return rng.multivariate_hypergeometric(counts, SAMPLE) if counts.sum() > SAMPLE else counts
+
+
+def join_nearest(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The labels, with each outlier in the cluster of the nearest point that has one."""
+    inside = labels >= 0
+    return labels[inside][KDTree(points[inside]).query(points)[1]] if inside.any() else labels
 
 
 def reach(points: np.ndarray, counts: np.ndarray, labels: np.ndarray, min_samples: int) -> np.ndarray:

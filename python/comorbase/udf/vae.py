@@ -1,6 +1,7 @@
 """A variational autoencoder for binary profiles: one hidden layer each way, Bernoulli output, Adam.
 
-The network is so small that a framework spends its time on dispatch, so the gradients are written out.
+The network is so small that a framework spends its time on dispatch, so the gradients are written out. So are the
+products of matrices: training magnifies a difference in the last bit, and each BLAS kernel rounds in its own way.
 All weights lie in one float32 vector; `layers` gives views of it.
 """
 
@@ -44,8 +45,8 @@ class Layers(NamedTuple):
 
 
 def default_steps(persons: int) -> int:
-    """Enough steps to come within 2% of the loss of ten times as many."""
-    return int(np.clip(persons // 2, 4_000, 8_000))
+    """Longer training lowers the loss a little, but finds planted classes no better."""
+    return int(np.clip(persons // 2, 2_000, 4_000))
 
 
 def layers(features: int, hidden: int, latent: int) -> tuple[np.ndarray, Layers]:
@@ -130,6 +131,34 @@ def _exp(x: np.float32) -> np.float32:
     return y
 
 
+@njit(cache=True, fastmath=EXACT | {"contract"})
+def _product(left: np.ndarray, right: np.ndarray, out: np.ndarray) -> None:
+    """out = left @ right, with every sum in the order of its terms. Two rows take eight terms at a time."""
+    rows, terms = left.shape
+    width, whole = right.shape[1], terms - terms % 8
+    out[:] = 0
+    for i in range(0, rows - 1, 2):
+        for k in range(0, whole, 8):
+            a, b = _eight(left, i, k), _eight(left, i + 1, k)
+            for j in range(width):
+                upper, lower = out[i, j], out[i + 1, j]
+                for step in range(8):
+                    value = right[np.uint32(k + step), j]
+                    upper += a[step] * value
+                    lower += b[step] * value
+                out[i, j], out[i + 1, j] = upper, lower
+    for i in range(rows):
+        for k in range(whole if i < rows - rows % 2 else 0, terms):
+            factor = left[i, k]
+            for j in range(width):
+                out[i, j] += factor * right[k, j]
+
+
+@njit(cache=True, inline="always")
+def _eight(m: np.ndarray, i: int, k: int) -> tuple:
+    return m[i, k], m[i, k + 1], m[i, k + 2], m[i, k + 3], m[i, k + 4], m[i, k + 5], m[i, k + 6], m[i, k + 7]
+
+
 @njit(cache=True, fastmath=EXACT)
 def _gate(values: np.ndarray, by: np.ndarray) -> None:
     """Zero `values` where `by` is not positive: a ReLU's gradient."""
@@ -163,15 +192,15 @@ def _backpropagate(net: tuple, slope: tuple, sparse: tuple, batch: np.ndarray, n
             for h in range(hidden):
                 inner[b, h] += inputs[column, h]
     _rectify(inner)
-    np.dot(code, inner.T, moments)
+    _product(code, inner.T.copy(), moments)
     for k in range(latent):
         for b in range(size):
             moments[k, b] += code_bias[k, 0]
             moments[latent + k, b] = _exp((moments[latent + k, b] + code_bias[latent + k, 0]) * F(0.5))
             drawn[k, b] = moments[k, b] + moments[latent + k, b] * noise[k, b]
-    np.dot(expand, drawn, outer[:hidden])
+    _product(expand, drawn, outer[:hidden])
     _rectify(outer)
-    np.dot(outputs, outer, error)
+    _product(outputs, outer, error)
     flat = error.ravel()
     for i in range(len(flat)):
         flat[i] = share / (F(1) + _exp(-flat[i]))
@@ -179,11 +208,11 @@ def _backpropagate(net: tuple, slope: tuple, sparse: tuple, batch: np.ndarray, n
         for at in range(starts[batch[b]], starts[batch[b] + 1]):
             error[columns[at], b] -= share
 
-    np.dot(error, outer.T, d_outputs)
-    np.dot(outputs.T, error, d_outer)
+    _product(error, outer.T.copy(), d_outputs)
+    _product(outputs.T, error, d_outer)
     _gate(d_outer, outer)
-    np.dot(d_outer[:hidden], drawn.T, d_expand)
-    np.dot(expand.T, d_outer[:hidden], d_drawn)
+    _product(d_outer[:hidden], drawn.T.copy(), d_expand)
+    _product(expand.T, d_outer[:hidden], d_drawn)
     for k in range(latent):
         mean_total, spread_total = F(0), F(0)
         for b in range(size):
@@ -194,8 +223,8 @@ def _backpropagate(net: tuple, slope: tuple, sparse: tuple, batch: np.ndarray, n
             mean_total += d_mean
             spread_total += d_spread
         d_code_bias[k, 0], d_code_bias[latent + k, 0] = mean_total, spread_total
-    np.dot(d_moments, inner, d_code)
-    np.dot(d_moments.T, code, d_inner)
+    _product(d_moments, inner, d_code)
+    _product(d_moments.T, code, d_inner)
     _gate(d_inner, inner)
     flat = d_inputs.ravel()
     for i in range(len(flat)):

@@ -14,7 +14,7 @@ MOST_POINTS = 6000
 
 def _codes(label: object) -> str:
     """The codes of a label, without their titles."""
-    return ", ".join(re.findall(r"(?:^|; )([A-Z]?\d[\w.]*)", label)) or label if isinstance(label, str) else ""
+    return ", ".join(re.findall(r"(?:^|; )([A-Z_]*\d[\w.]*)", label)) or label if isinstance(label, str) else ""
 
 
 def _names(summary: pd.DataFrame) -> dict[int, str]:
@@ -32,7 +32,7 @@ def _named(rows: pd.DataFrame, summary: pd.DataFrame) -> tuple[pd.DataFrame, dic
 
 def structure(rows: pd.DataFrame) -> Figure:
     """subgroups.structure: each disease's gain in BIC, beside what it would take to be clearly beyond the shuffles."""
-    names = {"bic_gain": "The data", "threshold": "Needed to be beyond uneven coding"}
+    names = {"bic_gain": "The data", "threshold": "Needed to be beyond the shuffles"}
     long = rows.rename(columns=names).melt("index_code", list(names.values()))
     colours = dict(zip(names.values(), (theme.COLOURS[0], theme.GREY), strict=True))
     return basic.bars(long, "index_code", "value", "Gain in BIC over one class", "variable", colours=colours)
@@ -123,7 +123,13 @@ def survival(rows: pd.DataFrame, summary: pd.DataFrame, origin: str, coarse: boo
 
 
 def hazards(rows: pd.DataFrame, summary: pd.DataFrame) -> Figure:
-    """subgroups.hazards."""
+    """subgroups.hazards. A cluster whose ratio changes with time has its ratios elsewhere, by period."""
     rows, _ = _named(rows, summary)
-    names = rows["name"].mask(rows["cluster"] == rows["reference"], rows["name"].astype("string") + " (reference)")
-    return basic.forest(rows.assign(name=names), "name", "hazard_ratio", "Hazard ratio of death")
+    status = (
+        rows.reindex(columns=["status"])["status"]
+        .astype("string")
+        .mask(rows["cluster"] == rows["reference"], "reference")
+    )
+    remark = (" (" + status.mask(status == "estimated") + ")").fillna("")
+    rows = rows.assign(name=rows["name"].astype("string") + remark)
+    return basic.forest(rows, "name", "hazard_ratio", "Hazard ratio of death")

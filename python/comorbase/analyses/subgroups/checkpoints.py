@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from comorbase.analyses.subgroups.settings import Clustering
+from comorbase.udf.nuisance import Background
 from comorbase.udf.subgroup_model import dump
 
 
@@ -20,18 +21,25 @@ def path_of(folder: Path, index_code: str) -> Path:
 
 
 def fit_into(
-    folder: Path, index_code: str, bits: np.ndarray, features: int, options: Clustering, seed: int, threads: int
+    folder: Path,
+    index_code: str,
+    bits: np.ndarray,
+    features: int,
+    background: Background,
+    options: Clustering,
+    seed: int,
+    threads: int,
 ) -> str:
     """Fit the profiles, whose rows are packed into bits. A disease's draws do not depend on the other diseases."""
     from comorbase.udf.clustering import find_subgroups
 
     matrix = np.unpackbits(bits, axis=1, count=features)
-    found = find_subgroups(matrix, options, [seed, int(_digest(index_code), 16)], threads)
+    found = find_subgroups(matrix, options, [seed, int(_digest(index_code), 16)], threads, background)
     partitions = {
         method: {
             "labels": partition.labels,
-            "passed": partition.passed(options.consensus_alpha),
-            "tests": [test._asdict() for test in partition.tests],
+            "passed": partition.passed(),
+            "tests": partition.tests,
             "model": partition.model,
         }
         for method, partition in found.partitions.items()

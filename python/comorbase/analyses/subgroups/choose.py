@@ -1,6 +1,6 @@
 """Turn [subgroups] into the settings tables: the index diseases, the features and the rules."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from comorbase.analyses.codes.members import members
@@ -15,6 +15,8 @@ from comorbase.sqltext import literal
 
 
 class Code(NamedTuple):
+    """One of the data's codes in one of its categories."""
+
     code_key: int
     system: str
     code: str
@@ -25,12 +27,12 @@ class Code(NamedTuple):
 
 @step(
     "subgroups.choose",
-    reads="store.source store.persons store.codes store.diagnoses codes.categories",
+    reads="store.source store.persons store.codes store.diagnoses codes.categories work.code_categories",
     writes=[
         "settings.subgroups settings.subgroup_diseases settings.subgroup_index_codes",
         "settings.subgroup_entries settings.subgroup_features settings.subgroup_rules",
     ],
-    keys="index_codes commonest cohort all_chapters exclude_codes split_codes study.codes",
+    keys="index_codes commonest cohort all_chapters exclude_codes split_codes profile_commonest study.codes",
     adapt=with_cohort,
 )
 def choose(ctx: Context[Subgroups]) -> None:
@@ -46,16 +48,29 @@ def choose(ctx: Context[Subgroups]) -> None:
             "The data mix ICD-9 and ICD-10, so the clusters would be coding eras. "
             "Give [source] crosswalk, the CMS GEM file from ICD-9 to ICD-10."
         )
-    query = """SELECT code_key, codes.system, code, analysis_category, categories.title, o_to_z
-        FROM store.codes JOIN codes.categories ON categories.category = analysis_category ORDER BY code_key"""
+    query = """SELECT code_key, codes.system, code, held.category, categories.title, o_to_z
+        FROM store.codes JOIN work.code_categories AS held USING (code_key)
+        JOIN codes.categories ON categories.category = held.category ORDER BY code_key, held.category"""
     codes = [Code(*row) for row in ctx.rows(query)]
     usable = [code for code in codes if options.all_chapters or not code.o_to_z]
     if options.exclude_codes is not None:
         excluded = {member.code_key for member in members(ctx, options.exclude_codes, "[subgroups] exclude_codes")}
         usable = [code for code in usable if code.code_key not in excluded]
-    _write_features(ctx, usable, _splits(options, system, codes), system)
+    profiled = usable
+    if options.profile_commonest:
+        commonest = set(_commonest(ctx, usable, options.profile_commonest))
+        profiled = [code for code in usable if code.category in commonest]
+    _write_features(ctx, profiled, _splits(options, system, codes), system)
     _write_diseases(ctx, options, system, codes, usable)
     _write_rules(ctx, options, calendar)
+
+
+def _commonest(ctx: Context, codes: list[Code], count: int) -> list[str]:
+    """Those of the codes' categories that the most persons of the registry have."""
+    query = """SELECT category FROM store.diagnoses JOIN work.code_categories USING (code_key)
+        WHERE category IN (SELECT unnest(?::VARCHAR[]))
+        GROUP BY ALL ORDER BY count(DISTINCT person_key) DESC, category LIMIT ?"""
+    return [name for (name,) in ctx.rows(query, [sorted({code.category for code in codes}), count])]
 
 
 def _splits(options: Subgroups, system: str, codes: list[Code]) -> list[str]:
@@ -78,15 +93,19 @@ def _splits(options: Subgroups, system: str, codes: list[Code]) -> list[str]:
 
 
 def _write_features(ctx: Context, codes: list[Code], splits: list[str], system: str) -> None:
+    """A code counts in the narrowest of its categories only: two that share a code would seem to go together."""
+    sizes = Counter(code.category for code in codes)
+    narrowest = {code.code_key: code for code in sorted(codes, key=lambda code: -sizes[code.category])}
+    split = {code.category for code in narrowest.values() if code.code.startswith(tuple(splits))}
     rows = []
-    for code in codes:
+    for _, code in sorted(narrowest.items()):
         own = next(filter(code.code.startswith, splits), None)
         rows.append(
             {
                 "code_key": code.code_key,
                 "feature": own or code.category,
                 "title": look_up(system, own, {})[1] if own else code.category_title,
-                "split": any(split.startswith(code.category) for split in splits),
+                "split": code.category in split,
             }
         )
     ctx.write("settings.subgroup_features", rows)
@@ -100,7 +119,7 @@ def _write_diseases(ctx: Context, options: Subgroups, system: str, codes: list[C
 
     diseases: dict[str, tuple[str | None, list[int]]] = {}
     for entry in options.index_codes or []:
-        name = index_name(entry)
+        name = entry if entry in by_category else index_name(entry)
         if entry not in ctx.study.codes and name in by_category:  # with a crosswalk, this finds both systems' codes
             diseases[name] = titles[name], by_category[name]
         else:
@@ -116,11 +135,7 @@ def _write_diseases(ctx: Context, options: Subgroups, system: str, codes: list[C
             FROM cohorts.members WHERE cohort = {literal(options.cohort)} AND entry = 1""",
         )
     if not diseases:
-        query = """SELECT analysis_category FROM store.diagnoses JOIN store.codes USING (code_key)
-            WHERE analysis_category IN (SELECT unnest(?::VARCHAR[]))
-            GROUP BY ALL ORDER BY count(DISTINCT person_key) DESC, analysis_category LIMIT ?"""
-        commonest = ctx.rows(query, [sorted({code.category for code in usable}), options.commonest])
-        diseases = {name: (titles[name], by_category[name]) for (name,) in commonest}
+        diseases = {name: (titles[name], by_category[name]) for name in _commonest(ctx, usable, options.commonest)}
 
     ctx.write(
         "settings.subgroup_diseases",
@@ -140,7 +155,7 @@ def _write_rules(ctx: Context, options: Subgroups, calendar: str) -> None:
         start, end = options.index_start, options.index_end
         limits = " and ".join([f"on or after {start}"] * bool(start) + [f"before {end}"] * bool(end))
         rules.append(f"First record {limits or 'has a date'}")
-        rules.append(f"Covered for {options.washout_months} months before it")
+        rules.append(f"Covered for {options.washout_months} months before it, or from birth")
     else:
         ctx.note("subgroups", "The source has no dates, so all of a person's diagnoses count, with no washout.")
     if calendar == "shared":

@@ -32,6 +32,8 @@ def _prevalences(rows: pd.DataFrame) -> tuple[pd.Series, ...]:
 
 NOTES = (
     "the clusters are no findings",
+    "there are no clusters",
+    "No cluster is stable",
     "may have more latent classes",
     "diagnoses count, with no washout",
 )
@@ -42,6 +44,7 @@ VIEWS: Declarations = {
     "subgroups.diseases": Protection("index_code title", Count("persons"), Label("features")),
     "subgroups.attrition": Protection("index_code step rule", Count("persons")),
     "subgroups.demographics": Protection("index_code age_band sex", Count("persons")),
+    "subgroups.registry_demographics": Protection("index_code age_band sex", Count("persons")),
     "subgroups.diagnosis_counts": Protection("index_code age_band codes", Count("persons")),
     "subgroups.features": Protection(
         "index_code feature title",
@@ -52,7 +55,7 @@ VIEWS: Declarations = {
     ),
     "subgroups.structure": Protection(
         "index_code",
-        Label("supported classes"),
+        Label("supported classes shuffles allowed_for"),
         Figure("bic_gain shuffled_mean shuffled_min shuffled_max threshold agreement"),
     ),
     "subgroups.class_search": Protection("index_code classes", Label("selected"), Figure("log_likelihood bic", 4)),
@@ -60,14 +63,18 @@ VIEWS: Declarations = {
         f"{CLUSTER} supported",
         Count("persons"),
         Label("label p_value_kind"),
-        Figure("consensus"),
+        Figure("consensus jaccard"),
         PValue("p_value"),
         Mean("codes_per_person"),
         Mean("mean_age", sd=15),
         Count("women", of="persons"),
     ),
     "subgroups.stability": Protection(
-        CLUSTER, Count("persons"), Figure("consensus expected_consensus"), PValue("p_value"), Label("p_value_kind")
+        CLUSTER,
+        Count("persons"),
+        Figure("consensus expected_consensus jaccard"),
+        PValue("p_value"),
+        Label("p_value_kind resamples stable"),
     ),
     "subgroups.cluster_demographics": Protection(f"{CLUSTER} age_band sex", Count("persons")),
     "subgroups.nesting": Protection(
@@ -88,9 +95,9 @@ VIEWS: Declarations = {
     "subgroups.labs": Protection(
         f"{CLUSTER} test unit",
         Count("cluster_persons rest_persons"),
-        Mean("effect_size", sd=0.3),
+        Mean("effect_size crude_effect_size", sd=0.3),
         PValue("q_value"),
-        Label("significant"),
+        Label("significant adjusted_for"),
         Quantile("median overall_median", sd="spread"),
         Quantile("lower_quartile upper_quartile", sd="spread", tail=0.25),
     ),
@@ -100,7 +107,15 @@ VIEWS: Declarations = {
         Count("persons"),
         Count("deaths", of="persons"),
         Ratio("hazard_ratio lower upper", needs="deaths reference_deaths"),
+        PValue("p_value proportional_p", needs="deaths reference_deaths"),
+        Label("status", needs="deaths reference_deaths"),
+    ),
+    "subgroups.period_hazards": Protection(
+        f"{CLUSTER} origin first_day last_day reference",
+        Count("deaths reference_deaths"),
+        Ratio("hazard_ratio lower upper", needs="deaths reference_deaths"),
         PValue("p_value", needs="deaths reference_deaths"),
+        Label("status", needs="deaths reference_deaths"),
     ),
     "subgroups.mortality": Protection(
         CLUSTER,

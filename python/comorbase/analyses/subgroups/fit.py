@@ -6,6 +6,7 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from comorbase.analyses.subgroups import checkpoints
+from comorbase.analyses.subgroups.background import background, site_column
 from comorbase.analyses.subgroups.settings import Clustering, Subgroups
 from comorbase.engine.cluster_numbers import highest_number
 from comorbase.engine.context import Context
@@ -31,14 +32,14 @@ class Disease(NamedTuple):
 @step(
     "subgroups.fit",
     reads=[
-        "settings.subgroup_diseases settings.subgroup_features store.codes store.source",
+        "settings.subgroup_diseases settings.subgroup_features store.codes store.source core.persons core.stays",
         "work.subgroup_eligible work.subgroup_diagnoses subgroups.features",
     ],
     writes=[
         "subgroups.diseases subgroups.members subgroups.latent subgroups.structure",
         "subgroups.class_search subgroups.stability subgroups.models",
     ],
-    keys=[*Clustering.model_fields, "study.seed"],
+    keys=[*Clustering.model_fields, "site", "study.seed"],
 )
 def fit(ctx: Context[Subgroups]) -> None:
     options = ctx.settings
@@ -57,24 +58,29 @@ def fit(ctx: Context[Subgroups]) -> None:
         ctx.note("subgroups", f"Skipped {', '.join(code for code in reasons if reasons[code] == reason)}. {reason}")
 
     diseases = [disease for disease in every if not reasons[disease.index_code]]
-    _fit(ctx, diseases, options)
+    site = site_column(ctx, options.site)
+    _fit(ctx, diseases, options, site)
     query = """SELECT code, feature, split FROM store.codes LEFT JOIN settings.subgroup_features USING (code_key)
         ORDER BY system = (SELECT analysis_system FROM store.source), code"""
     codes = ctx.rows(query)
     counts_as = {code: feature for code, feature, _ in codes}
     splits = sorted({feature for _, feature, split in codes if split})
-    unsupported = []
+    unsupported, unstable = [], []
     for disease in diseases:
         found = checkpoints.read(ctx.checkpoints, disease.index_code)
+        found["structure"]["allowed_for"] = found["structure"]["allowed_for"].replace("site", site[1])
         _store(ctx, disease, found, _vocabulary(disease.features, splits, counts_as))
         unsupported += [disease.index_code] * (not found["structure"]["supported"])
+        for method, partition in found["partitions"].items():
+            unstable += [f"{disease.index_code} ({method})"] * (max(partition["passed"]) == OUTLIER)
         if found["structure"]["classes"] == options.max_classes:
             ctx.note("subgroups", f"{disease.index_code} may have more latent classes than [subgroups] max_classes.")
     if unsupported:
-        ctx.note(
-            "subgroups",
-            f"No more structure than uneven coding explains in {', '.join(unsupported)}: the clusters are no findings.",
-        )
+        outcome = "the clusters are no findings" if options.cluster_unsupported else "there are no clusters"
+        explained = "age, sex, year, site, severity and uneven coding explain"
+        ctx.note("subgroups", f"No more structure than {explained} in {', '.join(unsupported)}: {outcome}.")
+    if unstable:
+        ctx.note("subgroups", f"No cluster is stable in {', '.join(unstable)}, so all persons are outliers.")
 
 
 def _why_not(disease: Disease, options: Subgroups) -> str | None:
@@ -87,15 +93,17 @@ def _why_not(disease: Disease, options: Subgroups) -> str | None:
     return None
 
 
-def _fit(ctx: Context, diseases: list[Disease], options: Subgroups) -> None:
+def _fit(ctx: Context, diseases: list[Disease], options: Subgroups, site: tuple[str, str]) -> None:
     """Fit the diseases that have no checkpoint, largest first."""
     folder = ctx.checkpoints
     waiting = [disease for disease in diseases if not checkpoints.path_of(folder, disease.index_code).exists()]
     processes = max(min(len(waiting), ctx.threads // THREADS_PER_DISEASE, _processes_allowed(ctx)), 1)
     settings = (options, ctx.study.seed, -(-ctx.threads // processes))
     jobs = [
-        delayed(checkpoints.fit_into)(folder, disease.index_code, _bits(ctx, disease), len(disease.features), *settings)
-        for disease in waiting
+        delayed(checkpoints.fit_into)(
+            folder, d.index_code, _bits(ctx, d), len(d.features), background(ctx, d.index_code, site), *settings
+        )
+        for d in waiting
     ]
     kept = len(diseases) - len(waiting)
     ctx.progress(kept, len(diseases), "index diseases")

@@ -9,7 +9,10 @@ def _assign_subgroups(codes: Any, model: Any) -> Columns:
     from comorbase.udf.subgroup_model import assign
 
     if model[0].as_py() is None:
-        raise ValueError("subgroups.models has no model of that index code and method")
+        raise ValueError(
+            "subgroups.models has no model of that index code and method. A disease has none if it was skipped "
+            "(see subgroups.diseases) or its structure is not supported (see subgroups.structure)"
+        )
     return {"cluster": assign(model[0].as_py(), codes.to_pylist())}
 
 

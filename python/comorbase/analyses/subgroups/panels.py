@@ -29,7 +29,7 @@ def _fdr(rows: Rows) -> float:
 
 def _verdicts(rows: Rows) -> dict[str, Any]:
     found = rows.beside(Query("subgroups.structure")).set_index("index_code").reindex(rows.frame["index_code"])
-    verdicts = found["supported"].map({True: "Subgroups", False: "No more than uneven coding"})
+    verdicts = found["supported"].map({True: "Subgroups", False: "No subgroups"})
     found = found.assign(verdict=verdicts.astype("string").fillna("Not clustered"))
     return {name: found[name].array for name in ("bic_gain", "threshold", "verdict")}
 
@@ -40,9 +40,30 @@ def _latent_caption(rows: Rows) -> str:
     return f"{dot}, near others with similar diagnoses. The axes have no meaning of their own.{sampled}"
 
 
-def _hazards_caption(rows: Rows) -> str:
-    adjusted = "".join(f", adjusted for {words}" for words in set(rows.frame["adjusted_for"].dropna()) - {""})
-    return f"Right of 1, a cluster dies sooner than the reference{adjusted}. Lines are 95% limits."
+def _newer(rows: Rows, *columns: str) -> dict[str, Any]:
+    """These columns, empty where an older warehouse lacks them."""
+    return dict(rows.frame.reindex(columns=list(columns)))
+
+
+def _adjusted(rows: Rows) -> str:
+    held = set(_newer(rows, "adjusted_for")["adjusted_for"].dropna()) - {"", "nothing"}
+    return f"adjusted for {max(held, key=len).replace(', ', ' and ')}" if held else "not adjusted for age or sex"
+
+
+def _labels(rows: Rows) -> dict[str, Any]:
+    labels = rows.beside(CLUSTERS).set_index("cluster")["label"].astype("string")
+    return {"label": labels.reindex(rows.frame["cluster"]).mask(lambda own: own.index < 0, "Outliers").array}
+
+
+def _period(rows: Rows) -> dict[str, Any]:
+    first, last = (rows.frame[name].astype("Int64").astype("string") for name in ("first_day", "last_day"))
+    return {"period": (first + " to " + last).fillna("from " + first)} | _labels(rows)
+
+
+def allowed_for(structure: Any) -> str:
+    """What the shuffles of a row of subgroups.structure keep, in words."""
+    kept = structure.allowed_for if isinstance(getattr(structure, "allowed_for", None), str) else "number of codes"
+    return " and ".join(kept.rsplit(", ", 1))
 
 
 ATTRITION = attrition("subgroups.attrition", "index_code")
@@ -57,7 +78,10 @@ VERDICTS = Table(
 STRUCTURE = Chart(
     Query("subgroups.structure", by="index_code"),
     "Is there structure?",
-    "The upper bar must pass the lower, which comes from shuffled data with the same number of codes per person.",
+    lambda rows: (
+        "The upper bar must pass the lower, which comes from shuffled data that keep the effects of "
+        f"{allowed_for(rows.first())}."
+    ),
     charts.structure,
 )
 CLASSES = Chart(
@@ -78,11 +102,25 @@ AGREEMENT = Chart(
 CLUSTERS = Table(
     Query("subgroups.summary", by=_OWN, order="cluster < 0, cluster"),
     "Clusters",
-    "A consensus near 1 means that the members stay together when the data are resampled. Clusters that differ "
-    "mainly in their number of codes may reflect coding and not disease.",
+    "With a consensus near 1 the members stay together when the data are resampled, and with a Jaccard index near 1 "
+    "they also stay apart from others. Clusters that differ mainly in their number of codes may reflect coding.",
     {"cluster": "Cluster", "label": "Marked by", "persons": "Persons", "women": "Women", "mean_age": "Mean age:.1f"}
-    | {"codes_per_person": "Codes per person:.1f", "consensus": "Consensus:.2f"},
-    derive=lambda rows: {"label": rows.frame["label"].astype("string").mask(rows.frame["cluster"] < 0, "Outliers")},
+    | {"codes_per_person": "Codes per person:.1f", "consensus": "Consensus:.2f", "jaccard": "Jaccard:.2f"},
+    derive=lambda rows: (
+        _newer(rows, "jaccard")
+        | {"label": rows.frame["label"].astype("string").mask(rows.frame["cluster"] < 0, "Outliers")}
+    ),
+)
+STABILITY = Table(
+    Query("subgroups.stability", by="index_code", order="method, cluster < 0, cluster, persons DESC"),
+    "Which clusters are stable",
+    "Every cluster as it was found. One that does not come back in subsamples is no finding, and joins the outliers.",
+    {"method": "Method", "cluster": "Cluster", "persons": "Persons", "consensus": "Consensus:.2f"}
+    | {"jaccard": "Jaccard:.2f", "resamples": "Subsamples"},
+    derive=lambda rows: (
+        _newer(rows, "jaccard", "resamples")
+        | {"cluster": rows.frame["cluster"].astype("string").replace("-1", "Unstable")}
+    ),
 )
 LATENT_MAP = Chart(
     Query("subgroups.latent_bins", by=_OWN, sql=_LATENT),
@@ -118,10 +156,16 @@ CONTINGENCY = Table(
 )
 AGE_AND_SEX = Chart(
     Query("subgroups.demographics", by="index_code"),
-    "Everyone with the disease",
+    "Everyone included",
     "The persons by age at the index date and sex.",
     charts.age_and_sex,
     protected="A group that is too small gets no bar.",
+)
+REGISTRY_AGE_AND_SEX = replace(
+    AGE_AND_SEX,
+    query=Query("subgroups.registry_demographics", by="index_code"),
+    title="Everyone in the registry with the disease",
+    caption="By age at the first record and sex, before any rule leaves persons out.",
 )
 CLUSTER_AGE_AND_SEX = replace(
     AGE_AND_SEX,
@@ -133,18 +177,18 @@ LABS = Chart(
     Query("subgroups.labs", by=_OWN, order="test, unit, cluster"),
     "Lab values by cluster",
     lambda rows: (
-        "How often a member's value is above that of a person in another: red is higher, blue is lower and 0.5 is the "
-        f"same. * is q < {_fdr(rows):g}. Labs played no part in making the clusters."
+        f"How often a member's value is above that of another person, {_adjusted(rows)}: red is higher, blue is lower "
+        f"and 0.5 is the same. * is q < {_fdr(rows):g}. Labs played no part in making the clusters."
     ),
     charts.labs,
 )
 LAB_VALUES = Table(
     Query("subgroups.labs", by=f"{_OWN} test", order="unit, cluster"),
     "Values of {test}",
-    "One value per person, from around the index date.",
+    lambda rows: f"One value per person, from around the index date. The effect size and q are {_adjusted(rows)}.",
     {"cluster": "Cluster", "cluster_persons": "Persons tested"}
     | {"median lower_quartile upper_quartile": "Median (quartiles):,.4g", "overall_median": "Everyone's median:,.4g"}
-    | {"unit": "Unit", "q_value": "q:.2g"},
+    | {"unit": "Unit", "effect_size": "Effect size:.2f", "q_value": "q:.2g"},
 )
 SURVIVAL = Chart(
     Query("subgroups.survival", by=f"{_OWN} origin", order="cluster, days"),
@@ -158,8 +202,33 @@ SURVIVAL = Chart(
 HAZARDS = Chart(
     Query("subgroups.hazards", by=f"{_OWN} origin", order="cluster"),
     "Hazard of death",
-    _hazards_caption,
+    lambda rows: f"Right of 1, a cluster dies sooner than the reference, {_adjusted(rows)}. Lines are 95% limits.",
     charts.hazards,
     uses=_named,
     protected="A cluster with too few deaths is left out.",
+)
+HAZARD_RATIOS = Table(
+    HAZARDS.query,
+    "Deaths and hazard ratios",
+    lambda rows: f"The ratios are {_adjusted(rows)}. One that changes with time is given by period instead.",
+    {"cluster": "Cluster", "label": "Marked by", "persons": "Persons followed", "deaths": "Deaths"}
+    | {"hazard_ratio lower upper": "Hazard ratio (95% limits):.2f", "status": "Status"},
+    derive=lambda rows: _labels(rows) | _newer(rows, "status"),
+)
+PERIOD_HAZARDS = Table(
+    Query("subgroups.period_hazards", by=f"{_OWN} origin", order="cluster, first_day"),
+    "Hazard ratios that change with time",
+    "The hazards of these clusters are not proportional to the reference's, so no single ratio describes them.",
+    {"cluster": "Cluster", "label": "Marked by", "period": "Days", "deaths": "Deaths"}
+    | {"reference_deaths": "Deaths in the reference", "hazard_ratio lower upper": "Hazard ratio (95% limits):.2f"},
+    derive=_period,
+    protected="A period with too few deaths is left out.",
+)
+DEATHS = Table(
+    Query("subgroups.mortality", by=_OWN, order="cluster < 0, cluster"),
+    "Deaths by cluster",
+    "Crude counts, at any time. They describe and do not predict: a fatal stay's diagnoses help to make the clusters.",
+    {"cluster": "Cluster", "label": "Marked by", "persons": "Persons", "deaths": "Known to have died"}
+    | {"hospital_deaths": "Died in hospital", "hospital_mortality": "Died in hospital, of the persons:.1%"},
+    derive=_labels,
 )

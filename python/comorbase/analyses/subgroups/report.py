@@ -12,8 +12,8 @@ def write(page: Page, data: Material) -> None:
         return
     page.heading(2, "Patient subgroups")
     page.text(
-        "Uneven coding or follow-up alone also gives clusters. So clusters are described only for a disease that has "
-        "clearly more structure than shuffled data with the same numbers of codes."
+        "Persons can be clustered whether or not they fall into kinds. So clusters are described only for a disease "
+        "that has clearly more structure than the shuffled data which the methods describe."
     )
     page.show(panels.VERDICTS)
     supported = data("subgroups.diseases", index_code=list(data("subgroups.structure", supported=True)["index_code"]))
@@ -25,17 +25,26 @@ def write(page: Page, data: Material) -> None:
         found = set(data("subgroups.summary", index_code=code)["method"])
         first, *others = [method for method in panels.METHODS if method in found] or ["lca"]
         page.heading(4, panels.METHODS[first])
-        _method(page, index_code=code, method=first)
+        _method(page, data, index_code=code, method=first)
         for method in others:
             with page.folded(panels.METHODS[method]):
-                _method(page, index_code=code, method=method)
+                _method(page, data, index_code=code, method=method)
+        with page.folded("Which clusters are stable"):
+            page.show(panels.STABILITY, index_code=code)
         with page.folded("Who is included, and their age and sex"):
             page.show(panels.ATTRITION, panels.AGE_AND_SEX, index_code=code)
+            page.show_any(panels.REGISTRY_AGE_AND_SEX, index_code=code)
 
 
-def _method(page: Page, **own: Any) -> None:
+def _method(page: Page, data: Material, **own: Any) -> None:
+    if data("subgroups.summary", **own)["cluster"].eq(-1).all():
+        page.text("This method found no cluster that is stable.")
+        return
     page.show_any(panels.CLUSTERS, panels.LATENT_MAP, **own)
     page.show(panels.PREVALENCE, **own)
     with page.folded("The same as odds ratios"):
         page.show(panels.ODDS_RATIOS, **own)
-    page.show_any(panels.LABS, panels.SURVIVAL, panels.HAZARDS, **own, origin="landmark")
+    followed = (panels.SURVIVAL, panels.HAZARDS, panels.HAZARD_RATIOS, panels.PERIOD_HAZARDS)
+    page.show_any(panels.LABS, *followed, **own, origin="landmark")
+    if data("subgroups.hazards", **own, origin="landmark").empty:
+        page.show_any(panels.DEATHS, **own)

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from datetime import date
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, StringConstraints, field_validator, model_validator
 
@@ -11,6 +11,18 @@ from comorbase.codes.spec import CodeSpec
 from comorbase.sections import Keys, Section
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+PUBLISHED = {
+    "cluster_unsupported": True,
+    "stop_early": False,
+    "min_stability": 0.0,
+    "trainings": 1,
+    "min_cluster_share": 0.01,
+    "min_samples": 5,
+    "keep_outliers": True,
+    "profile_commonest": 100,
+    "adjust_labs": False,
+    "follow_to": "last_encounter",
+}
 
 
 class Clustering(Section):
@@ -22,7 +34,14 @@ class Clustering(Section):
         description="vae is the published autoencoder with HDBSCAN; lca is latent class analysis.",
     )
     min_persons: int = Field(200, ge=40, description="An index disease with fewer persons is skipped.")
-    resamples: int = Field(100, ge=2, le=10_000, description="Subsamples that are clustered anew for the consensus.")
+    cluster_unsupported: bool = Field(
+        False, description="Also cluster a disease whose structure is not supported. Those clusters are no findings."
+    )
+    resamples: int = Field(100, ge=2, le=10_000, description="The most subsamples that are clustered anew.")
+    stop_early: bool = Field(True, description="Draw no more subsamples once it is clear which clusters are stable.")
+    min_stability: float = Field(
+        0.6, ge=0, le=1, description="A cluster with a lower consensus or Jaccard index becomes outliers."
+    )
     resample_share: float = Field(0.5, ge=0.25, le=0.95, description="Share of the persons in each subsample.")
     permutations: int = Field(5000, ge=19, le=100_000, description="Permutations in the test of a consensus index.")
     consensus_alpha: float = Field(
@@ -34,17 +53,23 @@ class Clustering(Section):
         None,
         ge=100,
         le=10_000_000,
-        description="Adam steps of each autoencoder. Default: one per two persons, from 4,000 to 8,000.",
+        description="Adam steps of each autoencoder. Default: one per two persons, from 2,000 to 4,000.",
+    )
+    trainings: int = Field(
+        5, ge=1, le=100, description="Autoencoders trained on everyone. The one with the most typical clusters is kept."
     )
     batch_size: int = Field(128, ge=8, le=4096, description="Persons in each Adam step.")
     learning_rate: float = Field(0.015, gt=0, le=0.1, description="Adam's highest rate, after a warm-up.")
     min_cluster_share: float = Field(
-        0.01, gt=0, le=0.5, description="HDBSCAN's least cluster size, as a share of the persons."
+        0.05, gt=0, le=0.5, description="HDBSCAN's least cluster size, as a share of the persons."
     )
-    min_samples: int = Field(5, ge=1, le=1000, description="HDBSCAN's number of neighbours for a point's density.")
+    min_samples: int | None = Field(
+        None, ge=1, le=1000, description="HDBSCAN's neighbours for a point's density. Default: 1% of the persons."
+    )
+    keep_outliers: bool = Field(False, description="Leave HDBSCAN's outliers out, and not in the nearest cluster.")
     max_classes: int = Field(30, ge=2, le=100, description="The most latent classes that are tried.")
     starts: int = Field(8, ge=1, le=1000, description="Random starts of EM for each number of classes.")
-    shuffles: int = Field(10, ge=3, le=1000, description="Shuffled copies that subgroups.structure compares with.")
+    shuffles: int = Field(10, ge=3, le=1000, description="The most shuffles that subgroups.structure compares with.")
 
     @model_validator(mode="after")
     def _test_can_pass(self) -> Self:
@@ -59,6 +84,9 @@ class Clustering(Section):
 class Subgroups(Clustering):
     """Patient subgroups within each index disease (Koskinen et al. 2022)."""
 
+    published: bool = Field(
+        False, description="Take the paper's choices as the defaults of the other keys, where comorbase's differ."
+    )
     index_codes: list[Name] | None = Field(
         None,
         min_length=1,
@@ -68,7 +96,9 @@ class Subgroups(Clustering):
     cohort: str | None = Field(None, description="A cohort to divide, from each person's first entry.")
     index_start: date | None = Field(None, description="First day on which a first-ever index code may lie.")
     index_end: date | None = Field(None, description="The day after the last on which it may lie.")
-    washout_months: int = Field(24, ge=0, le=1200, description="Coverage that a person needs before the index date.")
+    washout_months: int = Field(
+        24, ge=0, le=1200, description="Coverage that a person needs before the index date, unless covered from birth."
+    )
     window_months: int = Field(
         48, ge=1, le=1200, description="Diagnoses count for this long from the index date. The landmark is its end."
     )
@@ -82,6 +112,18 @@ class Subgroups(Clustering):
     min_prevalence: float = Field(
         0.01, ge=0.001, le=0.5, description="A diagnosis is left out if a smaller share of the persons has it."
     )
+    profile_commonest: int | None = Field(
+        None, ge=3, description="Make profiles of only this many of the registry's commonest categories. Default: all."
+    )
+    site: Name | None = Field(
+        None,
+        description="A column of the stays or persons, such as the hospital, whose coding habits are no subgroups. "
+        "Default: a column that is called hospital, site or the like, or else the region.",
+    )
+    follow_to: Literal["coverage", "last_encounter"] = Field(
+        "coverage", description="Where the follow-up of the living ends: with their coverage, or at their last stay."
+    )
+    adjust_labs: bool = Field(True, description="Compare lab values among persons of the same age and sex.")
     fdr: float = Field(0.001, gt=0, lt=1, description="False discovery rate for odds ratios, and for lab tests.")
     age_band_years: int = Field(10, ge=1, le=50, description="Width of the age bands.")
     lab_tests: int = Field(100, ge=0, description="How many of each disease's commonest lab tests to compare.")
@@ -89,6 +131,11 @@ class Subgroups(Clustering):
     lab_min_persons: int = Field(
         20, ge=9, description="Persons with a value that a cluster and the rest each need for a comparison."
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_published(cls, keys: Any) -> Any:
+        return PUBLISHED | keys if isinstance(keys, dict) and keys.get("published") is True else keys
 
     @field_validator("index_codes")
     @classmethod

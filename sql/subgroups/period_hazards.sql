@@ -1,0 +1,18 @@
+-- subgroups.period_hazards: table, version 1, compiled from models/subgroups/outcomes.py
+-- Cox ratios of death by period of follow-up, for the clusters whose hazards are not proportional.
+--   index_code [VARCHAR] The index disease: a code, or the name of a code list or cohort.
+--   method [VARCHAR] vae (autoencoder with HDBSCAN, as published) or lca (latent class analysis).
+--   cluster [INTEGER] The cluster's number, which it keeps from one refresh to the next; -1 for outliers.
+--   origin [VARCHAR] landmark: from the end of the diagnosis window, among those still followed. index: from the index date, as published; descriptive only, since it rewards living long enough to be diagnosed.
+--   first_day [INTEGER] First day of the period, counted from the origin.
+--   last_day [INTEGER] Last day of the period; null for the one that runs to the end of follow-up.
+--   deaths [BIGINT] Deaths in the cluster in the period.
+--   reference [INTEGER] The cluster compared with: the largest that has a death.
+--   reference_deaths [BIGINT] Deaths in the reference cluster in the period.
+--   hazard_ratio [DOUBLE] The ratio in the period, adjusted as in subgroups.hazards.
+--   lower [DOUBLE] Lower 95% limit of the ratio.
+--   upper [DOUBLE] Upper 95% limit of the ratio.
+--   p_value [DOUBLE] Two-sided Wald test of the ratio.
+--   status [VARCHAR] estimated, or why the model has no solution.
+
+-- A Python step fills this table.
