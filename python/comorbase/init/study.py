@@ -165,7 +165,11 @@ def _try(blocks: list[Block], top: Block, result: Initialised) -> Facts | None:
         return try_source(render(blocks, guess=True), result.study.parent)
     except UserError as error:
         message = str(error)
-    if 'for each person, set calendar = "shifted"' in message and not top.keys.keys() & {"calendar", "data_start", "data_end"}:
+    if 'for each person, set calendar = "shifted"' in message and not top.keys.keys() & {
+        "calendar",
+        "data_start",
+        "data_end",
+    }:
         top.keys["calendar"] = "shifted"
         result.findings.append("The dates lie in the future, so they are taken to be shifted for each person.")
         return _try(blocks, top, result)
