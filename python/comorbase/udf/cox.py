@@ -254,7 +254,8 @@ def _prepare(
     design = np.ascontiguousarray(design.take(rows, axis=0).T)
     scale = np.ptp(design, axis=1)
     scale[scale == 0] = 1
-    design = (design - design.mean(axis=1, keepdims=True)) / scale[:, None]
+    design -= design.mean(axis=1, keepdims=True)
+    design /= scale[:, None]
     model = _Model(sets, design.T, weight[rows])
     point = model.at(np.zeros(len(design)))
     kept = _independent(point.information, 1e-10 * (point.expected @ model.x**2))
