@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from comorbase.demo import courses, hospital, measurements
+from comorbase.demo import courses, hospital, measurements, treatments
 from comorbase.demo.diabetes import OUTCOMES, add_complications
 from comorbase.demo.people import People, draw_people
 from comorbase.demo.world import CODES, PLANTED, POPULATION, TESTS, Array
@@ -33,6 +33,7 @@ def draw_batch(
     stays = hospital.draw_stays(people, rng)
     stays, secondary, risks = add_complications(people, stays, hospital.draw_secondary(people, stays, rng), rng)
     kind, start = hospital.admissions(people, stays, rng)
+    secondary, starts = treatments.add_effect(people, stays, secondary, np.random.default_rng([seed, batch, 1, 1]))
     coded, code, role = hospital.diagnoses(stays, secondary)
     operated, procedure = hospital.draw_procedures(stays, rng)
 
@@ -94,11 +95,11 @@ def draw_batch(
             "unit": pa.array([lab["unit"] for lab in measurements.LABS.values()]).take(test),
         }
     if drugs:
-        person, days, atc = measurements.draw_drugs(people, drug_rng)
+        person, days, atc = treatments.with_starts(measurements.draw_drugs(people, drug_rng), starts)
         tables["data/drugs"] = {
             "person_id": ids.take(person),
             "date": _dates(days),
-            "atc": _named(atc, measurements.DRUGS),
+            "atc": _named(atc, treatments.ALL_DRUGS),
         }
     return {name: pa.table(columns) for name, columns in tables.items()}
 
