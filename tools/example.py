@@ -31,6 +31,12 @@ min_persons = 3
 entry = { diagnosis = "heart_failure" }
 outcomes.death = true
 
+[effects.heart_failure]
+exposed = "heart_failure"
+match_ratio = 2
+scan = true
+scan_min_events = 5
+
 [phenotypes]
 washout_start = 2008-01-01
 feature_start = 2009-01-01

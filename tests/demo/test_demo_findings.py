@@ -29,7 +29,14 @@ def assert_clusters_match(members, purity):
 def test_every_row_is_kept_and_every_cohort_has_outcomes(con):
     assert con.execute("SELECT count(*), bool_and(rows_read = rows_kept) FROM quality.tables").fetchall() == [(6, True)]
     events = con.execute("SELECT count(*) FILTER (status = 'event') FROM cohorts.outcomes GROUP BY cohort, outcome")
-    assert [count > 20 for (count,) in events.fetchall()] == [True] * 5
+    assert [count > 20 for (count,) in events.fetchall()] == [True] * 7
+
+
+def test_weights_uncover_the_effect_that_its_confounder_hides(con):
+    query = "SELECT lower, upper FROM effects.estimates WHERE outcome = 'adverse_effect' ORDER BY model"
+    adjusted, crude = con.execute(query).fetchall()
+    assert adjusted[0] < PLANTED["effect"]["hazard_ratio"] < adjusted[1] < 1 < crude[0]
+    assert con.execute("SELECT category FROM effects.scan WHERE q_value <= 0.05").fetchall() == [("Y45",)]
 
 
 def test_obesity_falls_into_its_phenotypes(con, demo):

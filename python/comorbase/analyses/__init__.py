@@ -18,6 +18,7 @@ NAMES = (
     "trajectories",
     "cohorts",
     "indices",
+    "effects",
     "phenotypes",
     "subgroups",
     "risk",

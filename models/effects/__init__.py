@@ -1,0 +1,1 @@
+"""Comparisons of an exposed cohort with the population or with another cohort."""

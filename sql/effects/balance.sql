@@ -1,0 +1,15 @@
+-- effects.balance: table, version 1, compiled from models/effects/results.py
+-- How alike the arms are at entry, before and after adjustment.
+--   effect [VARCHAR] The comparison's name in the study file.
+--   stage [VARCHAR] before or after weighting or matching.
+--   variable [VARCHAR] What is compared: a name as in adjust, a level of it, or a diagnosis category or drug group.
+--   kind [VARCHAR] measure (the values are means), or share, diagnosis or drug (they are shares).
+--   adjusted_for [BOOLEAN] Whether the adjustment holds this variable.
+--   exposed [DOUBLE] Mean or share in the exposed.
+--   comparator [DOUBLE] Mean or share in the comparators.
+--   standardised_difference [DOUBLE] Their difference over the pooled standard deviation before. Over 0.1 is notable.
+--   sd [DOUBLE] That standard deviation.
+--   persons_exposed [BIGINT] Exposed persons who count at this stage and have it; for a measure, all who count.
+--   persons_comparator [BIGINT] The same among the comparators.
+
+-- A Python step fills this table.

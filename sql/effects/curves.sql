@@ -1,0 +1,16 @@
+-- effects.curves: table, version 1, compiled from models/effects/results.py
+-- Cumulative incidence in each arm with death competing (Aalen-Johansen), on a grid of days.
+--   effect [VARCHAR] The comparison's name in the study file.
+--   outcome [VARCHAR] The outcome's name in the exposed cohort.
+--   model [VARCHAR] crude or adjusted. Against the population, crude is still matched on sex, birth year and day.
+--   arm [VARCHAR] exposed or comparator.
+--   days [INTEGER] Days since follow-up started.
+--   at_risk [BIGINT] Entries still followed at the start of this day, not weighted.
+--   events [BIGINT] Entries with the outcome after the row before, up to and including this day.
+--   persons_at_risk [BIGINT] Persons behind at_risk.
+--   event_persons [BIGINT] Persons with the outcome so far.
+--   incidence [DOUBLE] Probability of the outcome by the end of this day.
+--   lower [DOUBLE] Lower 95% limit of incidence.
+--   upper [DOUBLE] Upper 95% limit of incidence.
+
+-- A Python step fills this table.

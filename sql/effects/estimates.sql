@@ -1,0 +1,21 @@
+-- effects.estimates: table, version 1, compiled from models/effects/results.py
+-- Hazard ratios of each outcome. Death censors any other outcome, so read how often it happens from effects.risks.
+--   effect [VARCHAR] The comparison's name in the study file.
+--   outcome [VARCHAR] The outcome's name in the exposed cohort.
+--   model [VARCHAR] crude or adjusted. Against the population, crude is still matched on sex, birth year and day.
+--   hazard_ratio [DOUBLE] Hazard in the exposed over that in the comparators; null where the verdict says why.
+--   lower [DOUBLE] Its lower 95% limit.
+--   upper [DOUBLE] Its upper 95% limit.
+--   p_value [DOUBLE] Two-sided test of a ratio of 1.
+--   proportional_p [DOUBLE] Test of proportional hazards. Below 0.01, the ratio changes over follow-up.
+--   entries_exposed [BIGINT] Exposed entries that count.
+--   entries_comparator [BIGINT] Comparators' entries that count.
+--   persons_exposed [BIGINT] Persons behind entries_exposed.
+--   persons_comparator [BIGINT] Persons behind entries_comparator.
+--   events_exposed [BIGINT] Exposed entries with the outcome, not weighted.
+--   events_comparator [BIGINT] Comparators' entries with the outcome, not weighted.
+--   cases_exposed [BIGINT] Persons behind events_exposed.
+--   cases_comparator [BIGINT] Persons behind events_comparator: one may serve in several sets.
+--   verdict [VARCHAR] estimated, that hazards are not proportional, or why there is no estimate.
+
+-- A Python step fills this table.

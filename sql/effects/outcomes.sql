@@ -1,0 +1,11 @@
+-- effects.outcomes: table, version 1, compiled from models/effects/members.py
+-- Time and status of each outcome, for each entry that is at risk of it. Ready for a model of your own.
+--   effect [VARCHAR] The comparison's name in the study file.
+--   outcome [VARCHAR] The outcome's name in the exposed cohort.
+--   arm [VARCHAR] exposed or comparator.
+--   entry_key [INTEGER] The entry's number in this build, unique over all comparisons. Not stable.
+--   person_id [VARCHAR] The person's id, exactly as given.
+--   days [INTEGER] Days from the start of follow-up to the event, death or censoring.
+--   status [VARCHAR] event, death (without the event) or censored. Where death is the outcome, it is the event.
+
+-- A Python step fills this table.

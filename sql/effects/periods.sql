@@ -1,0 +1,18 @@
+-- effects.periods: table, version 1, compiled from models/effects/results.py
+-- Hazard ratios by period of follow-up, where hazards are not proportional.
+--   effect [VARCHAR] The comparison's name in the study file.
+--   outcome [VARCHAR] The outcome's name in the exposed cohort.
+--   model [VARCHAR] crude or adjusted. Against the population, crude is still matched on sex, birth year and day.
+--   first_day [INTEGER] First day of the period.
+--   last_day [INTEGER] Its last day; null for the last period.
+--   hazard_ratio [DOUBLE] Hazard in the exposed over that in the comparators; null where the verdict says why.
+--   lower [DOUBLE] Its lower 95% limit.
+--   upper [DOUBLE] Its upper 95% limit.
+--   p_value [DOUBLE] Two-sided test of a ratio of 1.
+--   events_exposed [BIGINT] Exposed entries with the outcome, not weighted.
+--   events_comparator [BIGINT] Comparators' entries with the outcome, not weighted.
+--   cases_exposed [BIGINT] Persons behind events_exposed.
+--   cases_comparator [BIGINT] Persons behind events_comparator: one may serve in several sets.
+--   verdict [VARCHAR] estimated, or why there is no estimate.
+
+-- A Python step fills this table.

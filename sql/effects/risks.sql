@@ -1,0 +1,24 @@
+-- effects.risks: table, version 1, compiled from models/effects/results.py
+-- Adjusted risks with death competing, and their difference, on the cohort's report_days that both arms reach.
+--   effect [VARCHAR] The comparison's name in the study file.
+--   outcome [VARCHAR] The outcome's name in the exposed cohort.
+--   days [INTEGER] Days since follow-up started.
+--   risk_exposed [DOUBLE] Weighted probability of the outcome by the end of this day, in the exposed.
+--   risk_comparator [DOUBLE] The same in the comparators.
+--   difference [DOUBLE] risk_exposed less risk_comparator.
+--   lower [DOUBLE] Lower 95% limit of difference; null before the first event.
+--   upper [DOUBLE] Upper 95% limit of difference.
+--   lower_exposed [DOUBLE] Lower 95% limit of risk_exposed.
+--   upper_exposed [DOUBLE] Its upper limit.
+--   lower_comparator [DOUBLE] Lower 95% limit of risk_comparator.
+--   upper_comparator [DOUBLE] Its upper limit.
+--   at_risk_exposed [BIGINT] Exposed entries still followed at the start of this day, not weighted.
+--   at_risk_comparator [BIGINT] The same among the comparators.
+--   persons_exposed [BIGINT] Persons behind at_risk_exposed.
+--   persons_comparator [BIGINT] Persons behind at_risk_comparator.
+--   events_exposed [BIGINT] Exposed entries with the outcome, not weighted.
+--   events_comparator [BIGINT] Comparators' entries with the outcome, not weighted.
+--   cases_exposed [BIGINT] Persons behind events_exposed.
+--   cases_comparator [BIGINT] Persons behind events_comparator: one may serve in several sets.
+
+-- A Python step fills this table.

@@ -1,0 +1,20 @@
+-- effects.scan: table, version 1, compiled from models/effects/results.py
+-- Every diagnosis category with enough first diagnoses as an outcome, among those who had not had it.
+--   effect [VARCHAR] The comparison's name in the study file.
+--   category [VARCHAR] The category, as in codes.categories.
+--   title [VARCHAR] Its title.
+--   chapter [VARCHAR] Its chapter.
+--   chapter_title [VARCHAR] The chapter's title.
+--   hazard_ratio [DOUBLE] The adjusted ratio; 0 or infinite, with no limits, if one arm has every event.
+--   lower [DOUBLE] Its lower 95% limit.
+--   upper [DOUBLE] Its upper 95% limit.
+--   p_value [DOUBLE] Two-sided test of a ratio of 1.
+--   q_value [DOUBLE] False discovery rate at which the ratio differs both from 1 and from the scan's median.
+--   crude_ratio [DOUBLE] The ratio with no adjustment.
+--   proportional_p [DOUBLE] Test of proportional hazards. Below 0.01, the ratio changes over follow-up.
+--   events_exposed [BIGINT] Exposed entries with the outcome, not weighted.
+--   events_comparator [BIGINT] Comparators' entries with the outcome, not weighted.
+--   cases_exposed [BIGINT] Persons behind events_exposed.
+--   cases_comparator [BIGINT] Persons behind events_comparator: one may serve in several sets.
+
+-- A Python step fills this table.

@@ -1,0 +1,22 @@
+-- effects.strata: table, version 1, compiled from models/effects/results.py
+-- Adjusted hazard ratios by sex and by age group.
+--   effect [VARCHAR] The comparison's name in the study file.
+--   outcome [VARCHAR] The outcome's name in the exposed cohort.
+--   variable [VARCHAR] sex or age.
+--   level [VARCHAR] F or M, or an age group. A set from the population goes by its exposed entry.
+--   hazard_ratio [DOUBLE] Hazard in the exposed over that in the comparators; null where the verdict says why.
+--   lower [DOUBLE] Its lower 95% limit.
+--   upper [DOUBLE] Its upper 95% limit.
+--   p_value [DOUBLE] Two-sided test of a ratio of 1.
+--   heterogeneity_p [DOUBLE] Cochran's test that the variable's levels share one ratio.
+--   entries_exposed [BIGINT] Exposed entries that count.
+--   entries_comparator [BIGINT] Comparators' entries that count.
+--   persons_exposed [BIGINT] Persons behind entries_exposed.
+--   persons_comparator [BIGINT] Persons behind entries_comparator.
+--   events_exposed [BIGINT] Exposed entries with the outcome, not weighted.
+--   events_comparator [BIGINT] Comparators' entries with the outcome, not weighted.
+--   cases_exposed [BIGINT] Persons behind events_exposed.
+--   cases_comparator [BIGINT] Persons behind events_comparator: one may serve in several sets.
+--   verdict [VARCHAR] estimated, or why there is no estimate.
+
+-- A Python step fills this table.

@@ -1,0 +1,18 @@
+-- effects.summary: table, version 1, compiled from models/effects/results.py
+-- One row per comparison: its design, and whether its arms can be compared.
+--   effect [VARCHAR] The comparison's name in the study file.
+--   exposed [VARCHAR] The exposed cohort.
+--   comparator [VARCHAR] The other cohort, or population.
+--   method [VARCHAR] sampling (from the population), overlap, matching or regression.
+--   adjusted_for [VARCHAR] What the adjusted estimates are adjusted for.
+--   entries_exposed [BIGINT] Exposed entries that count.
+--   entries_comparator [BIGINT] Comparators' entries that count.
+--   persons_exposed [BIGINT] Persons behind entries_exposed.
+--   persons_comparator [BIGINT] Persons behind entries_comparator.
+--   overlap [DOUBLE] Share of the variance of exposure that the propensity score leaves: 1 in a trial. 0.1 is needed.
+--   verdict [VARCHAR] estimated, or why there is no estimate.
+--   scan_verdict [VARCHAR] estimated, or why the scan has no rows; null where none was asked for.
+--   scan_median [DOUBLE] Median adjusted ratio of the scan. Far from 1, it points to bias that is left.
+--   scan_crude_median [DOUBLE] Median crude ratio of the scan.
+
+-- A Python step fills this table.

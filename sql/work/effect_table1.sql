@@ -1,0 +1,25 @@
+-- work.effect_table1: table, version 1, compiled from models/effects/table1.py
+-- Table 1 by arm, with what disclosure control needs of it.
+--   effect [VARCHAR] The comparison's name in the study file.
+--   arm [VARCHAR] exposed or comparator.
+--   position [BIGINT] The row's place in the cohort's table, from 1.
+--   entries [BIGINT] Entries in this category, or with a value of this measure.
+--   persons [BIGINT] Persons behind those entries.
+--   stratum_entries [BIGINT] All entries of the arm.
+--   section [VARCHAR] Size, Demographics, Covariates, or the title of a comorbidity index.
+--   characteristic [VARCHAR] What is described.
+--   level [VARCHAR] The category that is counted; null for a measure or a total.
+--   percent [DOUBLE] entries as a percentage of stratum_entries; null for a measure.
+--   mean [DOUBLE] Mean of the measure over the entries.
+--   sd [DOUBLE] Its sample standard deviation.
+--   q1 [DOUBLE] Its first quartile.
+--   median [DOUBLE] Its median.
+--   q3 [DOUBLE] Its third quartile.
+--   standardised_difference [DOUBLE] The arm's mean or share less the other's, over their pooled standard deviation.
+--   unusual [BIGINT] Persons whose score is not the median.
+--   stratum_persons [BIGINT] Persons in the arm.
+--   whole [BIGINT] The arm's entries, where the row counts a part of them.
+--   divided_by [VARCHAR] What divides the arm into this row and its like; null if they do not add up.
+--   rest [BIGINT] In the other arm, the fewer of those in the row's category and those not in it.
+
+-- A Python step fills this table.
