@@ -57,6 +57,8 @@ def stated_rounding(sheet, rule, name):
             sd = sheet.exact(rule.sd) if isinstance(rule.sd, str) else rule.sd or np.abs(exact)
             whole = isinstance(rule, rules.Quantile) or name == rule.sd
             bound = half_of_about(sd / np.sqrt(sheet.fewest(rule.needs)) / (1 if whole else 2))
+            if name == rule.sd:
+                bound = np.maximum(bound, half_of_about(exact * np.minimum(16 / sheet.fewest(rule.needs), 0.25)))
             return np.maximum(bound, getattr(rule, "unit", 0) / 2)
         case rules.Figure():
             return 5 * 10.0**-rule.digits * np.abs(exact)

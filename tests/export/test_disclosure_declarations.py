@@ -20,6 +20,8 @@ from comorbase.study.export import Export
 
 PUBLIC = {name: relation for name, relation in catalog().items() if relation.schema not in INTERNAL_SCHEMAS}
 EXPORTED = sorted(name for name, declared in declarations().items() if isinstance(declared, Protection))
+RELEASED = {"overstates rates and risks", "Those who stayed well drop out"}
+"""Notes that a warehouse of 0.2.0 may hold."""
 
 
 def test_every_public_view_is_declared():
@@ -61,7 +63,7 @@ def test_every_note_that_may_leave_is_one_that_a_step_gives():
     nodes = (node for path in files for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
     texts = "\n".join(node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str))
     phrases = [phrase for _, module in analyses.parts("disclosure") for phrase in getattr(module, "NOTES", ())]
-    assert phrases and [phrase for phrase in phrases if phrase not in texts] == []
+    assert phrases and [phrase for phrase in phrases if phrase not in texts and phrase not in RELEASED] == []
 
 
 def test_the_view_worked_through_in_the_docs_leaves_as_they_say():

@@ -50,7 +50,7 @@ outcomes.death = true
 [cohorts.immortal]
 entry = { diagnosis = ["E11"] }
 include = [{ diagnosis = ["E11"], start_day = 0, end_day = 30 }]
-outcomes.death = true
+outcomes.death = { death = true, landmark_days = 0 }
 """ + "".join(
     f"""
 [cohorts.men_{k}]
@@ -211,7 +211,7 @@ def test_notes_on_validity_and_staleness_reach_every_kind_of_file(study, con, ou
     assert len(said) == 1
     file = download(con, "cohorts.rates", Export(), {}, stale=True).decode()
     for text in (exported.report(tmp_path), (tmp_path / "export.notes.csv").read_text(encoding="utf-8"), file):
-        assert "was stale" in text and "[cohorts.immortal] outcomes.death: membership depends" in text
+        assert "was stale" in text and "[cohorts.immortal] outcomes.death: " in text and "(immortal time)" in text
 
 
 @pytest.mark.parametrize(("stratum", "rows"), [("sex M", 0), ("sex F", 1)])

@@ -58,13 +58,17 @@ class Mean(Dependent):
     _: KW_ONLY
     sd: str | float | None = None
     """A column, or a number: 0.5 for a weighted share, 1 for a standardised difference. Default: the figure's size.
-    If the column is among those that leave, it is rounded twice as coarsely, since one outlier moves it further."""
+    If the column is among those that leave, it is rounded more coarsely, since one outlier moves it further."""
 
     def apply(self, sheet: Sheet) -> None:
         for name in self.names:
-            self._put(sheet, name, 1 if name == self.sd else 0.5, sheet.few(self.needs))
+            if name == self.sd:  # a person who lies six of it from the mean moves it by about 16 / n of itself
+                outlier = nice(sheet.exact(name) * np.minimum(16 / sheet.fewest(self.needs), 0.25), 0)
+                self._put(sheet, name, 1, sheet.few(self.needs), outlier)
+            else:
+                self._put(sheet, name, 0.5, sheet.few(self.needs))
 
-    def _put(self, sheet: Sheet, name: str, errors: float, hidden: Flags, least: float = 0) -> None:
+    def _put(self, sheet: Sheet, name: str, errors: float, hidden: Flags, least: float | Floats = 0) -> None:
         exact = sheet.exact(name)
         sd = sheet.exact(self.sd) if isinstance(self.sd, str) else self.sd or np.abs(exact)
         step = nice(errors * sd / np.sqrt(sheet.fewest(self.needs)), last_digit(exact, 2))
@@ -72,7 +76,9 @@ class Mean(Dependent):
 
     def stated(self, settings: Export) -> str:
         sd = self.sd or "its size"
-        return f"estimate: hidden with its counts, else rounded to about half of {sd} over the root of its persons"
+        step = f"about half of {sd} over the root of its persons"
+        own = f"; {sd} itself to twice that, or in a small group to up to a quarter of its size" * (sd in self.names)
+        return f"estimate: hidden with its counts, else rounded to {step}{own}"
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Read a view of a warehouse through the filter."""
 
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,9 @@ from comorbase.modeling.catalog import catalog
 from comorbase.sqltext import qualified
 from comorbase.study.export import Export, OwnView
 from comorbase.study.file import load_study
+from comorbase.warehouse.connection import ALIAS
 from comorbase.warehouse.database import Connection, describe, settings_that_ran
+from comorbase.warehouse.older import changed_since, connect_as_today
 
 IDENTIFIERS = ("person_id", "person_key", "stay_id", "stay_key", "entry_key", "instance_key")
 
@@ -48,6 +51,11 @@ def protected(con: Connection, view: str, settings: Export, /, **selection: Any)
 
     It applies to the protected rows, so that every download hides what the export hides.
     """
+    with _as_today(con) as today:
+        return _protected(today, view, settings, selection)
+
+
+def _protected(con: Connection, view: str, settings: Export, selection: dict[str, Any]) -> Protected:
     protection = protection_of(con, view, settings)
     if others := set(selection) - set(protection.columns):
         raise ValueError(f"{view} can be selected by {', '.join(protection.keys)}, not by {', '.join(sorted(others))}")
@@ -56,7 +64,14 @@ def protected(con: Connection, view: str, settings: Export, /, **selection: Any)
 
 def protected_tables(con: Connection, settings: Export) -> dict[str, Protected]:
     """What may leave of every exportable view."""
-    return {view: protected(con, view, settings) for view in exportable(settings)}
+    with _as_today(con) as today:
+        return {view: _protected(today, view, settings, {}) for view in exportable(settings)}
+
+
+def _as_today(con: Connection) -> AbstractContextManager[Connection]:
+    """A plain connection to an earlier comorbase's warehouse lacks the counts that today's rules need."""
+    paths = dict(con.execute("SELECT database_name, path FROM duckdb_databases()").fetchall())
+    return nullcontext(con) if "_today" in paths or not changed_since(con) else connect_as_today(paths[ALIAS])
 
 
 def exact_rows(con: Connection, view: str, settings: Export) -> pd.DataFrame:

@@ -18,11 +18,15 @@ from comorbase.warehouse.database import Connection
 def connect_as_today(path: str | Path) -> Connection:
     """A read-only connection on which every fixed view and table can be queried."""
     con = connect(path, functions=False)
-    versions = dict(con.execute("SELECT name, version FROM meta.views").fetchall())
-    changed = {name: relation for name, relation in catalog().items() if versions.get(name) != relation.version}
-    if changed:
+    if changed := changed_since(con):
         _supply(con, changed)
     return con
+
+
+def changed_since(con: Connection) -> dict[str, Relation]:
+    """Today's fixed views and tables that the warehouse lacks, or has in another version."""
+    versions = dict(con.execute("SELECT name, version FROM meta.views").fetchall())
+    return {name: relation for name, relation in catalog().items() if versions.get(name) != relation.version}
 
 
 def _supply(con: Connection, changed: dict[str, Relation]) -> None:
