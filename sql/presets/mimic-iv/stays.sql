@@ -1,9 +1,12 @@
 -- MIMIC-IV hospital admissions. Age is the anchor age plus the years since the anchor year.
 -- An organ donor is admitted again just after dying. That is no readmission.
 WITH deaths AS (
-    SELECT subject_id, arg_min(hadm_id, died_at) AS fatal_id, min(died_at) AS died_at
+    SELECT subject_id, min(admitted) AS fatal_start, min(died_at) AS died_at
     FROM (
-        SELECT subject_id, hadm_id, TRY_CAST(coalesce(deathtime::VARCHAR, dischtime::VARCHAR) AS TIMESTAMP) AS died_at
+        SELECT
+            subject_id,
+            TRY_CAST(admittime AS TIMESTAMP) AS admitted,
+            TRY_CAST(coalesce(deathtime::VARCHAR, dischtime::VARCHAR) AS TIMESTAMP) AS died_at
         FROM admissions
         WHERE TRY_CAST(hospital_expire_flag AS INTEGER) = 1
     )
@@ -28,7 +31,8 @@ SELECT
     admissions.marital_status,
     admissions.race,
     CASE
-        WHEN admissions.hadm_id <> fatal_id AND TRY_CAST(admissions.admittime AS TIMESTAMP) >= died_at
+        WHEN TRY_CAST(admittime AS TIMESTAMP) > fatal_start
+            AND (TRY_CAST(admittime AS TIMESTAMP) >= died_at OR TRY_CAST(hospital_expire_flag AS INTEGER) = 1)
         THEN 'begins after a death in hospital'
     END AS dropped,
     admissions._origin
