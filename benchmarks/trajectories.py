@@ -79,3 +79,9 @@ def _false_discoveries(bench: Bench, persons: int, seeds: int) -> None:
         f"Of {seeds} registries of {persons:,} persons with no true effect, {together} had a pair that goes together, "
         f"{ordered} an ordered pair, and {directed} a directed one"
     )
+    shared = [findings(registry(persons, 80, seed, families=10))[0] for seed in range(seeds)]
+    directed = [int(found.directed.sum()) for found in shared]
+    bench.note(
+        f"Where families of codes share a cause, {np.count_nonzero(directed)} had a directed pair: "
+        f"{sum(directed):,} of {sum((found.q_value < 0.05).sum() for found in shared):,} findings"
+    )

@@ -36,12 +36,18 @@ class Registry:
 
 
 def registry(
-    size: int, categories: int, seed: int, *, one_code: bool = False, chains: tuple[tuple[int, ...], ...] = ()
+    size: int,
+    categories: int,
+    seed: int,
+    *,
+    one_code: bool = False,
+    families: int = 0,
+    chains: tuple[tuple[int, ...], ...] = (),
 ) -> Registry:
     """Persons differ in age, sex, frailty, visit rate, entry, dropout and death, and codes in age, sex and trend.
 
-    A visit has independent codes or, with `one_code`, exactly one. In a chain, a first record of one category leads
-    in 30% to the next within three years.
+    A visit has independent codes or, with `one_code`, exactly one. The categories of a family share a lasting cause,
+    so they go together in no order. In a chain, a first record leads in 50% to the next category within three years.
     """
     rng = np.random.default_rng(seed)
     born = FIRST_DAY - (rng.uniform(15, 75, size) * YEAR).astype(int)
@@ -65,6 +71,8 @@ def registry(
     common[[key for chain in chains for key in chain]] = 1.5
     effects = rng.normal(0, [[0.4], [0.5], [0.4]], (3, categories))
     chance = np.exp(np.column_stack([age, era, sex[person] - 0.5]) @ effects) * common * 1.2 / common.sum()
+    if families:
+        chance *= rng.lognormal(-0.32, 0.8, (size, families))[person][:, np.arange(categories) % families]
     if one_code:
         totals = chance.cumsum(axis=1)
         visit, key = np.arange(len(day)), (totals < rng.random((len(day), 1)) * totals[:, -1:]).sum(axis=1)
@@ -76,7 +84,7 @@ def registry(
     for earlier, later in (step for chain in chains for step in pairwise(chain)):
         first = diagnoses[diagnoses.key == earlier].groupby("person", as_index=False).day.min()
         first["day"] += rng.integers(1, int(3 * YEAR), len(first))
-        added = first[(rng.random(len(first)) < 0.3) & (first.day <= last_day[first.person])]
+        added = first[(rng.random(len(first)) < 0.5) & (first.day <= last_day[first.person])]
         diagnoses = pd.concat([diagnoses, added.assign(key=later, visit=len(visits) + np.arange(len(added)))])
         visits = pd.concat([visits, added], ignore_index=True)
     return Registry(persons, visits, diagnoses.reset_index(drop=True))

@@ -36,11 +36,17 @@ declare(
         earlier, of the same sex, age and period and with as many recent and older categories.""",
     lower="DOUBLE Its lower 95% limit (Greenland and Robins); null where the ratio is infinite.",
     upper="DOUBLE Its upper 95% limit.",
-    p_value="DOUBLE Two-sided test that the ratio lies beyond the margin around 1.",
+    age_sex_ratio="DOUBLE The same over sex, age and period alone, which leaves in how ill a person is otherwise.",
+    age_sex_lower="DOUBLE Its lower 95% limit.",
+    age_sex_upper="DOUBLE Its upper 95% limit.",
+    p_value="""DOUBLE Two-sided test that rate_ratio lies beyond the margin around 1. One below 1 counts only if
+        age_sex_ratio is below 1 too.""",
     q_value="DOUBLE Benjamini-Hochberg over all ordered pairs; those that are not listed count as p = 1.",
     reverse_ratio="DOUBLE The rate ratio of the reverse order; null for death.",
-    order_q_value="DOUBLE The same for the test that the ratio is above both 1 and reverse_ratio, by the margin.",
-    directed="BOOLEAN Whether both q-values are below 0.05, and the two are not one disease under two codes.",
+    order_q_value="""DOUBLE The q-value of the test that the ratio is above reverse_ratio by the margin; null unless the
+        two orders together show an association.""",
+    directed="""BOOLEAN Whether the ratio is above 1, both q-values are below 0.05, and the two are not one disease
+        under two codes. Death needs only q_value.""",
 )
 
 

@@ -1,4 +1,4 @@
--- trajectories.pairs: view, version 1, compiled from models/trajectories/pairs.py
+-- trajectories.pairs: view, version 2, compiled from models/trajectories/pairs.py
 -- Ordered pairs: how much more often one category is first recorded after another. That shows no cause.
 -- Reads: codes.categories, work.trajectory_pairs
 --   earlier [TEXT] The category that is recorded first.
@@ -10,11 +10,14 @@
 --   rate_ratio [DOUBLE] Mantel-Haenszel ratio of the rate of later in that window to its rate in persons without earlier, of the same sex, age and period and with as many recent and older categories.
 --   lower [DOUBLE] Its lower 95% limit (Greenland and Robins); null where the ratio is infinite.
 --   upper [DOUBLE] Its upper 95% limit.
---   p_value [DOUBLE] Two-sided test that the ratio lies beyond the margin around 1.
+--   age_sex_ratio [DOUBLE] The same over sex, age and period alone, which leaves in how ill a person is otherwise.
+--   age_sex_lower [DOUBLE] Its lower 95% limit.
+--   age_sex_upper [DOUBLE] Its upper 95% limit.
+--   p_value [DOUBLE] Two-sided test that rate_ratio lies beyond the margin around 1. One below 1 counts only if age_sex_ratio is below 1 too.
 --   q_value [DOUBLE] Benjamini-Hochberg over all ordered pairs; those that are not listed count as p = 1.
 --   reverse_ratio [DOUBLE] The rate ratio of the reverse order; null for death.
---   order_q_value [DOUBLE] The same for the test that the ratio is above both 1 and reverse_ratio, by the margin.
---   directed [BOOLEAN] Whether both q-values are below 0.05, and the two are not one disease under two codes.
+--   order_q_value [DOUBLE] The q-value of the test that the ratio is above reverse_ratio by the margin; null unless the two orders together show an association.
+--   directed [BOOLEAN] Whether the ratio is above 1, both q-values are below 0.05, and the two are not one disease under two codes. Death needs only q_value.
 
 WITH titles AS (
   SELECT category, MIN(title) AS title
@@ -31,6 +34,9 @@ SELECT
   trajectory_pairs.rate_ratio,
   trajectory_pairs.lower,
   trajectory_pairs.upper,
+  trajectory_pairs.age_sex_ratio,
+  trajectory_pairs.age_sex_lower,
+  trajectory_pairs.age_sex_upper,
   trajectory_pairs.p_value,
   trajectory_pairs.q_value,
   trajectory_pairs.reverse_ratio,

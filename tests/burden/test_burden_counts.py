@@ -190,4 +190,4 @@ def test_the_standardised_view_weights_the_bands_of_the_crude_one(built, measure
     query = "SELECT disease, year, sex, value, lower, upper FROM burden.standardised WHERE measure = ?"
     found = {row[:3]: row[3:] for row in con.execute(query, [measure]).fetchall()}
     assert found.keys() == expected.keys() and len(found) > 10
-    assert all(found[key] == pytest.approx(expected[key]) for key in found)
+    assert all(found[key] == pytest.approx(np.array(expected[key])) for key in found)

@@ -4,6 +4,8 @@ import pytest
 
 import comorbase
 from comorbase.analyses.burden import populations
+from comorbase.analyses.burden.settings import CONDITIONS
+from comorbase.codes.lists import Resolver
 from comorbase.errors import UserError
 from support import build, write_study
 
@@ -50,6 +52,11 @@ def test_with_no_end_of_coverage_there_is_no_rate_and_no_direction(tmp_path):
         assert con.execute("SELECT count(*) FROM burden.prevalence").fetchall() == [(0,)]
         notes = con.execute("SELECT subject FROM meta.notes WHERE message LIKE '%Add data_end = %'").fetchall()
         assert {("burden",), ("trajectories",)} <= set(notes)
+
+
+def test_the_default_conditions_find_diabetes_by_three_characters():
+    diabetes = Resolver("icd10", {}).resolve(CONDITIONS["diabetes"], "")
+    assert len(CONDITIONS) == 24 and diabetes.holds("E11") and diabetes.holds("E102")
 
 
 def test_a_cohort_that_does_not_exist_is_named(tmp_path):

@@ -26,21 +26,23 @@ def test_sums_equal_a_count_day_by_day():
     since = day[:, None] - first[who]
     recent, older = (since > 0) & (since <= window), since > window
     levels = succession.RECENT[recent.sum(1)], succession.OLDER[older.sum(1)]
-    stratum = pairs.strata(sex[who], (day - born[who] >= 5 * 365.25) * 1, (day >= turn) * 1, *levels)
-    for a, b in np.argwhere(~np.eye(count, dtype=bool)):
-        arms = recent[:, a] & (since[:, b] <= 0), (since[:, a] <= 0) & (since[:, b] <= 0)
-        (t1, t0), (d1, d0) = ([np.bincount(stratum, arm & case) for arm in arms] for case in (True, since[:, b] == 0))
-        t = np.maximum(t1 + t0, 1)
-        expected = [d1.sum(), (d1 * t0 / t).sum(), (d0 * t1 / t).sum(), ((d1 + d0) * t1 * t0 / t**2).sum()]
-        assert found[a, b] == pytest.approx(expected) and d1.sum() > 5
+    coarse = pairs.strata(sex[who], (day - born[who] >= 5 * 365.25) * 1, (day >= turn) * 1)
+    for stratum, sums in zip((pairs.strata(coarse, *levels), coarse), found, strict=True):
+        for a, b in np.argwhere(~np.eye(count, dtype=bool)):
+            arms = recent[:, a] & (since[:, b] <= 0), (since[:, a] <= 0) & (since[:, b] <= 0)
+            t1, t0 = (np.bincount(stratum, arm) for arm in arms)
+            d1, d0 = (np.bincount(stratum, arm & (since[:, b] == 0)) for arm in arms)
+            t = np.maximum(t1 + t0, 1)
+            expected = [d1.sum(), (d1 * t0 / t).sum(), (d0 * t1 / t).sum(), ((d1 + d0) * t1 * t0 / t**2).sum()]
+            assert sums[a, b] == pytest.approx(expected) and d1.sum() > 5
 
 
 def test_the_ratio_and_its_limits_equal_statsmodels_in_one_stratum():
     from statsmodels.stats.rates import confint_poisson_2indep
 
-    (d1, t1), (d0, t0), found = (31, 400.0), (90, 5200.0), np.zeros((2, 3, 4))
+    (d1, t1), (d0, t0), found = (31, 400.0), (90, 5200.0), np.zeros((2, 2, 3, 4))
     t = t1 + t0
-    found[0, 1] = d1, d1 * t0 / t, d0 * t1 / t, (d1 + d0) * t1 * t0 / t**2
+    found[:, 0, 1] = d1, d1 * t0 / t, d0 * t1 / t, (d1 + d0) * t1 * t0 / t**2
     row = succession.judged(found, ~np.eye(2, 3, dtype=bool), 10, 1)
     assert [row["lower"][0], row["upper"][0]] == pytest.approx(
         confint_poisson_2indep(d1, t1, d0, t0, method="wald-log")
@@ -61,22 +63,22 @@ def test_tails_are_never_much_below_the_exact_mid_p(trials, chance):
 @pytest.mark.parametrize("seed", range(4))
 def test_frailty_and_uneven_visits_make_no_findings(seed):
     ordered, together = findings(registry(12_000, 40, seed, one_code=seed % 2 == 1))
-    assert together.age_sex_odds_ratio.median() > 2 and len(ordered) > 1400
+    assert together.age_sex_odds_ratio.median() > 2 and ordered.age_sex_ratio.median() > 1.5 and len(ordered) > 1400
     assert ordered.rate_ratio.median() == pytest.approx(1, abs=0.03)
     assert 0.9 < ((ordered.lower < 1) & (ordered.upper > 1)).mean() < 0.97
-    assert min(ordered.q_value.min(), ordered.order_q_value.min(), together.q_value.min()) > 0.05
+    assert min(ordered.q_value.min(), together.q_value.min()) > 0.05 and not ordered.directed.any()
 
 
 def test_a_common_cause_gives_no_direction_though_one_code_is_recorded_far_more_often():
     made, rng = registry(30_000, 20, 5), np.random.default_rng(5)
     visits = made.visits.assign(visit=made.visits.index)
-    prone = np.where(rng.random(len(made.persons)) < 0.1, 8, 1)[visits.person]
+    prone = np.where(rng.random(len(made.persons)) < 0.04, 15, 1)[visits.person]
     added = [
-        visits[rng.random(len(visits)) < chance * prone].assign(key=key) for key, chance in ((20, 0.02), (21, 0.003))
+        visits[rng.random(len(visits)) < chance * prone].assign(key=key) for key, chance in ((20, 0.012), (21, 0.003))
     ]
     made.diagnoses = pd.concat([made.diagnoses, *added])
     ordered, together = (table.set_index(["a", "b"]) for table in findings(made))
-    assert together.a_first[20, 21] > 1.5 * together.b_first[20, 21], "a sign test would call it directed"
+    assert stats.binomtest(*(together.a_first[20, 21] + np.array([0, together.b_first[20, 21]]))).pvalue < 0.001
     assert max(together.q_value[20, 21], ordered.q_value[20, 21]) < 0.001
     assert not ordered.directed.any()
 

@@ -39,7 +39,8 @@ def tails(observed: Array, expected: Array, variance: Array, margin: float) -> t
     variance = np.where(variance > 1e-9, variance, np.nan)
     count = observed - expected + variance
     few = special.ndtr((count - variance / margin) / np.sqrt(variance / margin))
-    return few, special.gammainc(np.maximum(count + 0.5, 1e-9), variance * margin)
+    at_least, above = (special.gammainc(np.maximum(count + more, 1e-9), variance * margin) for more in (0, 1))
+    return few, (at_least + above) / 2
 
 
 def together(

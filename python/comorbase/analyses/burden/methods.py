@@ -32,7 +32,8 @@ def _burden(s: SimpleNamespace, data: Material) -> Iterator[str]:
             )
     if len(data("burden.multimorbidity")):
         source = "" if s.conditions else ", from the code lists of Quan et al. (Medical Care 2005;43:1130-9)"
-        yield f"Multimorbidity counted these chronic conditions{source}: {', '.join(s.conditions or CONDITIONS)}."
+        names = ", ".join(sorted(s.conditions or CONDITIONS))
+        yield f"Multimorbidity counted these chronic conditions{source}: {names}."
 
 
 METHODS = {"Burden of disease": _burden}

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Discriminator, Field, Tag, model_validator
 
-from comorbase.codes.spec import CodeSpec, Entries
+from comorbase.codes.spec import CodeSpec, CodeTable, Entries
 from comorbase.sections import Keys, Section, StudyPath
 
 EVERY = "*"
@@ -17,7 +17,6 @@ _QUAN = {
     "chronic lung disease": "charlson.chronic_pulmonary_disease",
     "dementia": "charlson.dementia",
     "depression": "elixhauser.depression",
-    "diabetes": "charlson.diabetes_uncomplicated charlson.diabetes_complicated",
     "drug misuse": "elixhauser.drug_abuse",
     "heart failure": "charlson.congestive_heart_failure",
     "HIV": "charlson.aids",
@@ -38,6 +37,8 @@ _QUAN = {
 CONDITIONS: dict[str, CodeSpec] = {name: lists.split() for name, lists in _QUAN.items()}
 """The long-term conditions among the lists of Quan et al., Medical Care 2005;43:1130-9, with grades of one disease
 merged. The choice among them is model-labelled."""
+# Quan's two grades of diabetes make up these categories, which also hold where codes have three characters.
+CONDITIONS["diabetes"] = CodeTable.model_construct(icd9=["250"], icd10=["E10-E14"])
 
 
 def _word_or_file(*words: str) -> Discriminator:

@@ -18,6 +18,7 @@ from comorbase.udf.paths import Walks
 from comorbase.udf.survival import kaplan_meier
 
 DEATH = "death"
+FEW_CATEGORIES = 50
 _BY_USE = """
     SELECT category, list(code_key) FROM work.code_categories JOIN work.trajectory_codes USING (code_key)
     GROUP BY 1 ORDER BY sum(records) DESC, 1"""
@@ -63,6 +64,12 @@ def count(ctx: Context[Trajectories]) -> None:
         raise Skip("the persons have fewer than two categories to pair.")
     if len(eligible) > len(names):
         ctx.note("trajectories", f"The {len(names):,} most recorded of {len(eligible):,} categories are paired.")
+    if len(codes) < FEW_CATEGORIES:
+        ctx.note(
+            "trajectories",
+            f"The data have only {len(codes)} categories, so rate_ratio compares each with having one of a few others "
+            "instead: read age_sex_ratio beside it.",
+        )
     # Death has the key after the paired categories. The others follow, since they count towards a person's history.
     keyed = [*(codes[name] for name in names), [-1], *(codes[name] for name in sorted(codes.keys() - set(names)))]
     held = [(code, key) for key, own in enumerate(keyed) for code in own]

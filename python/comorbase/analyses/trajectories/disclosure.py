@@ -21,6 +21,7 @@ VIEWS: Declarations = {
         Count("persons"),
         Mean("expected"),
         Ratio("rate_ratio lower upper"),
+        Ratio("age_sex_ratio age_sex_lower age_sex_upper"),
         PValue("p_value q_value order_q_value"),
         Label("directed"),
         Figure("reverse_ratio", needs="persons reverse_persons", digits=1),
@@ -36,4 +37,4 @@ VIEWS: Declarations = {
     "trajectories.steps": Protection("path step earlier later", Count("persons"), Quantile("median_days")),
     "trajectories.groups": Protection("commonest_path", Count("persons"), Label("path_group"), Figure("paths")),
 }
-NOTES = ("There are no directed pairs or paths", "Directed pairs and paths need dates")
+NOTES = ("read age_sex_ratio beside it", "There are no directed pairs or paths", "Directed pairs and paths need dates")

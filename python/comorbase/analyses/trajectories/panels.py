@@ -47,11 +47,12 @@ DIRECTED = Table(
     "Directed pairs",
     f"By the ratio's lower 95% limit. {_RATIO} Each ratio is clearly above that of the reverse order. {_NO_CAUSE}",
     {"earlier": "Recorded first", "later": "Then", "persons": "Persons", "rate_ratio lower upper": "Rate ratio:.2f"}
-    | {"reverse_ratio": "In reverse:.2f", "q_value": "q:.1e"},
+    | {"reverse_ratio": "In reverse:.2f", "age_sex_ratio": "For age and sex only:.2f", "q_value": "q:.1e"},
     derive=_ends,
     empty="No pair has a clear direction.",
 )
 _NEIGHBOURS = {"persons": "Persons", "rate_ratio lower upper": "Rate ratio:.2f", "directed": "Directed"}
+_NEIGHBOURS |= {"age_sex_ratio": "For age and sex only:.2f"}
 _RAISED = "Every pair whose ratio is clearly above 1. One that is not directed may be as strong in the reverse order."
 BEFORE, AFTER = (
     Table(
