@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 from lifelines import KaplanMeierFitter
 from statsmodels.duration.survfunc import CumIncidenceRight
 
@@ -30,12 +31,9 @@ readmission = { readmission = true, max_days = 30 }
 
 def with_pandas(data: Path) -> dict[str, tuple[int, int]]:
     """The same study as a careful script has it, with filters pushed into the reader: events and days by outcome."""
-    persons = pd.read_parquet(data / "persons.parquet", to_pandas_kwargs={"date_as_object": False})
-    stays = pd.read_parquet(
-        data / "stays.parquet",
-        columns=["stay_id", "person_id", "start_date", "end_date"],
-        to_pandas_kwargs={"date_as_object": False},
-    )
+    persons = pq.read_table(data / "persons.parquet").to_pandas(date_as_object=False)
+    columns = ["stay_id", "person_id", "start_date", "end_date"]
+    stays = pq.read_table(data / "stays.parquet", columns=columns).to_pandas(date_as_object=False)
     wanted = pc.match_substring_regex(pc.field("code"), "^(I50|I10|I63|C)")
     codes = pd.read_parquet(data / "diagnoses.parquet", columns=["stay_id", "code"], filters=wanted).merge(stays)
 

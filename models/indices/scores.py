@@ -20,7 +20,7 @@ CONDITION = "VARCHAR Name of the condition."
 COHORT = "VARCHAR The cohort's name in the study file."
 CODE_KEY = "INTEGER The code's number in store.codes."
 ENTRY = ("cohort", "entry_key", "person_id", "index_date")
-HISTORY = ("cohort", "person_key", "index_name", "condition")
+HISTORY = ("person_key", "condition_key")
 DIAGNOSES = {"diagnoses": "What the row adds to the number of the condition's diagnoses that count."}
 
 declare(
@@ -143,14 +143,21 @@ def windows() -> ir.Table:
     )
 
 
+@model("work.indices_numbered", columns={"condition_key": "A number for the cohort, index and condition."})
+def numbered() -> ir.Table:
+    """The codes that count. Sorting long histories by a number takes far less memory than by three names."""
+    key = ibis.dense_rank().over(order_by=["cohort", "index_name", "condition"])
+    return ref("work.indices_counted").mutate(condition_key=key.cast("int32"))
+
+
 @model("work.indices_known", columns={"position": "Its day as a number; else its stay's place; else 0."})
 def known() -> ir.Table:
     """The diagnoses that count in a cohort, of the persons who are in it."""
     persons = ref("cohorts.members").select("cohort", "person_key").distinct()
-    rows = ref("store.diagnoses").join(ref("work.indices_counted"), "code_key").join(persons, ["cohort", "person_key"])
+    rows = ref("store.diagnoses").join(ref("work.indices_numbered"), "code_key").join(persons, ["cohort", "person_key"])
     rows = rows.left_join(ref("store.stays"), "stay_key").cross_join(ref("store.source"))
     position = _.calendar.cases(("order", _.sequence), ("none", 0), else_=day_number(rows.date)).cast("int64")
-    return rows.select(*HISTORY, "stay_key", position=position)
+    return rows.select("cohort", *HISTORY, "stay_key", position=position)
 
 
 @model("work.indices_spans", columns={"low": "First position that counts.", "high": "Last position that counts."})
@@ -166,13 +173,14 @@ def in_window() -> ir.Table:
     """For each entry and each condition that its person ever has: the diagnoses up to the window's end, and as a
     negative number those before its start."""
     known = ref("work.indices_known")
-    asked = ref("work.indices_spans").join(known.select(*HISTORY).distinct(), ["cohort", "person_key"]).alias("asked")
+    ever = known.select("cohort", *HISTORY).distinct()
+    asked = ref("work.indices_spans").join(ever, ["cohort", "person_key"]).drop("cohort").alias("asked")
     ends = ibis.union(
         asked.select(*HISTORY, "entry_key", position=_.high, sign=ibis.literal(1, "int32")),
         asked.select(*HISTORY, "entry_key", position=_.low - 1, sign=ibis.literal(-1, "int32")),
     )
     totals = totals_at(ends, known.select(*HISTORY, "position", change=ibis.literal(1, "int32")), HISTORY)
-    return totals.select("entry_key", "index_name", "condition", diagnoses=_.sign * _.total)
+    return totals.select("entry_key", "condition_key", diagnoses=_.sign * _.total)
 
 
 @model("work.indices_in_index_stay", columns=DIAGNOSES)
@@ -181,15 +189,16 @@ def in_index_stay() -> ir.Table:
     rows = ref("work.indices_spans").join(ref("cohorts.index_stays"), "entry_key")
     rows = rows.join(ref("work.indices_known"), ["cohort", "stay_key"]).filter(_.position <= _.high)
     rows = rows.filter(_.index_stay == (_.position < _.low))
-    return rows.select("entry_key", "index_name", "condition", diagnoses=_.index_stay.ifelse(1, -1).cast("int64"))
+    return rows.select("entry_key", "condition_key", diagnoses=_.index_stay.ifelse(1, -1).cast("int64"))
 
 
 @model("work.indices_found", stored=True, portable=True)
 def found() -> ir.Table:
     """The conditions in each entry's window."""
     rows = ref("work.indices_in_window").union(ref("work.indices_in_index_stay"))
-    rows = rows.group_by("entry_key", "index_name", "condition").aggregate(diagnoses=_.diagnoses.sum())
-    return rows.filter(_.diagnoses > 0).drop("diagnoses")
+    rows = rows.group_by("entry_key", "condition_key").aggregate(diagnoses=_.diagnoses.sum())
+    names = ref("work.indices_numbered").select("condition_key", "index_name", "condition").distinct()
+    return rows.filter(_.diagnoses > 0).join(names, "condition_key").select("entry_key", "index_name", "condition")
 
 
 @model("work.indices_to_score", columns={"id": "The entry's number in cohorts.members."})

@@ -1,6 +1,6 @@
--- work.indices_found: portable table, version 2, compiled from models/indices/scores.py
+-- work.indices_found: portable table, version 3, compiled from models/indices/scores.py
 -- The conditions in each entry's window.
--- Reads: work.indices_in_index_stay, work.indices_in_window
+-- Reads: work.indices_in_index_stay, work.indices_in_window, work.indices_numbered
 --   entry_key [INT] The entry's number in this build, unique over all cohorts. Not stable.
 --   index_name [TEXT] Name of the index: charlson, elixhauser, or one under [indices].
 --   condition [TEXT] Name of the condition.
@@ -13,10 +13,23 @@ WITH indices_in_window_combined AS (
   FROM work.indices_in_index_stay
 ),
 indices_in_window_by_condition AS (
-  SELECT entry_key, index_name, condition, SUM(diagnoses) AS diagnoses
+  SELECT entry_key, condition_key, SUM(diagnoses) AS diagnoses
   FROM indices_in_window_combined
-  GROUP BY 1, 2, 3
+  GROUP BY 1, 2
+),
+indices_in_window_filtered AS (
+  SELECT *
+  FROM indices_in_window_by_condition
+  WHERE diagnoses > 0
+),
+indices_numbered_distinct AS (
+  SELECT DISTINCT condition_key, index_name, condition
+  FROM work.indices_numbered
 )
-SELECT entry_key, index_name, condition
-FROM indices_in_window_by_condition
-WHERE diagnoses > 0
+SELECT
+  indices_in_window_filtered.entry_key,
+  indices_numbered_distinct.index_name,
+  indices_numbered_distinct.condition
+FROM indices_in_window_filtered
+INNER JOIN indices_numbered_distinct
+  ON indices_in_window_filtered.condition_key = indices_numbered_distinct.condition_key

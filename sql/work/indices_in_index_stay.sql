@@ -1,15 +1,13 @@
--- work.indices_in_index_stay: view, version 1, compiled from models/indices/scores.py
+-- work.indices_in_index_stay: view, version 2, compiled from models/indices/scores.py
 -- An index stay that counts adds its diagnoses from before the window. One that does not takes its own out.
 -- Reads: cohorts.index_stays, work.indices_known, work.indices_spans
 --   entry_key [INT] The entry's number in this build, unique over all cohorts. Not stable.
---   index_name [TEXT] Name of the index: charlson, elixhauser, or one under [indices].
---   condition [TEXT] Name of the condition.
+--   condition_key [INT] A number for the cohort, index and condition.
 --   diagnoses [BIGINT] What the row adds to the number of the condition's diagnoses that count.
 
 SELECT
   indices_spans.entry_key,
-  indices_known.index_name,
-  indices_known.condition,
+  indices_known.condition_key,
   CAST(CASE WHEN indices_spans.index_stay THEN 1 ELSE -1 END AS BIGINT) AS diagnoses
 FROM work.indices_spans
 INNER JOIN cohorts.index_stays ON indices_spans.entry_key = index_stays.entry_key

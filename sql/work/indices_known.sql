@@ -1,10 +1,9 @@
--- work.indices_known: view, version 3, compiled from models/indices/scores.py
+-- work.indices_known: view, version 4, compiled from models/indices/scores.py
 -- The diagnoses that count in a cohort, of the persons who are in it.
--- Reads: cohorts.members, store.diagnoses, store.source, store.stays, work.indices_counted
+-- Reads: cohorts.members, store.diagnoses, store.source, store.stays, work.indices_numbered
 --   cohort [TEXT] The cohort's name in the study file.
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
---   index_name [TEXT] Name of the index: charlson, elixhauser, or one under [indices].
---   condition [TEXT] Name of the condition.
+--   condition_key [INT] A number for the cohort, index and condition.
 --   stay_key [BIGINT] The stay's number in this build: unique, but with gaps. Not stable.
 --   position [BIGINT] Its day as a number; else its stay's place; else 0.
 
@@ -13,10 +12,9 @@ WITH members_distinct AS (
   FROM cohorts.members
 )
 SELECT
-  indices_counted.cohort,
+  indices_numbered.cohort,
   diagnoses.person_key,
-  indices_counted.index_name,
-  indices_counted.condition,
+  indices_numbered.condition_key,
   diagnoses.stay_key,
   CASE source.calendar
     WHEN 'order' THEN stays.sequence
@@ -24,9 +22,9 @@ SELECT
     ELSE DATE_DIFF('DAY', MAKE_DATE(2000, 1, 1), diagnoses.date)
   END AS "position"
 FROM store.diagnoses
-INNER JOIN work.indices_counted ON diagnoses.code_key = indices_counted.code_key
+INNER JOIN work.indices_numbered ON diagnoses.code_key = indices_numbered.code_key
 INNER JOIN members_distinct
-  ON indices_counted.cohort = members_distinct.cohort
+  ON indices_numbered.cohort = members_distinct.cohort
   AND diagnoses.person_key = members_distinct.person_key
 LEFT OUTER JOIN store.stays ON diagnoses.stay_key = stays.stay_key
 CROSS JOIN store.source
