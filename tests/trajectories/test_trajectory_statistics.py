@@ -69,18 +69,12 @@ def test_frailty_and_uneven_visits_make_no_findings(seed):
     assert min(ordered.q_value.min(), together.q_value.min()) > 0.05 and not ordered.directed.any()
 
 
-def test_a_common_cause_gives_no_direction_though_one_code_is_recorded_far_more_often():
-    made, rng = registry(30_000, 20, 5), np.random.default_rng(5)
-    visits = made.visits.assign(visit=made.visits.index)
-    prone = np.where(rng.random(len(made.persons)) < 0.04, 15, 1)[visits.person]
-    added = [
-        visits[rng.random(len(visits)) < chance * prone].assign(key=key) for key, chance in ((20, 0.012), (21, 0.003))
-    ]
-    made.diagnoses = pd.concat([made.diagnoses, *added])
-    ordered, together = (table.set_index(["a", "b"]) for table in findings(made))
-    assert stats.binomtest(*(together.a_first[20, 21] + np.array([0, together.b_first[20, 21]]))).pvalue < 0.001
-    assert max(together.q_value[20, 21], ordered.q_value[20, 21]) < 0.001
-    assert not ordered.directed.any()
+def test_a_common_cause_gives_no_direction_though_some_codes_are_recorded_far_more_often():
+    ordered, together = findings(registry(20_000, 60, 5, families=6))
+    found = together[together.q_value < 0.05]
+    by_sign = 2 * stats.binom.cdf(np.minimum(found.a_first, found.b_first), found.a_first + found.b_first, 0.5)
+    assert (by_sign < 0.001).sum() > 50, "a sign test would give these a direction"
+    assert (ordered.q_value < 0.05).sum() > 200 and not ordered.directed.any()
 
 
 def test_a_true_ratio_is_estimated_without_shrinking():
