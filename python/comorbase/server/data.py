@@ -49,7 +49,7 @@ def stamps() -> tuple[Stamp, ...] | None:
 
 @st.cache_data(max_entries=400, show_spinner=False)
 def _read(warehouse: Stamp, sql: str) -> pd.DataFrame:
-    with connect(warehouse[0], functions=False) as con:
+    with connect_as_today(warehouse[0]) as con:
         try:
             return con.execute(sql).df()
         except (duckdb.CatalogException, duckdb.BinderException) as error:
