@@ -13,6 +13,7 @@ from comorbase.server import data
 from comorbase.server import parts as ui
 
 REMEDY = "The [risk] section of the study file produces them. Add or change it, and refresh."
+STUDYS = "study"
 Selection = dict[str, Any]
 
 
@@ -36,16 +37,14 @@ def fairness(own: Selection) -> None:
         remedy = "Name columns of the persons table in fairness, under [risk], and refresh."
         ui.absent("No groups to compare", remedy, '[risk]\nfairness = ["sex"]', "risk.define")
         return
-    names = {row.step: f"{100 * row.threshold:.3g}%" + " (the study's)" * row.stated for row in thresholds.itertuples()}
-    stated = next(iter(thresholds["step"][thresholds["stated"]].tolist()), next(iter(names)))
-    step = ui.slider("Flag a person whose risk is at least", "threshold", names, stated) if len(names) > 1 else stated
-    ui.show(*panels.fairness_at(step, names[step]), panels.BASE_RATES, **own)
-
-
-def model_card(own: Selection) -> None:
-    cards = data.view("risk.model_cards", **own)
-    with ui.card("Model card", "What the model is for and how it fared, as Markdown. Its counts are exact.", cards):
-        st.code("".join(cards.frame["card"]), "markdown", wrap_lines=True)
+    # The link holds the threshold itself, so that it stays the same from one outcome to the next.
+    rows = {STUDYS if row.stated else f"{row.threshold:g}": row for row in thresholds.itertuples()}
+    asked = st.query_params.get("threshold")
+    rows = {asked if f"{row.threshold:g}" == asked else key: row for key, row in rows.items()}
+    names = {key: f"{100 * row.threshold:.3g}%" + " (the study's)" * row.stated for key, row in rows.items()}
+    stated = next(key for key, row in rows.items() if row.stated)
+    chosen = ui.slider("Flag a person whose risk is at least", "threshold", names, stated) if len(names) > 1 else stated
+    ui.show(*panels.fairness_at(rows[chosen].step, names[chosen]), panels.BASE_RATES, **own)
 
 
 def outcome_page(outcomes: pd.DataFrame) -> None:
@@ -53,9 +52,10 @@ def outcome_page(outcomes: pd.DataFrame) -> None:
     with row:
         outcome = ui.choose("Outcome", "outcome", {name: name for name in outcomes["outcome"]})
     facts, metrics = outcomes.set_index("outcome").loc[outcome], data.view("risk.metrics", "stage", outcome=outcome)
+    attrition = panels.attrition_for(data.view("risk.attrition").frame)
     if not len(metrics):
         ui.absent("No model for this outcome", REMEDY if pd.isna(facts["skipped"]) else facts["skipped"], "", "risk")
-        ui.show(panels.ATTRITION)
+        ui.show(attrition, outcome=outcome)
         return
     with row:
         own = {"outcome": outcome, "model": ui.choose("Model", "model", metrics.options("model"), "full", 220)}
@@ -68,6 +68,7 @@ def outcome_page(outcomes: pd.DataFrame) -> None:
             "Test persons": chosen["persons"],
             "Test instances": chosen["instances"],
             "Events among them": chosen["events"],
+            "Censored": chosen["censored"],
         }
     )
     ui.tabs(
@@ -76,8 +77,10 @@ def outcome_page(outcomes: pd.DataFrame) -> None:
             "Calibration": partial(ui.side_by_side, panels.CALIBRATION, panels.DECISION_CURVES, **own),
             "SHAP": partial(explanation, own),
             "Fairness": partial(fairness, own),
-            "Data": partial(ui.show, panels.ATTRITION, panels.SPLITS, panels.FEATURES, **own),
-            "Model card": partial(model_card, own),
+            "Data": partial(
+                ui.show, attrition, panels.SPLITS, panels.CHARACTERISTICS, panels.RANGES, panels.FEATURES, **own
+            ),
+            "Model card": partial(ui.show, panels.CARD, **own),
         }
     )
 

@@ -12,7 +12,7 @@ import sys
 import numpy as np
 import pandas as pd
 
-from comorbase.udf import boosting, logistic, metrics
+from comorbase.udf import metrics, training
 from comorbase.udf.risk_model import Sample
 
 DIED_OR_HOSPICE = ["11", "13", "14", "19", "20", "21"]
@@ -45,17 +45,16 @@ def evaluate(path: str, trials: int = 30, restarts: int = 5) -> dict[str, dict[s
     encounters = encounters[~encounters["discharge_disposition_id"].isin(DIED_OR_HOSPICE)]
     splits, labels = encounters["patient_nbr"].map(split_of), (encounters["readmitted"] == "<30").to_numpy(np.int8)
     table = features(encounters, splits == "train")
-    everyone = Sample.whole(np.ascontiguousarray(table), labels)
-    train, validation, test = (everyone.pick(np.flatnonzero(splits == s)) for s in ("train", "validation", "test"))
+    patients = encounters["patient_nbr"].to_numpy(np.int64)
+    everyone = Sample.whole(np.ascontiguousarray(table), labels, persons=patients)
+    rest, test = (everyone.pick(np.flatnonzero((splits == "test") == side)) for side in (False, True))
 
-    best = boosting.best(boosting.search(train, validation, trials=trials, ratio=1, seed=[SEED]))
-    boosted = boosting.fit(train, best.parameters, restarts=restarts, ratio=1, seed=[SEED])
-    risks = {"XGBoost, not recalibrated": boosted.risk(test.values())}
-    for name, model in {"XGBoost": boosted, "logistic": logistic.fit(train, validation, seed=[SEED])}.items():
-        model.calibrate(validation)
-        risks[name] = model.risk(test.values())
+    recipe, others = training.Recipe([SEED], trials, restarts), float((rest.labels == 0).sum())
+    rest = rest.pick(training.pool(rest.labels, rest.weights, recipe))
+    baseline = training.regression(rest, others, recipe)
+    boosted = training.cross_fit(rest, others, recipe, baseline).model
+    risks = {"full": boosted.risk(test.values()), "logistic": baseline[0].model.risk(test.values())}
 
-    patients = encounters["patient_nbr"].to_numpy()
     print(f"{len(labels):,} encounters of {len(set(patients)):,} patients, {table.shape[1]} features")
     print(f"Test: {len(test.rows):,} encounters, {test.labels.sum():,} readmitted")
     sizes = np.mean([np.abs(shap).mean(axis=0) for shap in boosted.shap(test.values())], axis=0)

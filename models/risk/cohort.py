@@ -2,6 +2,7 @@
 
 import ibis
 import ibis.expr.types as ir
+from ibis import _
 
 from comorbase.modeling.definitions import declare, model, ref
 from comorbase.models.shared.expressions import add_days, add_months, days_between
@@ -30,6 +31,7 @@ declare(
     "The drugs that the built-in cohort counts: glucose-lowering drugs other than insulin.",
     atc="VARCHAR ATC code.",
     metformin="BOOLEAN Whether it is metformin alone.",
+    other_use="BOOLEAN Whether it also treats obesity or heart failure.",
 )
 
 
@@ -46,7 +48,8 @@ def diabetes_diagnoses() -> ir.Table:
     portable=True,
     columns={
         "date": "Day of the diagnosis or purchase.",
-        "metformin": "Whether it is a purchase of nothing but metformin.",
+        "metformin": "Whether it is a purchase of nothing but metformin, or drugs that have other uses.",
+        "other_use": "Whether it is a purchase of nothing but drugs that also treat obesity or heart failure.",
         "void_after": "Day of the first diagnosis of gestational diabetes within 280 days of a purchase.",
     },
 )
@@ -56,31 +59,37 @@ def diabetes_events() -> ir.Table:
     pregnancies = diagnoses.filter(diagnoses.kind == "gestational_diabetes").select(
         mother="person_key", pregnant="date"
     )
-    bought = ref("store.drugs").join(ref("work.risk_diabetes_drugs"), "atc").select("person_key", "date", "metformin")
+    bought = ref("store.drugs").join(ref("work.risk_diabetes_drugs"), "atc")
+    bought = bought.select("person_key", "date", "other_use", metformin=bought.metformin | bought.other_use)
     near = days_between(bought.date, pregnancies.pregnant).abs() <= PREGNANCY_DAYS
     bought = bought.left_join(pregnancies, [bought.person_key == pregnancies.mother, near])
     purchases = bought.group_by("person_key", "date").aggregate(
-        metformin=bought.metformin.all(), void_after=bought.pregnant.min()
+        metformin=bought.metformin.all(), other_use=bought.other_use.all(), void_after=bought.pregnant.min()
     )
     diagnosed = diagnoses.filter(diagnoses.kind == "type2_diabetes")
-    return purchases.union(diagnosed.select("person_key", "date", metformin=False, void_after=ibis.null("date")))
+    return purchases.union(
+        diagnosed.select("person_key", "date", metformin=False, other_use=False, void_after=ibis.null("date"))
+    )
 
 
 @model(
     "work.risk_entries",
     stored=True,
     portable=True,
-    columns={"index_date": "Day on which the entry is settled; for the built-in cohort, the second sign of diabetes."},
+    columns={"index_date": "Day on which the entry is settled; for the built-in cohort, when its signs first suffice."},
 )
 def entries() -> ir.Table:
     """The entries into the cohort of the risk models."""
     events = ref("work.risk_diabetes_events")
     events = events.filter(events.void_after.isnull() | (events.void_after > events.date))
     events = events.mutate(place=ibis.row_number().over(group_by="person_key", order_by="date"))
+    signs = events.group_by("person_key").aggregate(
+        second=events.date.min(where=events.place == 1), specific=events.date.min(where=~events.other_use)
+    )
     chosen = ref("settings.risk_cohort")
     own = ref("cohorts.members").join(chosen.filter(~chosen.built_in), "cohort")
     return ibis.union(
-        events.filter(events.place == 1).select("person_key", index_date="date"),
+        signs.drop_null().select("person_key", index_date=ibis.greatest(_.second, _.specific)),
         own.select("person_key", index_date=add_days(own.index_date, own.delay_days)).distinct(),
     )
 
@@ -95,9 +104,9 @@ def before_observation_end(events: ir.Table, date: str = "date") -> ir.Table:
     "work.risk_diabetes_signs",
     columns={
         "signs": "Diagnoses of type 2 diabetes and purchases, without purchases around gestational diabetes.",
-        "since": "Day of the first sign of diabetes, or of the first cohort entry.",
+        "since": "Day of the first sign of diabetes that has no other use, or of the first cohort entry.",
         "latest": "Day of the latest sign.",
-        "metformin_only": "Whether every sign is a purchase of metformin.",
+        "metformin_only": "Whether every sign is a purchase of metformin, or of a drug with other uses.",
     },
 )
 def diabetes_signs() -> ir.Table:
@@ -105,7 +114,10 @@ def diabetes_signs() -> ir.Table:
     events = before_observation_end(ref("work.risk_diabetes_events"))
     events = events.filter(events.void_after.isnull() | (events.void_after >= events.observation_end))
     return events.group_by("person_key", "observation_end").aggregate(
-        signs=events.count(), since=events.date.min(), latest=events.date.max(), metformin_only=events.metformin.all()
+        signs=events.count(),
+        since=events.date.min(where=~events.other_use),
+        latest=events.date.max(),
+        metformin_only=events.metformin.all(),
     )
 
 
@@ -136,6 +148,7 @@ def members() -> ir.Table:
     rows = rows.join(ref("store.persons").select("person_key", "sex"), "person_key")
     diabetes = rows.filter(
         rows.signs >= 2,
+        rows.since.notnull(),
         rows.latest >= add_months(rows.observation_end, -RECENT_MONTHS),
         ~rows.type1.fill_null(False),
         ~(rows.pcos.fill_null(False) & rows.metformin_only & (rows.sex.fill_null("F") == "F")),

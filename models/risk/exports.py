@@ -6,6 +6,7 @@ from ibis import _
 
 from comorbase.modeling.definitions import model, ref
 from comorbase.models.shared.exports import MIN_COUNT, to_protect
+from comorbase.udf.wald import Z_95
 
 MODEL = ["outcome", "model"]
 GROUP = [*MODEL, "attribute", "group_name"]
@@ -24,7 +25,8 @@ COMMENTS = {
 @model("work.risk_test_persons", columns=COMMENTS)
 def test_persons() -> ir.Table:
     """The range of each test person's risks, with the outcome and without."""
-    return ref("work.risk_tests").group_by(*MODEL, "person_key", "label").agg(lowest=_.risk.min(), highest=_.risk.max())
+    known = ref("work.risk_tests").filter(_.weight > 0)
+    return known.group_by(*MODEL, "person_key", "label").agg(lowest=_.risk.min(), highest=_.risk.max())
 
 
 @model("work.export_risk_roc", columns=COMMENTS | dict.fromkeys(CELLS[4:], "The persons behind that cell."))
@@ -64,7 +66,12 @@ def dependence() -> ir.Table:
 @model("work.export_risk_metrics", columns=COMMENTS)
 def metrics() -> ir.Table:
     """The metrics, with the persons behind auc_outcome_free."""
-    free = ref("work.risk_tests").filter(~_.prior_outcome).group_by("outcome", "label").agg(n=_.person_key.nunique())
+    free = (
+        ref("work.risk_tests")
+        .filter(~_.prior_outcome, _.weight > 0)
+        .group_by("outcome", "label")
+        .agg(n=_.person_key.nunique())
+    )
     return (
         ref("risk.metrics")
         .left_join(free.group_by("outcome").agg(fewest_free=_.n.min()), "outcome")
@@ -93,3 +100,27 @@ def fairness() -> ir.Table:
         ("true_positive_rate", events), ("false_positive_rate", others), else_=ibis.least(events, others)
     )
     return rows.mutate(fewest=fewest).drop("events", "others", "reference_events", "reference_others")
+
+
+to_protect(
+    "risk.card_items", "The items that hold nothing from the data.", lambda: ref("risk.card_items").filter(~_.from_data)
+)
+
+
+@model("work.export_risk_characteristics", columns={"described": "Persons behind the mean."})
+def characteristics() -> ir.Table:
+    """The characteristics that enough persons have."""
+    rows = ref("risk.characteristics")
+    common = rows.group_by("feature").agg(n=_.holders.sum()).filter(_.n >= MIN_COUNT)
+    return rows.semi_join(common, "feature").mutate(described=_.is_flag.ifelse(_.persons, _.holders))
+
+
+@model(
+    "work.export_risk_splits", columns={f"event_rate_{end}": f"Rough {end} 95% limit." for end in ("lower", "upper")}
+)
+def splits() -> ir.Table:
+    """The splits, with limits by which their weighted risks are rounded."""
+    reach = (Z_95 / _.event_persons.nullif(0).sqrt()).exp()
+    return ref("risk.splits").mutate(
+        event_rate_lower=_.event_rate / reach, event_rate_upper=(_.event_rate * reach).clip(upper=1)
+    )

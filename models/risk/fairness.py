@@ -57,7 +57,7 @@ def test_steps() -> ir.Table:
     tests = tests.join(ladders, "outcome")
     tests = tests.mutate(reached=tests.ladder.filter(lambda threshold: threshold <= tests.risk).length().cast("int32"))
     return tests.join(ref("work.risk_groups"), "instance_key").select(
-        *GROUPS, "reference", "person_key", "label", "reached"
+        *GROUPS, "reference", "person_key", "label", "weight", "reached"
     )
 
 
@@ -66,7 +66,7 @@ def test_steps() -> ir.Table:
     columns={
         "highest": "How many thresholds the instance's risk reaches, or the person's highest risk.",
         "lowest": "How many thresholds the instance's risk reaches, or the person's lowest risk.",
-        "n": "The number of instances, or of persons.",
+        "n": "The weight of the instances, or the number of persons with an instance that is not censored.",
         "of_persons": "Whether persons are counted.",
     },
 )
@@ -75,9 +75,12 @@ def tallies() -> ir.Table:
     rows = ref("work.risk_test_steps")
     keys = [*GROUPS, "reference", "label"]
     # A person has a positive instance if their highest risk is one, and a negative one if their lowest is.
-    people = rows.group_by(*keys, "person_key").aggregate(highest=rows.reached.max(), lowest=rows.reached.min())
-    spans = people.group_by(*keys, "highest", "lowest").aggregate(n=people.count())
-    counts = rows.group_by(*keys, highest=rows.reached, lowest=rows.reached).aggregate(n=rows.count())
+    known = rows.weight > 0
+    people = rows.group_by(*keys, "person_key").aggregate(
+        highest=rows.reached.max(where=known), lowest=rows.reached.min(where=known)
+    )
+    spans = people.group_by(*keys, "highest", "lowest").aggregate(n=people.count().cast("float64"))
+    counts = rows.group_by(*keys, highest=rows.reached, lowest=rows.reached).aggregate(n=rows.weight.sum())
     return ibis.union(counts.mutate(of_persons=False), spans.mutate(of_persons=True))
 
 
@@ -96,19 +99,22 @@ def tallies() -> ir.Table:
     },
 )
 def confusion_counts() -> ir.Table:
-    """The confusion matrix of each group at each threshold, in instances and in persons."""
+    """The confusion matrix of each group at each threshold, in instances weighted for censoring, and in persons."""
     both = ref("work.risk_tallies").join(ref("risk.thresholds"), "outcome")
     event, above, below = both.label == 1, both.highest >= both.step, both.lowest < both.step
     cells = dict(zip(CELLS, [event & above, ~event & above, event & below, ~event & below], strict=True))
     return both.group_by(*GROUPS, "reference", "step", "threshold", "stated").aggregate(
         **{name: (cell & ~both.of_persons).ifelse(both.n, 0).sum() for name, cell in cells.items()},
-        **{f"{name[:-1]}_persons": (cell & both.of_persons).ifelse(both.n, 0).sum() for name, cell in cells.items()},
+        **{
+            f"{name[:-1]}_persons": (cell & both.of_persons).ifelse(both.n, 0).sum().cast("int64")
+            for name, cell in cells.items()
+        },
     )
 
 
 @model("risk.confusion")
 def confusion() -> ir.Table:
-    """The confusion matrix of each group of test instances at each threshold."""
+    """The confusion matrix of each group of test instances at each threshold. Instances are weighted for censoring."""
     cells = ref("work.risk_confusion")
     return cells.filter(cells.attribute != EVERYONE)
 
@@ -171,7 +177,8 @@ def rates() -> ir.Table:
         "reference_value": "The metric in the reference group.",
         "ratio": "The group's metric over the reference group's; null if that is 0.",
         "verdict": "flagged if the ratio's limits lie wholly outside epsilon to 1 / epsilon, within if they lie wholly "
-        "inside, and otherwise inconclusive.",
+        "inside, and otherwise inconclusive. A model that is not clearly better than chance is never flagged.",
+        "reason": "Why the verdict is inconclusive; null if it is not.",
         "flagged": "Whether the verdict is flagged.",
     },
 )
@@ -187,19 +194,27 @@ def fairness_by_threshold() -> ir.Table:
     shown = [name for name in groups.columns if name != "reference"] + list(references.columns[len(keys) :])
     rows = groups.join(references.alias("reference_groups"), keys)
     rows = rows.left_join(ref("work.risk_limits"), [*keys, "group_name"]).cross_join(ref("settings.risk_fairness"))
-    known = rows.value.notnull() & rows.reference_value.notnull() & (rows.value + rows.reference_value > 0)
+    rows = rows.join(ref("risk.metrics").select("outcome", "model", "auc_lower"), ["outcome", "model"])
+    ratio = rows.value / rows.reference_value.nullif(0)
+    # The limits are smoothed, and could otherwise leave out a ratio that rests on an empty cell.
     rows = rows.select(
         *shown,
-        ratio=rows.value / rows.reference_value.nullif(0),
-        lower=known.ifelse(rows.lower, ibis.null()),
-        upper=known.ifelse(rows.upper, ibis.null()),
+        ratio=ratio,
+        lower=ratio.notnull().ifelse(ibis.least(rows.lower, ratio), ibis.null()),
+        upper=ratio.notnull().ifelse(ibis.greatest(rows.upper, ratio), ibis.null()),
         epsilon=rows.epsilon,
+        ranks=(rows.auc_lower > 0.5).fill_null(False),
     ).alias("ratios")
     outside = ((rows.upper < rows.epsilon) | (rows.lower > 1 / rows.epsilon)).fill_null(False)
     inside = (rows.lower > rows.epsilon) & (rows.upper < 1 / rows.epsilon)
-    return rows.mutate(
-        verdict=ibis.cases((outside, "flagged"), (inside, "within"), else_="inconclusive"), flagged=outside
+    reason = ibis.cases(
+        (rows.ratio.isnull(), "the ratio is undefined"),
+        (outside & ~rows.ranks, "the model is not clearly better than chance"),
+        (~outside & ~inside, "the limits cross a bound"),
     )
+    flagged = outside & rows.ranks
+    verdict = ibis.cases((flagged, "flagged"), (inside, "within"), else_="inconclusive")
+    return rows.mutate(verdict=verdict, flagged=flagged, reason=reason).drop("ranks")
 
 
 @model("risk.fairness")

@@ -43,8 +43,8 @@ for family in MEASURES:
         f"work.risk_{family}_list",
         f"The features of the family {family}.",
         item=ITEM,
-        name="VARCHAR What the item is: a code list, drug group, kind of stay, column or lab test.",
-        detail="VARCHAR A lab test's unit, or a column's level.",
+        name="VARCHAR What the item is: a code list, category, drug group, kind of stay, column or lab test.",
+        detail="VARCHAR A lab test's unit, a column's level, or the word category.",
         measure="VARCHAR The column of the family's values that holds the feature.",
         feature="VARCHAR The feature's name.",
         absent="DOUBLE Its value for an instance that has no row: 0 for counts and flags, null for missing.",
@@ -131,6 +131,11 @@ def first_windows() -> ir.Table:
     )
 
 
+def with_history(windows: ir.Table) -> ir.Table:
+    windows = windows.cross_join(ref("settings.risk_history"))
+    return windows.mutate(history_start=add_months(windows.observation_end, -12 * windows.history_years))
+
+
 @values("demographics")
 def demographics() -> ir.Table:
     """Age, sex and duration. Without a day or year of birth, age comes from the ages given at earlier stays."""
@@ -156,8 +161,7 @@ def demographics() -> ir.Table:
 @values("conditions")
 def conditions() -> ir.Table:
     """The conditions that are recorded in the years of history before the observation's end."""
-    windows = instances().cross_join(ref("settings.risk_history"))
-    windows = windows.mutate(history_start=add_months(windows.observation_end, -12 * windows.history_years))
+    windows = with_history(instances())
     # Each condition is one bit of a word, so that an instance is one group, and not one for each of its conditions.
     codes = ref("work.risk_condition_codes")
     bit = ibis.literal(1).cast("int64") << codes.item % WORD

@@ -25,15 +25,16 @@ def estimate(name: str, comment: str) -> dict[str, str]:
 
 declare(
     "risk.models",
-    "The fitted models. A risk is the inverse logit of intercept + slope * the mean log-odds of the model's restarts.",
+    "The fitted models. A risk is the inverse logit of intercept + slope * the model's mean log-odds.",
     outcome=OUTCOME,
     model=MODEL,
     stage=STAGE,
     features="VARCHAR[] The model's inputs, in the order that it takes them.",
-    parameters="JSON XGBoost's settings as the search chose them; for the baseline, its scaling and coefficients.",
-    intercept="DOUBLE Intercept of the recalibration on the validation instances.",
-    slope="DOUBLE Slope of the recalibration on the validation instances.",
-    validation_auc="DOUBLE AUC on the validation instances, which also served the search.",
+    parameters="JSON XGBoost's settings, tree_share, and the regression in linear; for the baseline, its terms.",
+    tree_share="DOUBLE The trees' share of the log-odds. The rest is a ridge regression's on the same features.",
+    intercept="DOUBLE Intercept of the recalibration on persons whom the fit had not seen.",
+    slope="DOUBLE Slope of that recalibration.",
+    validation_auc="DOUBLE AUC on those persons, some of whom also served the search.",
 )
 
 declare(
@@ -41,7 +42,7 @@ declare(
     "The trees of each restart, in XGBoost's own format.",
     outcome=OUTCOME,
     model=MODEL,
-    restart="INTEGER The restart, from 1. Each has its own sample of the training instances without the outcome.",
+    restart="INTEGER The restart, from 1. Each leaves out a fold of persons, or has its own undersample.",
     booster="BLOB The model as UBJSON: xgboost.Booster(model_file=bytearray(booster)) reads it.",
 )
 
@@ -52,7 +53,7 @@ declare(
     model=MODEL,
     trial="INTEGER The trial, from 1.",
     parameters="JSON The settings tried, and the number of trees at which boosting stopped.",
-    auc="DOUBLE AUC on the validation instances with the outcome and a sample of those without.",
+    auc="DOUBLE AUC on the instances that the search held out.",
     selected="BOOLEAN Whether the model uses these settings.",
 )
 
@@ -76,7 +77,7 @@ declare(
 
 declare(
     "risk.metrics",
-    "How well each model does on the test instances.",
+    "How well each model does on the test instances. Every statistic is weighted for censoring.",
     outcome=OUTCOME,
     model=MODEL,
     stage=STAGE,
@@ -84,12 +85,16 @@ declare(
     event_persons="BIGINT Test persons with the outcome in a target window.",
     instances="BIGINT Test instances.",
     events="BIGINT Test instances with the outcome.",
+    censored_persons="BIGINT Test persons whose coverage ends within a target window.",
+    censored="BIGINT Test instances whose coverage ends within the target window. The others are weighted up for them.",
     expected="DOUBLE Sum of the test instances' risks.",
+    predicted="DOUBLE Mean risk of the test instances.",
+    **estimate("observed", "Share of the test instances that have the outcome, allowing for censoring."),
     **estimate("auc", "Area under the ROC curve."),
     **estimate("auc_gain", "AUC minus the logistic baseline's."),
     **estimate("pr_auc", "Average precision. Guessing gives the event rate."),
     **estimate("brier", "Mean squared difference between risk and label."),
-    **estimate("observed_expected", "Events over the sum of risks; 1 is ideal."),
+    **estimate("observed_expected", "The observed share over the mean risk; 1 is ideal."),
     **estimate("calibration_slope", "Slope of the label on the risk's log-odds; below 1, risks are too extreme."),
     auc_outcome_free="DOUBLE AUC among the instances with no earlier record of the outcome.",
 )
@@ -125,10 +130,30 @@ declare(
 
 declare(
     "risk.model_cards",
-    "What each model predicts, for whom, from what, how well, and within which limits.",
+    "What each model predicts, for whom, from what, how well, and within which limits: risk.card_items as one text.",
     outcome=OUTCOME,
     model=MODEL,
     card="VARCHAR The card, in Markdown. It holds exact counts.",
+)
+
+
+declare(
+    "risk.card_items",
+    "The model cards, item by item, in the order of the TRIPOD+AI checklist.",
+    outcome=OUTCOME,
+    model=MODEL,
+    position="INTEGER The item's place in the card.",
+    section="VARCHAR The part of the card.",
+    item="VARCHAR What the text is about.",
+    tripod="VARCHAR The number of that item in TRIPOD+AI.",
+    text="VARCHAR Plain text.",
+    from_data="BOOLEAN Whether the text holds figures or names from the data.",
+)
+
+declare(
+    "work.risk_definition",
+    "One row with all that another registry needs to find the same instances, outcomes and features.",
+    definition="JSON Tables of a study file: risk, cohort and codes. It names no file.",
 )
 
 
@@ -140,12 +165,12 @@ def keyed_predictions() -> ir.Table:
 
 @model("risk.predictions")
 def predictions() -> ir.Table:
-    """Each model's calibrated risk for each instance. Judge a model on the test split only."""
+    """Each model's calibrated risk for each instance. Judge a model on the test split only, and with the weights."""
     people = ref("work.risk_instances").select("instance_key", "person_id", "observation_end")
     return (
         ref("work.risk_predictions")
         .join(people, "instance_key")
-        .select("outcome", "model", "person_id", "observation_end", "split", "label", "risk", "prior_outcome")
+        .select("outcome", "model", "person_id", "observation_end", "split", "label", "risk", "prior_outcome", "weight")
     )
 
 
@@ -162,7 +187,15 @@ def tests() -> ir.Table:
     lower = ibis.rank().over(group_by=models, order_by=rows.risk)
     below = lower / rows.risk.count().over(group_by=models)
     return rows.select(
-        "outcome", "model", "instance_key", "person_key", "label", "prior_outcome", "risk", below=below.cast("float32")
+        "outcome",
+        "model",
+        "instance_key",
+        "person_key",
+        "label",
+        "prior_outcome",
+        "weight",
+        "risk",
+        below=below.cast("float32"),
     )
 
 
@@ -186,10 +219,12 @@ def slice_of(rows: ir.Table, slices: int) -> ir.IntegerValue:
     },
 )
 def roc() -> ir.Table:
-    """The ROC and precision-recall curves on the test instances, at each percentile of risk."""
+    """The ROC and precision-recall curves on the test instances, at each percentile of risk. Cells are weighted."""
     rows = ref("work.risk_tests")
     steps = rows.group_by("outcome", "model", step=slice_of(rows, ROC_POINTS)).aggregate(
-        threshold=rows.risk.min(), events=rows.label.sum(), others=(1 - rows.label).sum()
+        threshold=rows.risk.min(),
+        events=(rows.label * rows.weight).sum(),
+        others=((1 - rows.label) * rows.weight).sum(),
     )
     whole = ibis.window(group_by=["outcome", "model"])
     higher = ibis.cumulative_window(group_by=["outcome", "model"], order_by=ibis.desc("step"))
@@ -198,15 +233,15 @@ def roc() -> ir.Table:
         "outcome",
         "model",
         "threshold",
-        true_positives=hits.cast("int64"),
-        false_positives=alarms.cast("int64"),
+        true_positives=hits,
+        false_positives=alarms,
         false_negatives=steps.events.sum().over(whole) - hits,
         true_negatives=steps.others.sum().over(whole) - alarms,
     )
     return cells.mutate(
         true_positive_rate=cells.true_positives / (cells.true_positives + cells.false_negatives),
         false_positive_rate=cells.false_positives / (cells.false_positives + cells.true_negatives),
-        precision=cells.true_positives / (cells.true_positives + cells.false_positives),
+        precision=cells.true_positives / (cells.true_positives + cells.false_positives).nullif(0),
     )
 
 
@@ -217,31 +252,41 @@ RATE_COLUMNS = {
     "events": "Test instances with the outcome.",
     "expected": "Sum of the instances' risks.",
     "predicted": "Mean risk.",
-    "observed": "Share of the instances that have the outcome.",
-    "observed_lower": "Lower 95% Wilson limit of that share, widened where a person's instances go together.",
-    "observed_upper": "Upper 95% Wilson limit of that share, widened where a person's instances go together.",
-    "observed_expected": "Events over the sum of risks; 1 is ideal.",
+    "observed": "Share of the instances that have the outcome, allowing for censoring.",
+    "observed_lower": "Lower 95% Wilson limit of that share, widened for censoring and for a person's repeats.",
+    "observed_upper": "Upper 95% Wilson limit of that share, widened for censoring and for a person's repeats.",
+    "observed_expected": "The observed share over the mean risk; 1 is ideal.",
 }
 
 
 def observed_and_predicted(rows: ir.Table, keys: list[str]) -> ir.Table:
     """The event rate beside the mean risk in each group of test instances."""
-    each = rows.group_by(*keys, "person_key").aggregate(n=rows.count(), y=rows.label.sum(), risks=rows.risk.sum())
+    each = rows.group_by(*keys, "person_key").aggregate(
+        windows=rows.count(),
+        hits=rows.label.sum(),
+        known=rows.count(where=rows.weight > 0),
+        n=rows.weight.sum(),
+        y=(rows.label * rows.weight).sum(),
+        risks=rows.risk.sum(),
+    )
     each = each.alias("each_person")
     sums = each.group_by(keys).aggregate(
         persons=each.count(),
         event_persons=each.count(where=each.y > 0),
-        instances=each.n.sum(),
-        events=each.y.sum(),
+        instances=each.windows.sum(),
+        events=each.hits.sum(),
+        known=each.known.sum(),
+        n=each.n.sum().nullif(0),
+        y=each.y.sum(),
         expected=each.risks.sum(),
         yy=(each.y * each.y).sum(),
         ny=(each.n * each.y).sum(),
         nn=(each.n * each.n).sum(),
     )
-    rate = sums.events / sums.instances
+    rate = sums.y / sums.n
     between_persons = sums.yy - 2 * rate * sums.ny + rate * rate * sums.nn
-    design_effect = between_persons / (sums.events * (1 - rate)).nullif(0)
-    sums = sums.mutate(observed=rate, size=sums.instances / ibis.greatest(design_effect.fill_null(1), 1))
+    design_effect = between_persons / (sums.y * (1 - rate)).nullif(0)
+    sums = sums.mutate(observed=rate, size=sums.n / ibis.greatest(design_effect.fill_null(1), sums.n / sums.known))
     sums = sums.alias("effective_sizes")
     centre = sums.observed * sums.size + Z**2 / 2
     reach = Z * (sums.observed * (1 - sums.observed) * sums.size + Z**2 / 4).sqrt()
@@ -250,9 +295,9 @@ def observed_and_predicted(rows: ir.Table, keys: list[str]) -> ir.Table:
         *["persons", "event_persons", "instances", "events", "expected"],
         predicted=sums.expected / sums.instances,
         observed=sums.observed,
-        observed_lower=ibis.greatest((centre - reach) / (sums.size + Z**2), 0),
-        observed_upper=ibis.least((centre + reach) / (sums.size + Z**2), 1),
-        observed_expected=sums.events / sums.expected,
+        observed_lower=((centre - reach) / (sums.size + Z**2)).clip(lower=0),
+        observed_upper=((centre + reach) / (sums.size + Z**2)).clip(upper=1),
+        observed_expected=sums.observed * sums.instances / sums.expected,
     )
 
 

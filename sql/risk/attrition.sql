@@ -1,53 +1,61 @@
--- risk.attrition: table, version 2, compiled from models/risk/instances.py
--- How many persons and windows each rule leaves.
--- Reads: settings.risk_cohort, work.risk_candidates, work.risk_instances, work.risk_splits
+-- risk.attrition: table, version 3, compiled from models/risk/labels.py
+-- How many persons and windows each rule leaves, for each outcome.
+-- Reads: settings.risk_cohort, settings.risk_outcomes, work.risk_progress
 --   cohort [TEXT] The cohort's name.
+--   outcome [TEXT] The outcome's name.
 --   step [INT] The rule's place, from 1.
---   rule [TEXT] What a window must meet to become an instance.
+--   rule [TEXT] What a window must meet to become an instance of the outcome's models.
 --   persons [BIGINT] Persons with a window that meets this rule and the earlier ones.
 --   instances [BIGINT] Windows that meet this rule and the earlier ones.
 
-WITH risk_candidates_with_instances AS (
-  SELECT COUNT(DISTINCT person_key) AS persons, COUNT(*) AS instances
-  FROM work.risk_candidates
-  WHERE passed >= 3
+WITH rules AS (
+  SELECT
+    risk_cohort.cohort,
+    risk_outcomes.outcome,
+    UNNEST(CAST([1, 2, 3, 4, 5, 6] AS TINYINT[])) AS step,
+    UNNEST(
+      CAST([
+        'In the cohort at the observation''s end',
+        'Covered during the observation',
+        'Alive at the target window''s start',
+        'Covered until a target window that ends within the data',
+        'On their split''s side of the test date',
+        'No earlier record of the outcome, where repeats do not count'
+      ] AS TEXT[])
+    ) AS rule
+  FROM settings.risk_outcomes
+  CROSS JOIN settings.risk_cohort
 ),
-risk_candidates_with_instances_2 AS (
-  SELECT COUNT(DISTINCT person_key) AS persons, COUNT(*) AS instances
-  FROM work.risk_candidates
-  WHERE passed >= 4
+risk_progress_by_passed AS (
+  SELECT outcome, person_key, passed, COUNT(*) AS windows
+  FROM work.risk_progress
+  GROUP BY 1, 2, 3
 ),
-risk_instances_with_instances AS (
-  SELECT COUNT(DISTINCT risk_instances.person_key) AS persons, COUNT(*) AS instances
-  FROM work.risk_instances
-  INNER JOIN work.risk_splits ON risk_instances.instance_key = risk_splits.instance_key
+risk_progress_with_furthest AS (
+  SELECT
+    outcome,
+    passed,
+    windows,
+    passed = MAX(passed) OVER (
+      PARTITION BY outcome, person_key
+      ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
+    ) AS furthest
+  FROM risk_progress_by_passed
 ),
-risk_candidates_with_instances_3 AS (
-  SELECT COUNT(DISTINCT person_key) AS persons, COUNT(*) AS instances
-  FROM work.risk_candidates
-  WHERE passed >= 1
-),
-risk_candidates_with_instances_4 AS (
-  SELECT COUNT(DISTINCT person_key) AS persons, COUNT(*) AS instances
-  FROM work.risk_candidates
-  WHERE passed >= 2
-),
-rules AS (
-  SELECT persons, instances, 3 AS step, 'Alive at the target window''s start' AS rule
-  FROM risk_candidates_with_instances
-  UNION ALL
-  SELECT persons, instances, 4 AS step, 'Covered during the target window, or until a death in it' AS rule
-  FROM risk_candidates_with_instances_2
-  UNION ALL
-  SELECT persons, instances, 5 AS step, 'On their split''s side of the test date' AS rule
-  FROM risk_instances_with_instances
-  UNION ALL
-  SELECT persons, instances, 1 AS step, 'In the cohort at the observation''s end' AS rule
-  FROM risk_candidates_with_instances_3
-  UNION ALL
-  SELECT persons, instances, 2 AS step, 'Covered during the observation' AS rule
-  FROM risk_candidates_with_instances_4
+risk_progress_by_passed_2 AS (
+  SELECT outcome, passed, COUNT(*) FILTER(WHERE furthest) AS n, SUM(windows) AS windows
+  FROM risk_progress_with_furthest
+  GROUP BY 1, 2
 )
-SELECT risk_cohort.cohort, rules.step, rules.rule, rules.persons, rules.instances
+SELECT
+  rules.cohort,
+  rules.outcome,
+  CAST(rules.step AS INT) AS step,
+  rules.rule,
+  COALESCE(SUM(risk_progress_by_passed_2.n), 0) AS persons,
+  COALESCE(SUM(risk_progress_by_passed_2.windows), 0) AS instances
 FROM rules
-CROSS JOIN settings.risk_cohort
+LEFT OUTER JOIN risk_progress_by_passed_2
+  ON rules.outcome = risk_progress_by_passed_2.outcome
+  AND risk_progress_by_passed_2.passed >= rules.step
+GROUP BY 1, 2, 3, 4

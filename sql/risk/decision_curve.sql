@@ -1,4 +1,4 @@
--- risk.decision_curve: view, version 2, compiled from models/risk/fairness.py
+-- risk.decision_curve: view, version 3, compiled from models/risk/fairness.py
 -- The net benefit of acting on the test instances whose risk reaches each threshold.
 -- Reads: work.risk_confusion, work.risk_limits
 --   outcome [TEXT] The outcome's name.
@@ -6,10 +6,10 @@
 --   step [INT] The threshold's place among the outcome's thresholds, from 1 for the lowest.
 --   threshold [DOUBLE] Instances with at least this risk count as positive.
 --   stated [BOOLEAN] Whether this is the study's threshold. By default that is the event rate in training.
---   true_positives [BIGINT] Test instances with the outcome and a risk of at least the threshold.
---   false_positives [BIGINT] Test instances without the outcome and with a risk of at least the threshold.
---   false_negatives [BIGINT] Test instances with the outcome and a risk below the threshold.
---   true_negatives [BIGINT] Test instances without the outcome and with a risk below the threshold.
+--   true_positives [DOUBLE] Test instances with the outcome and a risk of at least the threshold.
+--   false_positives [DOUBLE] Test instances without the outcome and with a risk of at least the threshold.
+--   false_negatives [DOUBLE] Test instances with the outcome and a risk below the threshold.
+--   true_negatives [DOUBLE] Test instances without the outcome and with a risk below the threshold.
 --   true_positive_persons [BIGINT] Test persons behind true_positives.
 --   false_positive_persons [BIGINT] Test persons behind false_positives.
 --   false_negative_persons [BIGINT] Test persons behind false_negatives.

@@ -1,5 +1,5 @@
--- risk.metrics: table, version 1, compiled from models/risk/results.py
--- How well each model does on the test instances.
+-- risk.metrics: table, version 2, compiled from models/risk/results.py
+-- How well each model does on the test instances. Every statistic is weighted for censoring.
 --   outcome [VARCHAR] The outcome's name.
 --   model [VARCHAR] The stage (demographics, comorbidity, administrative, clinical or full), or logistic for the baseline.
 --   stage [INTEGER] The model's place in tables and charts: 0 for the baseline, 1 to 5 for the stages.
@@ -7,7 +7,13 @@
 --   event_persons [BIGINT] Test persons with the outcome in a target window.
 --   instances [BIGINT] Test instances.
 --   events [BIGINT] Test instances with the outcome.
+--   censored_persons [BIGINT] Test persons whose coverage ends within a target window.
+--   censored [BIGINT] Test instances whose coverage ends within the target window. The others are weighted up for them.
 --   expected [DOUBLE] Sum of the test instances' risks.
+--   predicted [DOUBLE] Mean risk of the test instances.
+--   observed [DOUBLE] Share of the test instances that have the outcome, allowing for censoring.
+--   observed_lower [DOUBLE] Lower 95% limit of observed, from resampling persons.
+--   observed_upper [DOUBLE] Upper 95% limit of observed, from resampling persons.
 --   auc [DOUBLE] Area under the ROC curve.
 --   auc_lower [DOUBLE] Lower 95% limit of auc, from resampling persons.
 --   auc_upper [DOUBLE] Upper 95% limit of auc, from resampling persons.
@@ -20,7 +26,7 @@
 --   brier [DOUBLE] Mean squared difference between risk and label.
 --   brier_lower [DOUBLE] Lower 95% limit of brier, from resampling persons.
 --   brier_upper [DOUBLE] Upper 95% limit of brier, from resampling persons.
---   observed_expected [DOUBLE] Events over the sum of risks; 1 is ideal.
+--   observed_expected [DOUBLE] The observed share over the mean risk; 1 is ideal.
 --   observed_expected_lower [DOUBLE] Lower 95% limit of observed_expected, from resampling persons.
 --   observed_expected_upper [DOUBLE] Upper 95% limit of observed_expected, from resampling persons.
 --   calibration_slope [DOUBLE] Slope of the label on the risk's log-odds; below 1, risks are too extreme.

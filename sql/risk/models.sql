@@ -1,12 +1,13 @@
--- risk.models: table, version 1, compiled from models/risk/results.py
--- The fitted models. A risk is the inverse logit of intercept + slope * the mean log-odds of the model's restarts.
+-- risk.models: table, version 2, compiled from models/risk/results.py
+-- The fitted models. A risk is the inverse logit of intercept + slope * the model's mean log-odds.
 --   outcome [VARCHAR] The outcome's name.
 --   model [VARCHAR] The stage (demographics, comorbidity, administrative, clinical or full), or logistic for the baseline.
 --   stage [INTEGER] The model's place in tables and charts: 0 for the baseline, 1 to 5 for the stages.
 --   features [VARCHAR[]] The model's inputs, in the order that it takes them.
---   parameters [JSON] XGBoost's settings as the search chose them; for the baseline, its scaling and coefficients.
---   intercept [DOUBLE] Intercept of the recalibration on the validation instances.
---   slope [DOUBLE] Slope of the recalibration on the validation instances.
---   validation_auc [DOUBLE] AUC on the validation instances, which also served the search.
+--   parameters [JSON] XGBoost's settings, tree_share, and the regression in linear; for the baseline, its terms.
+--   tree_share [DOUBLE] The trees' share of the log-odds. The rest is a ridge regression's on the same features.
+--   intercept [DOUBLE] Intercept of the recalibration on persons whom the fit had not seen.
+--   slope [DOUBLE] Slope of that recalibration.
+--   validation_auc [DOUBLE] AUC on those persons, some of whom also served the search.
 
 -- A Python step fills this table.

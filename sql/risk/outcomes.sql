@@ -1,4 +1,4 @@
--- risk.outcomes: table, version 1, compiled from models/risk/instances.py
+-- risk.outcomes: table, version 1, compiled from models/risk/labels.py
 -- Each outcome: what its risk means, and why it has no model, if it has none.
 --   outcome [VARCHAR] The outcome's name.
 --   definition [VARCHAR] What counts as the outcome.

@@ -4,7 +4,7 @@
 --   model [VARCHAR] The stage (demographics, comorbidity, administrative, clinical or full), or logistic for the baseline.
 --   trial [INTEGER] The trial, from 1.
 --   parameters [JSON] The settings tried, and the number of trees at which boosting stopped.
---   auc [DOUBLE] AUC on the validation instances with the outcome and a sample of those without.
+--   auc [DOUBLE] AUC on the instances that the search held out.
 --   selected [BOOLEAN] Whether the model uses these settings.
 
 -- A Python step fills this table.

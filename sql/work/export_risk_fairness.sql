@@ -1,4 +1,4 @@
--- work.export_risk_fairness: view, version 2, compiled from models/risk/exports.py
+-- work.export_risk_fairness: view, version 3, compiled from models/risk/exports.py
 -- The fairness ratios, with the persons of both groups.
 -- Reads: risk.fairness, work.export_risk_confusion
 --   outcome [TEXT] The outcome's name.
@@ -7,19 +7,20 @@
 --   group_name [TEXT] The group: a value of the attribute.
 --   threshold [DOUBLE] Instances with at least this risk count as positive.
 --   metric [TEXT] true_positive_rate, false_positive_rate, positive_predictive_value, statistical_parity or accuracy.
---   numerator [BIGINT] The group's test instances that the metric counts.
---   denominator [BIGINT] The group's test instances that the metric divides by.
+--   numerator [DOUBLE] The group's test instances that the metric counts.
+--   denominator [DOUBLE] The group's test instances that the metric divides by.
 --   value [DOUBLE] The metric in the group; null if there is nothing to divide by.
 --   reference_group [TEXT] The group that this one is compared with: men for sex, else the largest group.
---   reference_numerator [BIGINT] The reference group's test instances that the metric counts.
---   reference_denominator [BIGINT] The reference group's test instances that the metric divides by.
+--   reference_numerator [DOUBLE] The reference group's test instances that the metric counts.
+--   reference_denominator [DOUBLE] The reference group's test instances that the metric divides by.
 --   reference_value [DOUBLE] The metric in the reference group.
 --   ratio [DOUBLE] The group's metric over the reference group's; null if that is 0.
 --   lower [DOUBLE] Lower 95% limit, from resampling persons.
 --   upper [DOUBLE] Upper 95% limit, from resampling persons.
 --   epsilon [DOUBLE] Fairness ratios should lie between this and its reciprocal.
---   verdict [TEXT] flagged if the ratio's limits lie wholly outside epsilon to 1 / epsilon, within if they lie wholly inside, and otherwise inconclusive.
+--   verdict [TEXT] flagged if the ratio's limits lie wholly outside epsilon to 1 / epsilon, within if they lie wholly inside, and otherwise inconclusive. A model that is not clearly better than chance is never flagged.
 --   flagged [BOOLEAN] Whether the verdict is flagged.
+--   reason [TEXT] Why the verdict is inconclusive; null if it is not.
 --   persons [BIGINT] Test persons.
 --   reference_persons [BIGINT] The reference group's persons.
 --   fewest [BIGINT] The fewest persons in a cell that the metric uses.
@@ -67,6 +68,7 @@ fairness_with_fewest AS (
     fairness.epsilon,
     fairness.verdict,
     fairness.flagged,
+    fairness.reason,
     export_risk_confusion_with_others.persons,
     export_risk_confusion_with_others.events,
     export_risk_confusion_with_others.others,

@@ -4,8 +4,8 @@
 --   feature [TEXT] The feature's name.
 --   family [TEXT] demographics, conditions, drugs, contacts, columns or labs.
 --   item [INT] The number of what is measured, within its family.
---   name [TEXT] What the item is: a code list, drug group, kind of stay, column or lab test.
---   detail [TEXT] A lab test's unit, or a column's level.
+--   name [TEXT] What the item is: a code list, category, drug group, kind of stay, column or lab test.
+--   detail [TEXT] A lab test's unit, a column's level, or the word category.
 --   measure [TEXT] The column of the family's values that holds the feature.
 --   absent [DOUBLE] Its value for an instance that has no row: 0 for counts and flags, null for missing.
 

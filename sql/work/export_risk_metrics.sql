@@ -1,4 +1,4 @@
--- work.export_risk_metrics: view, version 1, compiled from models/risk/exports.py
+-- work.export_risk_metrics: view, version 2, compiled from models/risk/exports.py
 -- The metrics, with the persons behind auc_outcome_free.
 -- Reads: risk.metrics, work.risk_tests
 --   outcome [TEXT] The outcome's name.
@@ -8,7 +8,13 @@
 --   event_persons [BIGINT] Test persons with the outcome in a target window.
 --   instances [BIGINT] Test instances.
 --   events [BIGINT] Test instances with the outcome.
+--   censored_persons [BIGINT] Test persons whose coverage ends within a target window.
+--   censored [BIGINT] Test instances whose coverage ends within the target window. The others are weighted up for them.
 --   expected [DOUBLE] Sum of the test instances' risks.
+--   predicted [DOUBLE] Mean risk of the test instances.
+--   observed [DOUBLE] Share of the test instances that have the outcome, allowing for censoring.
+--   observed_lower [DOUBLE] Lower 95% limit of observed, from resampling persons.
+--   observed_upper [DOUBLE] Upper 95% limit of observed, from resampling persons.
 --   auc [DOUBLE] Area under the ROC curve.
 --   auc_lower [DOUBLE] Lower 95% limit of auc, from resampling persons.
 --   auc_upper [DOUBLE] Upper 95% limit of auc, from resampling persons.
@@ -21,7 +27,7 @@
 --   brier [DOUBLE] Mean squared difference between risk and label.
 --   brier_lower [DOUBLE] Lower 95% limit of brier, from resampling persons.
 --   brier_upper [DOUBLE] Upper 95% limit of brier, from resampling persons.
---   observed_expected [DOUBLE] Events over the sum of risks; 1 is ideal.
+--   observed_expected [DOUBLE] The observed share over the mean risk; 1 is ideal.
 --   observed_expected_lower [DOUBLE] Lower 95% limit of observed_expected, from resampling persons.
 --   observed_expected_upper [DOUBLE] Upper 95% limit of observed_expected, from resampling persons.
 --   calibration_slope [DOUBLE] Slope of the label on the risk's log-odds; below 1, risks are too extreme.
@@ -33,7 +39,7 @@
 WITH risk_tests_by_label AS (
   SELECT outcome, label, COUNT(DISTINCT person_key) AS n
   FROM work.risk_tests
-  WHERE NOT prior_outcome
+  WHERE NOT prior_outcome AND weight > 0
   GROUP BY 1, 2
 ),
 risk_tests_by_outcome AS (
@@ -50,7 +56,13 @@ metrics_joined AS (
     metrics.event_persons,
     metrics.instances,
     metrics.events,
+    metrics.censored_persons,
+    metrics.censored,
     metrics.expected,
+    metrics.predicted,
+    metrics.observed,
+    metrics.observed_lower,
+    metrics.observed_upper,
     metrics.auc,
     metrics.auc_lower,
     metrics.auc_upper,

@@ -1,13 +1,13 @@
--- work.export_risk_roc: view, version 2, compiled from models/risk/exports.py
+-- work.export_risk_roc: view, version 3, compiled from models/risk/exports.py
 -- The curve's steps, with the persons behind each cell.
 -- Reads: risk.roc, work.risk_test_persons
 --   outcome [TEXT] The outcome's name.
 --   model [TEXT] The stage (demographics, comorbidity, administrative, clinical or full), or logistic for the baseline.
 --   threshold [REAL] Instances with at least this risk count as positive.
---   true_positives [BIGINT] Test instances with the outcome and at least this risk.
---   false_positives [BIGINT] Test instances without the outcome and with at least this risk.
---   false_negatives [BIGINT] Test instances with the outcome and a lower risk.
---   true_negatives [BIGINT] Test instances without the outcome and with a lower risk.
+--   true_positives [DOUBLE] Test instances with the outcome and at least this risk.
+--   false_positives [DOUBLE] Test instances without the outcome and with at least this risk.
+--   false_negatives [DOUBLE] Test instances with the outcome and a lower risk.
+--   true_negatives [DOUBLE] Test instances without the outcome and with a lower risk.
 --   true_positive_rate [DOUBLE] Share of the instances with the outcome that count as positive; also called recall.
 --   false_positive_rate [DOUBLE] Share of the instances without the outcome that count as positive.
 --   precision [DOUBLE] Share of the positives that have the outcome.

@@ -1,13 +1,16 @@
--- work.risk_all_labels: view, version 2, compiled from models/risk/instances.py
--- The label of each instance for each outcome that its target window is covered for.
--- Reads: settings.risk_outcomes, work.risk_instances, work.risk_outcome_events, work.risk_splits
+-- work.risk_all_labels: portable table, version 3, compiled from models/risk/labels.py
+-- What became of each instance, for each outcome that its target window is covered for.
+-- Reads: settings.risk_outcomes, work.risk_instances, work.risk_sightings, work.risk_splits
 --   outcome [TEXT] The outcome's name.
 --   instance_key [INT] The instance's number, from 0 in the order of person and observation end.
---   person_key [INT] The person's number in this build.
+--   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
 --   split [TEXT] train, validation or test. A person is in one only.
---   outcome_free [BOOLEAN] Whether instances with an earlier record of the outcome are left out.
---   label [TINYINT] 1 if the outcome is recorded in the target window, else 0, also after a death without it.
 --   prior_outcome [BOOLEAN] Whether the outcome was recorded before the observation's end. Never so for stays and death.
+--   label [TINYINT] 1 if the outcome is recorded in the target window, else 0: also after a death, or if censored.
+--   censored [BOOLEAN] Whether coverage ends within the target window, before any outcome or death.
+--   days [INT] Days of the target window up to and including the outcome, the death or the end of coverage.
+--   clear_days [INT] Days after the observation that the person got through alive, covered and without the outcome.
+--   used [BOOLEAN] Whether the outcome's models are for the instance.
 
 WITH risk_instances_joined AS (
   SELECT
@@ -20,6 +23,9 @@ WITH risk_instances_joined AS (
     risk_instances.target_start,
     risk_instances.target_end,
     risk_instances.since,
+    risk_instances.death_date,
+    risk_instances.observed_to,
+    risk_instances.followed_to,
     risk_instances.covered,
     risk_instances.followed,
     risk_splits.split,
@@ -37,29 +43,55 @@ risk_instances_filtered AS (
   FROM risk_instances_joined
   WHERE CASE WHEN is_death THEN followed ELSE covered END
 ),
-risk_outcome_events_by_instance AS (
+followed_up AS (
   SELECT
-    risk_outcome_events.outcome,
-    risk_instances.instance_key,
-    BOOL_OR(
-      CAST(risk_outcome_events.date >= risk_instances.target_start
-      AND risk_outcome_events.date < risk_instances.target_end AS BOOLEAN)
-    ) AS hit,
-    BOOL_OR(CAST(risk_outcome_events.date < risk_instances.observation_end AS BOOLEAN)) AS earlier
-  FROM work.risk_outcome_events
-  INNER JOIN work.risk_instances ON risk_outcome_events.person_key = risk_instances.person_key
-  GROUP BY 1, 2
+    risk_instances_filtered.outcome,
+    risk_instances_filtered.instance_key,
+    risk_instances_filtered.person_key,
+    risk_instances_filtered.split,
+    risk_instances_filtered.outcome_free,
+    risk_sightings.hit,
+    risk_sightings.next,
+    risk_instances_filtered.death_date,
+    risk_instances_filtered.observation_end,
+    risk_instances_filtered.target_start,
+    risk_instances_filtered.target_end,
+    LEAST(
+      CASE
+        WHEN risk_instances_filtered.is_death THEN risk_instances_filtered.followed_to
+        ELSE risk_instances_filtered.observed_to
+      END,
+      CAST(CAST(risk_instances_filtered.target_end AS TIMESTAMP) + INTERVAL '-1' DAY AS DATE)
+    ) AS last_day,
+    risk_instances_filtered.has_history AND COALESCE(risk_sightings.earlier, FALSE) AS prior_outcome
+  FROM risk_instances_filtered
+  LEFT OUTER JOIN work.risk_sightings
+    ON risk_instances_filtered.outcome = risk_sightings.outcome
+    AND risk_instances_filtered.instance_key = risk_sightings.instance_key
 )
 SELECT
-  risk_instances_filtered.outcome,
-  risk_instances_filtered.instance_key,
-  risk_instances_filtered.person_key,
-  risk_instances_filtered.split,
-  risk_instances_filtered.outcome_free,
-  CAST(COALESCE(risk_outcome_events_by_instance.hit, FALSE) AS TINYINT) AS label,
-  risk_instances_filtered.has_history
-  AND COALESCE(risk_outcome_events_by_instance.earlier, FALSE) AS prior_outcome
-FROM risk_instances_filtered
-LEFT OUTER JOIN risk_outcome_events_by_instance
-  ON risk_instances_filtered.outcome = risk_outcome_events_by_instance.outcome
-  AND risk_instances_filtered.instance_key = risk_outcome_events_by_instance.instance_key
+  outcome,
+  instance_key,
+  person_key,
+  split,
+  prior_outcome,
+  CAST(COALESCE(hit <= last_day, FALSE) AS TINYINT) AS label,
+  NOT COALESCE(hit <= last_day, FALSE)
+  AND NOT COALESCE(death_date <= last_day, FALSE)
+  AND CAST(CAST(last_day AS TIMESTAMP) + INTERVAL '1' DAY AS DATE) < target_end AS censored,
+  CAST(DATE_DIFF(
+    'DAY',
+    target_start,
+    CASE WHEN COALESCE(hit <= last_day, FALSE) THEN hit ELSE last_day END
+  ) + 1 AS INT) AS days,
+  CAST(DATE_DIFF(
+    'DAY',
+    observation_end,
+    LEAST(
+      CAST(CAST(last_day AS TIMESTAMP) + INTERVAL '1' DAY AS DATE),
+      COALESCE(next, CAST(CAST(last_day AS TIMESTAMP) + INTERVAL '1' DAY AS DATE)),
+      COALESCE(death_date, CAST(CAST(last_day AS TIMESTAMP) + INTERVAL '1' DAY AS DATE))
+    )
+  ) AS INT) AS clear_days,
+  NOT (outcome_free AND prior_outcome) AS used
+FROM followed_up

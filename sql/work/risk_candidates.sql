@@ -1,4 +1,4 @@
--- work.risk_candidates: view, version 2, compiled from models/risk/instances.py
+-- work.risk_candidates: view, version 3, compiled from models/risk/instances.py
 -- The cohort's windows, with how far each gets towards being an instance.
 -- Reads: settings.risk_outcomes, settings.risk_windows, work.risk_coverage
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
@@ -8,9 +8,12 @@
 --   observation_end [DATE] The day after the observation. Features use only what is dated before it.
 --   target_start [DATE] First day of the target window.
 --   target_end [DATE] The day after the target window.
---   since [DATE] Day of the first sign of diabetes, or of the first cohort entry.
---   covered [BOOLEAN] Whether an event on any day of the target window would be recorded, while the person lived.
---   followed [BOOLEAN] Whether a death on any day of the target window would be known.
+--   since [DATE] Day of the first sign of diabetes that has no other use, or of the first cohort entry.
+--   death_date [DATE] Day of death.
+--   observed_to [DATE] Last day on which the person's events would be recorded; at most the day of death.
+--   followed_to [DATE] Last day on which it is known whether the person lives; at most the day of death.
+--   covered [BOOLEAN] Whether that period of coverage lasts until the target window, and the data hold all of it.
+--   followed [BOOLEAN] The same for deaths, which may be known for longer.
 --   passed [TINYINT] How many of the first four rules of risk.attrition the window passes, in their order.
 
 WITH risk_windows_distinct AS (
@@ -30,6 +33,9 @@ SELECT
   risk_coverage.target_start,
   risk_coverage.target_end,
   risk_coverage.since,
+  risk_coverage.death_date,
+  risk_coverage.observed_to,
+  risk_coverage.followed_to,
   risk_coverage.covered,
   risk_coverage.followed,
   CASE

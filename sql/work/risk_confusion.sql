@@ -1,5 +1,5 @@
--- work.risk_confusion: table, version 2, compiled from models/risk/fairness.py
--- The confusion matrix of each group at each threshold, in instances and in persons.
+-- work.risk_confusion: table, version 3, compiled from models/risk/fairness.py
+-- The confusion matrix of each group at each threshold, in instances weighted for censoring, and in persons.
 -- Reads: risk.thresholds, work.risk_tallies
 --   outcome [TEXT] The outcome's name.
 --   model [TEXT] The stage (demographics, comorbidity, administrative, clinical or full), or logistic for the baseline.
@@ -9,10 +9,10 @@
 --   step [INT] The threshold's place among the outcome's thresholds, from 1 for the lowest.
 --   threshold [DOUBLE] Instances with at least this risk count as positive.
 --   stated [BOOLEAN] Whether this is the study's threshold. By default that is the event rate in training.
---   true_positives [BIGINT] Test instances with the outcome and a risk of at least the threshold.
---   false_positives [BIGINT] Test instances without the outcome and with a risk of at least the threshold.
---   false_negatives [BIGINT] Test instances with the outcome and a risk below the threshold.
---   true_negatives [BIGINT] Test instances without the outcome and with a risk below the threshold.
+--   true_positives [DOUBLE] Test instances with the outcome and a risk of at least the threshold.
+--   false_positives [DOUBLE] Test instances without the outcome and with a risk of at least the threshold.
+--   false_negatives [DOUBLE] Test instances with the outcome and a risk below the threshold.
+--   true_negatives [DOUBLE] Test instances without the outcome and with a risk below the threshold.
 --   true_positive_persons [BIGINT] Test persons behind true_positives.
 --   false_positive_persons [BIGINT] Test persons behind false_positives.
 --   false_negative_persons [BIGINT] Test persons behind false_negatives.
@@ -59,38 +59,38 @@ SELECT
       ELSE 0
     END
   ) AS true_negatives,
-  SUM(
+  CAST(SUM(
     CASE
       WHEN risk_tallies.label = 1
       AND risk_tallies.highest >= thresholds.step
       AND risk_tallies.of_persons THEN risk_tallies.n
       ELSE 0
     END
-  ) AS true_positive_persons,
-  SUM(
+  ) AS BIGINT) AS true_positive_persons,
+  CAST(SUM(
     CASE
       WHEN NOT (risk_tallies.label = 1)
       AND risk_tallies.highest >= thresholds.step
       AND risk_tallies.of_persons THEN risk_tallies.n
       ELSE 0
     END
-  ) AS false_positive_persons,
-  SUM(
+  ) AS BIGINT) AS false_positive_persons,
+  CAST(SUM(
     CASE
       WHEN risk_tallies.label = 1
       AND risk_tallies.lowest < thresholds.step
       AND risk_tallies.of_persons THEN risk_tallies.n
       ELSE 0
     END
-  ) AS false_negative_persons,
-  SUM(
+  ) AS BIGINT) AS false_negative_persons,
+  CAST(SUM(
     CASE
       WHEN NOT (risk_tallies.label = 1)
       AND risk_tallies.lowest < thresholds.step
       AND risk_tallies.of_persons THEN risk_tallies.n
       ELSE 0
     END
-  ) AS true_negative_persons
+  ) AS BIGINT) AS true_negative_persons
 FROM work.risk_tallies
 INNER JOIN risk.thresholds ON risk_tallies.outcome = thresholds.outcome
 GROUP BY 1, 2, 3, 4, 5, 6, 7, 8

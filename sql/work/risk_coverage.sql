@@ -1,6 +1,6 @@
--- work.risk_coverage: view, version 2, compiled from models/risk/instances.py
--- The cohort's windows, with what the data cover of each.
--- Reads: store.persons, work.risk_horizon, work.risk_members
+-- work.risk_coverage: view, version 3, compiled from models/risk/instances.py
+-- The cohort's windows, each with the period of coverage in which its observation ends.
+-- Reads: store.coverage, store.persons, work.risk_horizon, work.risk_members
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
 --   person_id [TEXT] The person's id, exactly as given.
 --   number [INT] The window's place among the rolling windows, from 1.
@@ -8,48 +8,70 @@
 --   observation_end [DATE] The day after the observation. Features use only what is dated before it.
 --   target_start [DATE] First day of the target window.
 --   target_end [DATE] The day after the target window.
---   since [DATE] Day of the first sign of diabetes, or of the first cohort entry.
---   from_start [BOOLEAN] Whether the person is covered from the observation's start.
---   to_end [BOOLEAN] Whether the person is covered up to the observation's end, or up to their death.
+--   since [DATE] Day of the first sign of diabetes that has no other use, or of the first cohort entry.
+--   death_date [DATE] Day of death.
+--   observed_to [DATE] Last day on which the person's events would be recorded; at most the day of death.
+--   followed_to [DATE] Last day on which it is known whether the person lives; at most the day of death.
+--   from_start [BOOLEAN] Whether the person is covered from the observation's start, without a gap.
+--   to_end [BOOLEAN] Whether the person is covered at the observation's end, or at their death.
 --   alive [BOOLEAN] Whether the person is alive at the target window's start.
---   covered [BOOLEAN] Whether an event on any day of the target window would be recorded, while the person lived.
---   followed [BOOLEAN] Whether a death on any day of the target window would be known.
+--   covered [BOOLEAN] Whether that period of coverage lasts until the target window, and the data hold all of it.
+--   followed [BOOLEAN] The same for deaths, which may be known for longer.
 
+WITH risk_members_with_last_day AS (
+  SELECT
+    risk_members.person_key,
+    risk_members.number,
+    risk_members.observation_start,
+    risk_members.observation_end,
+    risk_members.target_start,
+    risk_members.target_end,
+    risk_members.since,
+    persons.person_id,
+    persons.death_date,
+    LEAST(
+      CAST(CAST(risk_members.observation_end AS TIMESTAMP) + INTERVAL '-1' DAY AS DATE),
+      COALESCE(
+        persons.death_date,
+        CAST(CAST(risk_members.observation_end AS TIMESTAMP) + INTERVAL '-1' DAY AS DATE)
+      )
+    ) AS last_day
+  FROM work.risk_members
+  INNER JOIN store.persons ON risk_members.person_key = persons.person_key
+)
 SELECT
-  risk_members.person_key,
-  persons.person_id,
-  risk_members.number,
-  risk_members.observation_start,
-  risk_members.observation_end,
-  risk_members.target_start,
-  risk_members.target_end,
-  risk_members.since,
-  persons.observed_from <= risk_members.observation_start AS from_start,
-  CAST(CAST(persons.observed_to AS TIMESTAMP) + INTERVAL '1' DAY AS DATE) >= risk_members.observation_end
-  OR COALESCE(persons.observed_to >= persons.death_date, FALSE) AS to_end,
-  COALESCE(persons.death_date >= risk_members.target_start, TRUE) AS alive,
+  risk_members_with_last_day.person_key,
+  risk_members_with_last_day.person_id,
+  risk_members_with_last_day.number,
+  risk_members_with_last_day.observation_start,
+  risk_members_with_last_day.observation_end,
+  risk_members_with_last_day.target_start,
+  risk_members_with_last_day.target_end,
+  risk_members_with_last_day.since,
+  risk_members_with_last_day.death_date,
+  coverage.observed_to,
+  coverage.followed_to,
+  coverage.observed_from <= risk_members_with_last_day.observation_start AS from_start,
+  coverage.observed_to IS NOT NULL AS to_end,
+  COALESCE(risk_members_with_last_day.death_date >= risk_members_with_last_day.target_start, TRUE) AS alive,
   COALESCE(
-    (
-      CAST(CAST(persons.observed_to AS TIMESTAMP) + INTERVAL '1' DAY AS DATE) >= risk_members.target_end
-      OR COALESCE(persons.observed_to >= persons.death_date, FALSE)
-    )
-    AND COALESCE(
-      CAST(CAST(risk_horizon.records_to AS TIMESTAMP) + INTERVAL '1' DAY AS DATE) >= risk_members.target_end,
-      TRUE
-    ),
+    CAST(CAST(coverage.observed_to AS TIMESTAMP) + INTERVAL '1' DAY AS DATE) >= risk_members_with_last_day.target_start,
     FALSE
+  )
+  AND COALESCE(
+    CAST(CAST(risk_horizon.records_to AS TIMESTAMP) + INTERVAL '1' DAY AS DATE) >= risk_members_with_last_day.target_end,
+    TRUE
   ) AS covered,
   COALESCE(
-    (
-      CAST(CAST(persons.followed_to AS TIMESTAMP) + INTERVAL '1' DAY AS DATE) >= risk_members.target_end
-      OR COALESCE(persons.followed_to >= persons.death_date, FALSE)
-    )
-    AND COALESCE(
-      CAST(CAST(risk_horizon.deaths_to AS TIMESTAMP) + INTERVAL '1' DAY AS DATE) >= risk_members.target_end,
-      TRUE
-    ),
+    CAST(CAST(coverage.followed_to AS TIMESTAMP) + INTERVAL '1' DAY AS DATE) >= risk_members_with_last_day.target_start,
     FALSE
+  )
+  AND COALESCE(
+    CAST(CAST(risk_horizon.deaths_to AS TIMESTAMP) + INTERVAL '1' DAY AS DATE) >= risk_members_with_last_day.target_end,
+    TRUE
   ) AS followed
-FROM work.risk_members
-INNER JOIN store.persons ON risk_members.person_key = persons.person_key
+FROM risk_members_with_last_day
+LEFT OUTER JOIN store.coverage
+  ON risk_members_with_last_day.person_key = coverage.person_key
+  AND risk_members_with_last_day.last_day BETWEEN coverage.observed_from AND coverage.observed_to
 CROSS JOIN work.risk_horizon

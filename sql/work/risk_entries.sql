@@ -1,13 +1,14 @@
--- work.risk_entries: portable table, version 2, compiled from models/risk/cohort.py
+-- work.risk_entries: portable table, version 3, compiled from models/risk/cohort.py
 -- The entries into the cohort of the risk models.
 -- Reads: cohorts.members, settings.risk_cohort, work.risk_diabetes_events
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
---   index_date [DATE] Day on which the entry is settled; for the built-in cohort, the second sign of diabetes.
+--   index_date [DATE] Day on which the entry is settled; for the built-in cohort, when its signs first suffice.
 
 WITH risk_diabetes_events_with_place AS (
   SELECT
     person_key,
     date,
+    other_use,
     ROW_NUMBER() OVER (
       PARTITION BY person_key
       ORDER BY date ASC
@@ -15,6 +16,14 @@ WITH risk_diabetes_events_with_place AS (
     ) - 1 AS place
   FROM work.risk_diabetes_events
   WHERE void_after IS NULL OR void_after > date
+),
+risk_diabetes_events_by_person AS (
+  SELECT
+    person_key,
+    MIN(date) FILTER(WHERE place = 1) AS second,
+    MIN(date) FILTER(WHERE NOT other_use) AS specific
+  FROM risk_diabetes_events_with_place
+  GROUP BY 1
 ),
 risk_cohort_filtered AS (
   SELECT *
@@ -28,9 +37,9 @@ members_with_index_date AS (
   FROM cohorts.members
   INNER JOIN risk_cohort_filtered ON members.cohort = risk_cohort_filtered.cohort
 )
-SELECT person_key, date AS index_date
-FROM risk_diabetes_events_with_place
-WHERE place = 1
+SELECT person_key, GREATEST(second, specific) AS index_date
+FROM risk_diabetes_events_by_person
+WHERE person_key IS NOT NULL AND second IS NOT NULL AND specific IS NOT NULL
 UNION ALL
 SELECT DISTINCT *
 FROM members_with_index_date

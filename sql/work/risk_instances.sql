@@ -1,5 +1,5 @@
--- work.risk_instances: portable table, version 2, compiled from models/risk/instances.py
--- The complete windows, numbered.
+-- work.risk_instances: portable table, version 3, compiled from models/risk/instances.py
+-- The windows that pass, numbered.
 -- Reads: work.risk_candidates
 --   instance_key [INT] The instance's number, from 0 in the order of person and observation end.
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
@@ -9,9 +9,12 @@
 --   observation_end [DATE] The day after the observation. Features use only what is dated before it.
 --   target_start [DATE] First day of the target window.
 --   target_end [DATE] The day after the target window.
---   since [DATE] Day of the first sign of diabetes, or of the first cohort entry.
---   covered [BOOLEAN] Whether an event on any day of the target window would be recorded, while the person lived.
---   followed [BOOLEAN] Whether a death on any day of the target window would be known.
+--   since [DATE] Day of the first sign of diabetes that has no other use, or of the first cohort entry.
+--   death_date [DATE] Day of death.
+--   observed_to [DATE] Last day on which the person's events would be recorded; at most the day of death.
+--   followed_to [DATE] Last day on which it is known whether the person lives; at most the day of death.
+--   covered [BOOLEAN] Whether that period of coverage lasts until the target window, and the data hold all of it.
+--   followed [BOOLEAN] The same for deaths, which may be known for longer.
 
 WITH risk_candidates_filtered AS (
   SELECT *
@@ -35,6 +38,9 @@ SELECT
   target_start,
   target_end,
   since,
+  death_date,
+  observed_to,
+  followed_to,
   covered,
   followed
 FROM risk_candidates_rows

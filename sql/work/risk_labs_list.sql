@@ -1,8 +1,8 @@
 -- work.risk_labs_list: table, version 1, compiled from models/risk/features.py
 -- The features of the family labs.
 --   item [INTEGER] The number of what is measured, within its family.
---   name [VARCHAR] What the item is: a code list, drug group, kind of stay, column or lab test.
---   detail [VARCHAR] A lab test's unit, or a column's level.
+--   name [VARCHAR] What the item is: a code list, category, drug group, kind of stay, column or lab test.
+--   detail [VARCHAR] A lab test's unit, a column's level, or the word category.
 --   measure [VARCHAR] The column of the family's values that holds the feature.
 --   feature [VARCHAR] The feature's name.
 --   absent [DOUBLE] Its value for an instance that has no row: 0 for counts and flags, null for missing.

@@ -1,4 +1,4 @@
--- work.risk_members: portable table, version 2, compiled from models/risk/cohort.py
+-- work.risk_members: portable table, version 3, compiled from models/risk/cohort.py
 -- The windows at whose observation's end the person is in the cohort.
 -- Reads: settings.risk_cohort, store.persons, work.risk_diabetes_doubts, work.risk_diabetes_signs, work.risk_entries, work.risk_windows
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
@@ -7,7 +7,7 @@
 --   observation_end [DATE] The day after the observation. Features use only what is dated before it.
 --   target_start [DATE] First day of the target window.
 --   target_end [DATE] The day after the target window.
---   since [DATE] Day of the first sign of diabetes, or of the first cohort entry.
+--   since [DATE] Day of the first sign of diabetes that has no other use, or of the first cohort entry.
 
 WITH risk_cohort_filtered AS (
   SELECT *
@@ -29,6 +29,7 @@ risk_diabetes_signs_combined AS (
   INNER JOIN store.persons ON risk_diabetes_signs.person_key = persons.person_key
   WHERE
     risk_diabetes_signs.signs >= 2
+    AND risk_diabetes_signs.since IS NOT NULL
     AND risk_diabetes_signs.latest >= CAST(CAST(risk_diabetes_signs.observation_end AS TIMESTAMP) + INTERVAL '-120' MONTH AS DATE)
     AND NOT COALESCE(risk_diabetes_doubts.type1, FALSE)
     AND NOT (

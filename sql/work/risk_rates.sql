@@ -1,4 +1,4 @@
--- work.risk_rates: view, version 2, compiled from models/risk/fairness.py
+-- work.risk_rates: view, version 3, compiled from models/risk/fairness.py
 -- The five metrics of each group at each threshold.
 -- Reads: risk.confusion
 --   outcome [TEXT] The outcome's name.
@@ -10,8 +10,8 @@
 --   threshold [DOUBLE] Instances with at least this risk count as positive.
 --   stated [BOOLEAN] Whether this is the study's threshold. By default that is the event rate in training.
 --   metric [TEXT] true_positive_rate, false_positive_rate, positive_predictive_value, statistical_parity or accuracy.
---   numerator [BIGINT] The group's test instances that the metric counts.
---   denominator [BIGINT] The group's test instances that the metric divides by.
+--   numerator [DOUBLE] The group's test instances that the metric counts.
+--   denominator [DOUBLE] The group's test instances that the metric divides by.
 --   value [DOUBLE] The metric in the group; null if there is nothing to divide by.
 
 WITH confusion_with_denominator AS (
@@ -40,7 +40,7 @@ WITH confusion_with_denominator AS (
         true_positives,
         true_positives + false_positives,
         true_positives + true_negatives
-      ] AS BIGINT[])
+      ] AS DOUBLE[])
     ) AS numerator,
     UNNEST(
       CAST([
@@ -49,7 +49,7 @@ WITH confusion_with_denominator AS (
         true_positives + false_positives,
         true_positives + false_positives + false_negatives + true_negatives,
         true_positives + false_positives + false_negatives + true_negatives
-      ] AS BIGINT[])
+      ] AS DOUBLE[])
     ) AS denominator
   FROM risk.confusion
 )

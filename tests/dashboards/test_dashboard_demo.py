@@ -72,11 +72,10 @@ def test_the_network_is_searched_by_name_and_the_url_keeps_the_selection(visitor
 
 
 def test_the_threshold_moves(visitor, demo):
-    visitor.open("risk?outcome=nephropathy&tab=Fairness&model=no+such+model&threshold=3")
+    visitor.open("risk?outcome=nephropathy&tab=Fairness&model=no+such+model&threshold=0.05")
     visitor.page.get_by_role("slider").press("ArrowRight")
-    threshold = value(demo, "SELECT threshold FROM risk.thresholds WHERE outcome = 'nephropathy' AND step = 4")
-    visitor.wait_for(f"Fairness at a threshold of {100 * threshold:.3g}%")
-    assert "threshold=4" in visitor.page.url
+    visitor.wait_for("Fairness at a threshold of 6%")
+    assert "threshold=0.06" in visitor.page.url
 
 
 def test_a_view_of_persons_has_no_download(visitor):

@@ -6,7 +6,6 @@ import tarfile
 from pathlib import Path
 
 import duckdb
-import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
@@ -90,11 +89,9 @@ def test_export_writes_every_table_that_it_wrote_and_that_may_leave(old, tmp_pat
     assert "Refresh 2 of" in report.read_text(encoding="utf-8")
 
 
-def test_predict_gives_the_risks_and_reasons_that_it_gave(old):
-    then = pd.read_csv(old / "gave" / "predictions.csv").set_index("person_id").sort_index()
-    now = comorbase.predict(old, "2015-01-01", quiet=True).set_index("person_id").sort_index()
-    assert now["reason_1"].to_dict() == then["reason_1"].to_dict()
-    assert now["risk"].tolist() == pytest.approx(then["risk"].tolist(), rel=1e-5)
+def test_predict_asks_for_a_refresh_of_models_that_ignored_censoring(old):
+    with pytest.raises(comorbase.UserError, match=r"models of comorbase 0\.2\.0.*comorbase refresh"):
+        comorbase.predict(old, "2015-01-01", quiet=True)
 
 
 @pytest.mark.parametrize("page", PAGES)

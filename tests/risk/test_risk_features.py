@@ -26,14 +26,15 @@ data_start = 2005-01-01
 data_end = 2019-12-31
 """
 ENDS = [date(2015 + quarter // 4, quarter % 4 * 3 + 1, 1) for quarter in range(8)]
+# The other categories, and Elixhauser's heart failure, would repeat a list.
 CONDITIONS = {
     "E119": ["charlson.diabetes_uncomplicated"],
-    "I500": ["charlson.congestive_heart_failure", "elixhauser.congestive_heart_failure"],
+    "I500": ["charlson.congestive_heart_failure"],
     "E669": ["elixhauser.obesity"],
     "F329": ["elixhauser.depression"],
-    "E109": ["charlson.diabetes_uncomplicated"],
-    "O244": [],
-    "E282": [],
+    "E109": ["charlson.diabetes_uncomplicated", "E10"],
+    "O244": ["O24"],
+    "E282": ["E28"],
 }
 SERIES = [("HbA1c", "%"), ("HbA1c", "mmol/mol"), ("'; drop <b>", "")]
 PERSONS = [
@@ -88,7 +89,7 @@ def expected(tables, person, end):
     found["school", person["school"], "value"] = 1
     for row in tables["diagnoses"]:
         for name in CONDITIONS[row["code"]] if end.replace(year=end.year - 5) <= dated(row) < end else []:
-            found[name, None, "present"] = 1
+            found[name, None if "." in name else "category", "present"] = 1
             if name.startswith("charlson"):
                 found["charlson", None, "present"] = 1
     found |= Counter((row["atc"][:5], None, "purchases") for row in drugs)
@@ -155,6 +156,23 @@ def test_nothing_on_or_after_the_observations_end_changes_a_feature(original, tm
     assert after != before
 
 
+def test_the_characteristics_are_those_of_each_persons_first_instance(original):
+    con = comorbase.connect(original[0], functions=False)
+    first = con.execute("SELECT person_id, min(observation_end) FROM risk.instances WHERE split = 'train' GROUP BY 1")
+    persons = [original[2][key] for key in first.fetchall()]
+    query = "FROM risk.characteristics JOIN risk.feature_list USING (feature) WHERE split = 'train'"
+    table = con.execute(query).df().astype(object)
+    assert len(table) > 30
+    for row in table.where(table.notna(), None).itertuples():
+        values = [own.get((row.name, row.detail, row.measure), row.absent) for own in persons]
+        values = [value for value in values if value is not None]
+        assert row.persons == len(persons)
+        if row.is_flag:
+            assert row.holders == sum(values)
+        else:
+            assert (row.mean, row.sd) == pytest.approx((statistics.mean(values), statistics.stdev(values)), rel=1e-4)
+
+
 def test_each_of_many_conditions_has_its_own_flag(tmp_path):
     codes = [f"{letter}{number}" for letter in "LQ" for number in range(10, 80)]
     draw = random.Random(3)
@@ -171,9 +189,11 @@ def test_each_of_many_conditions_has_its_own_flag(tmp_path):
 def test_a_split_by_time_keeps_persons_and_periods_apart(original):
     folder = original[0]
     query = "SELECT split, min(observation_end), max(observation_end), list(DISTINCT person_id) FROM risk.instances"
-    con = build(folder, STUDY.replace("[risk]", "[risk]\ntest_from = 2016-04-01"))
+    con = build(folder, STUDY.replace("[risk]", "[risk]\ntest_from = 2016-04-01\nbuffer_months = 6"))
     test, train, validation = con.execute(f"{query} GROUP BY 1 ORDER BY 1").fetchall()
-    assert test[1] == date(2016, 4, 1) and train[2] == validation[2] == date(2016, 1, 1)
+    assert test[1] == date(2016, 4, 1) and train[2] == validation[2] == date(2015, 7, 1)
+    labelled = con.execute("SELECT max(target_end) FROM risk.instances WHERE split <> 'test'").fetchall()
+    assert labelled == [(date(2016, 4, 1),)]
     persons = test[3] + train[3] + validation[3]
     assert len(persons) == len(set(persons))
 

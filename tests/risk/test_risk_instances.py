@@ -35,7 +35,12 @@ PATIENTS = {
     "dies the day before": (KNOWN, {"death_date": "2017-03-31"}, [1]),
     "fatal infarction": (f"{KNOWN}, I21.9 2017-04-01", {"death_date": "2017-04-01"}, [1, 2]),
     "dies after the data end": (KNOWN, {"death_date": "2018-10-15"}, ALL),
-    "emigrates": (KNOWN, {"observed_to": "2017-09-29"}, [1, 2]),
+    "emigrates": (KNOWN, {"observed_to": "2017-09-29"}, [1, 2, 3]),
+    "semaglutide only": ("A10BJ06 2012-01-01, A10BJ06 2013-01-01", {}, []),
+    "gliflozins only": ("I50.9 2011-01-01, A10BK01 2012-01-01, A10BK03 2013-01-01", {}, []),
+    "gliflozin, then a diagnosis": ("A10BK03 2012-01-01, A10BK03 2013-01-01, E11.9 2015-08-01", {}, ALL[3:]),
+    "canagliflozin": ("A10BK02 2012-01-01, A10BK02 2013-01-01", {}, ALL),
+    "pcos and semaglutide": ("E28.2 2011-01-01, A10BA02 2012-01-01, A10BJ06 2013-01-01", {}, []),
     "immigrates": ("E11.9 2014-05-01, E11.9 2014-06-01", {"observed_from": "2014-04-01"}, ALL[1:]),
     "window edges": (f"{KNOWN}, I21.9 2016-12-31, I63.9 2017-06-30, I20.0 2018-01-01", {}, ALL),
     "repeat": (f"{KNOWN}, I25.1 2015-04-01, I25.1 2017-02-01, I25.1 2017-08-01", {}, ALL),
@@ -90,10 +95,12 @@ def test_labels(con, outcome, person, labels, used):
     assert rows(con, f"{query} WHERE outcome = ? AND person_id = ?", outcome, person) == [(labels, used)]
 
 
-def test_attrition_ends_with_the_instances(con):
-    counts = [n for (n,) in rows(con, "SELECT instances FROM risk.attrition ORDER BY step")]
+def test_attrition_ends_with_the_instances_that_the_models_are_for(con):
+    counts = [n for (n,) in rows(con, "SELECT instances FROM risk.attrition WHERE outcome = 'heart' ORDER BY step")]
     assert counts == sorted(counts, reverse=True)
-    assert counts[-1] == sum(len(numbers) for *_, numbers in PATIENTS.values())
+    assert counts[-2] == sum(len(numbers) for *_, numbers in PATIENTS.values())
+    assert counts[-1] == counts[-2] - 5  # "repeat" has the outcome before five of her observations end
+    assert rows(con, "SELECT sum(instances) FROM risk.splits WHERE outcome = 'heart'") == [(counts[-1],)]
 
 
 def test_an_outcome_with_too_few_events_is_skipped_with_its_reason(con):
@@ -150,18 +157,39 @@ def test_shifted_dates_take_windows_from_the_first_stay_and_refuse_a_start(tmp_p
     assert rows(con, "SELECT person_id, observation_start, target_end FROM risk.instances ORDER BY ALL") == [
         ("a", date(2015, 1, 10), date(2015, 3, 12)),
         ("a", date(2015, 4, 10), date(2015, 6, 9)),
+        ("b", date(2015, 1, 10), date(2015, 3, 12)),
     ]
     with pytest.raises(UserError, match="start is a calendar date"):
         build(tmp_path, study.replace("ANCHOR", "start = 2015-01-01"))
 
 
-def test_where_coverage_ends_at_the_last_stay_the_risk_is_named_for_what_it_is(tmp_path):
-    persons = "person_id,observed_to\na,2015-02-20\nb,2015-02-11\nc,2018-09-10"
+@pytest.mark.parametrize(
+    "persons", ["person_id\na\nb\nc", "person_id,observed_to\na,2015-02-20\nb,2015-02-11\nc,2018-09-10"]
+)
+def test_with_no_end_of_coverage_risks_are_withheld_with_the_line_to_add(tmp_path, persons):
     con = build(tmp_path, READMISSION, persons=persons, stays=STAYS, diagnoses=DIAGNOSES)
-    assert rows(con, "SELECT person_id FROM risk.instances ORDER BY 1") == [("a",), ("b",)]
-    assert rows(con, "SELECT meaning FROM risk.outcomes") == [
-        ("recorded in the 30 days after the observation, among those who are seen again later",)
-    ]
+    [(skipped,)] = rows(con, "SELECT skipped FROM risk.outcomes")
+    assert "data_end = YYYY-MM-DD under [source]" in skipped
+    assert rows(con, "SELECT DISTINCT event_rate FROM risk.splits") == [(None,)]
+
+
+def test_follow_up_ends_at_a_gap_in_coverage(tmp_path):
+    periods = {
+        "whole": ["2010-01-01,2018-09-30"],
+        "gap before the stay": ["2010-01-01,2014-06-30", "2014-12-01,2018-09-30"],
+        "gap in the window": ["2010-01-01,2015-01-15", "2015-01-25,2018-09-30"],
+        "gap after it": ["2010-01-01,2015-02-05", "2016-01-01,2018-09-30"],
+    }
+    coverage = [f"{person},{period}" for person, own in periods.items() for period in own]
+    diagnoses = [f"{person},{record}" for person in periods for record in ("I50.0,2015-01-10", "J44.9,2015-02-01")]
+    con = build(
+        tmp_path,
+        READMISSION + SOURCE,
+        coverage="\n".join(["person_id,observed_from,observed_to", *coverage]),
+        diagnoses="\n".join(["person_id,code,date", *diagnoses]),
+    )
+    found = {person: tuple(rest) for person, *rest in rows(con, "SELECT person_id, label, censored FROM risk.labels")}
+    assert found == dict.fromkeys(periods, (1, False)) | {"gap in the window": (0, True)}
 
 
 def test_without_dates_the_analysis_is_skipped(tmp_path):

@@ -23,12 +23,13 @@ def clustered(persons, seed):
 def test_weighted_statistics_equal_scikit_learns_with_ties(rows, seed):
     labels, tenths, persons = np.array([*rows, (0, 3, 0), (1, 3, 5)]).T
     risks, weights = tenths / 10, np.random.default_rng(seed).integers(1, 4, size=(6, 1))
-    ours, each = metrics.Performance(labels, risks, persons)(weights), weights[persons, 0]
-    assert metrics.auc(labels, risks) == pytest.approx(roc_auc_score(labels, risks))
+    counts = np.r_[np.random.default_rng(seed).choice([0, 1, 1.25], len(rows)), 1, 1]
+    ours, each = metrics.Performance(labels, risks, persons, counts)(weights), weights[persons, 0] * counts
+    assert metrics.auc(labels, risks, counts) == pytest.approx(roc_auc_score(labels, risks, sample_weight=counts))
     assert ours["auc"][0] == pytest.approx(roc_auc_score(labels, risks, sample_weight=each))
     assert ours["pr_auc"][0] == pytest.approx(average_precision_score(labels, risks, sample_weight=each))
     assert ours["brier"][0] == pytest.approx(brier_score_loss(labels, risks, sample_weight=each))
-    cells = metrics.Confusions(labels, risks, persons, np.zeros_like(labels), np.array([0.3, 0.55]))(weights)
+    cells = metrics.Confusions(labels, risks, persons, counts, np.zeros_like(labels), np.array([0.3, 0.55]))(weights)
     tn, fp, fn, tp = confusion_matrix(labels, risks >= 0.3, sample_weight=each).ravel()
     assert list(cells[:, 0, 0, 0]) == [tp, fp, fn, tn]
 

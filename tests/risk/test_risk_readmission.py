@@ -69,7 +69,8 @@ def test_the_ward_leads_and_a_stage_with_nothing_new_is_left_out(con):
     [(feature,)] = rows(
         con, "SELECT feature FROM risk.importance WHERE outcome ^@ 'back' AND model = 'full' AND rank = 1"
     )
-    assert feature in (f"column stay.ward = {WARD}", "column stay.ward = heart")
+    assert feature == f"column stay.ward = {WARD}"
+    assert rows(con, "SELECT count(*) FROM risk.importance WHERE feature = 'column stay.ward = heart'") == [(0,)]
     assert rows(con, "SELECT list(model ORDER BY stage) FROM risk.metrics WHERE outcome = 'lungs'") == [
         (["logistic", "demographics", "comorbidity", "administrative", "full"],)
     ]
@@ -101,14 +102,18 @@ def test_fairness_by_age_band_at_a_stated_threshold(con):
 
 
 def test_predict_scores_the_discharges_whose_30_days_are_running(con, folder):
-    ours = predict(folder, "2017-06-01", outcomes="back'; --", model="logistic", quiet=True)
+    ours = predict(folder, "2017-06-01", outcomes="back'; --", model="logistic", quiet=True).set_index("person_id")
     query = """
-        SELECT person_id, arg_max(risk, observation_end) FROM risk.predictions
+        SELECT person_id, arg_max(risk, observation_end) AS at_entry FROM risk.predictions
         WHERE outcome ^@ 'back' AND model = 'logistic' AND observation_end BETWEEN '2017-05-03' AND '2017-06-01'
         GROUP BY 1
     """
-    assert len(ours) > 20
-    assert dict(zip(ours.person_id, ours.risk, strict=True)) == dict(rows(con, query))
+    ours = ours.join(con.execute(query).df().set_index("person_id"), how="outer")
+    assert len(ours) > 20 and ours.at_entry.notna().all()
+    # Every readmission here comes 13 days after a discharge: the risk stays until then, and is gone afterwards.
+    waiting = ours.observation_end >= "2017-05-20"
+    np.testing.assert_allclose(ours.risk[waiting], ours.at_entry[waiting], rtol=0.1)
+    assert ours.risk[~waiting].isna().all() and ours.note[~waiting].notna().all()
     assert predict(folder, "2010-01-01", quiet=True).empty
 
 

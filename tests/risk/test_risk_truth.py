@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import json
 import shutil
 
 import numpy as np
@@ -58,11 +59,17 @@ def registry(size):
         diagnoses += [rows(random.random(size) < chance, day, code=code) for day in WINDOWS.values()]
     labs = [rows(measured, "2014-06-01", test="HbA1c", value=(55 + 10 * sugar).round(1))]
     labs += [rows(everyone, "2014-07-01", test="sodium", value=(140 + 3 * noise).round(1))]
+    # After training, the lab pauses, reports HbA1c in % for a while, and then goes back, but for one person.
+    for day, unit in {"2016-09-01": 0.12, "2017-06-01": np.where(ids == "p7", 0.01, 1)}.items():
+        labs += [rows(measured | (ids == "p7"), day, test="HbA1c", value=((55 + 10 * sugar) * unit).round(1))]
+        labs += [rows(everyone, day, test="sodium", value=(140 + 3 * noise).round(1))]
+    persons = pd.DataFrame({"person_id": ids, "sex": np.where(female, "F", "M"), "birth_year": 2014 - age})
+    child = pd.DataFrame({"person_id": "child", "date": ["2017-03-01", "2017-04-01"], "code": "E11.9"})
     tables = {
-        "persons": pd.DataFrame({"person_id": ids, "sex": np.where(female, "F", "M"), "birth_year": 2014 - age}),
-        "diagnoses": pd.concat(diagnoses),
+        "persons": pd.concat([persons, pd.DataFrame([{"person_id": "child", "sex": "F", "birth_year": 2005}])]),
+        "diagnoses": pd.concat([*diagnoses, child]),
         "labs": pd.concat(labs),
-        "drugs": rows(treated, "2014-08-01", atc="C10AA01"),
+        "drugs": pd.concat([rows(treated, f"{year}-08-01", atc="C10AA01") for year in range(2014, 2018)]),
     }
     return tables, pd.DataFrame(risks | {"female": female}, index=ids)
 
@@ -175,7 +182,13 @@ def test_stored_models_need_only_xgboost_and_come_with_a_card(world):
     values = long.pivot(index="person_id", columns="feature", values="value").loc[rows.index, model.features]
     boosters = [xgboost.Booster(model_file=bytearray(b)) for b in select(world, "boosters", "even").booster]
     margins = [booster.inplace_predict(values.fillna(absent).to_numpy(), predict_type="margin") for booster in boosters]
-    np.testing.assert_allclose(expit(model.intercept + model.slope * np.mean(margins, axis=0)), rows.risk, rtol=1e-5)
+    linear = {name: np.array(value) for name, value in json.loads(model.parameters)["linear"].items()}
+    terms = (values.fillna(absent).to_numpy().clip(linear["lowest"], linear["highest"]) - linear["mean"]) * linear[
+        "weight"
+    ]
+    rest = np.where(np.isnan(terms), linear["missing_weight"], terms).sum(axis=1)
+    scores = model.tree_share * np.mean(margins, axis=0) + (1 - model.tree_share) * rest
+    np.testing.assert_allclose(expit(model.intercept + model.slope * scores), rows.risk, rtol=1e-5)
     card = select(world, "model_cards", "even").card.item()
     assert "months 25 to 27, if alive at month 24" in card
     assert f"{select(world, 'metrics', 'even').auc.item():.3f}" in card
@@ -193,15 +206,21 @@ def test_predict_repeats_the_training_risks_and_leaves_the_warehouse_alone(world
     assert warehouse.read_bytes() == before
 
 
-def test_predict_gives_no_risk_of_what_is_already_recorded_and_names_mistakes(world, capsys):
+def test_predict_gives_no_risk_of_what_is_recorded_or_unlike_training_and_names_mistakes(world, capsys):
     rows = predict(world[0], "2018-02-01", reasons=1)
     assert "as of 2018-01-01" in capsys.readouterr().err
     recorded = set(select(world, "predictions", "even", where="label = 1").person_id)
     even = rows[rows.outcome == "even"]
-    assert set(even.person_id[even.risk.isna()]) == set(even.person_id[even.note.notna()]) == recorded
-    assert len(even) == PERSONS
+    assert set(even.person_id[even.risk.isna()]) == set(even.person_id[even.note.notna()]) == recorded | {"child", "p7"}
+    assert len(even) == PERSONS + 1
+    notes = even.set_index("person_id").note
+    assert notes["child"] == "age is outside the range of training (40 to 89)"
+    assert notes["p7"].startswith("lab HbA1c: level is outside the range") or "p7" in recorded
+    assert predict(world[0], "2017-01-01", model="demographics", outcomes="even", reasons=0).risk.notna().all()
     for day, model, outcomes, message in [
         ("2030-01-01", "full", [], "the data end on 2017-12-31"),
+        ("2017-01-01", "full", [], "lab HbA1c: level: 100% of the values lie outside"),
+        ("2016-07-01", "full", [], "lab HbA1c: level: 0% have a value, against 90% in training"),
         ("2016-01-01", "ful", [], 'Did you mean "full"'),
         ("2016-01-01", "full", ["rare"], "Too few events"),
     ]:
@@ -212,7 +231,12 @@ def test_predict_gives_no_risk_of_what_is_already_recorded_and_names_mistakes(wo
 def test_a_changed_setting_reruns_only_the_steps_that_use_it(world, tmp_path):
     folder, text = shutil.copytree(world[0], tmp_path / "copy"), STUDY
     for setting, steps in {
-        "epsilon = 0.9": {"risk.define_fairness", "risk.fairness_by_threshold", "risk.write_cards"},
+        "epsilon = 0.9": {
+            "risk.fill_risk_fairness",
+            "risk.record_definition",
+            "risk.fairness_by_threshold",
+            "risk.write_cards",
+        },
         "shap_instances = 500": {"risk.explain", "risk.write_cards"},
         "labs = 10": {"risk.choose_labs"},
     }.items():

@@ -18,7 +18,7 @@ ROW_COUNTS = "quality.tables"
 """Built as early as possible, since a source that shrank stops the refresh."""
 
 
-def _python_steps(study: Study, name: str) -> Iterator[Step]:
+def python_steps(study: Study, name: str) -> Iterator[Step]:
     """An analysis's steps for this study. A settings table that none of them writes gets a step of its own."""
     analysis = analyses.get(name)
     if not (analysis.always or getattr(study, analysis.section)):
@@ -39,7 +39,7 @@ def _python_steps(study: Study, name: str) -> Iterator[Step]:
 
 def build_graph(study: Study) -> list[Step]:
     """The built-in steps, then the user's own SQL."""
-    steps = [step for name in analyses.NAMES for step in _python_steps(study, name)]
+    steps = [step for name in analyses.NAMES for step in python_steps(study, name)]
     written = {name for step in steps for name in step.writes}
     steps += [Step.of(r) for r in catalog().values() if r.name not in written and r.schema != "meta"]
     steps.sort(key=lambda step: ROW_COUNTS not in step.writes)

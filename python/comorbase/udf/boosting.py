@@ -1,8 +1,9 @@
-"""Gradient-boosted trees on undersampled data: a search for their settings, then restarts.
+"""Gradient-boosted trees: a search for their settings, and one fit with the best.
 
 Each fit uses one thread, which makes it repeatable. Callers fit several models at once.
 """
 
+import json
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -10,9 +11,9 @@ import numpy as np
 import optuna
 import xgboost
 
+from comorbase.udf.forest import protect
 from comorbase.udf.metrics import auc
 from comorbase.udf.risk_model import Sample
-from comorbase.udf.trees import Ensemble
 
 BINS = 64
 FIXED = {"objective": "binary:logistic", "tree_method": "hist", "max_bin": BINS, "nthread": 1}
@@ -48,7 +49,7 @@ def _suggest(trial: Any) -> dict[str, Any]:
 
 
 def _binned(sample: Sample) -> Any:
-    return xgboost.QuantileDMatrix(sample.values(), sample.labels, max_bin=BINS, nthread=1)
+    return xgboost.QuantileDMatrix(sample.values(), sample.labels, weight=sample.weights, max_bin=BINS, nthread=1)
 
 
 def _grow(data: Any, parameters: dict[str, Any], seed: int) -> Iterator[Any]:
@@ -60,25 +61,25 @@ def _grow(data: Any, parameters: dict[str, Any], seed: int) -> Iterator[Any]:
             yield booster
 
 
-def _try(data: Any, parameters: dict[str, Any], seed: int, values: np.ndarray, labels: np.ndarray) -> Trial:
+def _try(data: Any, parameters: dict[str, Any], seed: int, values: np.ndarray, judged: Sample) -> Trial:
     """Add trees until the validation AUC stops rising."""
-    scores, best = np.zeros(len(labels)), Trial(parameters, -1)
+    scores, best = np.zeros(len(values)), Trial(parameters, -1)
     for booster in _grow(data, parameters, seed):
         trees = booster.num_boosted_rounds()
         scores += booster.inplace_predict(
             values, iteration_range=(trees - TREES_PER_LOOK, trees), predict_type="margin"
         )
-        if (reached := auc(labels, scores)) > best.auc + 1e-4:
+        if (reached := auc(judged.labels, scores, judged.weights)) > best.auc + 1e-4:
             best = Trial(parameters | {"trees": trees}, reached)
         elif trees - best.parameters["trees"] >= PATIENCE * TREES_PER_LOOK:
             break
     return best
 
 
-def search(train: Sample, validation: Sample, *, trials: int, ratio: float, seed: Sequence[int]) -> list[Trial]:
+def search(train: Sample, validation: Sample, *, trials: int, seed: Sequence[int]) -> list[Trial]:
     """Look for the settings with the best validation AUC, with Optuna's tree-structured Parzen estimator."""
     random = np.random.default_rng([*seed, 0])
-    data, judged = _binned(train.undersampled(ratio, random)), validation.undersampled(SEARCH_RATIO, random)
+    data, judged = _binned(train), validation.undersampled(SEARCH_RATIO, random)
     values, stream = judged.values(), int(random.integers(2**31))
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=stream))
@@ -86,21 +87,19 @@ def search(train: Sample, validation: Sample, *, trials: int, ratio: float, seed
     tried = []
     for _ in range(trials):
         trial = study.ask()
-        tried.append(_try(data, _suggest(trial), stream, values, judged.labels))
+        tried.append(_try(data, _suggest(trial), stream, values, judged))
         study.tell(trial, tried[-1].auc)
     return tried
 
 
-def fit(train: Sample, parameters: dict[str, Any], *, restarts: int, ratio: float, seed: Sequence[int]) -> Ensemble:
-    """Fit with these settings on a fresh undersample for each restart. The result is not yet calibrated."""
+def fit(train: Sample, parameters: dict[str, Any], *, least: int, seed: int) -> bytes:
+    """A booster in XGBoost's own format, in which every leaf that matters has `least` training persons."""
     settings = {name: value for name, value in parameters.items() if name != "trees"}
-    boosters = []
-    for restart in range(1, restarts + 1):
-        random = np.random.default_rng([*seed, restart])
-        growing = _grow(_binned(train.undersampled(ratio, random)), settings, int(random.integers(2**31)))
-        booster = next(booster for booster in growing if booster.num_boosted_rounds() >= parameters["trees"])
-        boosters.append(bytes(booster.save_raw("ubj")))
-    return Ensemble(parameters, boosters)
+    growing = _grow(_binned(train), settings, seed)
+    booster = next(booster for booster in growing if booster.num_boosted_rounds() >= parameters["trees"])
+    model = json.loads(booster.save_raw("json"))
+    protect(model, train.values(), train.persons, least)
+    return bytes(xgboost.Booster({"nthread": 1}, model_file=bytearray(json.dumps(model).encode())).save_raw("ubj"))
 
 
 def best(trials: Sequence[Trial]) -> Trial:

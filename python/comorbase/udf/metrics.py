@@ -1,7 +1,7 @@
 """How well risks predict labels, with limits from resampling persons.
 
 A resample is a vector of weights, one for each person. Every statistic here is a function of sums over persons, so one
-sparse product gives the sums of many resamples at once.
+sparse product gives the sums of many resamples at once. Each instance also counts by its censoring weight, `counts`.
 """
 
 from collections.abc import Iterator
@@ -17,13 +17,15 @@ from comorbase.udf.calibration import logistic_line
 BATCH = 50
 
 
-def auc(labels: np.ndarray, scores: np.ndarray) -> float:
+def auc(labels: np.ndarray, scores: np.ndarray, weights: np.ndarray | None = None) -> float:
     """Area under the ROC curve, with ties counted as half; NaN without both labels."""
-    events, others = scores[labels == 1], np.sort(scores[labels == 0])
-    if not len(events) or not len(others):
+    w, event = np.ones(len(labels)) if weights is None else weights.astype(np.float64), labels == 1
+    order = np.argsort(scores[~event])
+    others, below = scores[~event][order], np.concatenate([[0], w[~event][order].cumsum()])
+    if not (pairs := w[event].sum() * below[-1]):
         return np.nan
-    beaten = np.searchsorted(others, events, "left").sum() + np.searchsorted(others, events, "right").sum()
-    return float(beaten / (2 * len(events) * len(others)))
+    beaten = sum(below[np.searchsorted(others, scores[event], side)] for side in ("left", "right"))
+    return float((w[event] * beaten).sum() / (2 * pairs))
 
 
 def fairness_fractions(hits: Any, alarms: Any, misses: Any, passes: Any) -> dict[str, tuple[Any, Any]]:
@@ -59,53 +61,64 @@ def limits(resampled: np.ndarray) -> np.ndarray:
     return np.moveaxis(np.take_along_axis(ordered, places, axis=-1), -1, 0)
 
 
-def _tally(cells: np.ndarray, size: int, persons: np.ndarray) -> sparse.csr_array:
+def _tally(cells: np.ndarray, size: int, persons: np.ndarray, counts: np.ndarray) -> sparse.csr_array:
     """How many instances each person (column) has in each cell (row)."""
-    return sparse.csr_array((np.ones(len(cells)), (cells, persons)), shape=(size, persons.max() + 1))
+    return sparse.csr_array((counts.astype(np.float64), (cells, persons)), shape=(size, persons.max() + 1))
 
 
 class Performance:
     """The statistics of one model's risks, under any weights for the persons. Persons are numbered from 0."""
 
-    def __init__(self, labels: np.ndarray, risks: np.ndarray, persons: np.ndarray) -> None:
+    def __init__(self, labels: np.ndarray, risks: np.ndarray, persons: np.ndarray, counts: np.ndarray) -> None:
         labels, risks = labels.astype(np.float64), risks.astype(np.float64)
         # Ranking needs only each instance's place among the events' risks: equal to one (odd) or between two (even).
         marks = np.unique(risks[labels == 1])
         places = np.searchsorted(marks, risks, "left") + np.searchsorted(marks, risks, "right")
         size = 2 * len(marks) + 1
-        self._ranks = _tally(places + size * labels.astype(int), 2 * size, persons)
+        self._ranks = _tally(places + size * labels.astype(int), 2 * size, persons, counts)
         x = logit(risks)
         self._constant = bool(x.min() == x.max())
-        intercept, self._slope = logistic_line(x, labels)
+        intercept, self._slope = logistic_line(x, labels, counts)
         fitted = expit(intercept + self._slope * x)
         residual, curvature, x = labels - fitted, fitted * (1 - fitted), x - x.mean()
-        terms = [risks, (labels - risks) ** 2, residual, residual * x, curvature, curvature * x, curvature * x * x]
-        self._sums = np.stack([np.bincount(persons, term) for term in terms])
+        terms = [(labels - risks) ** 2, residual, residual * x, curvature, curvature * x, curvature * x * x]
+        self._sums = np.stack(
+            [np.bincount(persons, term) for term in [np.ones(len(x)), risks, *(counts * term for term in terms)]]
+        )
 
     def __call__(self, weights: np.ndarray) -> dict[str, np.ndarray]:
         others, events = np.split(self._ranks @ weights, 2)
         n_others, n_events = others.sum(axis=0), events.sum(axis=0)
         lower = others.cumsum(axis=0) - others
         hits, alarms = n_events - events.cumsum(axis=0) + events, n_others - lower
-        expected, squares, g0, g1, h00, h01, h11 = self._sums @ weights
+        instances, expected, squares, g0, g1, h00, h01, h11 = self._sums @ weights
         with np.errstate(divide="ignore", invalid="ignore"):
             # A resample's slope is one Newton step from the whole sample's.
             slope = self._slope + (h00 * g1 - h01 * g0) / (h00 * h11 - h01 * h01)
             return {
                 "auc": (events * (lower + others / 2)).sum(axis=0) / (n_events * n_others),
-                "pr_auc": (events * hits / np.maximum(hits + alarms, 1)).sum(axis=0) / n_events,
+                "pr_auc": (events * hits / np.maximum(hits + alarms, 1e-9)).sum(axis=0) / n_events,
                 "brier": squares / (n_events + n_others),
-                "observed_expected": n_events / expected,
+                "observed": n_events / (n_events + n_others),
+                "observed_expected": n_events / (n_events + n_others) / (expected / instances),
                 "calibration_slope": np.full_like(slope, np.nan) if self._constant else slope,
             }
 
 
 def performance(
-    labels: np.ndarray, risks: dict[str, np.ndarray], persons: np.ndarray, *, baseline: str, resamples: int, seed: int
+    labels: np.ndarray,
+    risks: dict[str, np.ndarray],
+    persons: np.ndarray,
+    counts: np.ndarray | None = None,
+    *,
+    baseline: str,
+    resamples: int,
+    seed: int,
 ) -> dict[str, dict[str, float]]:
     """Each model's statistics, as <name>, <name>_lower and <name>_upper. All models see the same resamples."""
     ids, persons = np.unique(persons, return_inverse=True)
-    judges = {model: Performance(labels, values, persons) for model, values in risks.items()}
+    counts = np.ones(len(labels)) if counts is None else counts
+    judges = {model: Performance(labels, values, persons, counts) for model, values in risks.items()}
     batches: dict[str, list[dict[str, np.ndarray]]] = {model: [] for model in risks}
     for weights in chain([np.ones((len(ids), 1))], resample_weights(len(ids), resamples, seed)):
         found = {model: judge(weights) for model, judge in judges.items()}
@@ -124,12 +137,18 @@ class Confusions:
     """The confusion matrices of groups of instances at rising thresholds, under any weights for the persons."""
 
     def __init__(
-        self, labels: np.ndarray, risks: np.ndarray, persons: np.ndarray, groups: np.ndarray, thresholds: np.ndarray
+        self,
+        labels: np.ndarray,
+        risks: np.ndarray,
+        persons: np.ndarray,
+        counts: np.ndarray,
+        groups: np.ndarray,
+        thresholds: np.ndarray,
     ) -> None:
         self._shape = (2, int(groups.max()) + 1, len(thresholds) + 1)
         reached = np.searchsorted(thresholds, risks.astype(np.float64), "right")
         cells = np.ravel_multi_index((labels, groups, reached), self._shape)
-        self._tally = _tally(cells, int(np.prod(self._shape)), persons)
+        self._tally = _tally(cells, int(np.prod(self._shape)), persons, counts)
 
     def __call__(self, weights: np.ndarray) -> np.ndarray:
         """TP, FP, FN and TN, each by group, threshold and resample."""

@@ -7,40 +7,59 @@ from typing import Any
 
 import numpy as np
 
-from comorbase.udf.calibration import Calibration, recalibrate
-from comorbase.udf.metrics import auc
+from comorbase.udf.calibration import Calibration
 
 CHUNK = 20_000
 
 
 @dataclass(frozen=True)
 class Sample:
-    """Some rows and columns of a feature matrix, with the rows' labels. NaN is missing. The matrix is not copied."""
+    """Some rows and columns of a feature matrix, with what is known of the rows. NaN is missing. Nothing is copied."""
 
     matrix: np.ndarray
     rows: np.ndarray
     columns: np.ndarray
     labels: np.ndarray
+    weights: np.ndarray
+    """How many instances each row stands for."""
+    persons: np.ndarray
 
     @classmethod
-    def whole(cls, matrix: np.ndarray, labels: np.ndarray) -> "Sample":
-        return cls(matrix, np.arange(len(matrix)), np.arange(matrix.shape[1]), labels)
+    def whole(
+        cls,
+        matrix: np.ndarray,
+        labels: np.ndarray,
+        weights: np.ndarray | None = None,
+        persons: np.ndarray | None = None,
+    ) -> "Sample":
+        rows = np.arange(len(matrix))
+        weights = np.ones(len(rows)) if weights is None else weights
+        return cls(matrix, rows, np.arange(matrix.shape[1]), labels, weights, rows if persons is None else persons)
 
     def values(self) -> np.ndarray:
         return self.matrix.take(self.rows, axis=0).take(self.columns, axis=1).astype(np.float32, copy=False)
 
-    def pick(self, places: np.ndarray | slice) -> "Sample":
-        return replace(self, rows=self.rows[places], labels=self.labels[places])
+    def pick(self, places: np.ndarray) -> "Sample":
+        own = {name: getattr(self, name)[places] for name in ("rows", "labels", "weights", "persons")}
+        return replace(self, **own)
 
-    def chunks(self) -> Iterator[np.ndarray]:
-        for start in range(0, len(self.rows), CHUNK):
-            yield self.pick(slice(start, start + CHUNK)).values()
+    def undersampled(self, ratio: float, random: np.random.Generator, plenty: int = 0) -> "Sample":
+        """Every row with the event, and so many without for each of them: at least `plenty`, and at most all."""
+        return self.pick(undersample(self.labels, ratio, random, plenty))
 
-    def undersampled(self, ratio: float, random: np.random.Generator) -> "Sample":
-        """Every row with the event, and so many without for each of them, or all if there are fewer."""
-        events, others = np.flatnonzero(self.labels == 1), np.flatnonzero(self.labels == 0)
-        size = min(len(others), max(1, round(ratio * len(events))))
-        return self.pick(np.sort(np.concatenate([events, random.choice(others, size, replace=False)])))
+    def folds(self, count: int, random: np.random.Generator) -> np.ndarray:
+        """Each row's fold. A person is in one fold, and the persons with the event are spread evenly."""
+        _, person = np.unique(self.persons, return_inverse=True)
+        has_event = np.bincount(person, self.labels) > 0
+        fold = np.empty(len(has_event), int)
+        fold[np.lexsort([random.random(len(fold)), has_event])] = np.arange(len(fold)) % count
+        return fold[person]
+
+
+def undersample(labels: np.ndarray, ratio: float, random: np.random.Generator, plenty: int = 0) -> np.ndarray:
+    events, others = np.flatnonzero(labels == 1), np.flatnonzero(labels == 0)
+    size = min(len(others), max(1, plenty, round(ratio * len(events))))
+    return np.sort(np.concatenate([events, random.choice(others, size, replace=False)]))
 
 
 class RiskModel(ABC):
@@ -57,9 +76,10 @@ class RiskModel(ABC):
     def contributions(self, values: np.ndarray) -> Iterator[np.ndarray]:
         """For each restart, the SHAP values of the uncalibrated log-odds, by row and feature."""
 
-    def scores_of(self, sample: Sample) -> np.ndarray:
-        """The scores of a sample, without a copy of all its features."""
-        return np.concatenate([self.scores(chunk) for chunk in sample.chunks()], axis=1)
+    def scores_of(self, matrix: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """The scores of these rows, without a copy of all their features."""
+        chunks = (matrix.take(rows[at : at + CHUNK], axis=0) for at in range(0, len(rows), CHUNK))
+        return np.concatenate([self.scores(chunk.take(columns, axis=1)) for chunk in chunks], axis=1)
 
     def risk(self, values: np.ndarray) -> np.ndarray:
         return self.risk_of(self.scores(values))
@@ -70,9 +90,3 @@ class RiskModel(ABC):
     def shap(self, values: np.ndarray) -> Iterator[np.ndarray]:
         """For each restart, the SHAP values in log-odds of the calibrated risk."""
         return (self.calibration.slope * part for part in self.contributions(values))
-
-    def calibrate(self, validation: Sample) -> float:
-        """Recalibrate on instances that were not undersampled, and give the AUC on them."""
-        scores = self.scores_of(validation)
-        self.calibration = recalibrate(scores.mean(axis=0, dtype=np.float64), validation.labels)
-        return auc(validation.labels, self.risk_of(scores))

@@ -11,6 +11,8 @@ from typing import Any
 import numba
 import numpy as np
 
+from comorbase.udf.forest import trees_of
+
 DEPTH = 6
 BLOCK = 4096
 Condition = tuple[float, float, bool, float]
@@ -69,8 +71,7 @@ def _add(columns: np.ndarray, features: np.ndarray, bounds: np.ndarray, tables: 
 
 def shap_values(model: dict[str, Any], values: np.ndarray) -> np.ndarray:
     """By row and feature, for a model in XGBoost's JSON form. Values are finite, or NaN where missing."""
-    trees = model["learner"]["gradient_booster"]["model"]["trees"]
-    leaves = [leaf for tree in trees for leaf in _leaves(tree, 0, {})]
+    leaves = [leaf for tree in trees_of(model) for leaf in _leaves(tree, 0, {})]
     batches = []
     for depth in sorted({len(path) for _, path in leaves} - {0}):
         if depth > DEPTH:

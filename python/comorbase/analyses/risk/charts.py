@@ -78,7 +78,13 @@ def decision_curve(rows: pd.DataFrame) -> Figure:
         line=line,
     )
     top = max(float(rows[["net_benefit", "treat_all"]].max().max()), 1e-4)
-    return theme.guide(chart, y=0).update_xaxes(tickformat=".1~%").update_yaxes(range=[-0.2 * top, 1.1 * top])
+    useful = rows["threshold"][rows["net_benefit"] > 0.01 * top]
+    end = min(1.0, 1.5 * float(useful.max())) if len(useful) else float(rows["threshold"].max())
+    return (
+        theme.guide(chart, y=0)
+        .update_xaxes(tickformat=".1~%", range=[0, end])
+        .update_yaxes(range=[-0.2 * top, 1.1 * top])
+    )
 
 
 def importance(rows: pd.DataFrame, most: int = 15) -> Figure:
@@ -92,6 +98,17 @@ def dependence(rows: pd.DataFrame) -> Figure:
     """risk.dependence of one feature."""
     title = theme.safe(rows["feature"].iloc[0], 70) if len(rows) else ""
     chart = basic.lines(rows[rows["bin"] > 0], "value", "mean_shap", title, "Mean SHAP value (log-odds)", markers=True)
+    for shap in rows["mean_shap"][rows["bin"] == 0].dropna() if chart.data else ():
+        line, ends = {"color": theme.INK, "width": 1, "dash": "dash"}, [rows["value"].min(), rows["value"].max()]
+        chart.add_scatter(
+            x=ends,
+            y=[shap, shap],
+            name="missing",
+            mode="lines+text",
+            text=["", "missing"],
+            textposition="top left",
+            line=line,
+        )
     return theme.guide(chart, y=0) if chart.data else chart
 
 
@@ -100,7 +117,19 @@ def fairness(rows: pd.DataFrame) -> Figure:
     rows = rows[rows["group_name"] != rows["reference_group"]].sort_values(["attribute", "group_name", "metric"])
     labels = [f"{row.attribute} {row.group_name} against {row.reference_group}" for row in rows.itertuples()]
     rows = rows.assign(label=labels, metric=rows["metric"].astype("string").str.replace("_", " "))
-    chart = basic.forest(rows[rows["ratio"] > 0], "label", "ratio", "Ratio to the reference group", "metric")
+    rows = rows[rows["verdict"].notna()]  # the others are hidden
+    drawn = (rows["ratio"] > 0).fillna(False).astype(bool)
+    # A ratio that the axis cannot hold is put at its edge, with its meaning in the row's name.
+    known = pd.concat([rows[["ratio", "lower", "upper"]][drawn].stack(), pd.Series([0.5, 2.0])]).astype(float)
+    at_zero = (rows["ratio"] == 0).fillna(False).astype(bool)
+    words = at_zero.map({True: ": 0", False: ": undefined"}).where(~drawn, "")
+    edges = at_zero.map({True: known[known > 0].min() / 1.5, False: known.max() * 1.5})
+    rows = rows.assign(
+        label=rows["label"].where(drawn, rows["label"] + ", " + rows["metric"] + words),
+        ratio=rows["ratio"].where(drawn, edges),
+        **{name: rows[name].where(drawn) for name in ("lower", "upper")},
+    )
+    chart = basic.forest(rows, "label", "ratio", "Ratio to the reference group", "metric")
     if chart.data:
         epsilon = float(rows["epsilon"].iloc[0])
         chart.add_vrect(x0=epsilon, x1=1 / epsilon, fillcolor=theme.LIGHT, opacity=0.6, line_width=0, layer="below")

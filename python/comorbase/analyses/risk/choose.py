@@ -8,10 +8,8 @@ from typing import Any, NamedTuple
 import ibis
 import ibis.expr.types as ir
 
-from comorbase.analyses.codes.members import members
 from comorbase.analyses.cohorts.events import spelled
 from comorbase.analyses.risk.settings import Risk
-from comorbase.codes.indices import builtin_index
 from comorbase.engine.context import Context
 from comorbase.engine.steps import step
 from comorbase.errors import UserError, did_you_mean
@@ -30,7 +28,7 @@ class Item(NamedTuple):
     """By measure: the feature's name, and its value for an instance with no row."""
 
 
-def _write(ctx: Context[Risk], family: str, items: Iterable[Item]) -> None:
+def write_list(ctx: Context[Risk], family: str, items: Iterable[Item]) -> None:
     rows, seen = [], Counter[str]()
     for number, item in enumerate(items):
         for measure, (feature, absent) in item.features.items():
@@ -47,13 +45,13 @@ def _usage(ctx: Context[Risk], rows: ir.Table, *keys: str) -> list[tuple[Any, ..
     return ctx.rows(counts.drop_null().order_by(ibis.desc("persons"), *keys))
 
 
-def _floor(ctx: Context[Risk]) -> float:
+def least_persons(ctx: Context[Risk]) -> float:
     [(persons,)] = ctx.rows("SELECT count(DISTINCT person_key) FROM work.risk_first_windows")
     return max(MIN_PERSONS, MIN_SHARE * persons)
 
 
 def _commonest(ctx: Context[Risk], events: ir.Table, most: int, *keys: str) -> list[tuple[Any, ...]]:
-    rows, floor = features_sql.during(events, ctx.table("work.risk_first_windows")), _floor(ctx)
+    rows, floor = features_sql.during(events, ctx.table("work.risk_first_windows")), least_persons(ctx)
     return sorted(tuple(values) for *values, persons in _usage(ctx, rows, *keys)[:most] if persons >= floor)
 
 
@@ -70,64 +68,49 @@ def _note_none(ctx: Context[Risk], family: str) -> None:
 def choose_demographics(ctx: Context[Risk]) -> None:
     [(built_in,)] = ctx.rows("SELECT built_in FROM settings.risk_cohort")
     names = {"age": "age", "female": "female", "years": "years with diabetes" if built_in else "years since entry"}
-    _write(ctx, "demographics", [Item(None, None, {measure: (name, MISSING) for measure, name in names.items()})])
+    write_list(ctx, "demographics", [Item(None, None, {measure: (name, MISSING) for measure, name in names.items()})])
 
 
-@step(
-    "risk.choose_conditions",
-    reads="store.codes",
-    writes="work.risk_conditions_list work.risk_condition_codes",
-    keys="conditions study.codes",
-)
-def choose_conditions(ctx: Context[Risk]) -> None:
-    risk = ctx.settings
-    charlson, elixhauser = (
-        {f"{index}.{c.name}": f"{index.title()}: {c.title}" for c in builtin_index(index).conditions}
-        for index in ("charlson", "elixhauser")
-    )
-    titles = charlson | elixhauser
-    named = [spec for name in risk.conditions for spec in (elixhauser if name == "elixhauser" else [name])]
-    codes = {spec: {m.code_key for m in members(ctx, spec, "[risk] conditions")} for spec in [*charlson, *named]}
-    lists = [("charlson", "Charlson: any condition", set().union(*(codes[spec] for spec in charlson)))]
-    lists += [(spec, titles.get(spec, f"diagnosis {spec}"), keys) for spec, keys in codes.items()]
-    _write(ctx, "conditions", (Item(spec, None, {"present": (title, ZERO)}) for spec, title, _ in lists))
-    rows = [{"item": item, "code_key": key} for item, (*_, keys) in enumerate(lists) for key in keys]
-    ctx.write("work.risk_condition_codes", rows)
+def _drugs(ctx: Context[Risk]) -> list[tuple[str, str | None, str | None]]:
+    return ctx.rows(ctx.scratch("known", features_sql.named_drugs().select("drug", "atc", "name").distinct()))
+
+
+def _in_group(group: str, atc: str | None, name: str | None) -> bool:
+    return (atc or "").startswith(group.upper()) or (name or "").casefold() == group.casefold()
 
 
 @step(
     "risk.choose_drugs",
     reads="work.risk_first_windows store.drugs",
-    writes="work.risk_drugs_list work.risk_drug_codes",
+    writes="work.risk_drugs_list",
     keys="drugs drug_level",
     portable=True,
 )
 def choose_drugs(ctx: Context[Risk]) -> None:
-    risk = ctx.settings
-    drugs = features_sql.named_drugs()
-    drugs = drugs.mutate(group=drugs.atc.left(ATC_LENGTHS[risk.drug_level]).fill_null(drugs.drug))
-    known = ctx.rows(ctx.scratch("known", drugs.select("drug", "group", "atc", "name").distinct()))
-    groups: dict[str, set[str]] = {}
-    if isinstance(risk.drugs, int):
-        for (chosen,) in _commonest(ctx, drugs, risk.drugs, "group"):
-            groups[chosen] = {drug for drug, group, *_ in known if group == chosen}
+    groups, length = ctx.settings.drugs, ATC_LENGTHS[ctx.settings.drug_level]
+    if isinstance(groups, int):
+        drugs = features_sql.named_drugs()
+        drugs = drugs.mutate(group=drugs.atc.left(length).fill_null(drugs.drug))
+        groups = [group for (group,) in _commonest(ctx, drugs, groups, "group")]
         if not groups:
             _note_none(ctx, "drugs")
-    for wanted in risk.drugs if isinstance(risk.drugs, list) else []:
-        groups[wanted] = {
-            drug
-            for drug, _, atc, name in known
-            if (atc or "").startswith(wanted.upper()) or (name or "").casefold() == wanted.casefold()
-        }
-        if not groups[wanted]:
-            advice = did_you_mean(wanted, {text for _, group, _, name in known for text in (group, name) if text})
+    else:
+        known = [(atc, name) for _, atc, name in _drugs(ctx)]
+        for wanted in (group for group in groups if not any(_in_group(group, *drug) for drug in known)):
+            names = {text for atc, name in known for text in (atc and atc[:length], name) if text}
             raise UserError(
                 f'{ctx.study.path.name}: [risk] drugs names "{wanted}", but no drug in the data has that name, or an '
-                f"ATC code that starts so.{advice}"
+                f"ATC code that starts so.{did_you_mean(wanted, names)}"
             )
-    _write(ctx, "drugs", (Item(name, None, {"purchases": (f"drug {name}", ZERO)}) for name in groups))
-    rows = [{"item": item, "drug": drug} for item, held in enumerate(groups.values()) for drug in held]
-    ctx.write("work.risk_drug_codes", rows)
+    write_list(ctx, "drugs", (Item(name, None, {"purchases": (f"drug {name}", ZERO)}) for name in groups))
+
+
+@step("risk.find_drugs", reads="work.risk_drugs_list store.drugs", writes="work.risk_drug_codes", portable=True)
+def find_drugs(ctx: Context[Risk]) -> None:
+    groups = ctx.rows("SELECT item, name FROM work.risk_drugs_list")
+    known = _drugs(ctx) if groups else []
+    held = {(item, drug) for item, group in groups for drug, atc, name in known if _in_group(group, atc, name)}
+    ctx.write("work.risk_drug_codes", [{"item": item, "drug": drug} for item, drug in sorted(held)])
 
 
 @step(
@@ -141,7 +124,7 @@ def choose_contacts(ctx: Context[Risk]) -> None:
         "days_since": ("days since the last stay", MISSING),
     }
     each = [Item(kind, None, {"stays": (f"stays: {kind}", ZERO)}) for (kind,) in kinds]
-    _write(ctx, "contacts", [Item(None, None, every), *each])
+    write_list(ctx, "contacts", [Item(None, None, every), *each])
 
 
 @step(
@@ -167,7 +150,7 @@ def choose_labs(ctx: Context[Risk]) -> None:
         absent = {"level": MISSING, "trend": MISSING, "count": ZERO}
         return Item(test, unit, {measure: (f"{name}: {measure}", value) for measure, value in absent.items()})
 
-    _write(ctx, "labs", (item(*pair) for pair in series))
+    write_list(ctx, "labs", (item(*pair) for pair in series))
 
 
 def _is_number(text: str) -> bool:
@@ -191,7 +174,7 @@ def choose_columns(ctx: Context[Risk]) -> None:
     usage: dict[str, dict[str, int]] = defaultdict(dict)
     for name, text, persons in _usage(ctx, rows, "name", "text"):
         usage[name][text] = persons
-    items, floor = [], _floor(ctx)
+    items, floor = [], least_persons(ctx)
     for name in names:
         words = [text for text in usage[name] if not _is_number(text)]
         if usage[name] and not words:
@@ -206,4 +189,4 @@ def choose_columns(ctx: Context[Risk]) -> None:
         items += [Item(name, level, {"value": (f"column {name} = {level}", ZERO)}) for level in levels]
         if not levels:
             ctx.note("risk", f"The column {name} is no feature: it is not numbers, and has no common value.")
-    _write(ctx, "columns", items)
+    write_list(ctx, "columns", items)

@@ -4,7 +4,7 @@ The warehouse is attached read-only. Its SQL runs in memory, where tables of new
 """
 
 from collections.abc import Callable
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from functools import cache
 
 from comorbase.analyses.risk.stored import FEATURES, MODELS
@@ -16,6 +16,13 @@ from comorbase.warehouse.database import Connection
 
 WINDOWS, INSTANCES = "work.risk_windows", "work.risk_instances"
 _DAY = timedelta(days=1)
+
+
+def as_date(value: date | str, name: str) -> date:
+    try:
+        return datetime.fromisoformat(str(value)).date()
+    except ValueError:
+        raise UserError(f'{name} "{value}" is not a date. Write it as YYYY-MM-DD.') from None
 
 
 def _end_of_observation(con: Connection, as_of: date | None, months: int, say: Callable[[str], None]) -> date | None:
@@ -53,6 +60,7 @@ def build_features(con: Connection, as_of: date | None, say: Callable[[str], Non
     recipes[still_open.name] = ("view", "FROM memory.main.still_open", [])
     recipes[WINDOWS] = ("table", windows.sql, windows.reads)
     recipes[INSTANCES] = ("table", instances.sql, instances.reads)
+    recipes[instances.name] = ("view", f"FROM {INSTANCES}", [INSTANCES])
     recipes[wanted.name] = ("view", wanted.sql, wanted.reads)
 
     @cache
@@ -70,5 +78,5 @@ def build_features(con: Connection, as_of: date | None, say: Callable[[str], Non
             provide(source)
         con.execute(f"CREATE SCHEMA IF NOT EXISTS {name.partition('.')[0]}; CREATE {kind} {qualified(name)} AS {sql}")
 
-    for name in [*FEATURES, *MODELS, wanted.name]:
+    for name in [*FEATURES, *MODELS, "risk.feature_ranges", wanted.name]:
         provide(name)

@@ -9,7 +9,7 @@ from comorbase.errors import UserError
 from comorbase.models.shared.expressions import draw_limit
 
 DIABETES_LISTS = ("type2_diabetes", "type1_diabetes", "polycystic_ovary_syndrome", "gestational_diabetes")
-DIABETES_DRUGS = ("non_insulin_glucose_lowering", "metformin")
+DIABETES_DRUGS = ("non_insulin_glucose_lowering", "metformin", "glucose_lowering_with_other_uses")
 
 
 def _calendar(ctx: Context[Risk]) -> str:
@@ -43,8 +43,9 @@ def define_cohort(ctx: Context[Risk]) -> None:
     where = "the built-in cohort of [risk]"
     codes = [{"code_key": m.code_key, "kind": kind} for kind in DIABETES_LISTS for m in members(ctx, kind, where)]
     ctx.write("work.risk_diabetes_codes", codes)
-    drugs, metformin = (other_members(ctx, spec, where, "atc") for spec in DIABETES_DRUGS)
-    ctx.write("work.risk_diabetes_drugs", [{"atc": atc, "metformin": atc in metformin} for atc in drugs])
+    drugs, metformin, other_use = (other_members(ctx, spec, where, "atc") for spec in DIABETES_DRUGS)
+    rows = [{"atc": atc, "metformin": atc in metformin, "other_use": atc in other_use} for atc in drugs]
+    ctx.write("work.risk_diabetes_drugs", rows)
     if not drugs:
         ctx.note("risk", "No drug has an ATC code in A10B, so the type 2 diabetes cohort rests on diagnoses alone.")
 

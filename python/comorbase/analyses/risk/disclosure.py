@@ -28,6 +28,7 @@ _SIZES = (
     Count("instances", persons="persons"),
     Count("events", persons="event_persons", of="instances"),
 )
+_CENSORED = (Count("censored_persons", of="persons"), Count("censored", persons="censored_persons", of="instances"))
 _OBSERVED = (
     Mean("predicted", needs="persons"),
     Estimate("observed observed_lower observed_upper", events="events"),
@@ -58,7 +59,7 @@ def _treat_all(rows: pd.DataFrame) -> pd.Series:
 
 NOTES = (
     "is no better than chance",
-    "Those who stayed well drop out",
+    "is skipped, since the end of coverage is not known",
     "rests on diagnoses alone",
     "so an entry counts only after them",
 )
@@ -66,25 +67,41 @@ NOTES = (
 VIEWS: Declarations = {
     **person_level("risk", "instances labels features predictions"),
     "risk.boosters": Withheld("a fitted model can give away the persons that it was trained on"),
-    "risk.model_cards": Withheld("a card holds exact counts; the report has the same facts"),
+    "risk.model_cards": Withheld("a card holds exact counts; export risk.card_items"),
     "risk.fairness_by_threshold": Withheld("neighbouring thresholds differ by single persons; export risk.fairness"),
     "risk.attrition": Protection(
-        "cohort step rule", Count("persons"), Count("instances", persons="persons"), always=True
+        "cohort outcome step rule", Count("persons"), Count("instances", persons="persons"), always=True
     ),
     "risk.outcomes": Protection("outcome definition meaning population", Label("fitted")),
-    "risk.splits": Protection("outcome split", *_SIZES, Share("event_rate", "events", "instances")),
+    "risk.splits": Protection(
+        "outcome split", *_SIZES, Estimate("event_rate event_rate_lower event_rate_upper", events="events"), *_CENSORED
+    ),
+    "risk.characteristics": Protection(
+        "split family feature is_flag",
+        Count("persons"),
+        Count("holders", of="persons"),
+        Share("share", "holders", "persons"),
+        Mean("mean sd", sd="sd", needs="described"),
+    ),
+    "risk.feature_ranges": Withheld("its least and greatest values are single persons'"),
+    "risk.card_items": Protection(
+        f"{MODEL} position section item tripod text",
+        description="The items of the model cards that hold no figures from the data.",
+    ),
     "risk.feature_list": Protection("family feature name detail measure"),
-    "risk.models": Protection("outcome stage model", Figure("intercept slope validation_auc")),
+    "risk.models": Protection("outcome stage model", Figure("tree_share intercept slope validation_auc")),
     "risk.trials": Protection(f"{MODEL} trial parameters selected", Figure("auc", 3)),
     "risk.restarts": Protection(f"{MODEL} restart", Figure("auc")),
     "risk.thresholds": Protection("outcome step stated", Figure("threshold")),
     "risk.metrics": Protection(
         "outcome stage model",
         *_SIZES,
-        Mean("expected"),
+        Mean("expected predicted"),
+        Estimate("observed observed_lower observed_upper", events="events"),
         *(Estimate(f"{name} {name}_lower {name}_upper") for name in _MEASURES),
         Ratio("observed_expected observed_expected_lower observed_expected_upper", events="events"),
         Mean("auc_outcome_free", sd=0.3, needs="events fewest_free"),
+        *_CENSORED,
     ),
     "risk.calibration": Protection(f"{MODEL} bin", *_SIZES, *_OBSERVED),
     "risk.group_calibration": Protection(f"{GROUP} reference", *_SIZES, *_OBSERVED),
@@ -115,7 +132,7 @@ VIEWS: Declarations = {
         Figure("threshold"),
         Mean("value reference_value", needs="fewest"),
         Ratio("ratio lower upper", needs="fewest"),
-        Label("verdict", needs="fewest"),
+        Label("verdict reason", needs="fewest"),
         listed="persons reference_persons",
         description="Each group's metrics against the reference group's, at the study's threshold. The counts are in "
         "risk.confusion.",

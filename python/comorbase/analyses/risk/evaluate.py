@@ -20,6 +20,7 @@ class Tests(NamedTuple):
     keys: np.ndarray
     persons: np.ndarray
     labels: np.ndarray
+    weights: np.ndarray
     prior: np.ndarray
     risks: dict[str, np.ndarray]
 
@@ -28,10 +29,10 @@ def _tests(ctx: Context[Risk]) -> Iterator[Tests]:
     query = "SELECT outcome, list(DISTINCT model) FROM work.risk_tests GROUP BY outcome ORDER BY outcome"
     for outcome, models in ctx.rows(query):
         rows = "SELECT {} FROM work.risk_tests WHERE outcome = ? AND model = ? ORDER BY instance_key"
-        shared = ctx.arrays(rows.format("instance_key, person_key, label, prior_outcome"), [outcome, BASELINE])
-        keys, persons, labels, prior = map(np.asarray, shared.values())
+        shared = ctx.arrays(rows.format("instance_key, person_key, label, weight, prior_outcome"), [outcome, BASELINE])
+        keys, persons, labels, weights, prior = map(np.asarray, shared.values())
         risks = {model: ctx.arrays(rows.format("risk"), [outcome, model])["risk"] for model in sorted(models)}
-        yield Tests(outcome, keys, np.unique(persons, return_inverse=True)[1], labels, prior, risks)
+        yield Tests(outcome, keys, np.unique(persons, return_inverse=True)[1], labels, weights, prior, risks)
 
 
 @step("risk.evaluate", reads="work.risk_tests risk.models", writes="risk.metrics", keys="resamples study.seed")
@@ -40,8 +41,10 @@ def evaluate(ctx: Context[Risk]) -> None:
     resamples, seed = ctx.settings.resamples, ctx.study.seed
 
     def work(tests: Tests) -> list[dict[str, Any]]:
-        labels, persons = tests.labels, tests.persons
-        found = metrics.performance(labels, tests.risks, persons, baseline=BASELINE, resamples=resamples, seed=seed)
+        labels, persons, weights, free = tests.labels, tests.persons, tests.weights, ~tests.prior
+        found = metrics.performance(
+            labels, tests.risks, persons, weights, baseline=BASELINE, resamples=resamples, seed=seed
+        )
         return [
             {
                 "outcome": tests.outcome,
@@ -51,8 +54,11 @@ def evaluate(ctx: Context[Risk]) -> None:
                 "event_persons": len(np.unique(persons[labels == 1])),
                 "instances": len(labels),
                 "events": int(labels.sum()),
+                "censored_persons": len(np.unique(persons[weights == 0])),
+                "censored": int((weights == 0).sum()),
                 "expected": float(risks.sum(dtype=np.float64)),
-                "auc_outcome_free": metrics.auc(labels[~tests.prior], risks[~tests.prior]),
+                "predicted": float(risks.mean(dtype=np.float64)),
+                "auc_outcome_free": metrics.auc(labels[free], risks[free], weights[free]),
                 **found[model],
             }
             for model, risks in tests.risks.items()
@@ -88,7 +94,7 @@ def _limits(
     tables = []
     for attribute, names, keys, groups in groupings:
         held = groups[np.searchsorted(keys, tests.keys)]
-        count = metrics.Confusions(tests.labels, tests.risks[model], tests.persons, held, thresholds)
+        count = metrics.Confusions(tests.labels, tests.risks[model], tests.persons, tests.weights, held, thresholds)
         cells = np.concatenate([count(batch) for batch in weights], axis=-1)
         if attribute == EVERYONE:
             benefit = metrics.net_benefit(cells[0], cells[1], cells.sum(axis=0), thresholds[:, None])

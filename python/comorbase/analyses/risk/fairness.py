@@ -12,7 +12,7 @@ MOST_GROUPS = 50
 ROUND_NUMBERS = (10, 12, 14, 16, 18, 20, 25, 30, 35, 40, 45, 50, 60, 70, 80, 90)
 LADDER = sorted({n / 10**power for n in ROUND_NUMBERS for power in range(2, 8)} | {n / 20 for n in range(1, 20)})
 REACH = 20
-"""Thresholds run from this fraction of the event rate's odds to this multiple."""
+"""Thresholds run from this fraction of an event rate's odds to this multiple."""
 
 
 def _odds(probability: float) -> float:
@@ -21,11 +21,17 @@ def _odds(probability: float) -> float:
 
 @step("risk.define_thresholds", reads="risk.splits work.risk_targets", writes="risk.thresholds", keys="threshold")
 def define_thresholds(ctx: Context[Risk]) -> None:
+    """Every outcome has the same round thresholds, so that outcomes can be compared at one."""
     given = ctx.settings.threshold
-    query = "SELECT outcome, event_rate FROM risk.splits JOIN work.risk_targets USING (outcome) WHERE split = 'train'"
-    for outcome, rate in ctx.rows(query):
+    query = """
+        SELECT outcome, arg_max(event_rate, split = 'train') FROM risk.splits JOIN work.risk_targets USING (outcome)
+        GROUP BY outcome
+    """
+    rates = dict(ctx.rows(query))
+    ladder = {step for step in LADDER for rate in rates.values() if 1 / REACH <= _odds(step) / _odds(rate) <= REACH}
+    for outcome, rate in rates.items():
         stated = (given.get(outcome) if isinstance(given, dict) else given) or rate
-        steps = sorted({stated, *(step for step in LADDER if 1 / REACH <= _odds(step) / _odds(rate) <= REACH)})
+        steps = sorted({stated, *ladder})
         rows = [{"step": n, "threshold": step, "stated": step == stated} for n, step in enumerate(steps, 1)]
         ctx.write("risk.thresholds", [row | {"outcome": outcome} for row in rows])
 

@@ -4,18 +4,29 @@ import base64
 import hashlib
 import json
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from comorbase.analyses.risk.settings import BASELINE, STAGES, Risk
-from comorbase.analyses.risk.stored import FEATURES, MODELS, Feature, feature_list, feature_matrix, labels_of
+from comorbase.analyses.risk.stored import (
+    FEATURES,
+    MODELS,
+    Feature,
+    demographic,
+    feature_list,
+    feature_matrix,
+    labels_of,
+)
 from comorbase.analyses.risk.workers import in_parallel
 from comorbase.engine.context import Context
 from comorbase.engine.steps import Skip, step
-from comorbase.udf import boosting, logistic
-from comorbase.udf.risk_model import RiskModel, Sample
+from comorbase.udf import boosting, training
+from comorbase.udf.ranges import Extremes
+from comorbase.udf.risk_model import Sample
+from comorbase.udf.trees import Ensemble
 
 
 def seed_for(seed: int, outcome: str) -> list[int]:
@@ -23,44 +34,82 @@ def seed_for(seed: int, outcome: str) -> list[int]:
     return [seed, int.from_bytes(hashlib.sha256(outcome.encode()).digest()[:4])]
 
 
-def _fitted(train: Sample, validation: Sample, baseline: bool, risk: Risk, seed: list[int]) -> dict[str, Any]:
-    """A calibrated model as plain data."""
-    model: RiskModel
-    trials, boosters = [], []
-    if baseline:
-        model = logistic.fit(train, validation, seed=seed)
-    else:
-        trials = boosting.search(train, validation, trials=risk.trials, ratio=risk.undersample, seed=seed)
-        best = boosting.best(trials).parameters
-        model = boosting.fit(train, best, restarts=risk.restarts, ratio=risk.undersample, seed=seed)
-        boosters = [base64.b64encode(booster).decode() for booster in model.boosters]
+@dataclass(frozen=True)
+class Material:
+    """What one outcome's models learn from."""
+
+    sample: Sample
+    is_train: np.ndarray
+    others: dict[bool, float]
+    """The weight of all the instances without the outcome, pooled or not, by whether they are for training."""
+    recipe: training.Recipe
+
+
+def _material(ctx: Context[Risk], features: Sequence[Feature], outcome: str) -> Material:
+    risk, rows = ctx.settings, labels_of(ctx, outcome, "train", "validation")
+    seed = seed_for(ctx.study.seed, outcome)
+    recipe = training.Recipe(seed, risk.trials, risk.restarts, risk.undersample, risk.min_persons)
+    others = {side: rows["weight"][(rows["label"] == 0) & (rows["is_train"] == side)].sum() for side in (False, True)}
+    pooled = training.pool(rows["label"], rows["weight"], recipe)
+    rows = {name: column[pooled] for name, column in rows.items()}
+    matrix = feature_matrix(ctx, features, rows["instance_key"])
+    return Material(
+        Sample.whole(matrix, rows["label"], rows["weight"], rows["person_key"]), rows["is_train"], others, recipe
+    )
+
+
+def _plain(fitted: training.Fitted) -> dict[str, Any]:
+    model = fitted.model
     return {
-        "validation_auc": model.calibrate(validation),
+        "validation_auc": fitted.auc,
         **model.calibration._asdict(),
+        "tree_share": model.parameters.get("tree_share", 0.0),
         "parameters": json.dumps(model.parameters),
-        "trials": trials,
-        "boosters": boosters,
+        "trials": fitted.trials,
+        "boosters": [base64.b64encode(b).decode() for b in model.boosters] if isinstance(model, Ensemble) else [],
     }
 
 
-def _stages(ctx: Context[Risk], features: Sequence[Feature], varies: np.ndarray) -> dict[str, tuple[int, ...]]:
-    """The columns of each model. A feature that is the same for everyone is left out."""
+def _fitted(material: Material, columns: Sequence[int], free: list[int], as_in_paper: bool) -> dict[str, Any]:
+    """The calibrated model and the regression on these columns, as plain data."""
+    sample, others = replace(material.sample, columns=np.array(columns)), sum(material.others.values())
+    baseline = training.regression(sample, others, material.recipe, free)
+    if as_in_paper:
+        validation = training.restored(sample.pick(~material.is_train), material.others[False])
+        fitted = training.as_in_paper(sample.pick(material.is_train), validation, material.recipe)
+    else:
+        fitted = training.cross_fit(sample, others, material.recipe, baseline)
+    return {"model": _plain(fitted), BASELINE: _plain(baseline[0])}
+
+
+def _contents(feature: Feature, values: np.ndarray) -> bytes:
+    """The same for two features that say the same, as a flag and its opposite do."""
+    return hashlib.sha256(
+        (values == values[0] if feature.is_flag else values).tobytes() + np.isnan(values).tobytes()
+    ).digest()
+
+
+def _stages(ctx: Context[Risk], features: Sequence[Feature], sample: Sample) -> dict[str, tuple[int, ...]]:
+    """The columns of each model. A feature is left out if it is the same for all but a few, or repeats another."""
+    varies = Extremes(sample.matrix, sample.persons).informative(ctx.settings.min_persons)
+    contents = {n: _contents(features[n], sample.matrix[:, n]) for n in np.flatnonzero(varies).tolist()}
     stages: dict[str, tuple[int, ...]] = {}
     for stage, families in STAGES.items():
-        columns = tuple(n for n, feature in enumerate(features) if feature.family in families and varies[n]) or (0,)
+        first = {content: n for n, content in reversed(contents.items()) if features[n].family in families}
+        columns = tuple(sorted(first.values())) or (0,)
         same = next((earlier for earlier, used in stages.items() if used == columns), None)
         if stage == "full" or (stage in ctx.settings.stages and not same):
             stages[stage] = columns
         elif stage in ctx.settings.stages:
             ctx.note("risk", f"The stage {stage} is left out: the data give it no features beyond those of {same}.")
-    return stages | {BASELINE: stages["full"]}
+    return stages
 
 
 def _write(ctx: Context[Risk], outcome: str, model: str, inputs: list[str], fitted: dict[str, Any]) -> None:
     key = {"outcome": outcome, "model": model}
     if fitted["slope"] == 0:
         ctx.note("risk", f"The {model} model of {outcome} is no better than chance, so it gives everyone one risk.")
-    row = {name: fitted[name] for name in ("parameters", "intercept", "slope", "validation_auc")}
+    row = {name: fitted[name] for name in ("parameters", "tree_share", "intercept", "slope", "validation_auc")}
     ctx.write("risk.models", [key | row | {"stage": [BASELINE, *STAGES].index(model), "features": inputs}])
     boosters = enumerate(fitted["boosters"], 1)
     ctx.write("risk.boosters", [key | {"restart": n, "booster": base64.b64decode(text)} for n, text in boosters])
@@ -77,40 +126,31 @@ def _write(ctx: Context[Risk], outcome: str, model: str, inputs: list[str], fitt
     "risk.fit",
     reads=[*FEATURES, "work.risk_labels work.risk_targets"],
     writes=[*MODELS, "risk.trials"],
-    keys="stages trials restarts undersample study.seed",
+    keys="stages procedure trials restarts undersample min_persons study.seed",
 )
 def fit(ctx: Context[Risk]) -> None:
     outcomes = [outcome for (outcome,) in ctx.rows("SELECT outcome FROM work.risk_targets ORDER BY outcome")]
     if not outcomes:
-        raise Skip("No outcome has enough events. risk.outcomes gives the reasons.")
-    features = feature_list(ctx)
-    splits = {outcome: [labels_of(ctx, outcome, split) for split in ("train", "validation")] for outcome in outcomes}
-    keys = np.unique(np.concatenate([split["instance_key"] for both in splits.values() for split in both]))
-    matrix = feature_matrix(ctx, features, keys)
-    highest = matrix.max(axis=0)  # NaN if any value is missing
-    varies = (highest != matrix.min(axis=0)) & ~np.isnan(np.fmax.reduce(matrix, axis=0))
-    stages, folder = _stages(ctx, features, varies), ctx.checkpoints
+        raise Skip("No outcome can have a model. risk.outcomes gives the reasons.")
+    features, folder, as_in_paper = feature_list(ctx), ctx.checkpoints, ctx.settings.procedure == "paper"
+    materials = {outcome: _material(ctx, features, outcome) for outcome in outcomes}
+    stages = {outcome: _stages(ctx, features, materials[outcome].sample) for outcome in outcomes}
 
-    def work(job: tuple[str, bool, tuple[int, ...]]) -> dict[str, Any]:
-        outcome, baseline, columns = job
+    def work(job: tuple[str, tuple[int, ...]]) -> dict[str, Any]:
+        outcome, columns = job
         done: Path = folder / f"{hashlib.sha256(repr(job).encode()).hexdigest()}.json"
         if not done.exists():
-            train, validation = (
-                Sample(matrix, np.searchsorted(keys, split["instance_key"]), np.array(columns), split["label"])
-                for split in splits[outcome]
-            )
-            fitted = _fitted(train, validation, baseline, ctx.settings, seed_for(ctx.study.seed, outcome))
+            fitted = _fitted(materials[outcome], columns, demographic(features, columns), as_in_paper)
             done.with_suffix(".part").write_text(json.dumps(fitted), encoding="utf-8")
             done.with_suffix(".part").replace(done)
         return json.loads(done.read_text(encoding="utf-8"))
 
-    jobs = {
-        (outcome, model): (outcome, model == BASELINE, used) for outcome in outcomes for model, used in stages.items()
-    }
-    longest_first = sorted(set(jobs.values()), key=lambda job: (job[1], -len(job[2]), job))
-    results = {}
+    jobs = {(outcome, columns) for outcome in outcomes for columns in stages[outcome].values()}
+    longest_first, results = sorted(jobs, key=lambda job: (-len(job[1]), job)), {}
     for job, fitted in zip(longest_first, in_parallel(work, longest_first, ctx.threads), strict=True):
         results[job] = fitted
         ctx.progress(len(results), len(longest_first), job[0])
-    for (outcome, model), job in jobs.items():
-        _write(ctx, outcome, model, [features[column].name for column in stages[model]], results[job])
+    for outcome in outcomes:
+        for model, columns in (stages[outcome] | {BASELINE: stages[outcome]["full"]}).items():
+            fitted = results[outcome, columns][BASELINE if model == BASELINE else "model"]
+            _write(ctx, outcome, model, [features[column].name for column in columns], fitted)

@@ -8,6 +8,8 @@ from comorbase.analyses.risk.plan import with_outcomes
 from comorbase.analyses.risk.settings import WINDOW_KEYS, Risk
 from comorbase.engine.context import Context
 from comorbase.engine.steps import step
+from comorbase.models.shared.coverage import unknown_end
+from comorbase.udf.censoring import LEAST_CHANCE
 
 SPLITS = ("train", "validation", "test")
 
@@ -47,15 +49,16 @@ def meaning(risk: Risk) -> str:
     return f"recorded in {span}, if alive at month {buffer}"
 
 
-def _no_instances(ctx: Context[Risk]) -> str | None:
+def _no_instances(ctx: Context[Risk], outcome: str) -> str | None:
     risk = ctx.settings
-    emptied = ctx.rows("SELECT step, rule FROM risk.attrition WHERE instances = 0 ORDER BY step")
-    if not emptied:
+    query = "SELECT step, rule FROM risk.attrition WHERE outcome = ? AND instances = 0 ORDER BY step"
+    if not (emptied := ctx.rows(query, [outcome])):
         return None
     step, rule = emptied[0]
     remedies = {
         1: "Check the cohort" + (", or move start." if risk.origin == "calendar" else "."),
         2: "Move start inside the data, or give data_start and data_end under [source].",
+        6: 'Choose another outcome, or set population = "all" to count repeats.',
     }
     remedy = remedies.get(step, "Start earlier, shorten buffer_months or the target window, or move test_from.")
     return f'No window meets the rule "{rule}" of risk.attrition. {remedy}'
@@ -63,9 +66,15 @@ def _no_instances(ctx: Context[Risk]) -> str | None:
 
 def _too_few(ctx: Context[Risk], outcome: str, free: bool) -> str | None:
     least = ctx.settings.min_events
+    [(only_tested, test_from)] = ctx.rows("SELECT validation_below = '', test_from FROM settings.risk_split")
     query = "SELECT split, event_persons, other_persons FROM risk.splits WHERE outcome = ?"
     sizes = {split: counts for split, *counts in ctx.rows(query, [outcome])}
-    for split in SPLITS:
+    for split in ["test"] if only_tested else SPLITS:
+        if test_from and split not in sizes:
+            return (
+                f"The {split} split is empty: target windows for training must end by {test_from}, and observations "
+                "for testing on or after it. Move test_from, or add instances so that the windows span it."
+            )
         for count, having in zip(sizes.get(split, (0, 0)), ("with", "without"), strict=True):
             if count < least:
                 repeats = ', set population = "all" to count repeats' if free and having == "with" else ""
@@ -76,45 +85,38 @@ def _too_few(ctx: Context[Risk], outcome: str, free: bool) -> str | None:
     return None
 
 
-def _ends_at_last_record(ctx: Context[Risk], is_death: bool) -> bool:
-    """Whether follow-up is inferred from the records, or is given but for most of the living is their last stay."""
-    query = f"""
-        SELECT avg(({"followed_to" if is_death else "observed_to"} <= last_day)::INTEGER) > 0.5
-        FROM store.persons JOIN (SELECT person_key, max(end_date) AS last_day FROM store.stays GROUP BY 1)
-        USING (person_key) WHERE death_date IS NULL
-    """
-    [(given,)], [(last_stay,)] = ctx.rows("SELECT coverage_given FROM store.source"), ctx.rows(query)
-    return bool(last_stay) or not (given or is_death)
+def _too_few_stay(ctx: Context[Risk], outcome: str) -> str | None:
+    if not ctx.rows("SELECT 1 FROM work.risk_retention WHERE outcome = ? AND retained < ?", [outcome, LEAST_CHANCE]):
+        return None
+    return (
+        f"Fewer than {LEAST_CHANCE:.0%} stay covered to the target window's end, too few to stand for the rest. "
+        "Shorten the target window."
+    )
 
 
 @step(
     "risk.screen_outcomes",
-    reads="settings.risk_outcomes risk.splits risk.attrition store.source store.persons store.stays",
+    reads="settings.risk_outcomes settings.risk_split risk.splits risk.attrition work.risk_retention work.coverage_end",
     writes="risk.outcomes work.risk_targets",
     keys=[WINDOW_KEYS, "min_events"],
 )
 def screen_outcomes(ctx: Context[Risk]) -> None:
-    risk = ctx.settings
     query = "SELECT outcome, definition, is_death, has_history AND outcome_free FROM settings.risk_outcomes ORDER BY 1"
     [(cohort,)] = ctx.rows("SELECT DISTINCT cohort FROM risk.attrition")
     for outcome, definition, is_death, free in ctx.rows(query):
-        skipped, selected = _no_instances(ctx) or _too_few(ctx, outcome, free), _ends_at_last_record(ctx, is_death)
+        [(unknown,)] = ctx.rows(unknown_end(is_death))
+        skipped = unknown or _no_instances(ctx, outcome) or _too_few_stay(ctx, outcome) or _too_few(ctx, outcome, free)
         row = {
             "outcome": outcome,
             "definition": definition,
-            "meaning": meaning(risk) + (", among those who are seen again later" if selected else ""),
+            "meaning": meaning(ctx.settings),
             "population": f"Persons in the cohort {cohort}" + (" without the outcome so far" if free else ""),
             "skipped": skipped,
         }
         ctx.write("risk.outcomes", [row])
-        if skipped:
+        if unknown:
+            ctx.note("risk", f"The outcome {outcome} is skipped, since the end of coverage is not known. {unknown}")
+        elif skipped:
             ctx.note("risk", f"The outcome {outcome} is skipped. {skipped}")
         else:
             ctx.write("work.risk_targets", [{"outcome": outcome}])
-        if selected:
-            ctx.note(
-                "risk",
-                "Coverage ends at each person's last record, so a window counts only if a later record or a death "
-                "follows it. Those who stayed well drop out, and the risks hold only for those who are seen again. If "
-                "the registry is complete, give data_end under [source], or observed_to for each person.",
-            )

@@ -40,3 +40,7 @@ def with_outcomes(study: Study, step: Step) -> Step:
 
 def with_columns(study: Study, step: Step) -> Step:
     return step.also(reads=["core.persons"] * bool(study.risk.columns) + ["core.stays"] * bool(study.risk.stay_columns))
+
+
+def with_definition(study: Study, step: Step) -> Step:
+    return step.also(keys=[f"study.cohorts.{study.risk.cohort}"])

@@ -8,9 +8,11 @@ def write(page: Page, data: Material) -> None:
     if not data.settings.get("risk"):
         return
     page.heading(2, "Risk")
-    page.show(panels.ATTRITION)
+    with page.folded("Characteristics by split"):
+        page.show(panels.CHARACTERISTICS)
     for row in data("risk.outcomes").itertuples():
         page.heading(3, row.outcome)
+        page.show(panels.attrition_for(data("risk.attrition")), outcome=row.outcome)
         if not row.fitted:
             page.text("No model was fitted. The view risk.outcomes in the warehouse says why.", "warning")
             continue
@@ -21,3 +23,5 @@ def write(page: Page, data: Material) -> None:
         with page.folded("ROC and decision curves"):
             page.show(panels.ROC, panels.DECISION_CURVES, **full)
         page.show(panels.IMPORTANCE, panels.FAIRNESS, panels.BASE_RATES, **full)
+        with page.folded("Model card"):
+            page.show(panels.CARD, **full)

@@ -13,12 +13,10 @@ from comorbase.analyses.risk.workers import in_parallel
 from comorbase.engine.context import Context
 from comorbase.engine.steps import step
 from comorbase.udf.metrics import auc
-from comorbase.udf.risk_model import Sample
 
 
 def _scores(matrix: np.ndarray, rows: dict[str, np.ndarray], stored: Stored) -> np.ndarray:
-    used = rows[stored.outcome]
-    return stored.model.scores_of(Sample(matrix, used, stored.columns, np.zeros(len(used))))
+    return stored.model.scores_of(matrix, rows[stored.outcome], stored.columns)
 
 
 @step("risk.score", reads=[*FEATURES, *MODELS, "work.risk_labels"], writes="work.risk_scores risk.restarts")
@@ -46,7 +44,9 @@ def score(ctx: Context[Risk]) -> None:
                 tested[stored.outcome, stored.name].append(scores[:, is_test])
         ctx.progress(int(np.searchsorted(everyone, keys[-1])) + 1, len(everyone))
     for (outcome, model), parts in tested.items():
-        labels = labelled[outcome]["label"][labelled[outcome]["is_test"]]
+        labels, weights = (labelled[outcome][name][labelled[outcome]["is_test"]] for name in ("label", "weight"))
         restarts = enumerate(np.concatenate(parts, axis=1), 1)
         key = {"outcome": outcome, "model": model}
-        ctx.write("risk.restarts", [key | {"restart": n, "auc": auc(labels, scores)} for n, scores in restarts])
+        ctx.write(
+            "risk.restarts", [key | {"restart": n, "auc": auc(labels, scores, weights)} for n, scores in restarts]
+        )

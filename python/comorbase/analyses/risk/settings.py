@@ -76,18 +76,28 @@ class Risk(Section):
     )
     step_months: int = Field(3, ge=1, le=120, description="How far each window lies after the one before.")
 
-    validation_share: Probability = Field(0.2, description="Share of persons for the search and the recalibration.")
+    validation_share: Probability = Field(
+        0.2,
+        description="Share of persons for the search and the recalibration under the paper's procedure. "
+        "Cross-fitting pools them with the training persons.",
+    )
     test_share: Probability = Field(0.2, description="Share of persons on whom the models are judged.")
     test_from: date | None = Field(
         None,
-        description="Split by time: test instances have an observation end on or after this day, and all others "
-        "before it. No person is in two splits.",
+        description="Split by time: test instances have an observation end on or after this day, and the target "
+        "windows of all others end before it. No person is in two splits.",
     )
 
     history_years: int = Field(5, ge=1, le=100, description="Look-back for the conditions.")
     conditions: Names = Field(
         ["elixhauser.congestive_heart_failure", "elixhauser.depression", "elixhauser.obesity"],
         description='Code lists or codes that are features beside the Charlson conditions. "elixhauser" means all 31.',
+    )
+    categories: int = Field(
+        MAX_ITEMS,
+        ge=0,
+        le=MAX_ITEMS,
+        description="At most so many diagnosis categories are features: the commonest of those that 1% have.",
     )
     drugs: int | Names = Field(
         30, description="How many of the commonest drug groups are features, or which: ATC prefixes or drug names."
@@ -104,10 +114,30 @@ class Risk(Section):
         ["demographics", "comorbidity", "administrative", "clinical", "full"],
         description="The stages to fit. full and the logistic baseline are always fitted.",
     )
+    procedure: Literal["cross_fit", "paper"] = Field(
+        "cross_fit",
+        description="cross_fit: all but the test persons serve both fitting and calibration, and trees are blended "
+        "with a regression. paper: trees alone, on undersampled training persons, calibrated on the validation ones.",
+    )
     trials: int = Field(30, ge=1, le=1000, description="Settings of XGBoost to try for each outcome and stage.")
-    restarts: int = Field(5, ge=1, le=50, description="Fits on fresh undersamples, whose log-odds are averaged.")
+    restarts: int = Field(
+        5,
+        ge=1,
+        le=50,
+        description="Fits whose log-odds are averaged. Under cross_fit each, of at least 3, leaves out a fold.",
+    )
     undersample: float = Field(
-        1, ge=0.1, le=1e6, description="Training instances without the outcome for each one with it."
+        1,
+        ge=0.1,
+        le=1e6,
+        description="Training instances without the outcome for each one with it. cross_fit keeps at least 10,000.",
+    )
+    min_persons: int = Field(
+        10,
+        ge=3,
+        le=1000,
+        description="The fewest persons behind any feature, leaf or bound of a model. save-model needs at least "
+        "[export] min_count.",
     )
     min_events: int = Field(
         20, ge=1, description="An outcome is skipped unless each split has this many persons with it, and without."

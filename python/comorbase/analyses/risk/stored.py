@@ -1,13 +1,15 @@
 """Read the features and the fitted models from a warehouse, as training, scoring and prediction all do."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numba
 import numpy as np
 
 from comorbase.analyses.risk.settings import BASELINE, FAMILIES
+from comorbase.errors import UserError, did_you_mean
 from comorbase.sqltext import quote
 from comorbase.udf.calibration import Calibration
 from comorbase.udf.logistic import Logistic
@@ -27,6 +29,10 @@ class Feature(NamedTuple):
     item: int
     measure: str
     absent: float | None
+
+    @property
+    def is_flag(self) -> bool:
+        return self.measure in ("present", "female") or (self.family == "columns" and self.absent == 0)
 
 
 class Stored(NamedTuple):
@@ -86,12 +92,43 @@ def blocks(db: Queries, features: Sequence[Feature], keys: np.ndarray) -> Iterat
 
 
 def labels_of(db: Queries, outcome: str, *splits: str) -> dict[str, np.ndarray]:
-    """instance_key, person_key, label and is_test of the outcome's instances in these splits, by rising key."""
+    """What is known of the outcome's instances in these splits, by rising key."""
     query = """
-        SELECT instance_key, person_key, label, split = 'test' AS is_test FROM work.risk_labels
-        WHERE outcome = ? AND list_contains(?, split) ORDER BY instance_key
+        SELECT instance_key, person_key, label, weight, split = 'test' AS is_test, split = 'train' AS is_train
+        FROM work.risk_labels WHERE outcome = ? AND list_contains(?, split) ORDER BY instance_key
     """
     return {name: np.asarray(a) for name, a in db.arrays(query, [outcome, list(splits)]).items()}
+
+
+def demographic(features: Sequence[Feature], columns: Iterable[int]) -> list[int]:
+    """The places of age and sex among these columns."""
+    return [place for place, column in enumerate(columns) if features[column].measure in ("age", "female")]
+
+
+def check_models(db: Queries, schema: str, path: Path, model: str, outcomes: Sequence[str]) -> list[str]:
+    """The outcomes asked for, or all that have this model, in the warehouse that is attached under this name."""
+    fitted = db.rows(f"SELECT outcome, model FROM {schema}.risk.models ORDER BY outcome, stage")
+    skipped = dict(db.rows(f"SELECT outcome, skipped FROM {schema}.risk.outcomes ORDER BY outcome"))
+    if not fitted:
+        why = "".join(f"\n{outcome}: {reason}" for outcome, reason in skipped.items() if reason)
+        advice = " The study needs a [risk] section, dated records, and a `comorbase refresh`."
+        raise UserError(f"{path} holds no risk model.{why or advice}")
+    if not db.rows(f"FROM {schema}.meta.views WHERE name = 'risk.feature_ranges'"):
+        raise UserError(
+            f"{path} holds models of comorbase 0.2.0, which do not allow for censoring or record what they saw. "
+            "Run `comorbase refresh` to fit them again; for a frozen copy, refresh its study and freeze that."
+        )
+
+    def check(option: str, value: str, known: list[str]) -> None:
+        if value not in known:
+            advice = did_you_mean(value, known) or f" Choose from: {', '.join(dict.fromkeys(known))}."
+            raise UserError(f'{option} "{value}" has no model.{f" {skipped[value]}" if skipped.get(value) else advice}')
+
+    check("--model", model, [name for _, name in fitted])
+    names = [outcome for outcome, name in fitted if name == model]
+    for outcome in outcomes:
+        check("--outcome", outcome, names)
+    return list(dict.fromkeys(outcomes)) or names
 
 
 def stored_models(db: Queries, features: Sequence[Feature], name: str | None = None) -> list[Stored]:

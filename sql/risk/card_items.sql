@@ -1,0 +1,12 @@
+-- risk.card_items: table, version 1, compiled from models/risk/results.py
+-- The model cards, item by item, in the order of the TRIPOD+AI checklist.
+--   outcome [VARCHAR] The outcome's name.
+--   model [VARCHAR] The stage (demographics, comorbidity, administrative, clinical or full), or logistic for the baseline.
+--   position [INTEGER] The item's place in the card.
+--   section [VARCHAR] The part of the card.
+--   item [VARCHAR] What the text is about.
+--   tripod [VARCHAR] The number of that item in TRIPOD+AI.
+--   text [VARCHAR] Plain text.
+--   from_data [BOOLEAN] Whether the text holds figures or names from the data.
+
+-- A Python step fills this table.

@@ -1,0 +1,11 @@
+-- risk.feature_ranges: table, version 1, compiled from models/risk/profile.py
+-- What the models saw of each feature. `comorbase predict` and `validate` hold new data against it.
+--   feature [VARCHAR] The feature, as in risk.feature_list.
+--   present [DOUBLE] Share of the instances that have a record behind the feature.
+--   lowest [DOUBLE] The least value. This and the next four are for age, sex, levels of labs and columns of numbers.
+--   highest [DOUBLE] The greatest value.
+--   usual_from [DOUBLE] A rounded value that at least 1% of the persons, and min_persons of them, reach or lie below.
+--   usual_to [DOUBLE] The same from above.
+--   unusual [DOUBLE] Share of the instances with a value that lie outside those two, rounded up to a hundredth.
+
+-- A Python step fills this table.
