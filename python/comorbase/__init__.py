@@ -7,13 +7,15 @@ from comorbase.assets import ASSETS, PACKAGE
 
 if TYPE_CHECKING:
     from comorbase.analyses.risk.predict import predict
+    from comorbase.analyses.risk.save import save_model
+    from comorbase.analyses.risk.validate import validate
     from comorbase.engine.refresh import refresh
     from comorbase.errors import UserError
     from comorbase.scoring import score
     from comorbase.warehouse.connection import connect
 
 __version__ = "0.2.0"
-__all__ = ["UserError", "connect", "predict", "refresh", "score"]
+__all__ = ["UserError", "connect", "predict", "refresh", "save_model", "score", "validate"]
 
 if ASSETS != PACKAGE:  # in a checkout too, models/ is comorbase.models
     __path__.append(str(ASSETS))
@@ -24,7 +26,9 @@ _HOMES = {
     "connect": "warehouse.connection",
     "predict": "analyses.risk.predict",
     "refresh": "engine.refresh",
+    "save_model": "analyses.risk.save",
     "score": "scoring",
+    "validate": "analyses.risk.validate",
 }
 
 

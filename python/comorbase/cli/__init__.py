@@ -11,7 +11,21 @@ import typer
 import comorbase
 from comorbase.errors import UserError
 
-COMMANDS = ("demo", "init", "refresh", "status", "sql", "codes", "dashboard", "export", "score", "predict", "freeze")
+COMMANDS = (
+    "demo",
+    "init",
+    "refresh",
+    "status",
+    "sql",
+    "codes",
+    "dashboard",
+    "export",
+    "score",
+    "predict",
+    "save-model",
+    "validate",
+    "freeze",
+)
 
 
 def _version(asked: bool) -> None:
@@ -30,7 +44,8 @@ def application(commands: tuple[str, ...] = COMMANDS) -> typer.Typer:
     app = typer.Typer(rich_markup_mode=None, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback()(_top)
     for name in commands:
-        app.command(name)(getattr(importlib.import_module(f"{__name__}.{name}"), name))
+        function = name.replace("-", "_")
+        app.command(name)(getattr(importlib.import_module(f"{__name__}.{function}"), function))
     return app
 
 
