@@ -53,6 +53,7 @@ def fit(
     clusters: ArrayLike | None = None,
     entry: ArrayLike | None = None,
     persons: ArrayLike | None = None,
+    sizes: ArrayLike | None = None,
     check: bool = True,
 ) -> Fit:
     """Fit the columns of `x`. Put those that matter first: of terms that repeat each other, the last is left out.
@@ -61,11 +62,14 @@ def fit(
     small stratum, so for persons who serve in several matched sets give `persons` instead: the model's variance then
     grows by what their events have in common. `check` tests each term for a ratio that changes with the rank of the
     events' times (Grambsch and Therneau's score test, robust if the variance is).
+
+    Censored subjects who agree in all but their weights may share a row. Its weight is their sum, and its value in
+    `sizes` is the square of that over the sum of their squares.
     """
     terms = _columns(x).shape[1]
     log_ratio, error, proportional_p = np.full((3, terms), np.nan)
     result = Fit(log_ratio, error, proportional_p, np.full(terms, NO_EVENTS, object))
-    if (prepared := _prepare(days, event, x, strata, weights, entry)) is None:
+    if (prepared := _prepare(days, event, x, strata, weights, entry, sizes)) is None:
         return result
     model, point, rows, kept, scale = prepared
     result.status[:] = REDUNDANT
@@ -148,9 +152,10 @@ def score_p(
     *,
     strata: ArrayLike | None = None,
     weights: ArrayLike | None = None,
+    sizes: ArrayLike | None = None,
 ) -> float:
     """The score test of the first term, given the others. It holds with few events, and where the ratio is infinite."""
-    prepared = _prepare(days, event, x, strata, weights, None)
+    prepared = _prepare(days, event, x, strata, weights, None, sizes)
     if prepared is None or 0 not in prepared[3]:
         return np.nan
     model, point = prepared[:2]
@@ -158,9 +163,9 @@ def score_p(
         others = _Model(model.sets, model.x[:, 1:], model.weight)
         point = model.at(np.append(0.0, _maximise(others, others.at(point.beta[1:]))[0].beta))
     # The variance of the score if the term has no effect. Without weights, it is the information.
-    total, mean = at_events(model.sets, point.risk * model.weight, model.x)
+    total, mean = at_events(model.sets, point.risk * model.weight / model.size, model.x)
     cross = ((mean - point.mean / 2).T * (point.hazard * total)) @ point.mean
-    spread = (model.x.T * (point.expected * model.weight)) @ model.x - cross - cross.T
+    spread = (model.x.T * (point.expected * model.weight / model.size)) @ model.x - cross - cross.T
     own = np.linalg.pinv(point.information)[0]
     variance = own @ spread @ own
     return float(wald_p(own @ point.score, np.sqrt(variance))) if variance > 0 else np.nan
@@ -180,8 +185,8 @@ class _Point(NamedTuple):
 class _Model:
     """The partial likelihood of one design."""
 
-    def __init__(self, sets: RiskSets, x: Floats, weight: Floats) -> None:
-        self.sets, self.x, self.weight = sets, np.ascontiguousarray(x), weight
+    def __init__(self, sets: RiskSets, x: Floats, weight: Floats, size: Floats | float = 1.0) -> None:
+        self.sets, self.x, self.weight, self.size = sets, np.ascontiguousarray(x), weight, size
         self.observed = weight * sets.event
         self.observed_x = self.observed @ self.x
         # Tied events share their weights evenly.
@@ -207,7 +212,7 @@ class _Model:
         sets = self.sets
         hazard = (point.hazard * np.repeat(factor, sets.tied))[:, None]
         parts = while_at_risk(sets, hazard * point.mean) - self.x * while_at_risk(sets, hazard)
-        parts *= point.risk[:, None]
+        parts *= (point.risk / np.sqrt(self.size))[:, None]
         parts[sets.event] += (self.weight * factor[sets.last])[sets.event, None] * self.schoenfeld(point)
         return np.column_stack([np.bincount(groups, part) for part in parts.T])
 
@@ -236,6 +241,7 @@ def _prepare(
     strata: ArrayLike | None,
     weights: ArrayLike | None,
     entry: ArrayLike | None,
+    sizes: ArrayLike | None,
 ) -> tuple[_Model, _Point, NDArray[np.intp], NDArray[np.intp], Floats] | None:
     """The model, its point of no effect, the rows and terms in it, and what x was divided by. None with no event."""
     time, happened, design = np.asarray(days), np.asarray(event, np.bool_), _columns(x)
@@ -247,7 +253,8 @@ def _prepare(
         raise ValueError("entry must be at most days, and never missing")
     if weights is not None or start is not None:  # a row with no weight or no time is at risk of nothing
         idle = (weight == 0) if start is None else (weight == 0) | (start == time)
-        happened, time = happened & ~idle, np.where(idle, -np.inf, time)
+        if idle.any():
+            happened, time = happened & ~idle, np.where(idle, -np.inf, time)
     if not happened.any():
         return None
     rows, sets = risk_sets(time, happened, _numbered(strata, time.size), start)
@@ -256,11 +263,11 @@ def _prepare(
     scale[scale == 0] = 1
     design -= design.mean(axis=1, keepdims=True)
     design /= scale[:, None]
-    model = _Model(sets, design.T, weight[rows])
+    model = _Model(sets, design.T, weight[rows], 1.0 if sizes is None else np.asarray(sizes)[rows])
     point = model.at(np.zeros(len(design)))
     kept = _independent(point.information, 1e-10 * (point.expected @ model.x**2))
     if kept.size < len(design):
-        model = _Model(sets, design[kept].T, model.weight)
+        model = _Model(sets, design[kept].T, model.weight, model.size)
         point = model.at(np.zeros(kept.size))
     return model, point, rows, kept, scale
 

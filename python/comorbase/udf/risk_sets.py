@@ -27,12 +27,19 @@ def risk_sets(
     days: NDArray[Any], event: NDArray[np.bool_], strata: Integers, entry: NDArray[Any] | None
 ) -> tuple[NDArray[np.intp], RiskSets]:
     """The rows that count, and their risk sets. There must be an event, and entry must be before days."""
-    moments = np.unique(days[event])
-    span = moments.size + 1
+    if entry is None and days.dtype.kind == "i" and 0 <= days.min() <= days.max() < 2**24:
+        moments, places = np.zeros(0), days.astype(np.int64) + 1  # whole days are in order as they are
+    else:
+        moments = np.unique(days[event])
+        places = np.searchsorted(moments, days, side="right")
+    span = int(places.max()) + 1
     origin = strata * span
-    leaves = origin + np.searchsorted(moments, days, side="right")
+    leaves = origin + places
     times, tied = np.unique(leaves[event], return_counts=True)
-    last = np.searchsorted(times, leaves, side="right") - 1
+    if leaves.max() < 4 * days.size:
+        last = np.cumsum(np.bincount(times, minlength=leaves.max() + 1))[leaves] - 1
+    else:
+        last = np.searchsorted(times, leaves, side="right") - 1
     joins = origin if entry is None else origin + np.searchsorted(moments, entry, side="right")
     rows = np.flatnonzero((last >= 0) & (times[last] > joins))
     before = np.full(rows.size, -1)

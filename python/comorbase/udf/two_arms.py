@@ -27,6 +27,7 @@ class Model(NamedTuple):
     weights: Floats | None = None
     clusters: Integers | None = None
     persons: Integers | None = None
+    sizes: Floats | None = None
 
     def take(self, rows: NDArray[np.intp]) -> "Model":
         return Model(self.x.take(rows, axis=0), *(None if part is None else part[rows] for part in self[1:]))  # type: ignore[arg-type]
@@ -39,12 +40,13 @@ class Model(NamedTuple):
         """
         row = _first(cox.fit(days, event, **self._asdict(), check=check))
         if row["status"] == cox.SEPARATED or (self.weights is not None and row["p_value"] < 0.05):
-            score_p = cox.score_p(days, event, self.x, strata=self.strata, weights=self.weights)
+            score_p = cox.score_p(days, event, self.x, strata=self.strata, weights=self.weights, sizes=self.sizes)
             row["p_value"] = np.fmax(row["p_value"], score_p)
         return row
 
     def by_period(self, days: NDArray[Any], event: NDArray[np.bool_], cuts: Sequence[int]) -> list[dict[str, Any]]:
-        return [_first(period) for period in cox.by_period(days, event, cuts=cuts, **self._asdict())]
+        given = {name: part for name, part in self._asdict().items() if part is not None}
+        return [_first(period) for period in cox.by_period(days, event, cuts=cuts, **given)]
 
 
 def _first(fit: cox.Fit) -> dict[str, Any]:
@@ -87,22 +89,60 @@ def scan(
     ends = np.cumsum(np.bincount(firsts.outcome))
     whole = np.zeros(exposed.size, np.int64) if sets is None else np.cumsum(exposed) - 1
     starts = np.append([0] if sets is None else np.flatnonzero(exposed), exposed.size)
+    # Sums of entries give a robust variance, which only a weighted model has. The crude one needs none.
+    pooled = (_Pool.suits(crude._replace(clusters=None)), _Pool.suits(adjusted) and adjusted.weights is not None)
+    pools = [_Pool(model, last_day) if suits else None for model, suits in zip((crude, adjusted), pooled, strict=True)]
 
     def one(outcome: int) -> dict[str, Any] | None:
         own = order[ends[outcome - 1] if outcome else 0 : ends[outcome]]
-        if own.size < min_events:
-            return None
         entry, day = firsts.entry[own].astype(np.int64), firsts.day[own].astype(np.int64)
-        rows, days, event = _at_risk(entry, day, last_day, whole, starts, sets is not None)
-        counted = rows[event & counts[rows]]
+        entry, day = entry[seen := (day <= last_day[entry]) & (last_day[entry] >= 0)], day[seen]
+        counted = entry[(day > BEFORE) & counts[entry]]
+        if counted.size >= min_events and None in pools:
+            rows, days, event = _at_risk(entry, day, last_day, whole, starts, sets is not None)
+            counted = rows[event & counts[rows]]
         if counted.size < min_events:
             return None
+        (plain, *times), (model, *adjusted_times) = (
+            pool.with_records(entry, day) if pool else (each.take(rows), days, event)
+            for pool, each in zip(pools, (crude, adjusted), strict=True)
+        )
         row = {"outcome": outcome} | tally("events", "cases", exposed[counted], person[counted])
-        plain = np.exp(cox.fit(days, event, **crude.take(rows)._replace(persons=None)._asdict(), check=False).log_ratio)
-        return row | adjusted.take(rows).ratio(days, event) | {"crude_ratio": plain[0]}
+        ratio = np.exp(cox.fit(*times, plain.x, strata=plain.strata, weights=plain.weights, check=False).log_ratio[0])
+        return row | model.ratio(*adjusted_times) | {"crude_ratio": ratio}
 
-    with ThreadPoolExecutor(threads) as pool:
-        return [row for row in pool.map(one, range(ends.size)) if row]
+    with ThreadPoolExecutor(threads) as workers:
+        return [row for row in workers.map(one, range(ends.size)) if row]
+
+
+class _Pool:
+    """The entries of a model of exposure alone, summed by arm and last day. An outcome then costs only its records."""
+
+    def __init__(self, model: Model, last_day: Integers) -> None:
+        self.exposed, self.span = model.x[:, 0], int(last_day.max(initial=0)) + 1
+        self.cell = np.maximum(last_day, 0) + self.span * (self.exposed > 0)
+        self.weight = (last_day >= 0) * (1.0 if model.weights is None else model.weights)
+        self.sums = self._summed(np.arange(last_day.size))
+
+    @staticmethod
+    def suits(model: Model) -> bool:
+        return model.x.shape[1] == 1 and model.strata is None and model.clusters is None
+
+    def _summed(self, rows: Integers) -> Floats:
+        weight = self.weight[rows]
+        return np.array([np.bincount(self.cell[rows], part, 2 * self.span) for part in (weight > 0, weight, weight**2)])
+
+    def with_records(self, entry: Integers, day: Integers) -> tuple[Model, Integers, NDArray[np.bool_]]:
+        """The model, days and events, with a row for each event and for each cell of those who have no record."""
+        left = self.sums - self._summed(entry)
+        cell = np.flatnonzero((left > 0).all(axis=0))
+        (_, weight, squares), event = left[:, cell], entry[day > BEFORE]
+        model = Model(
+            np.r_[self.exposed[event], cell >= self.span][:, None],
+            weights=np.r_[self.weight[event], weight],
+            sizes=np.r_[np.ones(event.size), weight**2 / squares],
+        )
+        return model, np.r_[day[day > BEFORE], cell % self.span], np.arange(event.size + cell.size) < event.size
 
 
 def q_values(ratio: Floats, upper: Floats, p_value: Floats) -> Floats:

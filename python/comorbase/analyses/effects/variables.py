@@ -69,8 +69,8 @@ def load(ctx: Context, name: str, effect: Effect, cohort: Cohort) -> Baseline:
     first = int(facts["entry_key"][0])
     own = f"entry_key BETWEEN {first} AND {first + size - 1}"
 
-    found = ctx.arrays(f"SELECT number, entry_key - {first} AS entry, day FROM work.effect_firsts WHERE {own}")
-    firsts = Firsts(found["number"], found["entry"], found["day"])
+    query = f"SELECT number, (entry_key - {first})::INT AS entry, day FROM work.effect_firsts WHERE {own}"
+    firsts = Firsts(*ctx.arrays(query).values())
     categories = ctx.frame(
         "SELECT category, category IN (SELECT code FROM work.effect_defining WHERE effect = ? AND kind = 'diagnosis')"
         " AS defining FROM work.effect_categories ORDER BY number",
