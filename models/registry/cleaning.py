@@ -11,14 +11,11 @@ import ibis
 import ibis.expr.types as ir
 from ibis import _
 
-from comorbase.models.shared.expressions import days_between
+from comorbase.models.shared.expressions import STAYS_PER_PERSON, days_between
 from comorbase.readers.dates import EARLIEST, OPEN_END
 from comorbase.readers.rules import Rules
 from comorbase.study.source import Source
 from comorbase.study.tables import TABLES
-
-STAYS_PER_PERSON = 2**22
-"""A stay's key is its person's key times this, plus its sequence or its day. So no sort of all stays is needed."""
 
 NO_PERSON = "the person is not in persons, or was rejected there"
 NO_OTHER_RECORD = "the person has no other record"

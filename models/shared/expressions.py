@@ -5,6 +5,9 @@ from itertools import pairwise
 import ibis
 import ibis.expr.types as ir
 
+STAYS_PER_PERSON = 2**22
+"""A stay's key is its person's key times this, plus its sequence or its day. So no sort of all stays is needed."""
+
 AGE_BANDS = (0, 18, 45, 65, 75, 85)
 
 

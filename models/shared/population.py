@@ -7,8 +7,7 @@ import ibis.expr.types as ir
 from ibis import _
 
 from comorbase.modeling.definitions import model, ref
-from comorbase.models.registry.cleaning import STAYS_PER_PERSON
-from comorbase.models.shared.expressions import days_between
+from comorbase.models.shared.expressions import STAYS_PER_PERSON, days_between
 
 SEXES = ("F", "M", "unknown")
 PERIOD = {

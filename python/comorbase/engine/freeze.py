@@ -15,7 +15,6 @@ from comorbase.engine.context import PUBLISHED
 from comorbase.engine.fingerprints import BUILT_IN, is_built_in, sha256_of
 from comorbase.engine.history import without_secrets
 from comorbase.engine.planning import Plan
-from comorbase.engine.provenance import Provenance
 from comorbase.engine.records import Record
 from comorbase.engine.refresh import open_plan
 from comorbase.engine.selection import LEFT_OUT
@@ -61,7 +60,7 @@ def freeze(name: str, study: str | Path = STUDY_FILE) -> Path:
         (draft / STUDY_FILE).write_text(without_secrets(loaded), encoding="utf-8")
         for path in sorted(files | set(queries.view_files(loaded.folder))):
             _keep(path, loaded.folder, draft)
-        _seal(draft, name, plan.provenance, *run)
+        _seal(draft, name, plan, *run)
         target.parent.mkdir(exist_ok=True)
         shutil.move(draft, target)
     return target
@@ -116,13 +115,14 @@ def _keep(path: Path, study_folder: Path, draft: Path) -> None:
     shutil.copy(path, copy)
 
 
-def _seal(draft: Path, name: str, provenance: Provenance, run_id: int, finished: datetime, inputs: str) -> None:
-    hashes = {}
+def _seal(draft: Path, name: str, plan: Plan, run_id: int, finished: datetime, inputs: str) -> None:
+    hashes, provenance = {}, plan.provenance
     for path in sorted(path for path in draft.rglob("*") if path.is_file()):
         hashes[path.relative_to(draft).as_posix()] = sha256_of(path)
     versions = provenance.versions
     manifest: dict[str, Any] = {
         "name": name,
+        "study": plan.study.path.name,
         "citation": f'Frozen warehouse "{name}", refresh {run_id} of {finished:%Y-%m-%d}, built with comorbase '
         f"{versions['comorbase']}, SHA-256 {hashes[WAREHOUSE][:16]}.",
         "frozen": f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S}",

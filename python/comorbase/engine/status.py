@@ -6,6 +6,7 @@ from typing import Any
 
 from comorbase.engine import records
 from comorbase.engine.build import own_skips
+from comorbase.engine.opt_outs import still_held
 from comorbase.engine.planning import Stale
 from comorbase.engine.provenance import Provenance, differences, installed, listed, spelled
 from comorbase.engine.refresh import refresh
@@ -47,6 +48,8 @@ class Status:
     """What would stop a refresh before its first step."""
     failure: dict[str, str] | None = None
     """The last refresh, if it failed."""
+    opted_out: dict[str, int] = field(default_factory=dict)
+    """The frozen copies and hand-made tables that hold persons who have opted out, each with how many."""
     skipped: dict[str, str] = field(default_factory=dict)
     runs: Rows = field(default_factory=list)
     changes: Rows = field(default_factory=list)
@@ -67,6 +70,9 @@ class Status:
         sections = {
             "The last refresh failed": ["{time} UTC: {message}".format(**self.failure)] if self.failure else [],
             "A refresh would stop": [self.problem] if self.problem else [],
+            "Persons who have opted out are still in (delete them, or the copy)": [
+                f"{place}: {persons:,}" for place, persons in self.opted_out.items()
+            ],
             "Stale": [f"{item.step}: {item.reason}" for item in sorted(self.stale, key=lambda s: not s.certain)],
             "Last runs": _each("{run_id}: {finished} UTC, {steps} steps in {seconds:.1f} s", self.runs),
             "Changed by the last run": _each("{measure}, {subject}: {before:,} -> {now:,}", self.changes)
@@ -108,10 +114,11 @@ def read_status(study: str | Path = STUDY_FILE) -> Status:
     if frozen.is_frozen(folder):
         status = Status(folder / frozen.WAREHOUSE, citation=frozen.citation(folder / frozen.WAREHOUSE))
     else:
-        status = Status(load_study(study).warehouse)
+        status = Status((loaded := load_study(study)).warehouse)
         status.failure = Workspace(status.warehouse).last_failure()
         try:
             status.stale = refresh(study, dry_run=True).stale
+            status.opted_out = still_held(loaded)
         except UserError as error:
             status.problem = str(error)
     if status.warehouse.exists():

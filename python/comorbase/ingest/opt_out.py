@@ -1,36 +1,18 @@
 """Drop every row of the persons who have opted out, before anything is learnt from it."""
 
+from comorbase.engine.opt_outs import read_list
 from comorbase.errors import UserError
 from comorbase.ingest.staged import Intake, Staged
-from comorbase.readers import paths
 from comorbase.readers.rules import OPT_OUT_LIST, OPTED_OUT
-from comorbase.sqltext import literal
-from comorbase.study.tables import TABLES
 
 OWNER = "opt_out"
 
 
 def _read_ids(intake: Intake) -> str:
-    source = intake.source
-    assert source.opt_out is not None
-    mapped = [layout.columns.get("person_id") for table in TABLES for layout in source.layouts(table)]
-    names = list(dict.fromkeys(["person_id", *(name for name in mapped if name and isinstance(name, str))]))
-    parts = []
-    for path in paths.files_of(source.opt_out):
-        file = intake.reader.open(path, names, name=intake.locator.name(path), encoding=intake.locator.encoding(path))
-        named = [place for name in names for place in file.match(name)]
-        if not named and len(file.columns) > 1:
-            file.need("person_id", "[source] opt_out needs the column")
-        if not named:  # a bare list has no header, so its first line is an id too
-            parts.append(f"SELECT {literal(file.columns[0])} AS id")
-        name = intake.name(OWNER)
-        file.load(name, {"id": file.value(named[0] if named else 0)})
-        file.refuse_malformed(name)
-        intake.ctx.write(
-            "quality.files", [{"source": OPT_OUT_LIST, "file": file.name, "rows": file.rows + (not named)}]
-        )
-        parts.append(f"SELECT id FROM {name} WHERE id IS NOT NULL")
-    return intake.stored(OWNER, f"SELECT DISTINCT id FROM ({' UNION ALL '.join(parts)})")
+    ids = intake.name(OWNER)
+    files = read_list(intake.reader, intake.source, ids, intake.locator.name)
+    intake.ctx.write("quality.files", [{"source": OPT_OUT_LIST, "file": f, "rows": rows} for f, rows in files.items()])
+    return ids
 
 
 def loosely(column: str) -> str:

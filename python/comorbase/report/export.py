@@ -13,6 +13,7 @@ from comorbase.disclosure import Protected, protected_tables, settings_for
 from comorbase.disclosure.filter import unprotected
 from comorbase.disclosure.notes import Note, notes, rules_note
 from comorbase.disclosure.reading import protection_of
+from comorbase.engine.opt_outs import refuse_opted_out
 from comorbase.engine.status import lag
 from comorbase.errors import UserError
 from comorbase.report.document import render
@@ -38,6 +39,7 @@ def export(
     folder, warehouse = Path(folder), warehouse_path(study)
     if frozen.is_frozen(folder):
         raise UserError(f"{folder} is a frozen copy, which stays as it is. Export to another folder.")
+    refuse_opted_out(Path(study))
     if (behind := lag(Path(study))) and warn:
         warn(f"The warehouse is stale ({behind}). The export describes it as it is, and says so.")
     try:

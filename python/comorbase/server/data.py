@@ -11,6 +11,7 @@ import streamlit as st
 
 from comorbase.disclosure import settings_for
 from comorbase.disclosure.downloads import download
+from comorbase.engine.opt_outs import refuse_opted_out
 from comorbase.engine.provenance import HELD_SECTIONS, listed
 from comorbase.engine.status import Status, lag, read_status
 from comorbase.errors import UserError
@@ -109,6 +110,7 @@ def disclosure() -> Export | None:
 
 
 def protected_csv(name: str, selection: dict[str, Any]) -> bytes:
+    refuse_opted_out(study())
     stale = bool(lag(study()))
     with connect_as_today(study()) as con:
         return download(con, name, settings_for(study(), con), selection, stale)

@@ -17,3 +17,9 @@ def citation(warehouse: Path) -> str | None:
     if not is_frozen(warehouse.parent):
         return None
     return str(json.loads((warehouse.parent / MANIFEST).read_text(encoding="utf-8"))["citation"])
+
+
+def origin(folder: Path) -> Path:
+    """The study file that a copy was frozen from, if the copy has stayed in its place."""
+    name = json.loads((folder / MANIFEST).read_text(encoding="utf-8")).get("study", "study.toml")
+    return folder.resolve().parent.parent / Path(name).name
