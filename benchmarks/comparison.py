@@ -30,7 +30,7 @@ stability_seeds = 0
 stability_resamples = 0
 """
 STEPS = {
-    "Matched comparison of 5 index codes": r"^comparison\.|\.comparison|\.(groups|balance)$",
+    "Phenotypes and comparison of 5 diseases": r"^comparison\.|^phenotypes\.find|\.comparison|\.(groups|balance)$",
     "Disease pairs": r"^pairs\.|\.pair_",
 }
 SAMPLE = 2000

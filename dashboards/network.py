@@ -55,17 +55,21 @@ def scores() -> None:
     if rows.empty:
         ui.absent("No models", REMEDY, "", "phenotypes")
         return
-    ui.show(panels.SCORES)
+    ui.show(panels.SCORES, panels.FIT)
     for order in rows["model_order"][rows["selected"]]:
         ui.show(panels.CHAPTER_SCORES, model_order=order)
 
 
 def synergies() -> None:
-    if len(data.rows(panels.LIFTS)):
-        ui.show(panels.LIFTS, panels.ALL_LIFTS)
+    if data.rows(panels.SYNERGIES).frame["synergy"].notna().any():
+        ui.show(panels.SYNERGIES, panels.ALL_SYNERGIES)
     else:
-        remedy = "They need a selected model with features of two or more diagnoses."
-        ui.absent("No synergies", remedy, "", "phenotypes")
+        reason = "After no pair of diagnoses is a new one clearly likelier than their separate effects explain."
+        if "later_stay" not in data.EXACT.settings["phenotypes"]:
+            reason = "This warehouse was built before synergy was measured. Refresh it."
+        ui.absent("No synergies", reason, "", "phenotypes.synergy", "phenotypes.mine", "phenotypes.settings")
+    if len(data.rows(panels.LIFTS)):
+        ui.show(panels.LIFTS)
 
 
 def pairs() -> None:

@@ -5,7 +5,7 @@ from comorbase.charts.theme import titled
 from comorbase.server import data
 from comorbase.server import parts as ui
 
-MEASURES = {"prevalence": "At the start", "incidence": "New in the target period", "later_incidence": "New later on"}
+MEASURES = {"prevalence": "At the start", "incidence": "New in the target period", "later_incidence": "New over time"}
 
 
 def diagnoses(code: str) -> None:
@@ -17,34 +17,44 @@ def mortality(code: str) -> None:
     if len(data.rows(panels.SURVIVAL, index_code=code)):
         ui.show(panels.SURVIVAL, panels.HAZARDS, index_code=code)
     else:
-        ui.absent("No survival", "It needs dated stays and a death_date in the persons table.", "", "comparison")
+        ui.absent("No survival", "It needs dates, a known end of coverage, and deaths.", "", "comparison")
 
 
 def disease(code: str) -> None:
-    ui.show(panels.GROUPS, index_code=code)
-    if not data.has("phenotypes.comparison", index_code=code):
-        remedy = "It needs two clusters with persons who can be matched. See the match_ keys of [phenotypes]."
-        ui.absent("No comparison", remedy, "", "comparison")
+    if not data.has("phenotypes.groups", index_code=code):
+        ui.notice("No phenotypes", *verdicts["reason"][verdicts["index_code"] == code])
         return
-    ui.tabs(
-        {
+    ui.show(panels.GROUPS, index_code=code)
+    tabs = {}
+    if data.has("phenotypes.comparison", index_code=code):
+        tabs = {
             "Diagnoses": lambda: diagnoses(code),
             "Mortality": lambda: mortality(code),
             "Matching": lambda: ui.show(panels.MATCHING, panels.BALANCE, index_code=code),
         }
-    )
+    else:
+        remedy = "It needs two phenotypes with persons who can be matched. See the match_ keys of [phenotypes]."
+        ui.absent("No comparison", remedy, "", "comparison")
+    if data.has("phenotypes.companions", index_code=code):
+        tabs["Members"] = lambda: ui.show(panels.TRAITS, panels.COMPANIONS, panels.SPLITS, index_code=code)
+    if tabs:
+        ui.tabs(tabs)
 
 
 ui.heading("Phenotypes of one disease", "The company that a disease keeps, and whether that changes what follows.")
-codes = data.query("SELECT DISTINCT index_code, title FROM phenotypes.groups ORDER BY ALL").frame
+verdicts = data.rows(panels.DISEASES).frame
+codes = verdicts if len(verdicts) else data.query("SELECT DISTINCT index_code, title FROM phenotypes.groups").frame
 if len(codes):
-    disease(ui.choose("Disease", "code", {row.index_code: titled(*row[1:]) for row in codes.itertuples()}, width=480))
+    names = {row.index_code: titled(row.index_code, row.title) for row in codes.itertuples()}
+    disease(ui.choose("Disease", "code", names, width=480))
+    if len(verdicts) > 1:
+        ui.show(panels.DISEASES)
 else:
     ui.absent(
         "No phenotypes",
-        "Name diseases of the network in index_codes, under [phenotypes] in the study file, and refresh.",
+        "Name diseases in index_codes, under [phenotypes] in the study file, and refresh.",
         '[phenotypes]\nindex_codes = ["E66"]',
         "phenotypes",
         "comparison",
     )
-ui.notes("comparison")
+ui.notes("phenotypes.find", "comparison")

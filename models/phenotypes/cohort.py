@@ -1,4 +1,4 @@
-"""The cohort of the phenotype analysis, its periods, and the items that each person has in them."""
+"""The cohort of the phenotype analysis, and its periods."""
 
 import ibis
 import ibis.expr.types as ir
@@ -32,7 +32,7 @@ def _periods(kind: str) -> ir.Table:
     return settings.filter(settings.periods == kind)
 
 
-def _within(day: ir.DateValue, start: ir.DateValue, end: ir.DateValue) -> ir.BooleanValue:
+def within(day: ir.DateValue, start: ir.DateValue, end: ir.DateValue) -> ir.BooleanValue:
     return (day >= start) & (day < end)
 
 
@@ -58,11 +58,11 @@ def stays_by_period() -> ir.Table:
     period = ibis.cases(
         (stays.sequence <= settings.feature_stays, "feature"),
         (stays.sequence > settings.feature_stays, "target"),
-        (_within(stays.end_date, settings.washout_start, dates["feature_start"]), "washout"),
-        (_within(stays.end_date, dates["feature_start"], dates["target_start"]), "feature"),
-        (_within(stays.end_date, dates["target_start"], dates["target_end"]), "target"),
+        (within(stays.end_date, settings.washout_start, dates["feature_start"]), "washout"),
+        (within(stays.end_date, dates["feature_start"], dates["target_start"]), "feature"),
+        (within(stays.end_date, dates["target_start"], dates["target_end"]), "target"),
     )
-    return joined.select(stays.person_key, stays.end_date, period=period)
+    return joined.select(stays.person_key, stays.start_date, stays.end_date, stays.sequence, period=period)
 
 
 @model(
@@ -100,34 +100,43 @@ def rules() -> ir.Table:
 
 
 @model(
-    "phenotypes.cohort",
+    "work.phenotype_entrants",
     stored=True,
     portable=True,
     columns={
+        "in_cohort": "Whether the person also has a stay in the target period.",
         "feature_start": "First day of the person's feature period; null where periods go by the order of stays.",
         "fold": "The person's fold in the cross-validation, from 0.",
     },
 )
-def cohort() -> ir.Table:
-    """The persons with no stay in the washout, one in the feature period and one in the target period."""
+def entrants() -> ir.Table:
+    """The persons with no stay in the washout and one in the feature period."""
     persons, settings, own = (
         ref("work.phenotype_rules"),
         ref("settings.phenotype_periods"),
         ref("work.phenotype_first_stays"),
     )
-    persons = persons.filter(persons.rules_met == 3)
+    persons = persons.filter(persons.rules_met >= 2)
     joined = persons.cross_join(settings).left_join(own, persons.person_key == own.person_key)
     chosen = joined.select(
         persons.person_key,
         persons.person_id,
         *(own[name].coalesce(settings[name]).name(name) for name in ("feature_start", "target_start", "target_end")),
         persons.first_target_stay,
+        (persons.rules_met == 3).name("in_cohort"),
         settings.folds,
         draw=draw(settings.seed, persons.person_id, "phenotypes"),
     )
     digit = [ibis.literal("0123456789abcdef").find(chosen.draw.substr(place, 1)) for place in range(3)]
     fold = (digit[0] * 256 + digit[1] * 16 + digit[2]) % chosen.folds
     return chosen.select(*chosen.columns[:-2], fold=fold.cast("int32"))
+
+
+@model("phenotypes.cohort", stored=True, portable=True)
+def cohort() -> ir.Table:
+    """The persons with no stay in the washout, one in the feature period and one in the target period."""
+    persons = ref("work.phenotype_entrants")
+    return persons.filter(persons.in_cohort).drop("in_cohort")
 
 
 @model(
@@ -157,162 +166,3 @@ def attrition() -> ir.Table:
         )
     )
     return persons_left(steps.alias("rules"), persons, dtype="int32")
-
-
-@model(
-    "work.phenotype_categories",
-    columns={"category": "The diagnosis category.", "category_key": "The category's number, from 0 by name."},
-)
-def categories() -> ir.Table:
-    """The category of each code, numbered. A code that the crosswalk does not map has none."""
-    codes = ref("store.codes")
-    codes = codes.filter(codes.analysis_category.notnull())
-    number = ibis.dense_rank().over(order_by=codes.analysis_category)
-    return codes.select("code_key", category=codes.analysis_category, category_key=number.cast("int32"))
-
-
-@model("work.phenotype_feature_stays")
-def feature_stays() -> ir.Table:
-    """The stays that give the features, where periods go by the order of stays."""
-    stays, settings = ref("store.stays"), _periods("order")
-    return stays.join(settings, stays.sequence <= settings.feature_stays).select("stay_key")
-
-
-@model(
-    "work.phenotype_records",
-    columns={
-        "item_key": "The item's number in this build, rising with its name. Not stable.",
-        "in_features": "Whether it was recorded in the person's feature period.",
-    },
-)
-def records() -> ir.Table:
-    """The cohort's diagnoses in the feature and target periods, as items."""
-    diagnoses, persons, settings = ref("store.diagnoses"), ref("phenotypes.cohort"), ref("settings.phenotype_periods")
-    codes, early = ref("work.phenotype_categories"), ref("work.phenotype_feature_stays")
-    joined = (
-        diagnoses.join(persons, diagnoses.person_key == persons.person_key)
-        .join(codes, diagnoses.code_key == codes.code_key)
-        .cross_join(settings)
-        .left_join(early, diagnoses.stay_key == early.stay_key)
-    )
-    secondary = settings.has_roles & (diagnoses.role.fill_null("secondary") != "primary")
-    placed = joined.select(
-        diagnoses.person_key,
-        diagnoses.date,
-        item_key=(codes.category_key * 2 + secondary.cast("int32")).cast("int32"),
-        in_features=(diagnoses.date < persons.target_start).coalesce(
-            early.stay_key.notnull() | (settings.periods == "none")
-        ),
-        counts=ibis.cases(
-            (settings.periods == "calendar", _within(diagnoses.date, persons.feature_start, persons.target_end)),
-            (settings.periods == "first_stay", diagnoses.date < persons.target_end),
-            (settings.periods == "order", diagnoses.stay_key.notnull()),
-            else_=True,
-        ),
-    )
-    return placed.filter(placed.counts).drop("counts")
-
-
-@model(
-    "work.phenotype_holdings",
-    stored=True,
-    portable=True,
-    columns={"first_date": "The first day in the two periods on which the person got it."},
-)
-def holdings() -> ir.Table:
-    """One row per person of the cohort and item that they have by the end of the target period."""
-    found = ref("work.phenotype_records")
-    return found.group_by("person_key", "item_key").aggregate(
-        in_features=found.in_features.any(), first_date=found.date.min()
-    )
-
-
-@model(
-    "phenotypes.items",
-    stored=True,
-    portable=True,
-    columns={
-        "item": "A category with p for a primary or s for a secondary diagnosis; no suffix if the data have no roles.",
-        "feature_persons": "Persons of the cohort who have the item in the feature period.",
-        "persons": "Persons of the cohort who have the item by the end of the target period.",
-    },
-)
-def items() -> ir.Table:
-    """The items that the cohort has."""
-    held, settings = ref("work.phenotype_holdings"), ref("settings.phenotype_periods")
-    codes = ref("work.phenotype_categories").select("category_key", "category").distinct()
-    counts = held.group_by("item_key").aggregate(
-        feature_persons=held.count(where=held.in_features), persons=held.count()
-    )
-    joined = counts.join(codes, counts.item_key - counts.item_key % 2 == codes.category_key * 2).cross_join(settings)
-    suffix = ibis.cases((~settings.has_roles, ""), (counts.item_key % 2 == 0, "p"), else_="s")
-    return joined.select(
-        "item_key",
-        item=codes.category + suffix,
-        category=codes.category,
-        feature_persons=counts.feature_persons,
-        persons=counts.persons,
-    )
-
-
-@model("work.phenotype_diagnoses")
-def diagnoses_by_category() -> ir.Table:
-    """One row per person of the cohort and category that they have by the end of the target period, in any role."""
-    held = ref("work.phenotype_holdings").join(ref("phenotypes.items"), "item_key")
-    return held.group_by("person_key", "category").aggregate(
-        in_features=held.in_features.any(), first_date=held.first_date.min()
-    )
-
-
-@model("phenotypes.person_items")
-def person_items() -> ir.Table:
-    """The items that each person of the cohort has by the end of the target period."""
-    held = ref("work.phenotype_holdings").join(ref("phenotypes.cohort"), "person_key")
-    return held.join(ref("phenotypes.items"), "item_key").select("person_id", "item", "in_features", "first_date")
-
-
-@model(
-    "work.phenotype_eligible",
-    stored=True,
-    portable=True,
-    columns={"least_in_fold": "Persons with the item in the fold that has the fewest."},
-)
-def eligible() -> ir.Table:
-    """The items that can be predicted: every fold has persons with them and persons without."""
-    persons, settings = ref("phenotypes.cohort"), ref("settings.phenotype_targets")
-    held = ref("work.phenotype_holdings").join(persons, "person_key").select("item_key", "fold")
-    counts = held.group_by("item_key", "fold").aggregate(holders=held.count())
-    sizes = persons.group_by("fold").aggregate(members=persons.count())
-    mixed = counts.join(sizes, [counts.fold == sizes.fold, counts.holders < sizes.members])
-    least = mixed.group_by("item_key").aggregate(least_in_fold=mixed.holders.min(), folds=mixed.count())
-    return least.join(settings, "folds").select("item_key", "least_in_fold")
-
-
-@model("work.phenotype_floor", columns={"fold_floor": "The fewest persons that a target must have in every fold."})
-def floor() -> ir.Table:
-    """The floor on targets: the highest one up to the usual that gives enough of them, and not below the lowest."""
-    found, settings = ref("work.phenotype_eligible"), ref("settings.phenotype_targets")
-    ranked = found.select("least_in_fold", place=ibis.row_number().over(order_by=found.least_in_fold.desc()) + 1)
-    last = settings.left_join(ranked, ranked.place == settings.max_targets)
-    reached = ibis.least(last.least_in_fold.fill_null(0), last.usual_floor)
-    return last.select("max_targets", fold_floor=ibis.greatest(reached, last.lowest_floor))
-
-
-@model(
-    "phenotypes.targets",
-    stored=True,
-    columns={
-        "target_key": "The target's number in this build, from 0 for the commonest. Not stable.",
-        "target": "The item that is predicted.",
-    },
-)
-def targets() -> ir.Table:
-    """The items that the models predict: the commonest with enough persons in every fold."""
-    limits = ref("work.phenotype_floor")
-    found = ref("phenotypes.items").join(ref("work.phenotype_eligible"), "item_key")
-    found = found.join(limits, found.least_in_fold >= limits.fold_floor)
-    number = ibis.row_number().over(order_by=[found.persons.desc(), found.item_key])
-    ranked = found.mutate(target_key=number.cast("int32"), target=found.item)
-    return ranked.filter(ranked.target_key < ranked.max_targets).select(
-        "target_key", "target", "category", "item_key", "feature_persons", "persons", "least_in_fold", "fold_floor"
-    )

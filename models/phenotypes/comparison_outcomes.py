@@ -4,12 +4,13 @@ import ibis
 import ibis.expr.types as ir
 
 from comorbase.modeling.definitions import declare, model, ref
-from comorbase.models.phenotypes.comparison_groups import ARM, INDEX_CODE
+from comorbase.models.phenotypes.comparison_groups import ARM
+from comorbase.models.phenotypes.groups import INDEX_CODE
 from comorbase.models.shared.expressions import days_between
 
 MEASURE = (
     "prevalence (in the feature period), incidence (first ever in the target period), later_incidence (first ever "
-    "after the first stay of the target period, to the end of follow-up) or mortality (from that stay)."
+    "from the start of the target period to the end of follow-up) or mortality (in the same time)."
 )
 OUTCOME = "An ICD block, or death."
 OUTCOME_TITLE = "What the outcome means."
@@ -24,20 +25,25 @@ declare(
     arm=f"VARCHAR {ARM}",
     versus="VARCHAR The arm that it is compared with.",
     ratio="DOUBLE Mantel-Haenszel risk ratio for prevalence and incidence; otherwise the hazard ratio of a Cox model "
-    "stratified by set. Null where it is 0 or infinite.",
+    "stratified by set. 0 or infinite, with no limits, where one arm has all the cases.",
     lower="DOUBLE Lower 95% limit of the ratio.",
     upper="DOUBLE Upper 95% limit of the ratio.",
     p_value="DOUBLE Two-sided Mantel-Haenszel or log-rank test, stratified by set; exact (mid-p) where cases are few.",
-    q_value="DOUBLE Benjamini-Hochberg, over all the contrasts of the index code and measure.",
+    q_value="DOUBLE Benjamini-Hochberg, over all the contrasts of the index code and measure. A contrast counts with "
+    "the greater of its p-values against 1 and against the bias.",
     descriptive="BOOLEAN True for prevalence: the phenotypes were made from these diagnoses, so it tests nothing.",
+    bias="DOUBLE The ratio that the arms' different contact with hospitals could give by itself. For diagnoses it is "
+    "the median ratio of the common blocks; for deaths it follows from how many of each arm come back.",
+    withheld="VARCHAR Why there is no ratio, where the bias would decide it; otherwise null.",
+    proportional_p="DOUBLE Test of proportional hazards. Below 0.01, one ratio misdescribes the follow-up.",
 )
 
 declare(
     "phenotypes.survival",
-    "Kaplan-Meier curves of the matched arms, from each person's first stay in the target period.",
+    "Kaplan-Meier curves of the matched arms, from the start of the target period.",
     index_code=INDEX_CODE,
     arm=f"VARCHAR {ARM}",
-    days="INTEGER Days since the end of that stay.",
+    days="INTEGER Days since then.",
     at_risk="BIGINT Persons alive and followed at the start of this day.",
     events="BIGINT Deaths on this day.",
     censored="BIGINT Persons whose follow-up ends alive on this day.",
@@ -49,25 +55,12 @@ declare(
 
 @model("work.comparison_blocks", columns={"block_key": "The block's number, from 0 by name."})
 def blocks() -> ir.Table:
-    """The block of each category, numbered."""
-    found = ref("codes.categories")
-    return found.select(
-        "category", "block", "block_title", block_key=ibis.dense_rank().over(order_by=found.block).cast("int32")
+    """The block of each category, numbered. A category that lies in none is its own."""
+    found = ref("work.phenotype_category_keys").left_join(ref("codes.categories"), "category")
+    found = found.select(
+        "category_key", block=found.block.coalesce(found.category), block_title=found.block_title.coalesce(found.title)
     )
-
-
-@model(
-    "work.comparison_onsets",
-    stored=True,
-    portable=True,
-    columns={"first_date": "The first day on which the person has a diagnosis of the block."},
-)
-def onsets() -> ir.Table:
-    """The blocks that each matched person has at any time."""
-    codes, found = ref("store.codes"), ref("work.comparison_blocks")
-    of_code = codes.join(found, codes.analysis_category == found.category).select("code_key", "block_key")
-    diagnoses = ref("store.diagnoses").semi_join(ref("work.comparison_sets"), "person_key").join(of_code, "code_key")
-    return diagnoses.group_by("person_key", "block_key").aggregate(first_date=diagnoses.date.min())
+    return found.mutate(block_key=ibis.dense_rank().over(order_by=found.block).cast("int32"))
 
 
 @model(
@@ -76,35 +69,35 @@ def onsets() -> ir.Table:
     columns={
         "prevalence": "0 if the person has the block in the feature period; otherwise null.",
         "incidence": "0 if the block is new in the target period, -1 if the person had it before; otherwise null.",
-        "later_incidence": "Days from the first stay of the target period to the block, if the person is still "
-        "followed; -1 if they had it by the end of that stay; otherwise null.",
+        "later_incidence": "Days from the start of the target period to the block, if the person is still followed; "
+        "-1 if they had it before; otherwise null.",
     },
 )
 def events() -> ir.Table:
-    """When each matched person meets each block, for each measure."""
-    first, cohort, persons = ref("work.comparison_onsets"), ref("phenotypes.cohort"), ref("work.comparison_persons")
-    of_item = ref("phenotypes.items").join(ref("work.comparison_blocks"), "category").select("item_key", "block_key")
-    items = (
-        ref("work.phenotype_holdings").semi_join(ref("work.comparison_sets"), "person_key").join(of_item, "item_key")
+    """When each matched person meets each block, for each measure. After a gap in coverage, nothing counts."""
+    held = ref("work.phenotype_onsets").semi_join(ref("work.comparison_sets"), "person_key")
+    held = held.join(ref("work.comparison_blocks"), "category_key")
+    first = held.group_by("person_key", "block_key").aggregate(
+        **{name: held[name].any() for name in ("in_features", "before_target", "is_new")}, day=held.first_date.min()
     )
-    held = items.group_by("person_key", "block_key").aggregate(in_features=items.in_features.any())
-    joined = first.join(cohort, "person_key").join(persons, "person_key").left_join(held, ["person_key", "block_key"])
-    day = days_between(cohort.first_target_stay, first.first_date)
-    had = held.in_features | (first.first_date < cohort.target_start)
-    return joined.select(
-        first.person_key,
-        first.block_key,
-        prevalence=ibis.cases((held.in_features, 0)).cast("int32"),
-        incidence=ibis.cases((had, -1), (held.in_features.notnull(), 0)).cast("int32"),
-        later_incidence=ibis.cases((day <= 0, -1), (day <= persons.observed_days, day)).cast("int32"),
+    t = first.alias("first_of_block").join(ref("work.phenotype_persons"), "person_key")
+    day = days_between(t.start, t.day)
+    followed = day <= t.observed_days
+    return t.select(
+        "person_key",
+        "block_key",
+        prevalence=ibis.cases((t.in_features, 0)).cast("int32"),
+        incidence=ibis.cases((t.before_target, -1), (t.is_new & followed.fill_null(True), 0)).cast("int32"),
+        later_incidence=ibis.cases((t.before_target | (day < 0), -1), (followed, day)).cast("int32"),
     )
 
 
 @model("work.comparison_follow_up")
 def follow_up() -> ir.Table:
     """The matched persons, with how long each is followed."""
-    joined = ref("work.comparison_sets").join(ref("work.comparison_persons"), "person_key")
-    return joined.select("index_code", "arm", "place", "person_key", "observed_days", "followed_days", "died")
+    joined = ref("work.comparison_sets").join(ref("work.phenotype_persons"), "person_key")
+    days = ("returned_days", "observed_days", "followed_days")
+    return joined.select("index_code", "arm", "place", "person_key", *days, "died")
 
 
 @model(
@@ -112,9 +105,9 @@ def follow_up() -> ir.Table:
     stored=True,
     columns={
         "persons": "Matched persons of the arm.",
-        "observed": "Those whose diagnoses are known after their first stay of the target period.",
+        "observed": "Those whose diagnoses are followed from the start of the target period.",
         "observed_days": "The days for which they are.",
-        "followed": "Those who are followed for death from that stay.",
+        "followed": "Those who are followed for death from then.",
         "followed_days": "The days for which they are.",
         "deaths": "Those who died in that time.",
     },
@@ -122,7 +115,7 @@ def follow_up() -> ir.Table:
 def arm_totals() -> ir.Table:
     """The persons and days at risk in each arm."""
     found = ref("work.comparison_follow_up")
-    observed, followed = found.observed_days > 0, found.followed_days >= 0
+    observed, followed = found.observed_days >= 0, found.followed_days >= 0
     return found.group_by("index_code", "arm").aggregate(
         persons=found.count(),
         observed=found.count(where=observed),
@@ -140,21 +133,21 @@ def arm_totals() -> ir.Table:
         "prevalent": "Persons with the block in the feature period.",
         "had": "Persons with the block before the target period.",
         "incident": "Persons who first have it in the target period.",
-        "had_by_stay": "Observed persons with the block by the end of their first stay of the target period.",
-        "later": "Persons who first have it after that stay.",
+        "observed_had": "Observed persons with the block before the target period.",
+        "later": "Persons who first have it while they are followed.",
         "days_lost": "Observed days on which a person already had the block.",
     },
 )
 def block_totals() -> ir.Table:
     """The cases of each block in each arm."""
     found = ref("work.comparison_follow_up").join(ref("work.comparison_events"), "person_key")
-    day, observed = found.later_incidence, found.observed_days > 0
+    day, observed = found.later_incidence, found.observed_days >= 0
     return found.group_by("index_code", "arm", "block_key").aggregate(
         prevalent=found.prevalence.count(),
         had=found.incidence.count(where=found.incidence < 0),
         incident=found.incidence.count(where=found.incidence == 0),
-        had_by_stay=day.count(where=observed & (day < 0)),
-        later=day.count(where=day > 0),
+        observed_had=day.count(where=observed & (day < 0)),
+        later=day.count(where=day >= 0),
         days_lost=(found.observed_days - ibis.greatest(day, 0)).sum(where=observed & day.notnull()).cast("int64"),
     )
 
@@ -201,7 +194,7 @@ def comparison() -> ir.Table:
         rows(grid, "prevalence", grid.persons, grid.prevalent, untimed),
         rows(grid, "incidence", grid.persons - grid.had, grid.incident, untimed),
         rows(
-            grid, "later_incidence", grid.observed - grid.had_by_stay, grid.later, grid.observed_days - grid.days_lost
+            grid, "later_incidence", grid.observed - grid.observed_had, grid.later, grid.observed_days - grid.days_lost
         ),
         rows(deaths, "mortality", deaths.followed, deaths.deaths, deaths.followed_days),
     ).alias("measured")

@@ -10,7 +10,7 @@ from comorbase.modeling.definitions import model, ref
 from comorbase.models.shared.exports import MIN_COUNT, to_protect
 
 COMMENTS = {
-    "fewest": "The fewest persons in any of the feature's synergies, or in any arm.",
+    "fewest": "The fewest persons in any of the feature's lifts, or in any arm.",
     "fewest_without": "The fewest persons who have the feature and lack one of its targets.",
     "sets": "The matched sets behind the persons.",
     "case_sets": "The matched sets behind the cases.",
@@ -29,9 +29,18 @@ def _common(rows: ir.Table) -> ir.Table:
     return rows.filter(*(rows[c].isin(common) for c in ("feature", "feature_a", "feature_b") if c in rows.columns))
 
 
-def _synergies(rows: ir.Table) -> ir.Table:
+def _lifts(rows: ir.Table) -> ir.Table:
     least = {"fewest": _.persons.min(), "fewest_without": (_.support - _.persons).min()}
-    return rows.join(ref("phenotypes.synergies").group_by("feature").agg(**least), "feature")
+    return rows.join(ref("phenotypes.lifts").group_by("feature").agg(**least), "feature")
+
+
+def _safely_named(rows: ir.Table) -> ir.Table:
+    rare = ref("work.phenotype_names").filter(_.fewest < MIN_COUNT).select("index_code", "cluster", rare=True)
+    joined = rows.left_join(rare, ["index_code", "cluster"])
+    names = {
+        name: joined.rare.isnull().ifelse(joined[name], None) for name in ("label", "name") if name in rows.columns
+    }
+    return joined.select(*(names.get(name, joined[name]).name(name) for name in rows.columns))
 
 
 def _per_set(rows: ir.Table) -> ir.Table:
@@ -56,8 +65,9 @@ def _contrasts(rows: ir.Table) -> ir.Table:
 for name in ("feature_items", "edges", "clusters"):
     _changed(name, "The rows of common features: a rare one's name could be the diagnoses of a few persons.", _common)
 _changed("coefficients", "The coefficients of enough persons.", lambda rows: rows.filter(_.persons >= MIN_COUNT))
-_changed("synergy_features", "The features with a synergy, with their smallest counts.", _synergies)
-_changed("matching", "The arms, with their sets.", lambda rows: rows.mutate(sets=_.matched // _.per_set))
+_changed("lift_features", "The features with a lift, with their smallest counts.", _lifts)
+_changed("groups", "The phenotypes, named only where enough members have each part of the name.", _safely_named)
+_changed("matching", "The arms, with their sets.", lambda rows: _safely_named(rows).mutate(sets=_.matched // _.per_set))
 _changed("survival", "The curves, with their sets.", _survival)
 _changed("comparison", "The outcomes of each arm, with its sets.", _arms)
 _changed("contrasts", "The contrasts, with the cases of both arms.", _contrasts)

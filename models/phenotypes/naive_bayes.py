@@ -1,4 +1,4 @@
-"""The naive Bayes models of the phenotype analysis: their search, scores, features, coefficients and synergies."""
+"""The naive Bayes models of the phenotype analysis: their search, scores, features and coefficients."""
 
 import ibis
 import ibis.expr.types as ir
@@ -21,7 +21,9 @@ declare(
     candidates="INTEGER Itemsets offered to the assignment.",
     features="INTEGER Candidates that enough persons took.",
     f1="DOUBLE The mean F1 of the targets, each weighted by the persons who have it.",
-    f1_new="DOUBLE The same among persons who lacked the target's category in the feature period.",
+    f1_new="DOUBLE The same among persons who lacked the target's category before the target period.",
+    f1_train="DOUBLE For the best trial of an order, f1 of the model fitted to everybody, among the same persons.",
+    f1_new_train="DOUBLE The same for f1_new. Far above the held-out score, it shows overfitting.",
     best="BOOLEAN Whether this is the best trial of its order.",
     selected="BOOLEAN Whether the network is built from this model.",
 )
@@ -34,8 +36,8 @@ declare(
     persons="BIGINT Persons who have the target by the end of the target period.",
     predicted="BIGINT Persons predicted to have it.",
     true_positives="BIGINT Persons rightly predicted to have it.",
-    new_persons="BIGINT Persons who have the target and lacked its category in the feature period.",
-    new_predicted="BIGINT Persons who lacked its category in the feature period and were predicted to have it.",
+    new_persons="BIGINT Persons who have the target and lacked its category before the target period.",
+    new_predicted="BIGINT Persons who lacked its category before the target period and were predicted to have it.",
     new_true_positives="BIGINT Those of them who got it.",
 )
 
@@ -67,24 +69,22 @@ declare(
 )
 
 declare(
-    "work.phenotype_lifts",
-    "The evidence of features with several items, against the sum for their parts.",
-    feature=FEATURE,
-    size="INTEGER Number of items.",
-    parts="VARCHAR The smaller features that it is compared with, joined by plus signs.",
-    target_key=TARGET_KEY,
-    support="INTEGER Persons who have all of the feature's items in the feature period.",
-    persons="INTEGER Those of them who have the target.",
-    decibans="DOUBLE 10 log10 of P(all the items | target) / P(all the items | no target).",
-    lift="DOUBLE The decibans less the sum of those of the parts. Above 0 is synergy, below 0 redundancy.",
-    assigned_lift="DOUBLE The lift among the persons to whom each feature is assigned, as published. It is biased.",
+    "work.phenotype_foretold",
+    "The new diagnoses that follow each feature, on integer keys.",
+    feature_key=FEATURE_KEY,
+    category_key="INTEGER The category's number in work.phenotype_category_keys.",
+    at_risk="BIGINT Persons to whom the feature is assigned, and who never had the category before the target period.",
+    persons="BIGINT Those of them who get it in the target period.",
+    expected="DOUBLE As many would get it among persons of the same sex, age and number of earlier diagnoses.",
+    lower="DOUBLE Lower 95% limit of the ratio.",
+    upper="DOUBLE Upper 95% limit of the ratio.",
 )
 
 SCORES = {
     "precision": "Share of the predicted who have the target; 0 if nobody is predicted.",
     "recall": "Share of those with the target who are predicted.",
     "f1": "Harmonic mean of precision and recall.",
-    "f1_new": "F1 among the persons who lacked the target's category in the feature period.",
+    "f1_new": "F1 among the persons who lacked the target's category before the target period.",
     "f1_carry_forward": "F1 of predicting that each person keeps the items of the feature period and gets no more.",
 }
 MEANS = {name: f"{text} Mean of the targets, weighted by their persons." for name, text in SCORES.items()}
@@ -140,7 +140,9 @@ def order_scores() -> ir.Table:
     means = {name: mean for name, mean in _means(scores).items() if name not in trials.columns}
     totals = scores.group_by("model_order").aggregate(targets=scores.count(), **means)
     best = trials.filter(trials.best).join(totals, "model_order")
-    return best.select("model_order", "alpha", "min_idp", "features", "targets", *SCORES, "selected")
+    return best.select(
+        "model_order", "alpha", "min_idp", "features", "targets", *SCORES, "selected", "f1_train", "f1_new_train"
+    )
 
 
 @model("phenotypes.features")
@@ -205,7 +207,7 @@ def target_totals() -> ir.Table:
 @model(
     "phenotypes.coefficients",
     columns={
-        "persons": "Persons to whom the feature is assigned and who have the target.",
+        "persons": "Persons to whom the feature is assigned and who have the target, new or not.",
         "feature_persons": "Persons to whom the feature is assigned.",
         "decibans": "The coefficient of multinomial naive Bayes. A target is predicted when those of a person's "
         "features and prior_decibans sum to more than 0.",
@@ -261,85 +263,15 @@ def coefficients() -> ir.Table:
     )
 
 
-@model("work.phenotype_lift_categories")
-def lift_categories() -> ir.Table:
-    """The items and categories of each feature that has a lift."""
-    found = ref("work.phenotype_lifts").select("feature").distinct()
-    parts = found.select("feature", item=found.feature.split(" ").unnest())
-    return parts.join(ref("phenotypes.items"), "item").select("feature", "item", "category")
-
-
-@model(
-    "phenotypes.synergies",
-    stored=True,
-    columns={
-        "expected_decibans": "The sum of the parts' decibans.",
-        "dagger_asterisk": "Whether two of the feature's categories, or one and the target, are a dagger and asterisk "
-        "pair: one disease under two codes.",
-        "repeats_category": "Whether the feature holds one category twice, as primary and as secondary.",
-    },
-)
-def synergies() -> ir.Table:
-    """The lift of each feature with several items on each target outside its own categories, where well supported."""
-    lifts, held, targets = ref("work.phenotype_lifts"), ref("work.phenotype_lift_categories"), ref("phenotypes.targets")
-    pairs = ref("codes.dagger_pairs")
-    either_way = pairs.select(category=pairs.dagger, partner=pairs.asterisk).union(
-        pairs.select(category=pairs.asterisk, partner=pairs.dagger)
+@model("phenotypes.predictions", columns={"share": "Persons over at_risk.", "ratio": "Persons over expected."})
+def predictions() -> ir.Table:
+    """What each feature predicts: the categories that at least 5 of its persons get for the first time."""
+    features = ref("phenotypes.features").select("feature_key", "feature")
+    found = ref("work.phenotype_foretold").join(features, "feature_key")
+    found = found.join(ref("work.phenotype_category_keys"), "category_key").left_join(
+        ref("codes.categories"), "category"
     )
-    partners = held.join(either_way, "category").select("feature", "partner").distinct()
-    inside = partners.join(held, ["feature", partners.partner == held.category]).select("feature").distinct()
-    counted = held.group_by("feature").aggregate(categories=held.category.nunique())
-    joined = (
-        lifts.join(targets, "target_key")
-        .join(counted, "feature")
-        .left_join(inside, lifts.feature == inside.feature, rname="{name}_inside")
-        .left_join(
-            partners, [lifts.feature == partners.feature, targets.category == partners.partner], rname="{name}_2"
-        )
-    )
-    return joined.select(
-        lifts.feature,
-        targets.target,
-        lifts.size,
-        lifts.parts,
-        lifts.support,
-        lifts.persons,
-        lifts.decibans,
-        expected_decibans=lifts.decibans - lifts.lift,
-        lift=lifts.lift,
-        assigned_lift=lifts.assigned_lift,
-        dagger_asterisk=inside.feature.notnull() | partners.partner.notnull(),
-        repeats_category=counted.categories < lifts.size,
-    )
-
-
-@model(
-    "phenotypes.synergy_features",
-    columns={
-        "rank": "The feature's place by lift, from 1.",
-        "lift": "Mean lift over the feature's targets, in decibans.",
-        "odds_factor": "That lift as a factor on the odds.",
-        "targets": "The feature's targets, by falling lift.",
-    },
-)
-def synergy_features() -> ir.Table:
-    """The features by their mean lift over all their targets, as in the paper's first table."""
-    found = ref("phenotypes.synergies")
-    means = found.group_by("feature", "size", "parts", "support", "repeats_category").aggregate(
-        lift=found.lift.mean().round(10).cast("float64"),
-        targets=found.target.group_concat(" ", order_by=[found.lift.desc(), found.target]),
-        dagger_asterisk=found.dagger_asterisk.any(),
-    )
-    rank = ibis.row_number().over(order_by=[means.lift.desc(), means.feature]) + 1
-    return means.mutate(rank=rank, odds_factor=10 ** (means.lift / 10)).select(
-        "rank",
-        "feature",
-        "lift",
-        "odds_factor",
-        "targets",
-        "size",
-        "parts",
-        "support",
-        "dagger_asterisk",
-        "repeats_category",
+    found = found.mutate(share=found.persons / found.at_risk, ratio=found.persons / found.expected)
+    return found.select(
+        "feature", "category", "title", "at_risk", "persons", "share", "expected", "ratio", "lower", "upper"
     )

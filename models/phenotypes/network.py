@@ -19,6 +19,7 @@ declare(
     key_a="INTEGER The lower feature_key.",
     key_b="INTEGER The higher feature_key.",
     weight="INTEGER The bin, from 0, of the Gaussian mutual information of the two features' coefficients.",
+    similarity="DOUBLE That mutual information itself, in nats; null unless link_weights asks for it.",
     p_value="DOUBLE The chance of at least this weight under the weighted configuration model.",
 )
 
@@ -60,7 +61,11 @@ def edges() -> ir.Table:
     kept, features = ref("work.phenotype_edges"), ref("phenotypes.features")
     first = features.select(key_a=features.feature_key, feature_a=features.feature)
     second = features.select(key_b=features.feature_key, feature_b=features.feature)
-    return kept.join(first, "key_a").join(second, "key_b").select("feature_a", "feature_b", "weight", "p_value")
+    return (
+        kept.join(first, "key_a")
+        .join(second, "key_b")
+        .select("feature_a", "feature_b", "weight", "p_value", "similarity")
+    )
 
 
 @model(
@@ -144,7 +149,7 @@ def cluster_summary() -> ir.Table:
     },
 )
 def code_clusters() -> ir.Table:
-    """For every category, the clusters that its features fall in: its candidate phenotypes."""
+    """For every category, the clusters of the whole network that its features fall in."""
     found = ref("work.phenotype_cluster_categories")
     names = ref("phenotypes.cluster_summary").select("cluster", "label", "name")
     joined = found.join(names, "cluster").left_join(ref("codes.categories"), "category")

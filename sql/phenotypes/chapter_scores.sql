@@ -8,7 +8,7 @@
 --   precision [DOUBLE] Share of the predicted who have the target; 0 if nobody is predicted. Mean of the targets, weighted by their persons.
 --   recall [DOUBLE] Share of those with the target who are predicted. Mean of the targets, weighted by their persons.
 --   f1 [DOUBLE] Harmonic mean of precision and recall. Mean of the targets, weighted by their persons.
---   f1_new [DOUBLE] F1 among the persons who lacked the target's category in the feature period. Mean of the targets, weighted by their persons.
+--   f1_new [DOUBLE] F1 among the persons who lacked the target's category before the target period. Mean of the targets, weighted by their persons.
 --   f1_carry_forward [DOUBLE] F1 of predicting that each person keeps the items of the feature period and gets no more. Mean of the targets, weighted by their persons.
 
 SELECT

@@ -1,5 +1,5 @@
 -- phenotypes.code_clusters: view, version 2, compiled from models/phenotypes/network.py
--- For every category, the clusters that its features fall in: its candidate phenotypes.
+-- For every category, the clusters of the whole network that its features fall in.
 -- Reads: codes.categories, phenotypes.cluster_summary, work.phenotype_cluster_categories
 --   category [TEXT] The diagnosis category.
 --   title [TEXT] What the category means; null where the classification lacks it.

@@ -7,7 +7,7 @@
 --   prior_decibans [DOUBLE] 10 log10 of the odds of the target in the cohort.
 --   evidence_decibans [DOUBLE] 10 log10 of P(feature | target) / P(feature | no target), lightly smoothed.
 --   evidence [TEXT] Jeffreys' label for evidence_decibans: substantial above 5, strong above 10, very strong above 15, decisive above 20, else none; too few persons where it rests on under 5.
---   persons [INT] Persons to whom the feature is assigned and who have the target.
+--   persons [INT] Persons to whom the feature is assigned and who have the target, new or not.
 --   feature_persons [INT] Persons to whom the feature is assigned.
 --   target_persons [BIGINT] Persons of the cohort who have the target.
 --   other_persons [BIGINT] Persons of the cohort who lack the target.

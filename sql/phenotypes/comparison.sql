@@ -1,8 +1,8 @@
--- phenotypes.comparison: table, version 2, compiled from models/phenotypes/comparison_outcomes.py
+-- phenotypes.comparison: table, version 3, compiled from models/phenotypes/comparison_outcomes.py
 -- Prevalence, incidence and mortality in each matched arm, for the outcomes that any arm has.
 -- Reads: phenotypes.groups, work.comparison_arm_totals, work.comparison_block_totals, work.comparison_blocks
---   index_code [TEXT] The disease whose phenotypes are compared: a category, a range or the name of a code list.
---   measure [TEXT] prevalence (in the feature period), incidence (first ever in the target period), later_incidence (first ever after the first stay of the target period, to the end of follow-up) or mortality (from that stay).
+--   index_code [TEXT] The disease whose phenotypes are sought: a category, a range or the name of a code list.
+--   measure [TEXT] prevalence (in the feature period), incidence (first ever in the target period), later_incidence (first ever from the start of the target period to the end of follow-up) or mortality (in the same time).
 --   outcome [TEXT] An ICD block, or death.
 --   title [TEXT] What the outcome means.
 --   arm [TEXT] smaller or larger for the two phenotypes, by their persons; control for persons without the index code.
@@ -32,7 +32,7 @@ arms_by_block AS (
     COALESCE(comparison_block_totals.prevalent, 0) AS prevalent,
     COALESCE(comparison_block_totals.had, 0) AS had,
     COALESCE(comparison_block_totals.incident, 0) AS incident,
-    COALESCE(comparison_block_totals.had_by_stay, 0) AS had_by_stay,
+    COALESCE(comparison_block_totals.observed_had, 0) AS observed_had,
     COALESCE(comparison_block_totals.later, 0) AS later,
     COALESCE(comparison_block_totals.days_lost, 0) AS days_lost
   FROM work.comparison_arm_totals
@@ -71,7 +71,7 @@ measured AS (
     outcome,
     title,
     arm,
-    observed - had_by_stay AS persons,
+    observed - observed_had AS persons,
     later AS cases,
     observed_days - days_lost AS days
   FROM arms_by_block

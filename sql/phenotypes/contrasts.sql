@@ -1,16 +1,19 @@
--- phenotypes.contrasts: table, version 1, compiled from models/phenotypes/comparison_outcomes.py
+-- phenotypes.contrasts: table, version 2, compiled from models/phenotypes/comparison_outcomes.py
 -- Each arm against each other, within the matched sets. An outcome is listed where either arm has a case.
---   index_code [VARCHAR] The disease whose phenotypes are compared: a category, a range or the name of a code list.
---   measure [VARCHAR] prevalence (in the feature period), incidence (first ever in the target period), later_incidence (first ever after the first stay of the target period, to the end of follow-up) or mortality (from that stay).
+--   index_code [VARCHAR] The disease whose phenotypes are sought: a category, a range or the name of a code list.
+--   measure [VARCHAR] prevalence (in the feature period), incidence (first ever in the target period), later_incidence (first ever from the start of the target period to the end of follow-up) or mortality (in the same time).
 --   outcome [VARCHAR] An ICD block, or death.
 --   title [VARCHAR] What the outcome means.
 --   arm [VARCHAR] smaller or larger for the two phenotypes, by their persons; control for persons without the index code.
 --   versus [VARCHAR] The arm that it is compared with.
---   ratio [DOUBLE] Mantel-Haenszel risk ratio for prevalence and incidence; otherwise the hazard ratio of a Cox model stratified by set. Null where it is 0 or infinite.
+--   ratio [DOUBLE] Mantel-Haenszel risk ratio for prevalence and incidence; otherwise the hazard ratio of a Cox model stratified by set. 0 or infinite, with no limits, where one arm has all the cases.
 --   lower [DOUBLE] Lower 95% limit of the ratio.
 --   upper [DOUBLE] Upper 95% limit of the ratio.
 --   p_value [DOUBLE] Two-sided Mantel-Haenszel or log-rank test, stratified by set; exact (mid-p) where cases are few.
---   q_value [DOUBLE] Benjamini-Hochberg, over all the contrasts of the index code and measure.
+--   q_value [DOUBLE] Benjamini-Hochberg, over all the contrasts of the index code and measure. A contrast counts with the greater of its p-values against 1 and against the bias.
 --   descriptive [BOOLEAN] True for prevalence: the phenotypes were made from these diagnoses, so it tests nothing.
+--   bias [DOUBLE] The ratio that the arms' different contact with hospitals could give by itself. For diagnoses it is the median ratio of the common blocks; for deaths it follows from how many of each arm come back.
+--   withheld [VARCHAR] Why there is no ratio, where the bias would decide it; otherwise null.
+--   proportional_p [DOUBLE] Test of proportional hazards. Below 0.01, one ratio misdescribes the follow-up.
 
 -- A Python step fills this table.

@@ -1,57 +1,55 @@
--- phenotypes.groups: table, version 2, compiled from models/phenotypes/comparison_groups.py
--- The phenotypes of each index code. The two with the most of its features are compared.
--- Reads: phenotypes.cluster_summary, phenotypes.clusters, settings.index_codes, work.comparison_features, work.comparison_holders
---   index_code [TEXT] The disease whose phenotypes are compared: a category, a range or the name of a code list.
+-- phenotypes.groups: table, version 3, compiled from models/phenotypes/groups.py
+-- The phenotypes of each index code. The two with the most persons are compared; from the network, features.
+-- Reads: phenotypes.companions, phenotypes.diseases, settings.phenotype_groups, work.phenotype_names, work.phenotype_sizes
+--   index_code [TEXT] The disease whose phenotypes are sought: a category, a range or the name of a code list.
 --   title [TEXT] What the index code stands for.
---   cluster [INT] The cluster; -1 for features with no edge; null for persons with no feature of the code.
---   label [TEXT] The cluster's commonest categories.
---   name [TEXT] The titles of the cluster's commonest categories.
---   features [BIGINT] Features of the cluster that hold the index code.
---   persons [BIGINT] Persons with the index code in the feature period who belong to this cluster.
---   arm [TEXT] smaller or larger for the two clusters that are compared; null for the others.
+--   cluster [INT] The phenotype's number within its index code, which it keeps while it persists; -1 for none.
+--   label [TEXT] Up to three categories that set the members apart. After the first, a fifth of them have each.
+--   name [TEXT] The titles of those categories.
+--   features [BIGINT] Companions that mark the phenotype; from the network, features that hold the disease.
+--   persons [BIGINT] Persons with the index code in the feature period who belong to it.
+--   arm [TEXT] smaller or larger for the two phenotypes that are compared; null for the others.
 
-WITH comparison_holders_by_cluster AS (
-  SELECT comparison_holders.index_code, clusters.cluster, COUNT(*) AS persons
-  FROM work.comparison_holders
-  LEFT OUTER JOIN phenotypes.clusters ON comparison_holders.feature_key = clusters.feature_key
-  GROUP BY 1, 2
-),
-comparison_features_by_cluster AS (
+WITH marks AS (
   SELECT index_code, cluster, COUNT(*) AS features
-  FROM work.comparison_features
+  FROM phenotypes.companions
   GROUP BY 1, 2
 ),
-comparison_holders_with_features AS (
+phenotype_sizes_with_features AS (
   SELECT
-    comparison_holders_by_cluster.index_code,
-    comparison_holders_by_cluster.cluster,
-    comparison_holders_by_cluster.persons,
-    COALESCE(comparison_features_by_cluster.features, 0) AS features
-  FROM comparison_holders_by_cluster
-  LEFT OUTER JOIN comparison_features_by_cluster
-    ON comparison_holders_by_cluster.index_code = comparison_features_by_cluster.index_code
-    AND comparison_holders_by_cluster.cluster = comparison_features_by_cluster.cluster
+    phenotype_sizes.index_code,
+    phenotype_sizes.cluster,
+    phenotype_groups.phenotypes_from,
+    COALESCE(marks.features, 0) AS features,
+    phenotype_sizes.members AS persons
+  FROM work.phenotype_sizes
+  LEFT OUTER JOIN marks
+    ON phenotype_sizes.index_code = marks.index_code
+    AND phenotype_sizes.cluster = marks.cluster
+  CROSS JOIN settings.phenotype_groups
 ),
-comparison_holders_with_compared AS (
+ranked AS (
   SELECT
     index_code,
     cluster,
-    persons,
+    phenotypes_from,
     features,
+    persons,
     ROW_NUMBER() OVER (
       PARTITION BY index_code
-      ORDER BY COALESCE(cluster, -1) >= 0 DESC, features DESC, persons DESC, cluster ASC
+      ORDER BY cluster >= 0 DESC, CASE WHEN phenotypes_from = 'network' THEN features ELSE persons END DESC, persons DESC, cluster ASC
       ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
-    ) - 1 < 2
-    AND SUM(CAST(COALESCE(cluster, -1) >= 0 AS INT)) OVER (PARTITION BY index_code ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING) > 1 AS compared
-  FROM comparison_holders_with_features
+    ) - 1 < 2 AS compared
+  FROM phenotype_sizes_with_features
 ),
-comparison_holders_with_arm AS (
+armed AS (
   SELECT
     index_code,
     cluster,
-    persons,
+    phenotypes_from,
     features,
+    persons,
+    compared,
     CASE
       WHEN compared THEN CASE
         WHEN ROW_NUMBER() OVER (
@@ -62,21 +60,19 @@ comparison_holders_with_arm AS (
         ELSE 'larger'
       END
     END AS arm
-  FROM comparison_holders_with_compared
-),
-index_codes_distinct AS (
-  SELECT DISTINCT index_code, title
-  FROM settings.index_codes
+  FROM ranked
 )
 SELECT
-  comparison_holders_with_arm.index_code,
-  index_codes_distinct.title,
-  comparison_holders_with_arm.cluster,
-  cluster_summary.label,
-  cluster_summary.name,
-  comparison_holders_with_arm.features,
-  comparison_holders_with_arm.persons,
-  comparison_holders_with_arm.arm
-FROM comparison_holders_with_arm
-INNER JOIN index_codes_distinct ON comparison_holders_with_arm.index_code = index_codes_distinct.index_code
-LEFT OUTER JOIN phenotypes.cluster_summary ON comparison_holders_with_arm.cluster = cluster_summary.cluster
+  armed.index_code,
+  diseases.title,
+  armed.cluster,
+  phenotype_names.label,
+  phenotype_names.name,
+  armed.features,
+  armed.persons,
+  armed.arm
+FROM armed
+INNER JOIN phenotypes.diseases ON armed.index_code = diseases.index_code
+LEFT OUTER JOIN work.phenotype_names
+  ON armed.index_code = phenotype_names.index_code
+  AND armed.cluster = phenotype_names.cluster

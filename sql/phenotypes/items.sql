@@ -1,6 +1,6 @@
--- phenotypes.items: portable table, version 2, compiled from models/phenotypes/cohort.py
+-- phenotypes.items: portable table, version 3, compiled from models/phenotypes/items.py
 -- The items that the cohort has.
--- Reads: settings.phenotype_periods, work.phenotype_categories, work.phenotype_holdings
+-- Reads: settings.phenotype_periods, work.phenotype_category_keys, work.phenotype_holdings
 --   item_key [INT] The item's number in this build, rising with its name. Not stable.
 --   item [TEXT] A category with p for a primary or s for a secondary diagnosis; no suffix if the data have no roles.
 --   category [TEXT] The diagnosis category.
@@ -11,24 +11,20 @@ WITH phenotype_holdings_by_item AS (
   SELECT item_key, COUNT(*) FILTER(WHERE in_features) AS feature_persons, COUNT(*) AS persons
   FROM work.phenotype_holdings
   GROUP BY 1
-),
-phenotype_categories_distinct AS (
-  SELECT DISTINCT category_key, category
-  FROM work.phenotype_categories
 )
 SELECT
   phenotype_holdings_by_item.item_key,
-  phenotype_categories_distinct.category || CASE
+  REPLACE(phenotype_category_keys.category, ' ', '_') || CASE
     WHEN NOT phenotype_periods.has_roles THEN ''
     WHEN (phenotype_holdings_by_item.item_key % 2) = 0 THEN 'p'
     ELSE 's'
   END AS item,
-  phenotype_categories_distinct.category,
+  phenotype_category_keys.category,
   phenotype_holdings_by_item.feature_persons,
   phenotype_holdings_by_item.persons
 FROM phenotype_holdings_by_item
-INNER JOIN phenotype_categories_distinct
+INNER JOIN work.phenotype_category_keys
   ON phenotype_holdings_by_item.item_key - (
     phenotype_holdings_by_item.item_key % 2
-  ) = phenotype_categories_distinct.category_key * 2
+  ) = phenotype_category_keys.category_key * 2
 CROSS JOIN settings.phenotype_periods

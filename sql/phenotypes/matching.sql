@@ -1,10 +1,10 @@
 -- phenotypes.matching: table, version 2, compiled from models/phenotypes/comparison_groups.py
 -- How many persons of each arm were matched and left out.
 -- Reads: phenotypes.groups, work.comparison_cells
---   index_code [TEXT] The disease whose phenotypes are compared: a category, a range or the name of a code list.
+--   index_code [TEXT] The disease whose phenotypes are sought: a category, a range or the name of a code list.
 --   arm [TEXT] smaller or larger for the two phenotypes, by their persons; control for persons without the index code.
 --   cluster [INT] The arm's phenotype; null for controls.
---   label [TEXT] The cluster's commonest categories.
+--   label [TEXT] Up to three categories that set the members apart. After the first, a fifth of them have each.
 --   persons [BIGINT] Persons of the arm before matching.
 --   matched [BIGINT] Those of them who are in a matched set.
 --   left_out [BIGINT] Those who are not. In the smaller arm, the persons for whom too few matches were left.

@@ -1,12 +1,15 @@
--- phenotypes.members: view, version 2, compiled from models/phenotypes/comparison_groups.py
--- Each person's phenotype of each index code: the cluster of their first feature that holds the code.
--- Reads: phenotypes.clusters, phenotypes.cohort, work.comparison_holders
---   index_code [TEXT] The disease whose phenotypes are compared: a category, a range or the name of a code list.
+-- phenotypes.members: view, version 3, compiled from models/phenotypes/groups.py
+-- Each person's phenotype, for each disease that has phenotypes.
+-- Reads: work.comparison_holders, work.phenotype_entrants
+--   index_code [TEXT] The disease whose phenotypes are sought: a category, a range or the name of a code list.
 --   person_id [TEXT] The person's id, exactly as given.
---   cluster [INT] The cluster's number, which it keeps while it persists across refreshes; -1 for a feature with no edge.
---   feature [TEXT] A set of items, sorted and joined by spaces.
+--   cluster [INT] The phenotype's number within its index code, which it keeps while it persists; -1 for none.
+--   feature [TEXT] The person's strongest companion in that phenotype; from the network, their first feature that holds the disease.
 
-SELECT comparison_holders.index_code, cohort.person_id, clusters.cluster, clusters.feature
+SELECT
+  comparison_holders.index_code,
+  phenotype_entrants.person_id,
+  comparison_holders.cluster,
+  comparison_holders.feature
 FROM work.comparison_holders
-INNER JOIN phenotypes.clusters ON comparison_holders.feature_key = clusters.feature_key
-INNER JOIN phenotypes.cohort ON comparison_holders.person_key = cohort.person_key
+INNER JOIN work.phenotype_entrants ON comparison_holders.person_key = phenotype_entrants.person_key

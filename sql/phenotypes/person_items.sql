@@ -1,4 +1,4 @@
--- phenotypes.person_items: view, version 2, compiled from models/phenotypes/cohort.py
+-- phenotypes.person_items: view, version 2, compiled from models/phenotypes/items.py
 -- The items that each person of the cohort has by the end of the target period.
 -- Reads: phenotypes.cohort, phenotypes.items, work.phenotype_holdings
 --   person_id [TEXT] The person's id, exactly as given.

@@ -1,4 +1,4 @@
--- phenotypes.scores: view, version 2, compiled from models/phenotypes/naive_bayes.py
+-- phenotypes.scores: view, version 3, compiled from models/phenotypes/naive_bayes.py
 -- The best model of each order, scored by cross-validation. One is selected.
 -- Reads: phenotypes.target_scores, phenotypes.trials
 --   model_order [INT] The most items that one of the model's features may have.
@@ -9,9 +9,11 @@
 --   precision [DOUBLE] Share of the predicted who have the target; 0 if nobody is predicted. Mean of the targets, weighted by their persons.
 --   recall [DOUBLE] Share of those with the target who are predicted. Mean of the targets, weighted by their persons.
 --   f1 [DOUBLE] The mean F1 of the targets, each weighted by the persons who have it.
---   f1_new [DOUBLE] F1 among the persons who lacked the target's category in the feature period. Mean of the targets, weighted by their persons.
+--   f1_new [DOUBLE] F1 among the persons who lacked the target's category before the target period. Mean of the targets, weighted by their persons.
 --   f1_carry_forward [DOUBLE] F1 of predicting that each person keeps the items of the feature period and gets no more. Mean of the targets, weighted by their persons.
 --   selected [BOOLEAN] Whether the network is built from this model.
+--   f1_train [DOUBLE] For the best trial of an order, f1 of the model fitted to everybody, among the same persons.
+--   f1_new_train [DOUBLE] The same for f1_new. Far above the held-out score, it shows overfitting.
 
 WITH trials_filtered AS (
   SELECT *
@@ -39,7 +41,9 @@ SELECT
   trials_filtered.f1,
   trials_filtered.f1_new,
   target_scores_by_model_order.f1_carry_forward,
-  trials_filtered.selected
+  trials_filtered.selected,
+  trials_filtered.f1_train,
+  trials_filtered.f1_new_train
 FROM trials_filtered
 INNER JOIN target_scores_by_model_order
   ON trials_filtered.model_order = target_scores_by_model_order.model_order

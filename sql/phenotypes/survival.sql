@@ -1,8 +1,8 @@
 -- phenotypes.survival: table, version 1, compiled from models/phenotypes/comparison_outcomes.py
--- Kaplan-Meier curves of the matched arms, from each person's first stay in the target period.
---   index_code [VARCHAR] The disease whose phenotypes are compared: a category, a range or the name of a code list.
+-- Kaplan-Meier curves of the matched arms, from the start of the target period.
+--   index_code [VARCHAR] The disease whose phenotypes are sought: a category, a range or the name of a code list.
 --   arm [VARCHAR] smaller or larger for the two phenotypes, by their persons; control for persons without the index code.
---   days [INTEGER] Days since the end of that stay.
+--   days [INTEGER] Days since then.
 --   at_risk [BIGINT] Persons alive and followed at the start of this day.
 --   events [BIGINT] Deaths on this day.
 --   censored [BIGINT] Persons whose follow-up ends alive on this day.

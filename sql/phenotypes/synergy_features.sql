@@ -1,46 +1,37 @@
--- phenotypes.synergy_features: view, version 2, compiled from models/phenotypes/naive_bayes.py
--- The features by their mean lift over all their targets, as in the paper's first table.
+-- phenotypes.synergy_features: view, version 3, compiled from models/phenotypes/synergy.py
+-- One row per pair of categories in phenotypes.synergies.
 -- Reads: phenotypes.synergies
---   rank [BIGINT] The feature's place by lift, from 1.
---   feature [TEXT] A set of items, sorted and joined by spaces.
---   lift [DOUBLE] Mean lift over the feature's targets, in decibans.
---   odds_factor [DOUBLE] That lift as a factor on the odds.
---   targets [TEXT] The feature's targets, by falling lift.
---   size [INT] Number of items.
---   parts [TEXT] The smaller features that it is compared with, joined by plus signs.
---   support [INT] Persons who have all of the feature's items in the feature period.
---   dagger_asterisk [BOOLEAN] Whether two of the feature's categories, or one and the target, are a dagger and asterisk pair: one disease under two codes.
---   repeats_category [BOOLEAN] Whether the feature holds one category twice, as primary and as secondary.
+--   rank [BIGINT] The pair's place by its best target, from 1. The figures are that target's.
+--   feature [TEXT] The two categories, joined by a space.
+--   targets [TEXT] The pair's targets, the best first.
+--   synergy [DOUBLE] In decibans, the adjusted odds ratio of both against neither, less those of each alone. A protective part counts as no effect.
+--   lower [DOUBLE] Lower 95% limit of the synergy.
+--   upper [DOUBLE] Upper 95% limit of the synergy.
+--   q_value [DOUBLE] Benjamini-Hochberg, over all the screened pairs and targets.
+--   lift [DOUBLE] The paper's lift of the same pair and target, in decibans. It counts old diagnoses too.
+--   support [BIGINT] Persons of the cohort who have both in the feature period.
+--   persons [BIGINT] Those of them who get it.
+--   odds_factor [DOUBLE] The synergy as a factor on the odds.
 
-WITH synergies_by_repeats_category AS (
-  SELECT
-    feature,
-    size,
-    parts,
-    support,
-    repeats_category,
-    CAST(ROUND(AVG(lift), 10) AS DOUBLE) AS lift,
-    LISTAGG(target, ' ' ORDER BY lift DESC, target ASC) AS targets,
-    BOOL_OR(CAST(dagger_asterisk AS BOOLEAN)) AS dagger_asterisk
+WITH best AS (
+  SELECT feature, MIN(rank) AS rank, LISTAGG(target, ' ' ORDER BY rank ASC) AS targets
   FROM phenotypes.synergies
-  GROUP BY 1, 2, 3, 4, 5
-),
-synergies_with_odds_factor AS (
-  SELECT
-    feature,
-    size,
-    parts,
-    support,
-    repeats_category,
-    lift,
-    targets,
-    dagger_asterisk,
-    ROW_NUMBER() OVER (
-      ORDER BY lift DESC, feature ASC
-      ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
-    ) - 1 + 1 AS rank,
-    POWER(10, (lift / 10)) AS odds_factor
-  FROM synergies_by_repeats_category
+  GROUP BY 1
 )
-SELECT rank, feature, lift, odds_factor, targets, size, parts, support, dagger_asterisk, repeats_category
-FROM synergies_with_odds_factor
+SELECT
+  ROW_NUMBER() OVER (
+    ORDER BY synergies.rank ASC
+    ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
+  ) - 1 + 1 AS rank,
+  synergies.feature,
+  best.targets,
+  synergies.synergy,
+  synergies.lower,
+  synergies.upper,
+  synergies.q_value,
+  synergies.lift,
+  synergies.support,
+  synergies.persons,
+  POWER(10, (synergies.synergy / 10)) AS odds_factor
+FROM phenotypes.synergies
+INNER JOIN best ON synergies.feature = best.feature AND synergies.rank = best.rank

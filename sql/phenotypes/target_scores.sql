@@ -10,14 +10,14 @@
 --   persons [BIGINT] Persons who have the target by the end of the target period.
 --   predicted [BIGINT] Persons predicted to have it.
 --   true_positives [BIGINT] Persons rightly predicted to have it.
---   new_persons [BIGINT] Persons who have the target and lacked its category in the feature period.
---   new_predicted [BIGINT] Persons who lacked its category in the feature period and were predicted to have it.
+--   new_persons [BIGINT] Persons who have the target and lacked its category before the target period.
+--   new_predicted [BIGINT] Persons who lacked its category before the target period and were predicted to have it.
 --   new_true_positives [BIGINT] Those of them who got it.
 --   feature_persons [BIGINT] Persons of the cohort who have the item in the feature period.
 --   precision [DOUBLE] Share of the predicted who have the target; 0 if nobody is predicted.
 --   recall [DOUBLE] Share of those with the target who are predicted.
 --   f1 [DOUBLE] Harmonic mean of precision and recall.
---   f1_new [DOUBLE] F1 among the persons who lacked the target's category in the feature period.
+--   f1_new [DOUBLE] F1 among the persons who lacked the target's category before the target period.
 --   f1_carry_forward [DOUBLE] F1 of predicting that each person keeps the items of the feature period and gets no more.
 
 SELECT

@@ -1,4 +1,4 @@
--- phenotypes.targets: table, version 2, compiled from models/phenotypes/cohort.py
+-- phenotypes.targets: table, version 2, compiled from models/phenotypes/items.py
 -- The items that the models predict: the commonest with enough persons in every fold.
 -- Reads: phenotypes.items, work.phenotype_eligible, work.phenotype_floor
 --   target_key [INT] The target's number in this build, from 0 for the commonest. Not stable.

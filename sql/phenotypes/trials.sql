@@ -1,4 +1,4 @@
--- phenotypes.trials: table, version 1, compiled from models/phenotypes/naive_bayes.py
+-- phenotypes.trials: table, version 2, compiled from models/phenotypes/naive_bayes.py
 -- Every trial of the search, scored by cross-validation.
 --   model_order [INTEGER] The most items that one of the model's features may have.
 --   trial [INTEGER] The trial's number within its order, from 1.
@@ -7,7 +7,9 @@
 --   candidates [INTEGER] Itemsets offered to the assignment.
 --   features [INTEGER] Candidates that enough persons took.
 --   f1 [DOUBLE] The mean F1 of the targets, each weighted by the persons who have it.
---   f1_new [DOUBLE] The same among persons who lacked the target's category in the feature period.
+--   f1_new [DOUBLE] The same among persons who lacked the target's category before the target period.
+--   f1_train [DOUBLE] For the best trial of an order, f1 of the model fitted to everybody, among the same persons.
+--   f1_new_train [DOUBLE] The same for f1_new. Far above the held-out score, it shows overfitting.
 --   best [BOOLEAN] Whether this is the best trial of its order.
 --   selected [BOOLEAN] Whether the network is built from this model.
 

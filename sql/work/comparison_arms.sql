@@ -1,8 +1,8 @@
--- work.comparison_arms: view, version 2, compiled from models/phenotypes/comparison_groups.py
+-- work.comparison_arms: view, version 3, compiled from models/phenotypes/comparison_groups.py
 -- Everyone who may be matched, for each index code with two phenotypes.
--- Reads: phenotypes.clusters, phenotypes.cohort, phenotypes.groups, work.comparison_holders
---   index_code [TEXT] The disease whose phenotypes are compared: a category, a range or the name of a code list.
---   person_key [INT] The person's number in store.persons.
+-- Reads: phenotypes.groups, work.comparison_holders, work.phenotype_persons
+--   index_code [TEXT] The disease whose phenotypes are sought: a category, a range or the name of a code list.
+--   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
 --   arm [TEXT] smaller or larger for the two phenotypes, by their persons; control for persons without the index code.
 
 WITH groups_filtered AS (
@@ -14,17 +14,21 @@ groups_distinct AS (
   SELECT DISTINCT index_code
   FROM phenotypes.groups
   WHERE arm IS NOT NULL
+),
+phenotype_persons_filtered AS (
+  SELECT person_key
+  FROM work.phenotype_persons
+  WHERE studied
 )
 SELECT comparison_holders.index_code, comparison_holders.person_key, groups_filtered.arm
 FROM work.comparison_holders
-INNER JOIN phenotypes.clusters ON comparison_holders.feature_key = clusters.feature_key
 INNER JOIN groups_filtered
   ON comparison_holders.index_code = groups_filtered.index_code
-  AND clusters.cluster = groups_filtered.cluster
+  AND comparison_holders.cluster = groups_filtered.cluster
 UNION ALL
-SELECT groups_distinct.index_code, cohort.person_key, 'control' AS arm
+SELECT groups_distinct.index_code, phenotype_persons_filtered.person_key, 'control' AS arm
 FROM groups_distinct
-CROSS JOIN phenotypes.cohort
+CROSS JOIN phenotype_persons_filtered
 ANTI JOIN work.comparison_holders
   ON groups_distinct.index_code = comparison_holders.index_code
-  AND cohort.person_key = comparison_holders.person_key
+  AND phenotype_persons_filtered.person_key = comparison_holders.person_key

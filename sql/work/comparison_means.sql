@@ -1,84 +1,71 @@
--- work.comparison_means: view, version 1, compiled from models/phenotypes/comparison_groups.py
+-- work.comparison_means: view, version 2, compiled from models/phenotypes/comparison_groups.py
 -- The mean and spread of each number in each arm.
--- Reads: work.comparison_cells
---   index_code [TEXT] The disease whose phenotypes are compared: a category, a range or the name of a code list.
+-- Reads: work.comparison_stages
+--   index_code [TEXT] The disease whose phenotypes are sought: a category, a range or the name of a code list.
 --   stage [TEXT] before or after matching.
 --   arm [TEXT] smaller or larger for the two phenotypes, by their persons; control for persons without the index code.
---   variable [TEXT] age, categories (diagnosis categories in the feature period), hospital_days, sex or region.
+--   variable [TEXT] age, year, sex, region; or the feature period's stays, categories of diagnosis or hospital_days.
 --   level [TEXT] The sex or region; null for the other variables.
 --   persons [BIGINT] Persons of the arm; for a mean, those who have a value.
 --   cases [BIGINT] Persons of the arm who have this sex or region; null for the other variables.
 --   mean [DOUBLE] The mean, or the share with this sex or region.
 --   sd [DOUBLE] Its standard deviation.
 
-WITH hospital_days_sums AS (
+WITH by_variable AS (
   SELECT
     index_code,
     stage,
     arm,
-    CAST(SUM(hospital_days_count) AS DOUBLE) AS count,
-    CAST(SUM(hospital_days_sum) AS DOUBLE) AS sum,
-    CAST(SUM(hospital_days_squares) AS DOUBLE) AS squares
-  FROM work.comparison_cells
-  GROUP BY 1, 2, 3
+    sex,
+    region,
+    age,
+    year,
+    stays,
+    categories,
+    hospital_days,
+    UNNEST(['age', 'year', 'stays', 'categories', 'hospital_days']) AS variable
+  FROM work.comparison_stages
 ),
-age_sums AS (
+by_variable_with_value AS (
   SELECT
     index_code,
     stage,
     arm,
-    CAST(SUM(age_count) AS DOUBLE) AS count,
-    CAST(SUM(age_sum) AS DOUBLE) AS sum,
-    CAST(SUM(age_squares) AS DOUBLE) AS squares
-  FROM work.comparison_cells
-  GROUP BY 1, 2, 3
+    variable,
+    CASE variable
+      WHEN 'age' THEN CAST(ROUND(age * 372, 0) AS BIGINT)
+      WHEN 'year' THEN CAST(year AS BIGINT)
+      WHEN 'stays' THEN CAST(stays AS BIGINT)
+      WHEN 'categories' THEN CAST(categories AS BIGINT)
+      WHEN 'hospital_days' THEN CAST(hospital_days AS BIGINT)
+    END AS value
+  FROM by_variable
 ),
-categories_sums AS (
+known AS (
+  SELECT *
+  FROM by_variable_with_value
+  WHERE value IS NOT NULL
+),
+known_by_variable AS (
   SELECT
     index_code,
     stage,
     arm,
-    CAST(SUM(categories_count) AS DOUBLE) AS count,
-    CAST(SUM(categories_sum) AS DOUBLE) AS sum,
-    CAST(SUM(categories_squares) AS DOUBLE) AS squares
-  FROM work.comparison_cells
-  GROUP BY 1, 2, 3
+    variable,
+    COUNT(*) AS persons,
+    CAST(SUM(value) AS DOUBLE) AS total,
+    CAST(SUM(value * value) AS DOUBLE) AS squares
+  FROM known
+  GROUP BY 1, 2, 3, 4
 )
 SELECT
   index_code,
   stage,
   arm,
-  'hospital_days' AS variable,
+  variable,
   CAST(NULL AS TEXT) AS level,
-  CAST(count AS BIGINT) AS persons,
+  persons,
   CAST(NULL AS BIGINT) AS cases,
-  sum / count / 1 AS mean,
-  SQRT(GREATEST(squares - sum * sum / count, 0) / NULLIF(count - 1, 0)) / 1 AS sd
-FROM hospital_days_sums
-WHERE count > 0
-UNION ALL
-SELECT
-  index_code,
-  stage,
-  arm,
-  'age' AS variable,
-  CAST(NULL AS TEXT) AS level,
-  CAST(count AS BIGINT) AS persons,
-  CAST(NULL AS BIGINT) AS cases,
-  sum / count / 372 AS mean,
-  SQRT(GREATEST(squares - sum * sum / count, 0) / NULLIF(count - 1, 0)) / 372 AS sd
-FROM age_sums
-WHERE count > 0
-UNION ALL
-SELECT
-  index_code,
-  stage,
-  arm,
-  'categories' AS variable,
-  CAST(NULL AS TEXT) AS level,
-  CAST(count AS BIGINT) AS persons,
-  CAST(NULL AS BIGINT) AS cases,
-  sum / count / 1 AS mean,
-  SQRT(GREATEST(squares - sum * sum / count, 0) / NULLIF(count - 1, 0)) / 1 AS sd
-FROM categories_sums
-WHERE count > 0
+  total / persons / CASE WHEN variable = 'age' THEN 372 ELSE 1 END AS mean,
+  SQRT(GREATEST(squares - total * total / persons, 0) / NULLIF(persons - 1, 0)) / CASE WHEN variable = 'age' THEN 372 ELSE 1 END AS sd
+FROM known_by_variable

@@ -1,10 +1,10 @@
 -- work.comparison_shares: view, version 1, compiled from models/phenotypes/comparison_groups.py
 -- The share of each sex and region in each arm.
 -- Reads: work.comparison_cells
---   index_code [TEXT] The disease whose phenotypes are compared: a category, a range or the name of a code list.
+--   index_code [TEXT] The disease whose phenotypes are sought: a category, a range or the name of a code list.
 --   stage [TEXT] before or after matching.
 --   arm [TEXT] smaller or larger for the two phenotypes, by their persons; control for persons without the index code.
---   variable [TEXT] age, categories (diagnosis categories in the feature period), hospital_days, sex or region.
+--   variable [TEXT] age, year, sex, region; or the feature period's stays, categories of diagnosis or hospital_days.
 --   level [TEXT] The sex or region; null for the other variables.
 --   persons [BIGINT] Persons of the arm; for a mean, those who have a value.
 --   cases [BIGINT] Persons of the arm who have this sex or region; null for the other variables.

@@ -1,10 +1,10 @@
 -- work.export_phenotypes_balance: view, version 2, compiled from models/phenotypes/exports.py
 -- The balance table, with the sets behind it. The mean of a level is its share, which is recomputed.
 -- Reads: phenotypes.balance, phenotypes.matching
---   index_code [TEXT] The disease whose phenotypes are compared: a category, a range or the name of a code list.
+--   index_code [TEXT] The disease whose phenotypes are sought: a category, a range or the name of a code list.
 --   stage [TEXT] before or after matching.
 --   arm [TEXT] smaller or larger for the two phenotypes, by their persons; control for persons without the index code.
---   variable [TEXT] age, categories (diagnosis categories in the feature period), hospital_days, sex or region.
+--   variable [TEXT] age, year, sex, region; or the feature period's stays, categories of diagnosis or hospital_days.
 --   level [TEXT] The sex or region; null for the other variables.
 --   persons [BIGINT] Persons of the arm before matching.
 --   cases [BIGINT] Persons of the arm who have this sex or region; null for the other variables.
@@ -13,7 +13,7 @@
 --   standardised_difference [DOUBLE] The arm's mean less that of the smaller arm, over the root of their mean variance. Within 0.1 of 0 is usually called balanced.
 --   sets [BIGINT] The matched sets behind the persons.
 --   case_sets [BIGINT] The matched sets behind the cases.
---   fewest [BIGINT] The fewest persons in any of the feature's synergies, or in any arm.
+--   fewest [BIGINT] The fewest persons in any of the feature's lifts, or in any arm.
 --   holders [BIGINT] Cases in all arms.
 
 WITH balance_with_case_sets AS (

@@ -1,8 +1,8 @@
 -- work.export_phenotypes_comparison: view, version 2, compiled from models/phenotypes/exports.py
 -- The outcomes of each arm, with its sets.
 -- Reads: phenotypes.comparison, phenotypes.matching
---   index_code [TEXT] The disease whose phenotypes are compared: a category, a range or the name of a code list.
---   measure [TEXT] prevalence (in the feature period), incidence (first ever in the target period), later_incidence (first ever after the first stay of the target period, to the end of follow-up) or mortality (from that stay).
+--   index_code [TEXT] The disease whose phenotypes are sought: a category, a range or the name of a code list.
+--   measure [TEXT] prevalence (in the feature period), incidence (first ever in the target period), later_incidence (first ever from the start of the target period to the end of follow-up) or mortality (in the same time).
 --   outcome [TEXT] An ICD block, or death.
 --   title [TEXT] What the outcome means.
 --   arm [TEXT] smaller or larger for the two phenotypes, by their persons; control for persons without the index code.

@@ -1,9 +1,9 @@
 -- work.export_phenotypes_survival: view, version 2, compiled from models/phenotypes/exports.py
 -- The curves, with their sets.
 -- Reads: phenotypes.matching, phenotypes.survival
---   index_code [TEXT] The disease whose phenotypes are compared: a category, a range or the name of a code list.
+--   index_code [TEXT] The disease whose phenotypes are sought: a category, a range or the name of a code list.
 --   arm [TEXT] smaller or larger for the two phenotypes, by their persons; control for persons without the index code.
---   days [INT] Days since the end of that stay.
+--   days [INT] Days since then.
 --   at_risk [BIGINT] Persons alive and followed at the start of this day.
 --   events [BIGINT] Deaths on this day.
 --   censored [BIGINT] Persons whose follow-up ends alive on this day.

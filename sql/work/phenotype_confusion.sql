@@ -5,8 +5,8 @@
 --   persons [BIGINT] Persons who have the target by the end of the target period.
 --   predicted [BIGINT] Persons predicted to have it.
 --   true_positives [BIGINT] Persons rightly predicted to have it.
---   new_persons [BIGINT] Persons who have the target and lacked its category in the feature period.
---   new_predicted [BIGINT] Persons who lacked its category in the feature period and were predicted to have it.
+--   new_persons [BIGINT] Persons who have the target and lacked its category before the target period.
+--   new_predicted [BIGINT] Persons who lacked its category before the target period and were predicted to have it.
 --   new_true_positives [BIGINT] Those of them who got it.
 
 -- A Python step fills this table.

@@ -1,4 +1,4 @@
--- work.phenotype_diagnoses: view, version 2, compiled from models/phenotypes/cohort.py
+-- work.phenotype_diagnoses: view, version 2, compiled from models/phenotypes/items.py
 -- One row per person of the cohort and category that they have by the end of the target period, in any role.
 -- Reads: phenotypes.items, work.phenotype_holdings
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.

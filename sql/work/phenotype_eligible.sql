@@ -1,4 +1,4 @@
--- work.phenotype_eligible: portable table, version 2, compiled from models/phenotypes/cohort.py
+-- work.phenotype_eligible: portable table, version 2, compiled from models/phenotypes/items.py
 -- The items that can be predicted: every fold has persons with them and persons without.
 -- Reads: phenotypes.cohort, settings.phenotype_targets, work.phenotype_holdings
 --   item_key [INT] The item's number in this build, rising with its name. Not stable.

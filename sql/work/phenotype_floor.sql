@@ -1,4 +1,4 @@
--- work.phenotype_floor: view, version 2, compiled from models/phenotypes/cohort.py
+-- work.phenotype_floor: view, version 2, compiled from models/phenotypes/items.py
 -- The floor on targets: the highest one up to the usual that gives enough of them, and not below the lowest.
 -- Reads: settings.phenotype_targets, work.phenotype_eligible
 --   max_targets [INT] This many of the commonest items are predicted.

@@ -1,4 +1,4 @@
--- work.phenotype_lift_categories: view, version 2, compiled from models/phenotypes/naive_bayes.py
+-- work.phenotype_lift_categories: view, version 2, compiled from models/phenotypes/synergy.py
 -- The items and categories of each feature that has a lift.
 -- Reads: phenotypes.items, work.phenotype_lifts
 --   feature [TEXT] A set of items, sorted and joined by spaces.

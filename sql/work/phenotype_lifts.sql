@@ -1,4 +1,4 @@
--- work.phenotype_lifts: table, version 1, compiled from models/phenotypes/naive_bayes.py
+-- work.phenotype_lifts: table, version 1, compiled from models/phenotypes/synergy.py
 -- The evidence of features with several items, against the sum for their parts.
 --   feature [VARCHAR] A set of items, sorted and joined by spaces.
 --   size [INTEGER] Number of items.

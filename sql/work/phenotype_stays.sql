@@ -1,13 +1,17 @@
--- work.phenotype_stays: view, version 2, compiled from models/phenotypes/cohort.py
+-- work.phenotype_stays: view, version 3, compiled from models/phenotypes/cohort.py
 -- The period that each stay counts in.
 -- Reads: settings.phenotype_periods, store.stays, work.phenotype_first_stays
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
+--   start_date [DATE] First day of the stay.
 --   end_date [DATE] Last day of the stay; never null where the calendar has dates.
+--   sequence [INT] The stay's place among the person's stays, from 1.
 --   period [TEXT] washout, feature or target; null outside them.
 
 SELECT
   stays.person_key,
+  stays.start_date,
   stays.end_date,
+  stays.sequence,
   CASE
     WHEN stays.sequence <= phenotype_periods.feature_stays THEN 'feature'
     WHEN stays.sequence > phenotype_periods.feature_stays THEN 'target'

@@ -40,7 +40,12 @@ def test_weights_uncover_the_effect_that_its_confounder_hides(con):
 
 
 def test_obesity_falls_into_its_phenotypes(con, demo):
-    assert_clusters_match(with_classes(con, demo, "phenotypes.members"), 0.75)
+    assert_clusters_match(with_classes(con, demo, "phenotypes.members"), 0.9)
+
+
+def test_the_planted_synergy_is_first(con):
+    first = con.execute("SELECT feature, target, lower > 0 FROM phenotypes.synergies WHERE rank = 1").fetchall()
+    assert first == [("F10 F17", "J18", True)]
 
 
 def test_both_methods_find_the_classes(con, demo):

@@ -40,12 +40,10 @@ def notes(con):
 @pytest.fixture(scope="module")
 def matched(con):
     """The matched persons of E66, with their follow-up worked out from the input."""
-    diagnoses = TABLES["diagnoses"]
     persons = obesity(con, "matches").set_index("person_id").join(TABLES["persons"].set_index("person_id"))
-    persons["stay"] = diagnoses[diagnoses.date >= TARGET_START].groupby("person_id").date.min()
     persons["died"] = persons.death_date < FOLLOW_UP_END
     persons["end"] = persons.death_date.where(persons.died, FOLLOW_UP_END - pd.Timedelta(days=1))
-    persons["days"] = (persons.end - persons.stay).dt.days
+    persons["days"] = (persons.end - TARGET_START).dt.days
     return persons
 
 
@@ -61,12 +59,11 @@ RULES = {
     "controls lack the code in the feature period, and the others have it": """
         SELECT 1 FROM m WHERE index_code = 'E66' AND (arm = 'control') = (person_id IN (
             SELECT person_id FROM core.diagnoses WHERE category = 'E66' AND date < '2006-01-01'))""",
-    "everyone is in the cohort": "SELECT 1 FROM m ANTI JOIN phenotypes.cohort USING (person_id)",
     "an arm holds the members of its cluster": """
         SELECT 1 FROM m ANTI JOIN phenotypes.members USING (index_code, person_id, cluster) WHERE arm <> 'control'""",
-    "the two clusters have the most features of the code": """
+    "the two phenotypes have the most persons": """
         SELECT 1 FROM m WHERE index_code = 'E66' AND cluster NOT IN (
-            SELECT cluster FROM phenotypes.clusters WHERE feature LIKE '%E66%' AND cluster > 0
+            SELECT cluster FROM phenotypes.members WHERE index_code = 'E66' AND cluster > 0
             GROUP BY cluster ORDER BY count(*) DESC LIMIT 2)""",
 }
 
@@ -78,13 +75,20 @@ def test_matched_sets_obey_the_rule(con, rule):
     assert con.execute(f"{m} {RULES[rule]}").fetchall() == []
 
 
-def test_a_person_belongs_to_the_cluster_of_their_first_feature_with_the_code(con):
+def test_the_paper_s_method_takes_the_cluster_of_the_first_feature_with_the_code(tmp_path):
+    literal = 'phenotypes_from = "network"\nlater_stay = true\nlink_weights = "similarity"\n'
+    con = build(tmp_path, STUDY + literal + KEYS, **TABLES)
     expected = con.execute(
         """SELECT person_id, arg_min(cluster, feature_key) FROM phenotypes.person_features
            JOIN phenotypes.clusters USING (feature) WHERE regexp_matches(feature, 'E66|E78') GROUP BY 1 ORDER BY 1"""
     ).fetchall()
-    query = "SELECT person_id, cluster FROM phenotypes.members WHERE index_code = 'metabolic' ORDER BY 1"
-    assert con.execute(query).fetchall() == expected
+    query = "SELECT person_id, cluster FROM phenotypes.members WHERE index_code = 'metabolic' AND feature NOTNULL"
+    assert con.execute(query + " ORDER BY 1").fetchall() == expected
+    groups = obesity(con, "groups").query("cluster > 0")
+    assert sorted(groups.dropna(subset="arm").features) == sorted(groups.features)[-2:]
+    assert obesity(con, "contrasts").bias.isna().all()
+    edges = con.execute("SELECT weight, similarity FROM phenotypes.edges").df()
+    assert edges.weight.corr(edges.similarity) > 0.99 and edges.similarity.nunique() > 30
 
 
 def test_everyone_with_the_code_is_counted(con, matched):
@@ -97,8 +101,8 @@ def test_everyone_with_the_code_is_counted(con, matched):
 
 
 def test_codes_that_cannot_be_compared_say_why(con):
-    assert "Nobody has Q90" in notes(con)
-    assert "Z03 fall in fewer than two clusters" in notes(con)
+    assert "Q90: No phenotypes. Nobody who is studied has it" in notes(con)
+    assert "Z03: No phenotypes. Too few persons have it, or lack it" in notes(con)
 
 
 def test_matching_balances_age_and_sex(con, matched):
@@ -131,8 +135,8 @@ def test_counts_equal_a_plain_reading_of_the_records(con, matched):
     for outcome, day in first.items():
         count("prevalence", outcome, everyone, day < TARGET_START)
         count("incidence", outcome, ~(day < TARGET_START), day < TARGET_END)
-        until = (day.where(day <= matched.end, matched.end) - matched.stay).dt.days
-        count("later_incidence", outcome, ~(day <= matched.stay) & (matched.days > 0), day <= matched.end, until)
+        until = (day.where(day <= matched.end, matched.end) - TARGET_START).dt.days
+        count("later_incidence", outcome, ~(day < TARGET_START), day <= matched.end, until)
     rows = con.execute(
         """SELECT measure, outcome, arm, persons, cases, round(person_years, 6) FROM phenotypes.comparison
            WHERE index_code = 'E66'"""
@@ -160,7 +164,7 @@ def test_planted_differences_show(con, matched):
     }
 
 
-def test_mortality_runs_from_the_first_stay_of_the_target_period(con, matched):
+def test_mortality_runs_from_the_start_of_the_target_period(con, matched):
     rows = matched[matched.arm != "larger"]
     exposed = (rows[["arm"]] == "smaller").to_numpy(float)
     cox = PHReg(rows.days.to_numpy() + 1, exposed, rows.died.to_numpy(int), strata=rows.set_id.to_numpy(), ties="efron")
@@ -184,7 +188,7 @@ def test_unrelated_outcomes_keep_the_error_rate(con, measure):
 def test_results_do_not_depend_on_row_order_or_threads(con, tmp_path):
     shuffled = {name: table.sample(frac=1, random_state=1) for name, table in TABLES.items()}
     with build(tmp_path, "threads = 1\n" + STUDY + KEYS, **shuffled) as again:
-        for view in ("matches", "balance", "comparison", "contrasts", "survival"):
+        for view in ("members", "splits", "synergies", "matches", "balance", "comparison", "contrasts", "survival"):
             query = f"FROM phenotypes.{view} ORDER BY ALL"
             pd.testing.assert_frame_equal(again.execute(query).df(), con.execute(query).df(), check_exact=True)
 

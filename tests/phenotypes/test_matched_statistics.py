@@ -88,10 +88,10 @@ def test_unrelated_outcomes_keep_the_nominal_error_rate(risk, timed):
         assert 0.93 < 1 - np.mean((found["lower"] > 1) | (found["upper"] < 1)) < 0.97
 
 
-def test_an_arm_with_no_case_has_a_p_value_but_no_ratio():
+def test_an_arm_with_no_case_has_a_p_value_but_no_limits():
     happened = (np.tile(ARM, 6) == 0)[:, None] & np.array([True, False])
     found = compare(ARMS, [(0, 1)], events(happened, 0), 2, None, 6)
-    assert np.isnan(found["ratio"]).all()
+    assert found["ratio"][0] == np.inf and np.isnan(found["lower"]).all()
     assert found["p_value"] == pytest.approx([0.25**6, np.nan], nan_ok=True)
 
 

@@ -29,7 +29,11 @@ def test_obesity_falls_in_the_planted_clusters_of_the_demo(demo):
 def test_the_uci_example_gives_a_network_in_which_heart_disease_clusters(tmp_path, shared):
     text = (EXAMPLES / "uci_diabetes130/study.toml").read_text(encoding="utf-8")
     text = text.replace('path = "data"', f"path = '{shared / 'uci_diabetes130'}'")
-    con = build(tmp_path, text.replace("[phenotypes]", "[phenotypes]\ntrials = 5\nstability_resamples = 1"))
+    con = build(
+        tmp_path,
+        text.replace("[phenotypes]", "[phenotypes]\nindex_codes = ['278']\ntrials = 5\nstability_resamples = 1"),
+    )
     assert rows(con, "SELECT count(*) FROM phenotypes.cohort") == [(16_773,)]
     cluster = dict(rows(con, "SELECT category, cluster FROM phenotypes.code_clusters WHERE rank = 1"))
     assert cluster["411"] == cluster["414"] != cluster["682"] == cluster["707"]
+    assert rows(con, "FROM phenotypes.groups WHERE label LIKE '%305%' OR label LIKE '%278%'") == []

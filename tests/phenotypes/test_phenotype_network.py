@@ -99,6 +99,8 @@ def test_scores_equal_scikit_learn_on_the_stored_folds(con, matrices):
     assert total[["precision", "recall", "f1"]].tolist() == pytest.approx(expected)
     new = np.column_stack([~FIRST[:, [other[:3] == item[:3] for other in ITEMS]].any(axis=1) for item in ITEMS])
     assert total.f1_new == pytest.approx(f1_score(targets * new, predicted * new, average="weighted"))
+    trained = np.column_stack([MultinomialNB(alpha=total.alpha).fit(features, y).predict(features) for y in targets.T])
+    assert total.f1_train == pytest.approx(f1_score(targets, trained, average="weighted"))
     assert total.f1_carry_forward == pytest.approx(f1_score(targets, FIRST, average="weighted"))
     assert rows(
         con, "SELECT targets, f1 FROM phenotypes.chapter_scores WHERE model_order = 2 AND chapter LIKE 'I00%'"
@@ -117,6 +119,16 @@ def test_clusters_are_the_families_and_obesity_falls_in_two(con):
     assert rows(con, "SELECT name LIKE 'Obesity; %' FROM phenotypes.cluster_summary WHERE label LIKE 'E66, I%'") == [
         (True,)
     ]
+
+
+def test_a_feature_predicts_only_what_is_new(con, matrices):
+    held = pd.DataFrame(FIRST, columns=ITEMS).T.groupby(lambda item: item[:3]).any().T
+    new = pd.DataFrame(LATER, columns=ITEMS).T.groupby(lambda item: item[:3]).any().T & ~held
+    found = rows(con, "SELECT feature, category, at_risk, persons FROM phenotypes.predictions")
+    assert len(found) > 100
+    for feature, category, at_risk, persons in found[::10]:
+        has = matrices[0][feature].to_numpy() > 0
+        assert (at_risk, persons) == ((has & ~held[category]).sum(), (has & new[category]).sum())
 
 
 def test_planted_clusters_are_stable(con):
@@ -146,8 +158,8 @@ def test_an_interrupted_search_on_shuffled_rows_and_one_thread_gives_the_same_ta
         build(tmp_path, "threads = 1\n" + STUDY, **shuffled)
     again = build(tmp_path, "threads = 1\n" + STUDY)
     assert len(started) == 3 * 4 + 1
-    views = "itemsets trials scores chapter_scores person_features coefficients synergies edges nodes stability"
-    for view in [*views.split(), "cluster_summary"]:
+    views = "itemsets trials scores chapter_scores person_features coefficients predictions lifts synergies"
+    for view in [*views.split(), "edges", "nodes", "stability", "cluster_summary"]:
         query = f"FROM phenotypes.{view} ORDER BY ALL"
         assert rows(again, query) == rows(con, query), view
 

@@ -1,104 +1,57 @@
+"""Synergy by the four cells, and what a set of diagnoses foretells."""
+
 import numpy as np
 import pytest
-from phenotype_data import CODES, ONLY_PHENOTYPES, ORDERED, rows, two_stays
+import statsmodels.api as sm
+from benchmarks.phenotypes_truth import CATEGORIES, histories, synergies
+from scipy import stats
 
-from comorbase.analyses.phenotypes.synergy import split
-from support import build
-
-FIXED = """
-max_order = 3
-alpha_range = [1, 1]
-min_idp_range = [1e-5, 1e-5]
-stability_seeds = 0
-stability_resamples = 0
-"""
+from comorbase.udf import interaction
+from comorbase.udf.new_diagnoses import foretold
 
 
-@pytest.mark.parametrize(
-    ("model", "usable", "parts"),
-    [
-        (["a b c", "c d", "a b"], {"a b c", "c d", "a b"}, ["a b c", "d"]),
-        (["b c", "a b", "a d"], {"a b", "b c", "a d"}, ["b c", "a d"]),
-        (["a b c", "c d", "a b"], {"c d", "a b"}, ["a b", "c", "d"]),
-        (["a b"], set(), ["a", "b", "c", "d"]),
-    ],
-)
-def test_parts_follow_the_order_of_assignment(model, usable, parts):
-    assert split("a b c d", {feature: place for place, feature in enumerate(["a b c d", *model])}, usable) == parts
+@pytest.mark.parametrize("noise", ["frailty", "age and sex", "severity"])
+def test_confounding_makes_no_synergy(noise):
+    assert (synergies(histories(noise, 1, 8000)[0]).q_value > 0.05).all()
 
 
-def test_with_no_synergy_lift_is_near_zero_although_cases_have_more_codes(tmp_path):
-    """Given the target, the codes are independent; cases have each of them three times as often."""
-    random = np.random.default_rng(1)
-    case = random.random(60_000) < 0.25
-    first = np.pad(random.random((60_000, 12)) < np.where(case, 0.36, 0.12)[:, None], [(0, 0), (0, 1)])
-    later = np.pad(case[:, None], [(0, 0), (12, 0)])
-    con = build(tmp_path, ONLY_PHENOTYPES + FIXED + ORDERED, **two_stays(first, later, [*CODES[:12], "I50"]))
-    query = "SELECT size, count(*), avg(lift), avg(abs(lift)), avg(abs(assigned_lift)) FROM phenotypes.synergies"
-    pairs, triples = rows(con, query + " WHERE target = 'I50' GROUP BY 1 ORDER BY 1")
-    for _, features, mean, spread, as_published in (pairs, triples):
-        assert features > 50
-        assert abs(mean) < 0.15
-        assert spread < 0.5
-        assert as_published > 1
+def test_a_planted_synergy_is_the_only_one():
+    found = synergies(histories("age and sex", 1, 15_000, synergy=10)[0]).query("q_value < 0.05")
+    assert found[["a", "b", "target"]].to_numpy().tolist() == [[78, 79, 77]]
 
 
-@pytest.fixture(scope="module")
-def planted(tmp_path_factory):
-    """E79 with N18 gives I25, and neither does alone. F00 and G30 are one disease, which gives S72."""
-    random = np.random.default_rng(2)
-    items = ["E79s", "N18s", "F00s", "G30p", "E11s", "E11p", "I10s", "I25p", "S72p", "I50p"]
-    persons = 30_000
-
-    def chance(share):
-        return random.random(persons) < share
-
-    frail, dementia, diabetes = chance(0.3), chance(0.05), chance(0.06)
-    urate, kidney, pressure = (chance(0.08 + 0.1 * frail) for _ in range(3))
-    pressure |= diabetes & chance(0.3)
-    coded = [disease & chance(0.7) for disease in (dementia, dementia, diabetes, diabetes)]
-    first = np.column_stack([urate, kidney, *coded, pressure, np.zeros((persons, 3))])
-    outcomes = [0.02 + 0.3 * (urate & kidney), 0.01 + 0.3 * dementia, 0.01 * 6**diabetes * 3**pressure]
-    later = np.column_stack([np.zeros((persons, 7)), *map(chance, outcomes)])
-    return build(
-        tmp_path_factory.mktemp("synergy"), ONLY_PHENOTYPES + FIXED + ORDERED, **two_stays(first, later, items)
-    )
+def test_the_model_equals_statsmodels():
+    rng = np.random.default_rng(1)
+    design, offset = np.column_stack([np.eye(4)[rng.integers(4, size=900)], rng.normal(size=900)]), rng.normal(size=900)
+    case = (rng.random(900) < 0.1 + 0.4 * design[:, 0]) * 1.0
+    terms, covariance = interaction._logistic(design, case, offset, np.zeros(5))
+    peer = sm.GLM(case, design, sm.families.Binomial(), offset=offset).fit(tol=1e-12)
+    assert terms == pytest.approx(peer.params) and covariance == pytest.approx(peer.cov_params(), abs=1e-7)
 
 
-def test_a_planted_synergy_tops_the_table(planted):
-    [(feature, targets, lift)] = rows(
-        planted, "SELECT feature, targets, lift FROM phenotypes.synergy_features WHERE rank = 1"
-    )
-    assert (feature, targets) == ("E79s N18s", "I25p")
-    assert lift > 2
+def cells(cases, risks):
+    cases = np.array([cases], dtype=float)
+    return interaction.contrast(np.log([risks]), np.eye(4) / cases[:, None], cases)
 
 
-def test_lift_is_the_printed_ratio_less_that_of_the_parts(planted):
-    items = planted.execute("FROM phenotypes.person_items").df()
-    case = set(items.person_id[items.item == "I25p"])
-    urate, kidney = (set(items.person_id[items.item == item]) for item in ("E79s", "N18s"))
-
-    def ratio(holders):
-        return 10 * np.log10(len(holders & case) / len(case) / (len(holders - case) / (30_000 - len(case))))
-
-    query = "SELECT parts, persons, decibans, lift FROM phenotypes.synergies WHERE feature = 'E79s N18s'"
-    both = ratio(urate & kidney)
-    assert rows(planted, query) == [
-        (
-            "E79s + N18s",
-            len(urate & kidney & case),
-            pytest.approx(both, abs=0.02),
-            pytest.approx(both - ratio(urate) - ratio(kidney), abs=0.02),
-        )
-    ]
+def test_a_protective_part_counts_as_no_effect():
+    assert cells([500] * 4, [1, 0.1, 0.1, 1])["synergy"] == pytest.approx(0)
+    assert cells([500] * 4, [20, 2, 0.1, 1])["synergy"] == pytest.approx(10)
+    assert cells([500] * 4, [60, 2, 3, 1])["synergy"] == pytest.approx(10)
 
 
-def test_one_disease_under_two_codes_is_marked_and_trivial_targets_are_left_out(planted):
-    found = rows(planted, "SELECT feature, target, dagger_asterisk, repeats_category FROM phenotypes.synergies")
-    assert ("F00s G30p", "S72p", True, False) in found
-    assert ("E79s N18s", "I25p", False, False) in found
-    assert any(repeats for *_, repeats in found)
-    for feature, target, dagger, repeats in found:
-        assert target[:3] not in feature
-        assert dagger == ("F00" in feature + target and "G30" in feature + target)
-        assert repeats == ("E11p E11s" in feature)
+def test_five_cases_are_no_rarer_than_poisson_says():
+    [p] = cells([5, 1e6, 1e6, 1e6], [25, 1, 1, 1])["p_value"]
+    assert 0.3 < p / stats.poisson.sf(4, 5 / 25) < 30
+
+
+def test_a_diagnosis_foretells_only_new_ones_and_frailty_hardly_any():
+    persons = histories("age and sex", 1, 15_000)[0]
+    found = foretold(persons, np.arange(CATEGORIES), persons.held)
+    assert (found["group"] != found["target"]).all()
+    held, new = persons.held.toarray() > 0, persons.new.toarray() > 0
+    for group, target, at_risk, cases in zip(
+        *(found[name][::500] for name in ("group", "target", "at_risk", "persons")), strict=True
+    ):
+        assert (at_risk, cases) == ((held[:, group] & ~held[:, target]).sum(), (held[:, group] & new[:, target]).sum())
+    assert (found["lower"] > 1).mean() < 0.03

@@ -137,9 +137,7 @@ def similarity(
 
     It comes as strips of the upper triangle, a byte a pair: strip k starts at row and column k * STRIP.
     """
-    unit = vectors - vectors.mean(axis=1, keepdims=True)
-    length = np.sqrt(np.einsum("ij,ij->i", unit, unit))
-    unit /= np.where(np.ptp(vectors, axis=1) > 0, length, np.inf)[:, None]
+    unit = _unit(vectors)
     starts = range(0, len(unit) - 1, STRIP)
 
     def correlations(start: int) -> NDArray[np.floating]:
@@ -164,6 +162,22 @@ def similarity(
                 break  # No later strip can widen the range, and those not yet begun are cancelled.
         low, high = _information(np.array([least, greatest]))
         return list(pool.map(weights, starts))
+
+
+def edge_similarity(vectors: NDArray[np.floating], edges: Edges, max_correlation: float = 0.99) -> Floats:
+    """The Gaussian mutual information itself, for the edges that backbone() gives."""
+    unit, found = _unit(vectors), np.empty(len(edges.a))
+    for start in range(0, len(unit), STRIP):
+        rows = slice(*np.searchsorted(edges.a, [start, start + STRIP]))
+        found[rows] = (unit[start : start + STRIP] @ unit[start:].T)[edges.a[rows] - start, edges.b[rows] - start]
+    return np.asarray(_information(found.clip(0, max_correlation)).round(4))
+
+
+def _unit(vectors: NDArray[np.floating]) -> NDArray[np.floating]:
+    unit = vectors - vectors.mean(axis=1, keepdims=True)
+    length = np.sqrt(np.einsum("ij,ij->i", unit, unit))
+    unit /= np.where(np.ptp(vectors, axis=1) > 0, length, np.inf)[:, None]
+    return unit
 
 
 def _information(correlation: NDArray[np.floating]) -> NDArray[np.floating]:

@@ -51,6 +51,8 @@ def louvain(graph: sparse.csr_array, seed: int, resolution: float = 1.0) -> Labe
     After the clusters of a level have been merged, its nodes may move once more (Rotta and Noack 2011).
     """
     nodes = graph.shape[0]
+    if not graph.nnz:
+        return np.arange(nodes)
     arrays = (graph.indptr, graph.indices, graph.data, np.random.default_rng(seed).permutation(nodes))
     kept, merged = np.unique(_move_nodes(*arrays, np.arange(nodes), resolution), return_inverse=True)
     if len(kept) == nodes:

@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from comorbase.udf import stratified
+from comorbase.udf import cox, stratified
 
 Integers = NDArray[np.int64]
 
@@ -34,7 +34,7 @@ def compare(
     last_day: Integers | None,
     sets: int,
 ) -> dict[str, NDArray[np.generic]]:
-    """One test per outcome and contrast, in that order: ratio, lower, upper and p_value.
+    """One test per outcome and contrast, in that order: ratio, lower, upper, p_value, proportional_p and cases.
 
     Persons are numbered set by set, and arm by arm within a set; `arms` holds the size of each. With each person's
     `last_day` of follow-up the ratio is one of hazards. Without it, days must be 0 or BEFORE and it is one of risks.
@@ -49,14 +49,38 @@ def compare(
     )
     tables = np.column_stack([exposed, unexposed, cases, repeats[order]])
     starts = np.searchsorted(test, np.arange(tests + 1))
-    estimate = stratified.risk_ratios if last_day is None else stratified.hazard_ratios
-    ratio, lower, upper = estimate(starts, tables, exposed_cases).T
-    return {
-        "ratio": ratio,
-        "lower": lower,
-        "upper": upper,
+    if last_day is None:
+        estimates = np.column_stack([stratified.risk_ratios(starts, tables, exposed_cases), np.full(tests, np.nan)])
+    else:
+        estimates = _hazard_ratios(arm, contrasts, events, outcomes, last_day.reshape(sets, arm.size))
+    return dict(zip(("ratio", "lower", "upper", "proportional_p"), estimates.T, strict=True)) | {
         "p_value": stratified.matched_p_values(starts, tables, exposed_cases),
+        "cases": np.bincount(test, cases * repeats[order], tests),
     }
+
+
+def _hazard_ratios(
+    arm: Integers, contrasts: Sequence[tuple[int, int]], events: Events, outcomes: int, last_day: Integers
+) -> NDArray[np.float64]:
+    """Cox models stratified by set, of the sets that have a case. `last_day` is sets by their members."""
+    found = np.full((outcomes, len(contrasts), 4), np.nan)
+    by_outcome = np.argsort(events.outcome, kind="stable")
+    for outcome, rows in enumerate(np.split(by_outcome, np.bincount(events.outcome, minlength=outcomes).cumsum()[:-1])):
+        rows = rows[events.day[rows] <= last_day.ravel()[events.person[rows]]]
+        (of_set, member), day = np.divmod(events.person[rows], arm.size), events.day[rows]
+        for place, (a, b) in enumerate(contrasts):
+            inside = (arm == a) | (arm == b)
+            telling = np.unique(of_set[inside[member] & (day >= 0)])
+            if not len(telling):
+                continue
+            own = np.isin(of_set, telling, kind="table")
+            cells = np.searchsorted(telling, of_set[own]), member[own]
+            days, case = last_day[telling], np.zeros((len(telling), arm.size), np.bool_)
+            days[cells], case[cells] = day[own], True
+            at_risk = stratum, members = np.nonzero(inside & (days >= 0))
+            columns = cox.fit(days[at_risk], case[at_risk], arm[members] == a, strata=stratum).columns()
+            found[outcome, place] = [columns[name][0] for name in ("hazard_ratio", "lower", "upper", "proportional_p")]
+    return found.reshape(-1, 4)
 
 
 @njit(cache=True)

@@ -54,7 +54,7 @@ def fit(features: sparse.sparray, targets: sparse.sparray, alpha: float = 1.0, d
     return Model(coefficients, decibans(cases) - decibans(features.shape[0] - cases))
 
 
-def evidence(both: NDArray[np.integer], with_feature: int, cases: Counts, persons: int) -> Floats:
+def evidence(both: NDArray[np.number], with_feature: int | Counts, cases: Counts, persons: int) -> Floats:
     """P(feature | target) / P(feature | no target) in decibans, free of the offset per target that fit() has.
 
     One more person with the feature is added, shared between cases and others as the cohort is.
@@ -108,18 +108,19 @@ class CrossValidation:
             (block.indptr.astype(np.uint32), block.indices.astype(np.uint8), block.data) for block in blocks
         ]
 
-    def confusion(self, features: sparse.sparray, alpha: float) -> Confusion:
-        """Predict each fold from the others."""
+    def confusion(self, features: sparse.sparray, alpha: float, held_out: bool = True) -> Confusion:
+        """Predict each fold from the others; or, for the training score, everybody from everybody."""
         rows = sparse.csr_array(features)[self._members]
         starts, columns = rows.indptr.astype(np.uint32), rows.indices.astype(np.uint32)
         in_fold = np.array(
             [np.bincount(part, minlength=rows.shape[1]) for part in np.split(columns, starts[self._fold_starts[1:-1]])]
         )
-        trained = in_fold.sum(axis=0) - in_fold
+        trained = in_fold.sum(axis=0) - in_fold if held_out else in_fold.sum(axis=0, keepdims=True)
+        fold_starts = self._fold_starts if held_out else self._fold_starts[[0, -1]]
         smoothed = np.log(np.arange(trained.max(initial=0) + 1) + alpha)
 
         def score(block: tuple[NDArray[np.integer], ...]) -> Counts:
-            return _score_block(starts, columns, *block, self._fold_starts, trained, smoothed, alpha)
+            return _score_block(starts, columns, *block, fold_starts, trained, smoothed, alpha)
 
         with ThreadPoolExecutor(self.threads) as pool:
             counts = np.hstack(list(pool.map(score, self._blocks)))[:, : self.targets]
@@ -168,7 +169,10 @@ def _score_block(
     smoothed: Floats,
     alpha: float,
 ) -> Counts:
-    """Cases, predictions and true positives of one block: three rows for all persons, three for known targets."""
+    """Cases, predictions and true positives of one block: three rows for all persons, three for known targets.
+
+    A single fold is trained on itself.
+    """
     width = trained.shape[1]
     both = np.zeros((width, BLOCK), dtype=np.int32)
     cases, among_cases = np.zeros(BLOCK, dtype=np.int64), np.zeros(BLOCK, dtype=np.int64)
@@ -184,9 +188,10 @@ def _score_block(
             for target in range(BLOCK):
                 training[feature, target] = both[feature, target]
         fold_cases, fold_among = cases.copy(), among_cases.copy()
-        _tally(starts, features, target_starts, targets, states, held_out, -1, training, fold_cases, fold_among)
+        left_out = held_out if len(trained) > 1 else (held_out[0], held_out[0])
+        _tally(starts, features, target_starts, targets, states, left_out, -1, training, fold_cases, fold_among)
         offset = np.log((trained[fold].sum() - fold_among + alpha * width) / (fold_among + alpha * width))
-        others = fold_starts[-1] - (held_out[1] - held_out[0]) - fold_cases
+        others = fold_starts[-1] - (left_out[1] - left_out[0]) - fold_cases
         prior = np.log(fold_cases / others).astype(np.float32)
         for feature in range(width):
             total = trained[fold, feature]

@@ -3,12 +3,9 @@
 A table is `exposed` and `unexposed` persons, of whom `cases` have the outcome. Its margins are taken as given.
 """
 
-import math
-
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
-from scipy import special
 
 from comorbase.udf.wald import Z_95, wald_p
 
@@ -42,15 +39,15 @@ def matched_p_values(starts: Integers, tables: Integers, exposed_cases: Integers
 
 
 def risk_ratios(starts: Integers, tables: Integers, exposed_cases: Integers) -> Floats:
-    """Per test, the Mantel-Haenszel risk ratio and Greenland and Robins' 95% limits; NaN where it is 0 or infinite."""
+    """Per test, the Mantel-Haenszel risk ratio and Greenland and Robins' 95% limits, unless it is 0 or infinite."""
     exposed, unexposed, cases, _ = tables.T
     n, unexposed_cases = exposed + unexposed, cases - exposed_cases
     above = _sum_per_test(starts, tables, exposed_cases * unexposed / n)
     below = _sum_per_test(starts, tables, unexposed_cases * exposed / n)
     spread = _sum_per_test(starts, tables, (exposed * unexposed * cases - exposed_cases * unexposed_cases * n) / n**2)
-    below[above * below == 0] = np.nan
-    margin = Z_95 * np.sqrt(spread / (above * below))
-    return np.asarray((above / below)[:, None] * np.exp(margin[:, None] * [0, -1, 1]))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        ratio, margin = above / below, np.where(above * below > 0, Z_95 * np.sqrt(spread / (above * below)), np.nan)
+    return np.column_stack([ratio, ratio * np.exp(-margin), ratio * np.exp(margin)])
 
 
 def _chi_square_tail(excess: Floats, variance: Floats) -> tuple[Floats, NDArray[np.intp]]:
@@ -113,37 +110,3 @@ def _hypergeometric(exposed: int, unexposed: int, cases: int, negligible: float,
     for k in range(width):
         out[k] *= scale
     return width
-
-
-def hazard_ratios(starts: Integers, tables: Integers, exposed_cases: Integers) -> Floats:
-    """Per test, the ratio of a stratified Cox model with Efron's ties and its 95% limits; NaN where none is finite.
-
-    The tables are risk sets, laid out as for `matched_p_values`; `exposed_cases` splits the cases of each.
-    """
-    observed = _sum_per_test(starts, tables, exposed_cases)
-    out = np.full((observed.size, 3), np.nan)
-    for test in range(observed.size):
-        rows = slice(starts[test], starts[test + 1])
-        exposed, unexposed, cases, repeats = tables[rows].T
-        # Efron: the j-th of d tied cases meets a risk set from which j/d of each of them has gone.
-        table = np.repeat(np.arange(cases.size), cases)
-        gone = (np.arange(table.size) - (np.cumsum(cases) - cases)[table]) / cases[table]
-        left = exposed[table] - gone * exposed_cases[rows][table]
-        right = unexposed[table] - gone * (cases - exposed_cases[rows])[table]
-        if 0 < observed[test] < repeats @ cases:
-            out[test] = _solve(observed[test], np.log(left / right), repeats[table])
-    return out
-
-
-def _solve(observed: float, offset: Floats, weight: Integers) -> tuple[float, float, float]:
-    """Newton's method on the log ratio, in steps of at most 1 so that it cannot overshoot."""
-    log_ratio = 0.0
-    for _ in range(100):
-        share = special.expit(log_ratio + offset)
-        information = weight @ (share * (1 - share))
-        step = (observed - weight @ share) / information
-        log_ratio += min(max(step, -1.0), 1.0)
-        if abs(step) < 1e-11:
-            break
-    margin = Z_95 / math.sqrt(information)
-    return math.exp(log_ratio), math.exp(log_ratio - margin), math.exp(log_ratio + margin)

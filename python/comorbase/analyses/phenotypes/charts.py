@@ -18,7 +18,7 @@ Titles = Mapping[str, str]
 
 def item_titles(feature: str, titles: Titles) -> list[str]:
     """Each item of a feature with the title of its category."""
-    return [titled(item, titles.get(item.rstrip("ps"))) for item in feature.split()]
+    return [titled(item, titles.get(item) or titles.get(item[:-1])) for item in feature.split()]
 
 
 def spelled(feature: str, titles: Titles) -> str:
@@ -114,7 +114,7 @@ def _labelled(chart: Figure, nodes: pd.DataFrame, feature: str | None, labelled:
 
 def scores(rows: pd.DataFrame) -> Figure:
     """phenotypes.scores: F1 by model order, beside the baseline."""
-    names = {"f1": "All targets", "f1_carry_forward": "Carrying diagnoses forward", "f1_new": "New diagnoses only"}
+    names = {"f1_new": "New diagnoses", "f1": "Old and new", "f1_carry_forward": "Old and new, by carrying forward"}
     rows = rows.sort_values("model_order")
     orders = [
         f"Order {order}" + " (selected)" * bool(chosen)
@@ -124,14 +124,12 @@ def scores(rows: pd.DataFrame) -> Figure:
     return basic.bars(long, "order", "value", "Cross-validated F1", "variable", ".3f")
 
 
-def lifts(rows: pd.DataFrame, titles: Titles, most: int = 15) -> Figure:
-    """phenotypes.synergy_features: the highest lifts, with the titles of each feature's codes."""
-    top = rows.dropna(subset="lift").nsmallest(most, "rank")
-    labels = [
-        f"{row.feature}{' †' * bool(row.dagger_asterisk)}\n"
-        + " + ".join(
-            shorten(item.partition(" ")[2] or item, 30, placeholder="…") for item in item_titles(row.feature, titles)
-        )
-        for row in top.itertuples()
-    ]
-    return basic.forest(top.assign(label=labels), "label", "lift", "Mean lift in decibans", null=0, log=False)
+def synergies(rows: pd.DataFrame, titles: Titles, most: int = 12) -> Figure:
+    """phenotypes.synergies: the first by rank, with the titles of their codes."""
+
+    def short(codes: str) -> str:
+        return " + ".join(shorten(item, 34, placeholder="…") for item in item_titles(codes, titles))
+
+    top = rows.dropna(subset="synergy").head(most)
+    labels = [f"{short(row.feature)}\nthen {short(row.target)} (q = {row.q_value:.2g})" for row in top.itertuples()]
+    return basic.forest(top.assign(label=labels), "label", "synergy", "Synergy in decibans", null=0, log=False)

@@ -8,17 +8,20 @@ from comorbase.disclosure.rules import (
     Count,
     Declarations,
     Derived,
+    Estimate,
     Figure,
     Label,
     Mean,
     Order,
     Protection,
     PValue,
+    Ratio,
     Share,
     person_level,
 )
 
 SCORES = "precision recall f1 f1_new f1_carry_forward"
+CELLS = ("only_a", "only_b", "neither")
 DECIBANS = 10 / np.log(10)
 """The standard error of a count's decibans, times its root."""
 
@@ -39,6 +42,8 @@ NOTES = (
     "is shorter than it seems",
     "so the sets are not matched on it",
     "so that floor is lowered",
+    "passed the screen",
+    "Mortality and later incidence are",
 )
 
 VIEWS: Declarations = {
@@ -52,9 +57,12 @@ VIEWS: Declarations = {
     "phenotypes.features": Protection("size feature", Count("persons support"), Figure("min_idp", 1)),
     "phenotypes.feature_items": Protection("feature item category"),
     "phenotypes.trials": Protection(
-        "model_order trial candidates features best selected", Figure("alpha min_idp f1 f1_new", 3)
+        "model_order trial candidates features best selected",
+        Figure("alpha min_idp f1 f1_new f1_train f1_new_train", 3),
     ),
-    "phenotypes.scores": Protection("model_order features targets selected", Figure(f"alpha min_idp {SCORES}", 3)),
+    "phenotypes.scores": Protection(
+        "model_order features targets selected", Figure(f"alpha min_idp {SCORES} f1_train f1_new_train", 3)
+    ),
     # The mean of a few targets would give away their counts.
     "phenotypes.chapter_scores": Protection(
         "model_order chapter chapter_title targets", Figure(SCORES, needs="targets")
@@ -77,14 +85,46 @@ VIEWS: Declarations = {
         Derived("evidence_decibans", _evidence),
         listed="persons",
     ),
+    "phenotypes.predictions": Protection(
+        "feature category title",
+        Count("at_risk"),
+        Count("persons", of="at_risk"),
+        Share("share", "persons", "at_risk"),
+        Ratio("ratio lower upper"),
+        listed="persons",
+    ),
+    # The estimates are adjusted, and rounded by their errors, so they do not give a small cell away.
     "phenotypes.synergies": Protection(
+        "feature target category_a category_b",
+        Order("rank"),
+        Count("support at_risk"),
+        Count("persons", of="at_risk"),
+        Estimate("synergy lower upper"),
+        PValue("p_value q_value"),
+        Mean("lift", sd=DECIBANS),
+        *(Count(f"at_risk_{cell}") for cell in CELLS),
+        *(Count(f"persons_{cell}", of=f"at_risk_{cell}") for cell in CELLS),
+        listed="persons",
+    ),
+    "phenotypes.synergy_features": Protection(
+        "feature",
+        Order("rank"),
+        Count("support"),
+        Count("persons", of="support"),
+        Estimate("synergy lower upper"),
+        PValue("q_value"),
+        Mean("lift", sd=DECIBANS),
+        Derived("odds_factor", lambda rows: 10 ** (rows["synergy"] / 10)),
+        listed="persons",
+    ),
+    "phenotypes.lifts": Protection(
         "feature target size parts dagger_asterisk repeats_category",
         Count("support"),
         Count("persons", of="support"),
         Mean("decibans expected_decibans lift assigned_lift", sd=DECIBANS),
         listed="persons",
     ),
-    "phenotypes.synergy_features": Protection(
+    "phenotypes.lift_features": Protection(
         "feature targets size parts dagger_asterisk repeats_category",
         Order("rank"),
         Count("support"),
@@ -92,7 +132,7 @@ VIEWS: Declarations = {
         Derived("odds_factor", lambda rows: 10 ** (rows["lift"] / 10)),
         listed="fewest",
     ),
-    "phenotypes.edges": Protection("feature_a feature_b weight", PValue("p_value")),
+    "phenotypes.edges": Protection("feature_a feature_b weight", PValue("p_value"), Figure("similarity")),
     "phenotypes.clusters": Protection("feature cluster degree component", Figure("x y", 4)),
     "phenotypes.nodes": Protection(
         "feature size cluster label name degree component", Count("persons"), Figure("x y", 4)

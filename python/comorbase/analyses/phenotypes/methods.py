@@ -45,20 +45,62 @@ def _network(s: SimpleNamespace, data: Material) -> Iterator[str]:
             yield f"Stability was measured in {s.stability_resamples} bootstrap samples of the persons."
 
 
+def _synergy(s: SimpleNamespace, data: Material) -> Iterator[str]:
+    if data("phenotypes.synergies")["synergy"].notna().any():
+        yield (
+            f"Each pair of categories that {s.min_support} persons had was screened for synergy on each new diagnosis, "
+            "from the four cells of both, either alone and neither. The clearest were fitted by logistic regression, "
+            "adjusted for age, sex and other diagnoses. A protective part counted as no effect. False discovery rates "
+            "are Benjamini and Hochberg's, over all that were screened."
+        )
+
+
 def _comparison(s: SimpleNamespace, data: Material) -> Iterator[str]:
+    # A warehouse that records none of these keys was built by the paper's method.
+    within, later_stay = getattr(s, "phenotypes_from", "network") == "disease", getattr(s, "later_stay", True)
+    if within and len(data("phenotypes.diseases")):
+        yield (
+            "Phenotypes were sought among each disease's own persons, which departs from the paper. The categories "
+            f"that were clearly over {s.companion_ratio:g} times as common as in similar persons without the disease "
+            "were clustered by the Louvain method, on how they went with the other diagnoses of the feature period. "
+            "Two clusters were kept apart only if that predicted the new diagnoses of held-out persons better, "
+            "allowing for sex, age, year, region and the number of diagnoses."
+        )
     if len(data("phenotypes.matching")):
         shared = f" with the same {' and '.join(s.match_on)}," if s.match_on else ""
         until = f"until {s.follow_up_end}" if s.follow_up_end else "for as long as the data allow"
+        start = "start" if hasattr(s, "later_stay") else "first stay"
+        deaths = "Deaths in hospital" if getattr(s, "deaths", "all") == "hospital" else "Deaths"
         yield (
-            "A person's phenotype was the cluster of their first feature that holds the index code. Each person of the "
-            f"smaller phenotype was matched to {s.match_ratio} of the larger and {s.match_controls} controls (fewer "
-            f"where the sizes could not give that),{shared} at most {s.match_age_years} years apart in age, as far as "
-            "the data give these, and nobody was used twice. Prevalence and incidence were counted by ICD block. "
-            f"Deaths and later diagnoses were followed from the first stay of the target period {until}, and compared "
-            "by Cox models stratified by matched set. The risk ratios in this report come from the rounded counts "
-            "and ignore the matching. False discovery rates are Benjamini and Hochberg's, within each index code and "
-            "measure."
+            "The two phenotypes with the most persons were compared."
+            if within
+            else "A person's phenotype was the network's cluster of their first feature that holds the index code. "
+            "The two with the most features were compared."
         )
+        yield (
+            f"Each person of the smaller phenotype was matched to {s.match_ratio} of the larger and {s.match_controls} "
+            f"controls (fewer where the sizes could not give that),{shared} at most {s.match_age_years} years apart in "
+            "age, as far as the data give these, and nobody was used twice. Prevalence and incidence were counted by "
+            "block, and compared by Mantel-Haenszel risk ratios. False discovery rates are Benjamini and Hochberg's, "
+            "within each index code and measure."
+        )
+        timed = data("phenotypes.comparison")["measure"].isin(["later_incidence", "mortality"]).any()
+        if timed:
+            yield (
+                f"{deaths} and later diagnoses were followed from the {start} of the target period {until}, and "
+                "compared by Cox models stratified by matched set."
+            )
+        yield (
+            "Everybody compared had a stay in the target period."
+            if later_stay or not timed
+            else "Everybody alive and covered at that start was eligible, with or without a later stay."
+        )
+        if not later_stay:
+            yield (
+                "A ratio was withheld where the bias from different contact with hospitals could have decided "
+                "it. For diagnoses that was the median ratio of the common blocks; for deaths it "
+                "was derived from the share of each arm that came back, and the mortality of those who did not."
+            )
     else:
         yield "No phenotypes were compared."
     if s.pair_categories and len(data("phenotypes.pairs")):
@@ -68,4 +110,4 @@ def _comparison(s: SimpleNamespace, data: Material) -> Iterator[str]:
         )
 
 
-METHODS = {"Disease network": _network, "Matched comparison and pairs": _comparison}
+METHODS = {"Disease network": _network, "Synergy": _synergy, "Matched comparison and pairs": _comparison}

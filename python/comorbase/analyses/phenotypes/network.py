@@ -21,7 +21,7 @@ class SelectedModel:
     """What the network is made from."""
 
     READS = f"{persons.READS} phenotypes.trials phenotypes.features work.phenotype_person_features"
-    KEYS = "bins max_correlation backbone_level"
+    KEYS = "bins max_correlation backbone_level link_weights"
 
     def __init__(self, ctx: Context[Phenotypes]) -> None:
         self.section, self.threads = ctx.settings, ctx.threads
@@ -31,12 +31,15 @@ class SelectedModel:
         self.features = cohort.matrix(assigned["person_key"], assigned["feature_key"], self.size)
         self.targets = cohort.targets
 
-    def edges(self, rows: np.ndarray | None = None) -> backbone.Edges:
-        """The backbone of the model fitted to these rows, or to everybody."""
+    def edges(self, rows: np.ndarray | None = None) -> tuple[backbone.Edges, np.ndarray]:
+        """The backbone of the model fitted to these rows, or to everybody, and what its edges weigh in clustering."""
         data = (self.features, self.targets) if rows is None else (self.features[rows], self.targets[rows])
         coefficients = mnb.fit(*data, self.alpha, np.float32).coefficients
         weights = backbone.similarity(coefficients, self.section.bins, self.section.max_correlation, self.threads)
-        return backbone.backbone(weights, self.section.backbone_level)
+        edges = backbone.backbone(weights, self.section.backbone_level)
+        if self.section.link_weights == "bins":
+            return edges, edges.weight
+        return edges, backbone.edge_similarity(coefficients, edges, self.section.max_correlation)
 
 
 @step("phenotypes.backbone", reads=SelectedModel.READS, writes="work.phenotype_edges", keys=SelectedModel.KEYS)
@@ -47,17 +50,18 @@ def find_edges(ctx: Context[Phenotypes]) -> None:
             f"too little data for a network: the model has {model.size} features, and {FEWEST_FEATURES} are needed. "
             + MORE_DATA
         )
-    edges = model.edges()
+    edges, weights = model.edges()
     if not len(edges.a):
         raise Skip(
             f"too little data for a network: no two of the {model.size:,} features are more alike than chance allows "
             f"at backbone_level = {model.section.backbone_level}. {MORE_DATA}"
         )
-    ctx.write("work.phenotype_edges", dict(zip(("key_a", "key_b", "weight", "p_value"), edges, strict=True)))
+    columns = dict(zip(("key_a", "key_b", "weight", "p_value"), edges, strict=True))
+    ctx.write("work.phenotype_edges", columns | ({} if weights is edges.weight else {"similarity": weights}))
 
 
 def stored_graph(ctx: Context[Phenotypes], nodes: int) -> sparse.csr_array:
-    edges = ctx.arrays("SELECT key_a, key_b, weight FROM work.phenotype_edges")
+    edges = ctx.arrays("SELECT key_a, key_b, coalesce(similarity, weight)::FLOAT AS weight FROM work.phenotype_edges")
     return communities.adjacency(nodes, edges["key_a"], edges["key_b"], edges["weight"])
 
 

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from comorbase.analyses.phenotypes import charts
 from comorbase.analyses.phenotypes.comparison import charts as comparison
@@ -13,6 +14,7 @@ from comorbase.charts import basic
 from comorbase.charts.theme import titled, values
 from comorbase.panels import Chart, Query, Rows, Table, attrition
 from comorbase.panels.kinds import COARSE, Extra
+from comorbase.udf import company
 
 _CLUSTER = {"cluster": "Cluster", "label": "Codes", "name": "Their titles", "features": "Features"}
 _CLUSTER |= {"persons": "Persons"}
@@ -26,8 +28,6 @@ JOIN (
     GROUP BY feature
 ) USING (feature)
 ORDER BY persons DESC, feature"""
-_PREDICTS = """SELECT * FROM (FROM phenotypes.coefficients WHERE persons > 0){where}
-ORDER BY evidence = 'too few persons', evidence_decibans DESC, target LIMIT 15"""
 _NEIGHBOURS = """SELECT feature, neighbour, weight, persons, cluster
 FROM (
     SELECT unnest([feature_a, feature_b]) AS feature, unnest([feature_b, feature_a]) AS neighbour, weight
@@ -60,6 +60,26 @@ def _arms(rows: Rows) -> dict[str, Any]:
     return {column: rows.frame[column].map(names) for column in ("arm", "versus")}
 
 
+def _titled(code: str) -> Extra:
+    def derive(rows: Rows) -> dict[str, Any]:
+        return {code: [titled(name, rows.source.titles.get(name)) for name in rows.frame[code]]}
+
+    return derive
+
+
+def _cells(rows: Rows) -> dict[str, Any]:
+    """Each cell as cases of those at risk."""
+
+    def count(name: str) -> list[str]:
+        return ["few" if pd.isna(value) else f"{value:,.0f}" for value in rows.frame[name]]
+
+    found = {
+        f"persons{cell}": [f"{a} of {b}" for a, b in zip(count(f"persons{cell}"), count(f"at_risk{cell}"), strict=True)]
+        for cell in ("", "_only_a", "_only_b", "_neither")
+    }
+    return found | {**_spelled("feature")(rows), **_titled("target")(rows)}
+
+
 ATTRITION = attrition("phenotypes.attrition")
 EDGES = Query("phenotypes.edges", sql="SELECT feature_a, feature_b, weight\nFROM phenotypes.edges")
 NETWORK = Chart(
@@ -74,18 +94,21 @@ NETWORK = Chart(
 CODE_CLUSTERS = Table(
     Query("phenotypes.code_clusters", by="category", order="cluster < 0, features DESC, cluster"),
     lambda rows: f"The clusters of {titled(code := rows.choice['category'], rows.source.titles.get(code))}",
-    "A diagnosis that lies in several clusters has several phenotypes.",
+    "Where its features lie in the whole network. The page Phenotypes looks among the disease's own persons.",
     _CLUSTER,
 )
 PREDICTS = Table(
-    Query("phenotypes.coefficients", by="feature", order="evidence_decibans DESC, target", limit=15, sql=_PREDICTS),
+    Query("phenotypes.predictions", by="feature", order="lower DESC, category", limit=15),
     "What it predicts",
     lambda rows: (
-        f"The strongest evidence that {charts.spelled(rows.choice['feature'], rows.source.titles)} gives. 10 decibans "
-        "multiply the odds by ten."
+        f"First diagnoses in the target period after {charts.spelled(rows.choice['feature'], rows.source.titles)}, "
+        "against persons of the same sex, age and number of diagnoses. These are the clearest of many, so a few will "
+        "be chance."
     ),
-    {"target": "Later diagnosis", "persons": "Persons", "evidence_decibans": "Decibans:.1f", "evidence": "Evidence"},
-    derive=_spelled("target"),
+    {"category": "New diagnosis", "persons": "Persons", "at_risk": "Of", "share": "Share:.1%"}
+    | {"ratio lower upper": "Times expected:.1f"},
+    derive=_titled("category"),
+    empty="No diagnosis is new in five of its persons.",
 )
 NEIGHBOURS = Table(
     Query("phenotypes.edges", by="feature", sql=_NEIGHBOURS, whole=True),
@@ -103,42 +126,90 @@ CLUSTERS = Table(
 )
 SCORES = Chart(
     Query("phenotypes.scores", order="model_order"),
-    "How well later diagnoses are predicted",
-    "Order n allows features of up to n diagnoses. Targets include what a person already had, so a model is useful "
-    "where it beats carrying diagnoses forward; new diagnoses are the hard part.",
+    "How well new diagnoses are predicted",
+    "Order n allows features of up to n diagnoses, and 1 is a perfect score. The paper's score counts what a person "
+    "already had, so judge that one against carrying diagnoses forward.",
     charts.scores,
 )
-CHAPTER_SCORES = Chart(
-    Query("phenotypes.chapter_scores", by="model_order", order="f1 DESC, chapter"),
-    "Scores by chapter",
-    "How well the model of order {model_order} predicts the diagnoses of each chapter; 1 is perfect.",
-    lambda rows: basic.bars(rows.fillna({"chapter_title": "Unknown"}), "chapter_title", "f1", "F1", form=".3f"),
+FIT = Table(
+    SCORES.query,
+    "Held-out and training scores",
+    "A training score far above the held-out one shows overfitting.",
+    {"model_order": "Order", "features": "Features", "f1_new": "New, held out:.3f", "f1_new_train": "New, training:.3f"}
+    | {"f1": "All, held out:.3f", "f1_train": "All, training:.3f", "selected": "Selected"},
 )
-LIFTS = Chart(
-    Query("phenotypes.synergy_features", order="rank"),
-    "The highest lifts",
-    "Right of 0, the diagnoses together say more about later ones than the sum of their parts; left of it they "
-    "overlap. 3 decibans double the odds. A dagger marks one disease under two codes. This is exploratory.",
-    charts.lifts,
+CHAPTER_SCORES = Chart(
+    Query("phenotypes.chapter_scores", by="model_order", order="f1_new DESC, chapter"),
+    "Scores by chapter",
+    "How well the model of order {model_order} predicts the new diagnoses of each chapter; 1 is perfect.",
+    lambda rows: basic.bars(
+        rows.fillna({"chapter_title": "Unknown"}), "chapter_title", "f1_new", "F1 on new diagnoses", form=".3f"
+    ),
+)
+SYNERGIES = Chart(
+    Query("phenotypes.synergies", order="rank"),
+    lambda rows: f"Synergy: {(rows.frame['q_value'] <= 0.05).sum():,} with q of at most 0.05",
+    "Right of 0, a new diagnosis is likelier after the two together than their separate effects explain, allowing for "
+    "age, sex and other diagnoses. 3 decibans double the odds. Lines are 95% limits, but these are the clearest of "
+    "very many: one with q above 0.05 may be chance.",
+    charts.synergies,
     uses=lambda rows: {"titles": rows.source.titles},
 )
-ALL_LIFTS = Table(
-    Query("phenotypes.synergy_features", order="rank"),
-    "Features with a lift",
-    "The lift is in decibans, averaged over these targets. The odds factor is the same as a multiplier.",
+ALL_SYNERGIES = Table(
+    SYNERGIES.query,
+    "The four cells",
+    "New cases among those who never had the diagnosis. Synergy and the paper's lift are in decibans.",
+    {"feature": "Pair", "target": "New diagnosis", "synergy lower upper": "Synergy:.1f", "q_value": "q:.2g"}
+    | {"persons": "Both", "persons_only_a": "First alone", "persons_only_b": "Second alone"}
+    | {"persons_neither": "Neither", "lift": "Lift:.1f"},
+    derive=_cells,
+)
+LIFTS = Table(
+    Query("phenotypes.lift_features", order="rank"),
+    "The paper's lifts",
+    "In decibans, averaged over these targets, which need not be new. It understates synergy and is not tested.",
     {"feature": "Feature", "lift": "Lift:.1f", "odds_factor": "Odds factor:.2f", "support": "Persons"}
-    | {"targets": "Targets"},
+    | {"targets": "Targets", "dagger_asterisk": "One disease"},
     derive=_spelled("feature", "targets"),
 )
 PAIRS, ALL_PAIRS = together_views.panels("phenotypes.pairs")
 
+DISEASES = Table(
+    Query("phenotypes.diseases", order="phenotypes = 0, persons DESC, index_code"),
+    "The diseases that were examined",
+    "Persons have the disease in the feature period.",
+    {"index_code": "Disease", "title": "Title", "persons": "Persons", "phenotypes": "Phenotypes", "reason": "Why none"},
+)
 GROUPS = Table(
-    Query("phenotypes.groups", by="index_code", order="cluster < 0, features DESC, cluster"),
-    "Its clusters",
-    "The clusters of the network in which this disease appears. The two with the most features are compared with "
-    "each other and with controls who lack the disease.",
-    _CLUSTER | {"arm": "Compared as"},
-    derive=lambda rows: {"name": rows.frame["name"].astype("string").mask(rows.frame["cluster"] < 0, "In no cluster")},
+    Query("phenotypes.groups", by="index_code", order="cluster < 0, persons DESC, cluster"),
+    "Its phenotypes",
+    "Each is named by the diagnoses that set its own members apart. Two are compared with each other and with controls "
+    "who lack the disease.",
+    {"cluster": "Phenotype", "label": "Codes", "name": "Their titles", "persons": "Persons", "arm": "Compared as"},
+    derive=lambda rows: {"name": rows.frame["name"].astype("string").mask(rows.frame["cluster"] < 0, "In none")},
+)
+TRAITS = Table(
+    Query("phenotypes.traits", by="index_code", only="rank <= 5 AND share > other_share", order="cluster, rank"),
+    "What the members have",
+    "The diagnoses of the feature period that most set a phenotype apart from the disease's other persons.",
+    {"cluster": "Phenotype", "category": "Diagnosis", "persons": "Persons", "members": "Of", "share": "Share:.0%"}
+    | {"other_share": "Among the others:.0%"},
+    derive=_titled("category"),
+)
+COMPANIONS = Table(
+    Query("phenotypes.companions", by="index_code", order="cluster < 0, cluster, persons DESC, feature"),
+    "What the phenotypes are made from",
+    "A person belongs to the phenotype in which their companions weigh most. -1 marks a companion that is in none.",
+    {"cluster": "Phenotype", "feature": "Companion", "persons": "Persons", "ratio": "Times expected:.1f"},
+    derive=_spelled("feature"),
+)
+SPLITS = Table(
+    Query("phenotypes.splits", by="index_code", order="cluster, versus"),
+    "The test of each split",
+    "How much better two phenotypes foretell the new diagnoses of held-out persons than one joint group does. A split "
+    f"needs a gain of {company.LEAST_GAIN} for each person, and a z of {company.LEAST_Z:g}.",
+    {"cluster": "Phenotype", "versus": "Against", "gain": "Gain in log-likelihood:.3f", "z": "z:.1f"},
+    empty="These phenotypes are clusters of the whole network, and are not tested.",
 )
 MATCHING = Table(
     Query("phenotypes.matching", by="index_code", order="arm DESC"),
@@ -150,8 +221,8 @@ MATCHING = Table(
 BALANCE = Chart(
     Query("phenotypes.balance", by="index_code"),
     "Balance",
-    "How far each arm is from the smaller phenotype. Age and sex should end up in the band; diagnoses and days in "
-    "hospital are not matched on.",
+    "How far each arm is from the smaller phenotype. Age, sex and year should end up in the band. Stays, diagnoses "
+    "and days in hospital are not matched on, and a gap in stays can bias the ratios.",
     comparison.balance,
     uses=_named,
 )
@@ -161,7 +232,7 @@ _MEASURES = {
         "The phenotypes were made from these diagnoses, so the differences describe them and test nothing.",
     ),
     "incidence": ("New diagnoses in the target period", "Among those who did not have the block at the start."),
-    "later_incidence": ("New diagnoses later on", "From the first stay of the target period to the end of follow-up."),
+    "later_incidence": ("New diagnoses over time", "From the start of the target period to the end of follow-up."),
 }
 SHARES = {
     measure: Chart(
@@ -176,9 +247,10 @@ SHARES = {
 BLOCKS = Table(
     Query("phenotypes.contrasts", by="index_code measure", order="p_value, outcome, arm, versus"),
     "Every block",
-    "q allows for the number of blocks tested. A ratio is empty where an arm has no case.",
-    {"outcome": "Block", "title": "Title", "arm": "Arm", "versus": "Against", "ratio": "Ratio:.2f"}
-    | {"lower": "Lower:.2f", "upper": "Upper:.2f", "q_value": "q:.1e"},
+    "q allows for the number of blocks tested. Bias is the ratio of a typical block; a ratio that it would decide is "
+    "withheld.",
+    {"outcome": "Block", "title": "Title", "arm": "Arm", "versus": "Against", "ratio lower upper": "Ratio:.2f"}
+    | {"q_value": "q:.1e", "bias": "Bias:.2f", "withheld": "Withheld"},
     derive=_arms,
 )
 RATIOS = {
@@ -187,7 +259,7 @@ RATIOS = {
         query=replace(BLOCKS.query, by="index_code", fixed={"measure": measure}),
         title=f"{title}: ratios between the arms",
         caption=f"{reading} Right of 1, the arm named first has more. Lines are 95% limits. These are the clearest of "
-        "many blocks, so judge them by their q-values.",
+        "many blocks, so judge them by their q-values. Ratios that bias would decide are not drawn.",
         draw=partial(comparison.contrasts, measure=measure),
         protected="A ratio with too few cases in either arm is left out.",
     )
@@ -196,15 +268,18 @@ RATIOS = {
 SURVIVAL = Chart(
     Query("phenotypes.survival", by="index_code", order="arm, days"),
     "Survival",
-    "The share of each arm still alive, from the stay that everyone had to reach. Shading is the 95% limits.",
+    "The share of each arm still alive, from the start of the target period. Shading is the 95% limits. Where the "
+    "hazard ratio is withheld, the same bias lies between these curves.",
     comparison.survival,
     uses=lambda rows: _named(rows) | {"coarse": not rows.exact},
     protected=COARSE,
 )
-HAZARDS = Chart(
-    Query("phenotypes.contrasts", by="index_code", fixed={"measure": "mortality"}),
+HAZARDS = Table(
+    Query("phenotypes.contrasts", by="index_code", fixed={"measure": "mortality"}, order="arm DESC, versus DESC"),
     "Hazard of death",
-    "Right of 1, the arm named first dies sooner, within matched sets. Lines are 95% limits.",
-    partial(comparison.contrasts, measure="mortality"),
-    uses=_named,
+    "Above 1, the first arm dies sooner, within matched sets. Bias is the ratio that the arms' different contact with "
+    "hospitals could give by itself.",
+    {"arm": "Arm", "versus": "Against", "ratio lower upper": "Hazard ratio:.2f", "p_value": "p:.2g"}
+    | {"bias": "Bias:.2f", "withheld": "Withheld"},
+    derive=_arms,
 )

@@ -27,7 +27,7 @@ REMEDY = {
 
 @step(
     "phenotypes.settings",
-    reads="store.source store.codes store.diagnoses",
+    reads="store.source store.codes store.diagnoses work.code_categories",
     writes="settings.phenotype_periods settings.phenotype_targets",
     keys="chosen_periods min_target_persons study.seed",
 )
@@ -75,8 +75,8 @@ def _check_span(ctx: Context[Phenotypes], section: Phenotypes, data_start: date 
 
 
 def _count_left_out(ctx: Context[Phenotypes], periods: Periods | None) -> None:
-    unmapped = "code_key IN (SELECT code_key FROM store.codes WHERE analysis_category IS NULL)"
-    unusable = {unmapped: "the crosswalk lacks their code"}
+    unmapped = "code_key NOT IN (SELECT code_key FROM work.code_categories)"
+    unusable = {unmapped: "their code lies in no category"}
     if periods == "order":
         unusable["stay_key IS NULL"] = "they belong to no stay, and periods go by the order of stays"
     for condition, reason in unusable.items():

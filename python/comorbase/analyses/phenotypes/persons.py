@@ -1,4 +1,4 @@
-"""The cohort's items and targets as sparse matrices, with one row per person in the order of person_id."""
+"""The persons' diagnoses as sparse matrices, with one row per person in the order of person_id."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,9 +9,15 @@ from scipy import sparse
 
 from comorbase.engine.context import Context
 from comorbase.udf.assignment import Candidates
+from comorbase.udf.new_diagnoses import Histories
 
-READS = "phenotypes.cohort work.phenotype_holdings work.phenotype_ranks phenotypes.targets"
+READS = "phenotypes.cohort work.phenotype_holdings work.phenotype_onsets work.phenotype_ranks phenotypes.targets"
 """What a step that calls `load` reads."""
+HISTORY_READS = (
+    "work.phenotype_persons work.phenotype_onsets work.phenotype_category_keys work.overlapping_categories "
+    "codes.dagger_pairs"
+)
+"""What a step that calls `histories` reads."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +31,7 @@ class Persons:
     targets: sparse.csr_array
     """Persons by targets, up to the end of the target period."""
     known: sparse.csr_array
-    """Persons by targets: whether they had the target's category, in either role, in the feature period."""
+    """Persons by targets: whether they had the target's category, in either role, before the target period."""
     item_categories: dict[str, str]
     target_categories: NDArray[np.object_]
 
@@ -35,13 +41,13 @@ class Persons:
         return Candidates(self.held, np.array([(*row, -1, -1, -1)[:4] for row in rows], dtype=np.int32))
 
     def matrix(self, person_keys: NDArray[np.integer], columns: NDArray[np.integer], width: int) -> sparse.csr_array:
-        return _matrix(self.keys, person_keys, columns, width)
+        return matrix_of(self.keys, person_keys, columns, width)
 
 
-def _matrix(
+def matrix_of(
     keys: NDArray[np.int32], person_keys: NDArray[np.integer], columns: NDArray[np.integer], width: int
 ) -> sparse.csr_array:
-    row_of = np.zeros(keys[-1] + 1, dtype=np.int32)
+    row_of = np.zeros(keys.max(initial=0) + 1, dtype=np.int32)
     row_of[keys] = np.arange(len(keys))
     places = (row_of[person_keys], columns.astype(np.int32, copy=False))
     return sparse.csr_array((np.ones(len(columns), np.int8), places), shape=(len(keys), width))
@@ -54,7 +60,7 @@ def load(ctx: Context) -> Persons:
 
     def matrix(query: str, width: int) -> sparse.csr_array:
         person_keys, columns = ctx.arrays(query).values()
-        return _matrix(cohort["person_key"], person_keys, columns, width)
+        return matrix_of(cohort["person_key"], person_keys, columns, width)
 
     held = """
         SELECT person_key, rank - 1 FROM work.phenotype_holdings
@@ -63,8 +69,8 @@ def load(ctx: Context) -> Persons:
     targets = "SELECT person_key, target_key FROM work.phenotype_holdings JOIN phenotypes.targets USING (item_key)"
     # The two roles of a category have the keys 2k and 2k + 1.
     known = """
-        SELECT person_key, target_key FROM work.phenotype_holdings AS held
-        JOIN phenotypes.targets ON held.item_key // 2 = targets.item_key // 2 WHERE in_features
+        SELECT person_key, target_key FROM work.phenotype_onsets SEMI JOIN phenotypes.cohort USING (person_key)
+        JOIN phenotypes.targets ON category_key = item_key // 2 WHERE before_target
     """
     return Persons(
         keys=cohort["person_key"],
@@ -72,7 +78,46 @@ def load(ctx: Context) -> Persons:
         columns={item: column for column, (item, _) in enumerate(items)},
         held=matrix(held, len(items)),
         targets=matrix(targets, len(categories)),
-        known=matrix(known, len(categories)).sign(),
+        known=matrix(known, len(categories)),
         item_categories=dict(items),
         target_categories=categories,
     )
+
+
+@dataclass(frozen=True)
+class Diagnosed:
+    keys: NDArray[np.int32]
+    categories: NDArray[np.object_]
+    """The name of each column."""
+    histories: Histories
+    related: sparse.csr_array
+    """Categories by categories: the same one, those that share a code, and one disease's dagger and asterisk."""
+
+    def targets(self, most: int, fewest: int) -> NDArray[np.int64]:
+        """The categories that are most often new."""
+        cases = self.histories.new.sum(axis=0, dtype=np.int64)
+        return np.argsort(-cases, kind="stable")[: min(most, (cases >= fewest).sum())]
+
+
+def histories(ctx: Context, who: str) -> Diagnosed:
+    """The categories of the persons who meet this condition on work.phenotype_persons, in either role."""
+    levels = ("sex, floor(age / 5)", "year", "region")
+    ranks = ", ".join(f"dense_rank() OVER (ORDER BY {by}) - 1 AS level_{place}" for place, by in enumerate(levels))
+    query = f"SELECT person_key, fold, {ranks} FROM work.phenotype_persons WHERE {who} ORDER BY person_key"
+    keys, folds, *factors = ctx.arrays(query).values()
+    [names] = ctx.arrays("SELECT category FROM work.phenotype_category_keys ORDER BY category_key").values()
+    person_keys, columns, *kinds = ctx.arrays(
+        f"""SELECT person_key, category_key, in_features, before_target, is_new FROM work.phenotype_onsets
+            JOIN work.phenotype_persons USING (person_key) WHERE ({who}) AND (before_target OR is_new)"""
+    ).values()
+    held, known, new = (matrix_of(keys, person_keys[kind], columns[kind], len(names)) for kind in kinds)
+    a, b = ctx.arrays(
+        """SELECT a.category_key AS a, b.category_key AS b FROM (
+               SELECT category, other FROM work.overlapping_categories
+               UNION SELECT unnest([dagger, asterisk]), unnest([asterisk, dagger]) FROM codes.dagger_pairs
+               UNION SELECT category, category FROM work.phenotype_category_keys
+           ) AS pairs JOIN work.phenotype_category_keys AS a USING (category)
+           JOIN work.phenotype_category_keys AS b ON b.category = other"""
+    ).values()
+    related = sparse.csr_array((np.ones(len(a)), (a, b)), shape=(len(names), len(names)))
+    return Diagnosed(keys, names, Histories(held, known, new, factors, folds), related)

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -44,6 +45,11 @@ class Search:
         self.ctx, self.section = ctx, ctx.settings
         self.persons = cohort = persons.load(ctx)
         self.itemsets = ctx.arrays(CANDIDATES, [self.section.min_idp_range[0]])
+        if overlapping := set(ctx.rows("SELECT category, other FROM work.overlapping_categories")):
+            # Two categories that share a code go together by definition.
+            sets = ([cohort.item_categories[item] for item in name.split()] for name in self.itemsets["itemset"])
+            apart = np.array([overlapping.isdisjoint(combinations(categories, 2)) for categories in sets])
+            self.itemsets = {name: column[apart] for name, column in self.itemsets.items()}
         self.candidates = cohort.candidates(self.itemsets["itemset"])
         self.validation = mnb.CrossValidation(cohort.targets, cohort.folds, cohort.known, ctx.threads)
         self._last: tuple[int, int, Assignment] | None = None
@@ -93,8 +99,8 @@ class Search:
         confusion = self.validation.confusion(assignment.features, alpha)
         return Trial(order, number, alpha, min_idp, offered, len(assignment.kept), confusion.f1, confusion.f1_new)
 
-    def store(self, best: Trial, selected: bool) -> None:
-        """Write an order's best model; for the selected one also who has each feature, and with which targets."""
+    def store(self, best: Trial, selected: bool) -> dict[str, float]:
+        """Write an order's best model, and give its training scores. The selected one also gets persons and counts."""
         ctx, (kept, features) = self.ctx, self.assign(best.model_order, best.min_idp)[1]
         confusion = self.validation.confusion(features, best.alpha)
         ctx.write("work.phenotype_confusion", _numbered(best, "target_key", confusion._asdict()))
@@ -108,6 +114,8 @@ class Search:
             both = mnb.joint_counts(features, self.persons.targets)
             keys, targets = both.nonzero()
             ctx.write("work.phenotype_counts", {"feature_key": keys, "target_key": targets, "persons": both[both > 0]})
+        trained = self.validation.confusion(features, best.alpha, held_out=False)
+        return {"f1_train": trained.f1, "f1_new_train": trained.f1_new}
 
 
 def _numbered(trial: Trial, key: str, columns: dict[str, Any]) -> dict[str, Any]:
@@ -117,7 +125,10 @@ def _numbered(trial: Trial, key: str, columns: dict[str, Any]) -> dict[str, Any]
 
 @step(
     "phenotypes.search",
-    reads=[persons.READS, "phenotypes.itemsets settings.phenotype_targets work.phenotype_floor"],
+    reads=[
+        persons.READS,
+        "phenotypes.itemsets settings.phenotype_targets work.phenotype_floor work.overlapping_categories",
+    ],
     writes=[
         "phenotypes.trials work.phenotype_confusion work.phenotype_model_features",
         "work.phenotype_person_features work.phenotype_counts",
@@ -137,9 +148,11 @@ def search_models(ctx: Context[Phenotypes]) -> None:
     best = [max(of_order, key=lambda trial: trial.f1) for of_order in trials]
     selected = best[section.model_order - 1] if section.model_order else max(best, key=lambda trial: trial.f1)
     rows = [trial for of_order in trials for trial in of_order]
-    ctx.write("phenotypes.trials", [asdict(row) | {"best": row in best, "selected": row is selected} for row in rows])
-    for trial in best:
-        search.store(trial, trial is selected)
+    trained = {trial: search.store(trial, trial is selected) for trial in best}
+    ctx.write(
+        "phenotypes.trials",
+        [asdict(row) | trained.get(row, {}) | {"best": row in best, "selected": row is selected} for row in rows],
+    )
     if section.max_order > 1 and selected.model_order == 1 and not section.model_order:
         ctx.note(
             SUBJECT,

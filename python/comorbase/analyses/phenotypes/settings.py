@@ -20,15 +20,37 @@ PERIOD_KEYS: dict[Periods, tuple[str, ...]] = {
 
 
 class ComparisonSettings(Section):
-    """The matched comparison of one disease's phenotypes, and the classic view of disease pairs."""
+    """One disease's phenotypes, their matched comparison, and the classic view of disease pairs."""
 
     index_codes: list[Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]] | None = Field(
         None,
         description="The diseases whose phenotypes are compared: each a category such as E66, a range such as "
-        "I20-I25, or the name of a code list. Default: the commonest categories found in several clusters.",
+        "I20-I25, or the name of a code list. Default: the commonest categories that have phenotypes.",
     )
     default_index_codes: int = Field(
-        5, ge=0, le=100, description="How many categories are compared when index_codes is not given."
+        5,
+        ge=0,
+        le=100,
+        description="Without index_codes, the 100 commonest categories are examined until this many have phenotypes.",
+    )
+    phenotypes_from: Literal["disease", "network"] = Field(
+        "disease",
+        description="Find phenotypes among the disease's own persons, and test them; or, as the paper does, take the "
+        "clusters of the whole network, untested, and compare the two with the most features.",
+    )
+    companion_ratio: float = Field(
+        1.25,
+        ge=1,
+        le=100,
+        description="A companion is clearly more than this many times as common with the disease as without it.",
+    )
+    later_stay: bool = Field(
+        False,
+        description="Compare only persons with a stay in the target period, and withhold no ratio, as the paper does. "
+        "A group that is seen more often then seems healthier.",
+    )
+    deaths: Literal["all", "hospital"] = Field(
+        "all", description="Which deaths count. The paper has only those in hospital; others then end follow-up."
     )
     match_ratio: int = Field(
         3, ge=1, le=20, description="Persons of the larger phenotype that each person of the smaller one is matched to."
@@ -39,8 +61,9 @@ class ComparisonSettings(Section):
     match_age_years: int = Field(
         2, ge=0, le=150, description="The greatest difference in age, in years, between a person and their matches."
     )
-    match_on: list[Literal["sex", "region"]] = Field(
-        ["sex", "region"], description="What the persons of a matched set must share."
+    match_on: list[Literal["sex", "region", "year"]] = Field(
+        ["sex", "region", "year"],
+        description="What the persons of a matched set must share. The year is that in which follow-up starts.",
     )
     follow_up_end: date | None = Field(
         None,
@@ -84,7 +107,9 @@ class Phenotypes(ComparisonSettings):
     )
 
     max_order: int = Field(4, ge=1, le=4, description="The most items in one feature. Each order up to it is fitted.")
-    min_support: int = Field(30, ge=1, le=10**9, description="The fewest persons in an itemset, and in a feature.")
+    min_support: int = Field(
+        30, ge=1, le=10**9, description="The fewest persons in an itemset, a feature or a phenotype."
+    )
     max_targets: int = Field(1000, ge=3, le=10_000, description="This many of the commonest items are predicted.")
     min_target_persons: int | None = Field(
         None,
@@ -115,6 +140,9 @@ class Phenotypes(ComparisonSettings):
         0.99, gt=0, lt=1, description="Correlations above this count as this, so that no pair flattens the bins."
     )
     backbone_level: float = Field(0.05, gt=0, lt=1, description="An edge is kept when its p-value is below this.")
+    link_weights: Literal["bins", "similarity"] = Field(
+        "bins", description="What the kept edges weigh in clustering: their bin, or the similarity, as in the paper."
+    )
     clustering: Method = Field("louvain", description="How the network is clustered. All but louvain are cdlib's.")
     resolution: float = Field(1.0, gt=0, le=100, description="Louvain's resolution: higher gives smaller clusters.")
     stability_seeds: int = Field(10, ge=0, le=1000, description="Times that Louvain is repeated with another seed.")

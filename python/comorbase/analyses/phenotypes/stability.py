@@ -46,5 +46,6 @@ def _repeats(ctx: Context[Phenotypes], nodes: int, seeds: int) -> Iterator[tuple
         persons = model.features.shape[0]
         for number in range(1, resamples + 1):
             rows = np.sort(np.random.default_rng([ctx.study.seed, number]).integers(persons, size=persons))
-            graph = communities.adjacency(nodes, *model.edges(rows)[:3])
+            edges, weights = model.edges(rows)
+            graph = communities.adjacency(nodes, edges.a, edges.b, weights)
             yield "resample", number, graph, ctx.study.seed + number

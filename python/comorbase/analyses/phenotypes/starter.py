@@ -10,7 +10,7 @@ feature_start = 2003-01-01
 target_start = 2006-01-01
 target_end = 2009-01-01
 index_codes = ["E66"]
-synergy_min_persons = 20  # the paper's 50 is for a cohort 80 times as large
+synergy_min_persons = 20  # for lifts; the paper's 50 is for a cohort 80 times as large
 """
 QUICK = """\
 trials = 6

@@ -1,100 +1,57 @@
-"""Lift: the evidence that a set of diagnoses gives for a target, less that of its parts (section 5.5 of the paper).
-
-A feature's evidence is taken among all who hold its items. Among those to whom it is assigned, as published, it is
-biased: cases have more codes, so they lose more of their items to features that come earlier.
-"""
-
-from collections.abc import Collection, Mapping, Sequence
-from itertools import combinations
+"""What follows a feature, and which pairs of diagnoses reinforce each other. Only new diagnoses count."""
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy import sparse
 
 from comorbase.analyses.phenotypes import persons
 from comorbase.analyses.phenotypes.settings import Phenotypes
 from comorbase.engine.context import Context
-from comorbase.engine.steps import step
-from comorbase.udf import mnb
+from comorbase.engine.steps import Skip, step
+from comorbase.udf import interaction, new_diagnoses
+from comorbase.udf.multiple_testing import benjamini_hochberg
 
-
-def split(feature: str, places: Mapping[str, int], usable: Collection[str]) -> list[str]:
-    """The parts that a person with just this feature's items would get if the model lacked it.
-
-    places gives the model's order of assignment. A part that is not usable, since the model of its own order lacks
-    it, is split in the same way.
-    """
-    items = feature.split()
-    subsets = (" ".join(subset) for size in range(2, len(items)) for subset in combinations(items, size))
-    left, parts = set(items), []
-    for subset in sorted(filter(places.__contains__, subsets), key=places.__getitem__):
-        if left.issuperset(subset.split()):
-            left.difference_update(subset.split())
-            parts += [subset] if subset in usable else split(subset, places, usable)
-    return parts + sorted(left)
-
-
-class Evidence:
-    """The counts behind the evidence of features, each from the model of its own order."""
-
-    def __init__(self, targets: sparse.csr_array) -> None:
-        self.targets, self.cases = targets, targets.sum(axis=0, dtype=np.int64)
-        self.counts: dict[str, tuple[NDArray[np.int32], int]] = {}
-        """For each feature, its persons with each target, and all its persons."""
-
-    def add(self, features: Sequence[str], matrix: sparse.csc_array) -> None:
-        counts = zip(mnb.joint_counts(matrix, self.targets), np.diff(matrix.indptr), strict=True)
-        self.counts.update(zip(features, counts, strict=True))
-
-    def decibans(self, feature: str, targets: NDArray[np.int64]) -> mnb.Floats:
-        both, total = self.counts[feature]
-        return mnb.evidence(both[targets], total, self.cases[targets], self.targets.shape[0])
-
-    def lift(self, feature: str, parts: Sequence[str], targets: NDArray[np.int64]) -> mnb.Floats:
-        return self.decibans(feature, targets) - sum(self.decibans(part, targets) for part in parts)
+FEWEST_NEW = 20
+"""A category is a target of synergy if this many persons get it."""
 
 
 @step(
-    "phenotypes.lift",
-    reads=[persons.READS, "work.phenotype_model_features"],
-    writes="work.phenotype_lifts",
-    keys="synergy_min_persons synergy_min_decibans",
+    "phenotypes.predict",
+    reads=[persons.HISTORY_READS, "work.phenotype_person_features"],
+    writes="work.phenotype_foretold",
+    keys="max_targets",
 )
-def find_lifts(ctx: Context[Phenotypes]) -> None:
-    section, cohort = ctx.settings, persons.load(ctx)
-    models = ctx.rows(
-        "SELECT model_order, list(feature ORDER BY feature_key) FROM work.phenotype_model_features "
-        "GROUP BY 1 ORDER BY 1"
-    )
-    held, assigned = Evidence(cohort.targets), Evidence(cohort.targets)
-    same_category = {item: cohort.target_categories == category for item, category in cohort.item_categories.items()}
-    found = []
-    for order, features in models:
-        # Larger sets are assigned first, so those of the model's own order lead the list and depend on no others.
-        own = [feature for feature in features if feature.count(" ") == order - 1]
-        if not own:
-            continue
-        candidates = cohort.candidates(own)
-        held.add(own, candidates.holders(np.arange(len(own))))
-        assigned.add(own, candidates.assign(1).features)
-        places = {feature: place for place, feature in enumerate(features)}
-        for feature in own if order > 1 else ():
-            both, support = held.counts[feature]
-            trivial = np.any([same_category[item] for item in feature.split()], axis=0)
-            targets = np.flatnonzero((both >= section.synergy_min_persons) & ~trivial)
-            targets = targets[held.decibans(feature, targets) >= section.synergy_min_decibans]
-            if len(targets):
-                parts = split(feature, places, held.counts)
-                same = {"feature": feature, "size": order, "parts": " + ".join(parts), "support": support}
-                found.append(
-                    {name: np.full(len(targets), value) for name, value in same.items()}
-                    | {
-                        "target_key": targets,
-                        "persons": both[targets],
-                        "decibans": held.decibans(feature, targets),
-                        "lift": held.lift(feature, parts, targets),
-                        "assigned_lift": assigned.lift(feature, parts, targets),
-                    }
-                )
-    if found:
-        ctx.write("work.phenotype_lifts", {name: np.concatenate([rows[name] for rows in found]) for name in found[0]})
+def find_predictions(ctx: Context[Phenotypes]) -> None:
+    cohort = persons.histories(ctx, "in_cohort")
+    person_keys, columns = ctx.arrays("SELECT person_key, feature_key FROM work.phenotype_person_features").values()
+    features = persons.matrix_of(cohort.keys, person_keys, columns, columns.max() + 1)
+    targets = cohort.targets(ctx.settings.max_targets, new_diagnoses.FEWEST_CASES)
+    found = new_diagnoses.foretold(cohort.histories, targets, features)
+    keys = {"feature_key": found.pop("group"), "category_key": found.pop("target")}
+    ctx.write("work.phenotype_foretold", keys | found)
+
+
+@step(
+    "phenotypes.synergy",
+    reads=[persons.HISTORY_READS, "work.phenotype_supports"],
+    writes="phenotypes.synergies",
+    keys="min_support max_targets study.seed",
+)
+def find_synergies(ctx: Context[Phenotypes]) -> None:
+    section, cohort = ctx.settings, persons.histories(ctx, "in_cohort")
+    targets = cohort.targets(section.max_targets, FEWEST_NEW)
+    if not len(targets):
+        raise Skip(f"no diagnosis is new in {FEWEST_NEW} persons of the cohort, so no synergy can be measured.")
+    rng = np.random.default_rng(ctx.study.seed)
+    found, passed, tests = interaction.synergies(cohort.histories, targets, section.min_support, cohort.related, rng)
+    if not found:
+        return
+    if passed > interaction.MOST_MODELS:
+        ctx.note(
+            "synergy",
+            f"{passed:,} pairs and targets passed the screen. The {interaction.MOST_MODELS:,} clearest were modelled.",
+        )
+    a, b, target = (cohort.categories[found.pop(name)] for name in ("a", "b", "target"))
+    found["cautious_lower"] = found.pop("cautious")
+    found = {name.replace("cases", "persons").removesuffix("_both"): column for name, column in found.items()}
+    found |= {"category_a": a, "category_b": b, "target": target, "feature": a + " " + b}
+    found["rank"] = np.lexsort((found["p_value"], -found["cautious_lower"].clip(0))).argsort() + 1
+    ctx.write("phenotypes.synergies", found | {"q_value": benjamini_hochberg(found["p_value"], tests)})

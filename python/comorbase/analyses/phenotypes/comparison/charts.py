@@ -10,14 +10,15 @@ _COLOURS = {"smaller": theme.COLOURS[0], "larger": theme.COLOURS[1], "control": 
 MEASURES = {
     "prevalence": "Share with a diagnosis in the feature period",
     "incidence": "Share with a first diagnosis in the target period",
-    "later_incidence": "Share with a first diagnosis after the first stay of the target period",
+    "later_incidence": "Share with a first diagnosis during follow-up",
     "mortality": "Share who died",
 }
 
 
 def arm_names(groups: pd.DataFrame) -> dict[str, str]:
     arms = groups.dropna(subset="arm")
-    return {row.arm: theme.cluster_name(row.cluster, row.label) for row in arms.itertuples()} | {"control": "Controls"}
+    names = (theme.cluster_name(row.cluster, row.label).replace("Cluster", "Phenotype", 1) for row in arms.itertuples())
+    return dict(zip(arms["arm"], names, strict=True)) | {"control": "Controls"}
 
 
 def _named(rows: pd.DataFrame, groups: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
@@ -36,6 +37,7 @@ def balance(rows: pd.DataFrame, groups: pd.DataFrame) -> Figure:
     rows, _ = _named(rows[(rows["arm"] != "smaller") & (rows["variable"] != "region")], groups)
     rows = rows[rows["level"].isna() | (rows["level"] == "F")].sort_values(["variable", "arm", "stage"])
     words = {"age": "Age", "sex": "Women", "categories": "Diagnoses", "hospital_days": "Days in hospital"}
+    words |= {"year": "Year", "stays": "Stays"}
     rows = (
         rows.assign(
             label=rows["variable"].map(words) + ", " + rows["arm"].str.partition(":")[0].str.lower(),
@@ -68,13 +70,19 @@ def shares(rows: pd.DataFrame, groups: pd.DataFrame, measure: str, most: int = 1
 def contrasts(rows: pd.DataFrame, groups: pd.DataFrame, measure: str, most: int = 10) -> Figure:
     """phenotypes.contrasts: the outcomes with the least p-values."""
     rows, names = rows[rows["ratio"].notna()], arm_names(groups)
+    if rows.empty:
+        return theme.nothing()
     rows = _with_labels(rows, rows.groupby("outcome")["p_value"].min().astype(float).nsmallest(most))
     short = {arm: name.partition(":")[0] for arm, name in names.items()}
     pairs = {("smaller", "control"): 0, ("larger", "control"): 1, ("smaller", "larger"): 2}
     named = {pair: f"{short.get(pair[0])} against {str(short.get(pair[1])).lower()}" for pair in pairs}
     rows = rows.assign(pair=[named[pair] for pair in zip(rows["arm"], rows["versus"], strict=True)])
-    if measure == "mortality":
-        return basic.forest(rows, "pair", "ratio", "Hazard ratio of death")
+    # A ratio of 0 or infinity has no place on the axis, so it is drawn just beyond the others and says so.
+    drawn = rows[["ratio", "lower", "upper"]].astype(float).where(lambda cells: cells.gt(0) & cells.lt(float("inf")))
+    edges = min(0.5, drawn.min().min()) / 2, max(2, drawn.max().max()) * 2
+    beyond = rows["outcome"].isin(rows["outcome"][drawn["ratio"].isna()])
+    rows = rows.assign(ratio=rows["ratio"].clip(*edges))
+    rows["label"] = rows["label"].mask(beyond, rows["label"] + "\nAt the edge: one arm has all the cases")
     title = "Risk ratio" if measure in ("prevalence", "incidence") else "Hazard ratio"
     return basic.forest(
         rows,
@@ -89,4 +97,4 @@ def contrasts(rows: pd.DataFrame, groups: pd.DataFrame, measure: str, most: int 
 def survival(rows: pd.DataFrame, groups: pd.DataFrame, coarse: bool = False) -> Figure:
     """phenotypes.survival."""
     rows, colours = _named(rows, groups)
-    return curves(rows, "arm", since="the first stay of the target period", colours=colours, coarse=coarse)
+    return curves(rows, "arm", since="the start of the target period", colours=colours, coarse=coarse)

@@ -5,7 +5,10 @@ from comorbase.disclosure.curves import curve
 from comorbase.disclosure.rules import (
     Count,
     Declarations,
+    Figure,
+    Label,
     Mean,
+    Order,
     Protection,
     PValue,
     Rate,
@@ -18,6 +21,19 @@ from comorbase.disclosure.rules import (
 # Ten controls to a set would give the exact number of sets, so what is matched is counted by its sets.
 VIEWS: Declarations = {
     **person_level("phenotypes", "members matches"),
+    "phenotypes.diseases": Protection("index_code title", Count("persons"), Label("phenotypes reason")),
+    "phenotypes.companions": Protection("index_code feature cluster", Count("persons"), Figure("ratio", 1)),
+    "phenotypes.splits": Protection("index_code cluster versus", Figure("gain z")),
+    "phenotypes.traits": Protection(
+        "index_code cluster category title",
+        Order("rank", within="index_code cluster"),
+        Count("members others"),
+        Count("persons", of="members"),
+        Count("other_persons", of="others"),
+        Share("share", "persons", "members"),
+        Share("other_share", "other_persons", "others"),
+        listed="persons",
+    ),
     "phenotypes.groups": Protection("index_code title cluster label name features arm", Count("persons")),
     "phenotypes.matching": Protection(
         "index_code arm cluster label per_set", Count("persons left_out"), Count("matched", persons="sets")
@@ -44,7 +60,9 @@ VIEWS: Declarations = {
         "index_code measure outcome title arm versus descriptive",
         Count("cases versus_cases"),
         Ratio("ratio lower upper"),
-        PValue("p_value q_value"),
+        PValue("p_value q_value proportional_p"),
+        Figure("bias"),
+        Label("withheld"),
         listed="holders",
     ),
     "phenotypes.survival": curve("index_code arm", "survival"),

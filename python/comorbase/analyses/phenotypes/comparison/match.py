@@ -14,19 +14,12 @@ _TICKS = 3720  # per year of age; any multiple of the model's 372 keeps ages who
 
 @step(
     "comparison.match",
-    reads="settings.index_codes phenotypes.groups work.comparison_arms work.comparison_persons",
+    reads="phenotypes.groups work.comparison_arms work.phenotype_persons",
     writes="work.comparison_sets",
     keys="match_ratio match_controls match_age_years match_on study.seed",
 )
 def match_sets(ctx: Context[Phenotypes]) -> None:
-    codes = ctx.rows(
-        """SELECT index_code, count(arm) > 0 FROM (SELECT DISTINCT index_code FROM settings.index_codes)
-           LEFT JOIN phenotypes.groups USING (index_code) GROUP BY ALL ORDER BY ALL"""
-    )
-    for code, compared in codes:
-        if not compared:
-            ctx.note(code, f"The persons with {code} fall in fewer than two clusters, so there is nothing to compare.")
-    compared_codes = [code for code, compared in codes if compared]
+    compared_codes = [code for (code,) in ctx.rows("SELECT DISTINCT index_code FROM phenotypes.groups ORDER BY 1")]
     if not compared_codes:
         return
     _note_unknowns(ctx, ["age", *ctx.settings.match_on])
@@ -34,7 +27,7 @@ def match_sets(ctx: Context[Phenotypes]) -> None:
     persons = ctx.arrays(
         f"""SELECT person_key, dense_rank() OVER (ORDER BY {shared}) AS stratum,
                    coalesce(round(age * {_TICKS}), 0)::BIGINT AS age
-            FROM work.comparison_persons ORDER BY person_key"""
+            FROM work.phenotype_persons WHERE studied ORDER BY person_key"""
     )
     for done, code in enumerate(compared_codes):
         ctx.progress(done, len(compared_codes), code)
@@ -43,7 +36,8 @@ def match_sets(ctx: Context[Phenotypes]) -> None:
 
 def _note_unknowns(ctx: Context, variables: list[str]) -> None:
     for variable in variables:
-        [(known, everyone)] = ctx.rows(f"SELECT count({variable}), count(*) FROM work.comparison_persons")
+        query = f"SELECT count({variable}), count(*) FROM work.phenotype_persons WHERE studied"
+        [(known, everyone)] = ctx.rows(query)
         if not known:
             ctx.note("comparison", f"The data give no {variable}, so the sets are not matched on it.")
         elif known < everyone:

@@ -1,0 +1,11 @@
+-- work.phenotype_foretold: table, version 1, compiled from models/phenotypes/naive_bayes.py
+-- The new diagnoses that follow each feature, on integer keys.
+--   feature_key [INTEGER] The feature's place in the order of assignment, from 0. Not stable.
+--   category_key [INTEGER] The category's number in work.phenotype_category_keys.
+--   at_risk [BIGINT] Persons to whom the feature is assigned, and who never had the category before the target period.
+--   persons [BIGINT] Those of them who get it in the target period.
+--   expected [DOUBLE] As many would get it among persons of the same sex, age and number of earlier diagnoses.
+--   lower [DOUBLE] Lower 95% limit of the ratio.
+--   upper [DOUBLE] Upper 95% limit of the ratio.
+
+-- A Python step fills this table.
