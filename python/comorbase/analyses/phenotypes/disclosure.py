@@ -115,7 +115,6 @@ VIEWS: Declarations = {
         PValue("q_value"),
         Mean("lift", sd=DECIBANS),
         Derived("odds_factor", lambda rows: 10 ** (rows["synergy"] / 10)),
-        listed="persons",
     ),
     "phenotypes.lifts": Protection(
         "feature target size parts dagger_asterisk repeats_category",
