@@ -1,6 +1,7 @@
 """Each cohort at entry: Table 1, and one row per entry for analysis elsewhere."""
 
 from collections.abc import Mapping, Sequence
+from typing import TypeAlias
 
 import ibis
 import ibis.expr.types as ir
@@ -34,7 +35,7 @@ COLUMNS = FACT | {
 }
 ROW = ("section", "characteristic", "level", "section_order", "row_order")
 STATISTICS = ("mean", "sd", "q1", "median", "q3")
-Text = ir.Value | str | None
+Text: TypeAlias = ir.Value | str | None
 
 
 def facts(

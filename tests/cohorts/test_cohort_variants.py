@@ -3,8 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from streamlit.testing.v1 import AppTest
 
 from comorbase.analyses.cohorts import panels
+from comorbase.assets import DASHBOARDS
 from comorbase.panels import Exact
 from comorbase.study.file import load_study
 from support import build, command, write_study
@@ -127,3 +129,16 @@ def test_like_takes_every_key_but_those_given(tmp_path):
     text = '[cohorts.b]\nlike = "a"\nmax_age = false\nsex = "F"\n[cohorts.a]\nentry = "I50"\nmin_age = 9\nmax_age = 70'
     cohort = load_study(write_study(tmp_path, text)).cohorts["b"]
     assert (cohort.entry.diagnosis, cohort.min_age, cohort.max_age, cohort.sex) == ("I50", 9, None, "F")
+
+
+@pytest.mark.parametrize(
+    ("cohort", "tab", "words"),
+    [("first", "Attrition and Table 1", "diabetes yes"), ("last", "Outcomes", "biases"), ("last", "Variants", "every")],
+)
+def test_the_page(con, folder, monkeypatch, cohort, tab, words):
+    monkeypatch.setattr("sys.argv", ["dashboard", str(folder)])
+    page = AppTest.from_file(str(DASHBOARDS / "cohorts.py"), default_timeout=120)
+    page.query_params.update(cohort=cohort, tab=tab)
+    page.run()
+    assert not page.exception
+    assert any(words in element.proto.body for element in page.get("html"))

@@ -99,7 +99,7 @@ def test_poisson_limits_leave_the_right_tails():
 
 
 def test_clustered_variances_equal_rs():
-    """R's survival gives these with survfit(cluster =), and a Poisson glm with a sandwich over persons."""
+    """From R: survfit(cluster =); a competing-risks fit's residuals, summed by person; a Poisson glm's sandwich."""
     number = np.arange(120)
     person = number**2 % 37
     days, status = 1 + (number * 7 + person * 3) % 23, (person + number // 50) % 3
@@ -112,7 +112,7 @@ def test_clustered_variances_equal_rs():
 
     options = {"at": [5, 15], "cluster": person}
     assert_allclose(errors(kaplan_meier(days, status == 1, **options), "survival"), [0.02449564689, 0.05406244899])
-    assert_allclose(errors(cumulative_incidence(days, status, **options), "incidence"), [0.02637902172, 0.04669032174])
+    assert_allclose(errors(cumulative_incidence(days, status, **options), "incidence"), [0.02441923370, 0.05028853905])
     sandwich = design_effect(person % 3 == 0, days, person) / (quantile / 1.959963985) ** 2
     assert sandwich == pytest.approx(3.68425412)
 
