@@ -24,7 +24,8 @@ cases <- sapply(split(firsts, firsts$category), function(own) {
   p$case <- !is.na(p$day) & p$day <= p$exit
   p$exit <- pmin(p$exit, p$day, na.rm = TRUE)
   p <- p[p$exit > p$entry, ]
-  l <- Lexis(list(year = entry, age = entry - born), list(year = exit), 0, as.integer(case), data = p, notes = FALSE)
+  l <- Lexis(list(year = entry, age = entry - born), list(year = exit),
+             entry.status = 0, exit.status = as.integer(case), data = p, notes = FALSE)
   l <- splitLexis(splitLexis(l, 1997:2021, "year"), c(seq(0, 90, 5), 200), "age")
   cell <- paste(l$sex, timeBand(l, "year"), timeBand(l, "age"))
   sum(rowsum(cbind(l$lex.Xst, l$lex.dur), cell)[, 1])

@@ -16,11 +16,17 @@ def _first_age(band: str) -> int:
 
 
 def along(rows: pd.DataFrame, x: str, value: str, title: str, per: float) -> Figure:
-    """A line for each sex over x, which is year or age_band. It breaks where a row is absent or hidden."""
+    """A line for each sex over x, which is year or age_band. It breaks where a row is absent or hidden.
+
+    During a registry's first washout only newborns are at risk, and their crude rate is no part of the trend.
+    """
     rows = rows[rows["sex"].isin(SEXES) & rows[value].notna() & ~rows[x].isin(["all", "unknown"])]
+    by_year = x == "year"
+    if by_year and "person_years" in rows:
+        time = rows["person_years"].astype(float)
+        rows = rows[time >= time.groupby(rows["sex"]).transform("max") / 20]
     if rows.empty:
         return theme.nothing()
-    by_year = x == "year"
     places = list(range(int(rows[x].min()), int(rows[x].max()) + 1)) if by_year else sorted({*rows[x]}, key=_first_age)
     chart = theme.figure(360, "Year" if by_year else "Age", title)
     for place, name, colour, part in basic.series(rows.assign(sex=rows["sex"].map(SEXES)), "sex", _COLOURS):

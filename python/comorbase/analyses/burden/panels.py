@@ -72,7 +72,12 @@ CRUDE = {
         protected=_FEW,
     )
     for measure, value, reading, axis in (
-        ("incidence", "rate", "First diagnoses among those at risk.", _RATE),
+        (
+            "incidence",
+            "rate",
+            "First diagnoses, in the years with a twentieth or more of the most time at risk.",
+            _RATE,
+        ),
         ("prevalence", "share", f"On each year's last day. {_RECORDED}", _SHARE),
     )
 }
@@ -100,7 +105,7 @@ YEARS = {
     "incidence": Table(
         Query("burden.incidence", by="disease", fixed=_EVERYONE, order="year"),
         "New cases by year",
-        "Crude, with 95% limits.",
+        "Crude, with 95% limits. During a registry's first washout, only newborns are at risk.",
         {"year": "Year:.0f"} | _RATES,
         derive=_per,
     ),
