@@ -132,6 +132,14 @@ def test_scores_out_of_fold_are_those_of_scikit_learn_fitted_without_the_fold():
     assert np.ptp(scores - theirs) < 0.05
 
 
+def test_many_flags_that_each_say_little_count_together():
+    random = np.random.default_rng(0)
+    flags = (random.random((12_000, 100)) < 0.05).astype(np.float32)
+    labels = (random.random(12_000) < expit(-4 + 0.2 * flags.sum(axis=1))).astype(np.int8)
+    model, _ = logistic.fit(Sample.whole(flags[:3000], labels[:3000]), np.arange(3000) % 5, least=10)
+    assert auc(labels[3000:], model.scores(flags[3000:])[0]) > auc(labels[3000:], flags[3000:].sum(axis=1)) - 0.02
+
+
 def leaves(tree, values, rows):
     if isinstance(tree, float):
         return [rows]

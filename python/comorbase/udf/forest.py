@@ -58,7 +58,7 @@ def protect(model: dict[str, Any], values: np.ndarray, persons: np.ndarray, leas
         cuts = np.select([is_leaf, *beyond], [given, BEYOND, -BEYOND], coarse(given, spread[feature]))
         counts = _persons_by_node(values, persons, links, cuts.astype(np.float32))
         for node in np.flatnonzero(~is_leaf & (counts[links[:, 2:]].min(axis=1) < least)):
-            leaves = _leaves_under(links, node)
+            leaves = _leaves_under(links, int(node))
             cuts[leaves] = np.average(cuts[leaves], weights=cover[leaves] + 1e-9)
         tree["split_conditions"] = np.where(is_leaf, significant(cuts, 2), cuts).tolist()
 

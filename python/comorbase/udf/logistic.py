@@ -13,6 +13,8 @@ from comorbase.udf.risk_model import RiskModel, Sample
 
 PENALTIES = (1e5, 3000.0, 1000.0, 300.0, 100.0, 30.0, 10.0, 3.0, 1.0)
 TAIL = 0.005
+MANY_FLAGS = 30
+"""So many flags are shrunk towards a common weight, and not towards 0: having more diagnoses of any kind tells."""
 TERM = ("lowest", "highest", "mean", "weight", "missing_weight")
 
 
@@ -95,7 +97,7 @@ def _design(sample: Sample, least: int) -> tuple[np.ndarray, dict[str, np.ndarra
     values = sample.values()
     extremes, missing = Extremes(values, sample.persons), np.isnan(values)
     lowest, highest = _bounds(extremes, least)
-    values = np.clip(values, *np.float32([lowest, highest])) - lowest.astype(np.float32)
+    values = np.clip(values, lowest.astype(np.float32), highest.astype(np.float32)) - lowest.astype(np.float32)
     values[missing] = 0
     shares = (sample.weights / sample.weights.sum()).astype(np.float32)
     known = np.maximum(shares @ ~missing, 1e-9)
@@ -125,13 +127,18 @@ def fit(sample: Sample, folds: np.ndarray, *, least: int, free: Sequence[int] = 
     order = np.argsort(folds, kind="stable")
     sample = sample.pick(order)
     design, arrays, spread, sometimes = _design(sample, least)
-    ridge, tried = _Ridge(design, sample.labels, sample.weights, folds[order]), []
+    common = np.zeros(design.shape[1], np.float32)
+    common[1 : 1 + len(spread)] = (arrays["lowest"] == 0) & (arrays["highest"] == 1) & ~sometimes
+    common[[place + 1 for place in free]] = 0
+    common *= 1 / max(float((design @ common).std()), 1) if common.sum() >= MANY_FLAGS else 0
+    ridge, tried = _Ridge(np.c_[design, design @ common], sample.labels, sample.weights, folds[order]), []
     for penalty in PENALTIES:
-        penalties = np.full(design.shape[1], penalty)
+        penalties = np.r_[np.full(design.shape[1], penalty), min(penalty, 100)]
         penalties[[0, *(place + 1 for place in free)]] = [1e-6, *[min(penalty, 5)] * len(free)]
         held_out = ridge.fit(penalties)
         loss = sample.weights @ log_loss(held_out, sample.labels)
-        tried.append((loss, penalty, ridge.coefficients, ridge.errors, held_out))
+        each = ridge.coefficients[:-1] + ridge.coefficients[-1] * common
+        tried.append((loss, penalty, each, ridge.errors[:-1], held_out))
         if loss > min(found[0] for found in tried) + 2:
             break
     _, penalty, coefficients, errors, held_out = min(tried, key=lambda found: found[0])
