@@ -16,6 +16,7 @@ from comorbase.demo import write_registry, write_study
 from comorbase.sqltext import literal
 from comorbase.udf.tree_shap import shap_values
 from comorbase.warehouse.database import attach, open_memory
+from comorbase.warehouse.queries import Queries
 
 PAPER = 104_341
 
@@ -38,7 +39,7 @@ def features(bench, folder, size):
     """Each side starts from event tables on disk, and ends with the same matrix."""
     with comorbase.connect(folder, functions=False) as con:
         risk_pandas.export(con, folder)
-        listed = feature_list(con)
+        listed = feature_list(Queries(con))
         recipes = dict(con.execute("SELECT name, sql FROM meta.views").fetchall())
         keys = np.arange(con.execute("SELECT count(*) FROM work.risk_instances").fetchall()[0][0])
 
@@ -48,7 +49,7 @@ def features(bench, folder, size):
             con.execute("CREATE SCHEMA work; USE warehouse")
             for name in (f"work.risk_{family}_values" for family in FAMILIES):
                 con.execute(f"CREATE TABLE memory.{name} AS {recipes[name]}")
-            return feature_matrix(con.execute("USE memory"), listed, keys)
+            return feature_matrix(Queries(con.execute("USE memory")), listed, keys)
 
     timing = bench.call(ours, repeat=2)
     for peer, pair in {"merge and filter": risk_pandas.merged, "shared windows only": risk_pandas.by_window}.items():
@@ -59,9 +60,9 @@ def features(bench, folder, size):
 
 
 def shap(bench, con):
-    listed = feature_list(con)
-    stored = stored_models(con, listed, "full")[0]
-    values = feature_matrix(con, listed, np.arange(20_000)).take(stored.columns, axis=1)
+    listed = feature_list(Queries(con))
+    stored = stored_models(Queries(con), listed, "full")[0]
+    values = feature_matrix(Queries(con), listed, np.arange(20_000)).take(stored.columns, axis=1)
     booster = xgboost.Booster({"nthread": 1}, model_file=bytearray(stored.model.boosters[0]))
     ours = bench.call(lambda: shap_values(json.loads(booster.save_raw("json")), values), repeat=2)
     theirs = bench.call(lambda: booster.predict(xgboost.DMatrix(values, nthread=1), pred_contribs=True), repeat=2)
@@ -73,7 +74,7 @@ def accuracy(bench, con, folder):
     query = f"""
         SELECT p.label, t.risk FROM risk.predictions p
         JOIN read_parquet({literal(folder / "truth" / "risks.parquet")}) t USING (outcome, person_id, observation_end)
-        WHERE model = 'full' AND split = 'test' AND outcome = ?
+        WHERE model = 'full' AND split = 'test' AND outcome = ? AND weight > 0
     """
     for row in con.execute("FROM risk.metrics WHERE model = 'full' ORDER BY outcome").df().itertuples():
         best = roc_auc_score(*con.execute(query, [row.outcome]).fetchnumpy().values())

@@ -183,7 +183,7 @@ def dropout(data, folder, trials):
         con = built(folder / str(leaving), text, 'path = "data"', trials)
         rows = con.execute("FROM risk.predictions WHERE model = 'full'").df()
         rows = rows.assign(truth=truth[rows.person_id.astype(int)])
-        fifths = rows.groupby(pd.qcut(rows.truth, 5))[["risk", "truth"]].mean()
+        fifths = rows.groupby(pd.qcut(rows.truth, 5), observed=True)[["risk", "truth"]].mean()
         print(
             f"Leaving {who}: mean risk {rows.risk.mean():.4f} for a true {rows.truth.mean():.4f}, and "
             f"{rows.label[rows.weight > 0].mean():.4f} without those who left. By fifth, risk over truth: "

@@ -69,7 +69,7 @@ def test_risk_models_approach_the_true_risk_through_its_driver(con, demo, outcom
     found = con.execute(
         """SELECT p.label, t.label AS true_label, p.risk, t.risk AS true_risk
         FROM risk.predictions p JOIN read_parquet(?) t USING (outcome, person_id, observation_end)
-        WHERE outcome = ? AND model = 'full' AND split = 'test'""",
+        WHERE outcome = ? AND model = 'full' AND split = 'test' AND weight > 0""",
         [str(demo / "truth" / "risks.parquet"), outcome],
     ).df()
     assert (found.label == found.true_label).all()

@@ -46,7 +46,7 @@ def has_range(feature: Feature) -> bool:
 
 def presence(db: Queries, features: Sequence[Feature], of_persons: bool = False) -> dict[str, int]:
     """How many instances, or persons, have a record behind each feature."""
-    found = {}
+    found: dict[str, int] = {}
     for family in FAMILIES:
         if own := [feature for feature in features if feature.family == family]:
             measures = sorted({feature.measure for feature in own})

@@ -51,7 +51,7 @@ def study_of(
                 did_you_mean(name, cohorts) or " Define it in the study and refresh, or name another with --cohort."
             )
             raise UserError(f'The warehouse has no cohort "{name}".{why}{advice}')
-    tables = {key: site[key] for key in ("source", "seed", "threads") if key in site}
+    tables: dict[str, Any] = {key: site[key] for key in ("source", "seed", "threads") if key in site}
     tables |= {"codes": saved.codes, "cohorts": cohorts, "risk": saved.risk | {"cohort": name} | changes}
     try:
         study = study_class().model_validate(tables)

@@ -24,7 +24,7 @@ FORMAT, VERSION = "comorbase risk model", 1
 MOST_BYTES = 200_000_000
 Number = Annotated[float, Field(ge=-1e38, le=1e38)]
 Share = Annotated[float, Field(ge=0, le=1)]
-Tree = TypeAliasType("Tree", "Number | tuple[int, Number, bool, Tree, Tree]")  # type: ignore[misc]
+Tree = TypeAliasType("Tree", "Number | tuple[int, Number, bool, Tree, Tree]")
 
 
 class Part(BaseModel):

@@ -24,14 +24,12 @@ SPLITS = Table(
 
 def _described(row: Any, hidden: bool) -> str:
     """A count with its share, or a mean with its standard deviation."""
-    if not row.is_flag and pd.notna(row.mean):
-        digits = 0 if abs(row.mean) >= 100 else 1 if abs(row.mean) >= 10 else 2
-        return (
-            f"{row.mean:,.{digits}f}"
-            + (f" ({row.sd:,.{digits}f})" if pd.notna(row.sd) else "")
-            + (f", in {row.holders:,.0f}" if row.feature.endswith("level") or row.family == "columns" else "")
-        )
-    return HIDDEN if hidden else f"{row.holders:,.0f} ({row.share:.1%})" if row.is_flag else ""
+    if row.is_flag or pd.isna(row.mean):
+        return HIDDEN if hidden else f"{row.holders:,.0f} ({row.share:.1%})" if row.is_flag else ""
+    digits = 0 if abs(row.mean) >= 100 else 1 if abs(row.mean) >= 10 else 2
+    text = f"{row.mean:,.{digits}f}" + (f" ({row.sd:,.{digits}f})" if pd.notna(row.sd) else "")
+    is_measure = row.feature.endswith("level") or row.family == "columns"
+    return f"{text}, in {row.holders:,.0f}" if is_measure and pd.notna(row.holders) else text
 
 
 class BySplit(Table):
@@ -45,7 +43,7 @@ class BySplit(Table):
         for row, is_hidden in zip(frame.itertuples(), hidden, strict=True):
             lines.setdefault(("all", "Persons"), {})[str(row.split)] = f"{row.persons:,.0f}"
             lines.setdefault((str(row.family), str(row.feature)), {})[str(row.split)] = _described(row, is_hidden)
-        held = frame.groupby("feature")["holders"].sum() > 0
+        held = frame["holders"].astype(float).ne(0).groupby(frame["feature"]).any()
         wide = pd.DataFrame(
             [
                 {"family": family, "feature": name} | cells

@@ -166,7 +166,8 @@ def _recalibrated(
 
 def _score(site: Site, saved: ModelFile, left_out: set[str], outcomes: Sequence[str], recalibrate: bool) -> ModelFile:
     """Give the site its scores. The result holds the recalibrated models, if they are asked for."""
-    db, tables, stages, updated = Queries(site.con), [], [], []
+    db, tables, stages = Queries(site.con), [], []
+    updated: list[SavedModel] = []
     for outcome in outcomes:
         rows, models = labels_of(db, outcome, "test"), [model for model in saved.models if model.outcome == outcome]
         risks = dict(
