@@ -1,6 +1,7 @@
 """The metrics and their limits, against scikit-learn and a literal bootstrap."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.api as sm
 from hypothesis import given
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 from scipy.special import expit, logit
 from sklearn.metrics import average_precision_score, brier_score_loss, confusion_matrix, roc_auc_score
 
+from comorbase.analyses.risk import charts
 from comorbase.udf import metrics
 
 
@@ -63,3 +65,14 @@ def test_three_missed_events_in_a_small_group_are_not_certain_bias():
     cells = np.array([[50, 0], [100, 5], [50, 3], [800, 40]], float)[:, :, None, None].repeat(1000, axis=3)
     lower, upper = metrics.ratio_limits(cells, 0, 1)["true_positive_rate"][:, 1, 0]
     assert lower < 0.1 and upper > 0.8
+
+
+def test_the_fairness_chart_draws_ratios_of_zero_and_undefined_ones():
+    rows = pd.DataFrame(
+        {"metric": list("abc"), "ratio": [0, np.nan, 1.1], "lower": [0, np.nan, 1], "upper": [26, np.nan, 1.2]}
+    )
+    rows = rows.assign(attribute="sex", group_name="F", reference_group="M", epsilon=0.8, verdict="inconclusive")
+    chart = charts.fairness(rows)
+    zero, undefined, plain = (trace.x[0] for trace in chart.data)
+    assert 0 < zero < plain < undefined
+    assert "undefined" in chart.data[1].hovertext[0]
