@@ -55,7 +55,7 @@ def _precision(rows: pd.DataFrame, settings: Export) -> pd.DataFrame:
     return rows.assign(lacking=lacking, unit=unit, spread=spread, holders=having.sum(axis=1))
 
 
-NOTES = ("has no estimates", "do not apply to comparators", "comparators have no index stay")
+NOTES = ("has no estimates", "cannot be adjusted for", "do not apply to comparators", "comparators have no index stay")
 
 VIEWS: Declarations = {
     **person_level("effects", "members outcomes"),

@@ -1,5 +1,6 @@
 """Adjust each comparison, judge whether that worked, and estimate."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from comorbase.analyses.effects import design as designs
 from comorbase.analyses.effects import outcomes, scan, variables, verdicts
 from comorbase.analyses.effects.design import Design
 from comorbase.analyses.effects.plan import with_cohort_keys
-from comorbase.analyses.effects.settings import DEMOGRAPHICS, Effect
+from comorbase.analyses.effects.settings import COUNTS, DEMOGRAPHICS, Effect
 from comorbase.analyses.effects.variables import Baseline
 from comorbase.engine.context import Context
 from comorbase.engine.steps import step
@@ -68,6 +69,12 @@ def _estimate(ctx: Context, name: str, effect: Effect) -> dict[str, Any]:
 
     base = variables.load(ctx, name, effect, cohort)
     design = designs.build(base, effect, ctx.study.seed)
+    if design.verdict == verdicts.NO_OVERLAP and effect.design == "sampling" and effect.adjust is None:
+        # In an extract of a few codes, the index diagnosis is nearly all that is on record.
+        without = replace(base, adjust=[key for key in base.adjust if key not in COUNTS[:2]])
+        if not (other := designs.build(without, effect, ctx.study.seed)).verdict:
+            base, design = without, other
+            ctx.note("effects", f"{name}: so little else is on record that how ill persons are cannot be adjusted for.")
     _write_adjustment(ctx, name, effect, base, design)
     unfollowed = dict(ctx.rows("SELECT outcome, verdict FROM work.effect_unfollowed WHERE effect = ?", [name]))
     levels = _strata(base, effect, ctx.study.seed) if cohort.outcomes and not design.verdict else {}
