@@ -3,8 +3,10 @@
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.metrics import adjusted_rand_score
 
 import comorbase
+from comorbase.demo import write_registry
 from comorbase.udf import company, interaction
 from comorbase.udf.multiple_testing import benjamini_hochberg
 from comorbase.udf.new_diagnoses import Histories
@@ -131,7 +133,27 @@ def mortality(con):
     return 1 / found[[0, 2, 1, 3]] if turned else found
 
 
+def planted(bench, persons):
+    """The demo's generator plants classes in the first three diseases, and none in the others."""
+    folder = bench.folder / f"phenotypes_planted_{persons}"
+    if not (folder / "data").exists():
+        write_registry(folder, persons, labs=False, drugs=False, enrich="phenotypes")
+    study = '[source]\npath = "data"\ndata_end = 2020-12-31\n'
+    study += SECTION.replace('"E66"', '"E66", "J45", "I48", "K35", "H25", "S06", "K40", "C50"')
+    study += "feature_start = 2003-01-01\ntarget_start = 2006-01-01\ntarget_end = 2009-01-01\n"
+    (folder / "study.toml").write_text(study, encoding="utf-8")
+    comorbase.refresh(folder, quiet=True)
+    with comorbase.connect(folder, functions=False) as con:
+        query = "FROM phenotypes.members JOIN read_parquet(?) USING (index_code, person_id)"
+        members = con.execute(query, [str(folder / "truth" / "classes.parquet")]).df()
+        for code, count in con.execute("SELECT index_code, phenotypes FROM phenotypes.diseases").fetchall():
+            own = members[members.index_code == code]
+            rand = f", adjusted Rand index {adjusted_rand_score(own['class'], own.cluster):.2f}" if len(own) else ""
+            bench.note(f"{code} among {persons:,} persons: {count} phenotypes{rand}.")
+
+
 def run(bench):
+    planted(bench, 478_575 if bench.large else 20_000)
     seeds = range(20 if bench.large else 3)
     for noise in NOISE:
         split = false = 0

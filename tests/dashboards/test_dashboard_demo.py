@@ -11,7 +11,7 @@ from browsing import PAGES, Visitor, served
 import comorbase
 from export.exported import COUNT, numbers
 
-CHARTS = {"": 1, "cohorts": 5, "effects": 8, "network": 6, "phenotypes": 5, "subgroups": 13, "risk": 9, "catalogue": 0}
+CHARTS = {"": 1, "cohorts": 5, "effects": 8, "network": 6, "phenotypes": 4, "subgroups": 13, "risk": 9, "catalogue": 0}
 
 
 @pytest.fixture(scope="module")

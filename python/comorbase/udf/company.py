@@ -85,7 +85,8 @@ def find(
         neutral[columns[close]] = False
     companions, ratios = columns[close], (seen[close] + 1) / (due[close] + 1)
 
-    clusters, splits, proposed = np.full(len(close), NONE), [], 0
+    clusters, proposed = np.full(len(close), NONE), 0
+    splits: list[Split] = []
     if len(close) > 1:
         alike = _alike(held - expected, close)
         graph = sparse.csr_array(alike.clip(0).astype(np.float32))
@@ -108,7 +109,7 @@ def find(
     for cluster in kept:
         inside, its = members == cluster, np.flatnonzero(clusters == cluster)
         leading[inside] = companions[its[weights[inside][:, its].toarray().argmax(axis=1)]]
-    splits = [Split(*sorted(number[[a, b]].tolist()), gain, z) for a, b, gain, z in splits]
+    splits = [Split(int(number[[a, b]].min()), int(number[[a, b]].max()), gain, z) for a, b, gain, z in splits]
     return Phenotypes(companions, ratios, number[clusters], number[members], leading, proposed, splits)
 
 

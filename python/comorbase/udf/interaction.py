@@ -81,7 +81,7 @@ def _screen(
     everyone, by_category = persons.held.shape[0], persons.held.tocsc()
     whole, holders = rates.counts(sparse.csr_array(np.ones((everyone, 1)))), np.diff(by_category.indptr)
     same = related[:, targets].toarray() > 0
-    for a in np.flatnonzero(holders >= least):
+    for a in np.flatnonzero(holders >= least).tolist():
         rows = _rows(by_category, a)
         held = persons.held[rows]
         support = held.sum(axis=0, dtype=np.int64)
