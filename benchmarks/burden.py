@@ -27,7 +27,7 @@ cases <- sapply(split(firsts, firsts$category), function(own) {
   l <- Lexis(list(year = entry, age = entry - born), list(year = exit),
              entry.status = 0, exit.status = as.integer(case), data = p, notes = FALSE)
   l <- splitLexis(splitLexis(l, 1997:2021, "year"), c(seq(0, 90, 5), 200), "age")
-  cell <- paste(l$sex, timeBand(l, "year"), timeBand(l, "age"))
+  cell <- (l$sex == "F") + 2 * timeBand(l, "year") + 200 * timeBand(l, "age")
   sum(rowsum(cbind(l$lex.Xst, l$lex.dur), cell)[, 1])
 })
 cat(sum((proc.time() - started)[1:2]), cases)

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
-PAGES = ("", "cohorts", "effects", "network", "phenotypes", "subgroups", "risk", "catalogue")
+PAGES = ("", "burden", "trajectories", "cohorts", "effects", "network", "phenotypes", "subgroups", "risk", "catalogue")
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 DRAWN = """() => document.querySelector('[data-test-script-state="notRunning"]')
     && document.querySelector('.page h1, .notice, [data-testid="stException"]')

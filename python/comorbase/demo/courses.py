@@ -53,7 +53,8 @@ def _path(people: People, rng: Rng) -> Iterator[Stays]:
     path = PLANTED["path"]
     since = np.maximum(people.stays_from, np.maximum(people.birth + int(path["min_age"] * YEAR), day(path["from"])))
     person, days = arrivals(since, people.last, path["rate"], rng)
+    soonest, latest = path["days"]
     for code in path["codes"]:
         yield stays_for(person, days, CODE[code])
         goes_on = rng.random(len(person)) < path["chance"]
-        person, days = person[goes_on], days[goes_on] + rng.integers(*path["days"], goes_on.sum())
+        person, days = person[goes_on], days[goes_on] + rng.integers(soonest, latest, goes_on.sum())

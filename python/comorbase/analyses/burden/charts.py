@@ -1,6 +1,7 @@
 """Rates over the years and over age, with their limits."""
 
 import re
+from typing import Any
 
 import pandas as pd
 
@@ -11,8 +12,12 @@ SEXES = {"all": "Both sexes", "F": "Women", "M": "Men"}
 _COLOURS = {"Both sexes": theme.INK, "Women": theme.colour(1), "Men": theme.colour(0)}
 
 
-def _first_age(band: str) -> int:
-    return int(re.split(r"\D", band)[0])
+def _years(years: pd.Series) -> list[Any]:
+    return list(range(int(years.min()), int(years.max()) + 1))
+
+
+def _bands(bands: pd.Series) -> list[Any]:
+    return sorted({*bands}, key=lambda band: int(re.split(r"\D", band)[0]))
 
 
 def along(rows: pd.DataFrame, x: str, value: str, title: str, per: float) -> Figure:
@@ -27,7 +32,7 @@ def along(rows: pd.DataFrame, x: str, value: str, title: str, per: float) -> Fig
         rows = rows[time >= time.groupby(rows["sex"]).transform("max") / 20]
     if rows.empty:
         return theme.nothing()
-    places = list(range(int(rows[x].min()), int(rows[x].max()) + 1)) if by_year else sorted({*rows[x]}, key=_first_age)
+    places = _years(rows[x]) if by_year else _bands(rows[x])
     chart = theme.figure(360, "Year" if by_year else "Age", title)
     for place, name, colour, part in basic.series(rows.assign(sex=rows["sex"].map(SEXES)), "sex", _COLOURS):
         shown = part.set_index(x)[[value, "lower", "upper"]].astype(float).reindex(places) * per

@@ -37,8 +37,8 @@ def choose(ctx: Context[Burden]) -> None:
 
     titles = {} if mixed else dict(ctx.rows(_CATEGORIES))
     names = sorted({name for entry in s.diseases for name in (titles if entry == EVERY else [entry.strip()])})
-    held: dict[tuple[bool, str], list[int | None]]
-    held = {(False, name): [None] for name in names} | {(True, name): [None] for name in s.chronic}
+    keys = [*((False, name) for name in names), *((True, name) for name in s.chronic)]
+    held: dict[tuple[bool, str], list[int | None]] = {key: [None] for key in keys}
     for category, code in ctx.rows("SELECT category, code_key FROM work.code_categories"):
         if category in titles and (False, category) in held:
             held[False, category].append(code)

@@ -27,7 +27,7 @@ def in_batches(
             f"SELECT (person_key - {first})::INTEGER, (code_key + 1)::INTEGER, day{', stay' * by_stay} FROM {view} "
             f"WHERE person_key BETWEEN {first} AND {batch[-1]}"
         ).values()
-        yield batch, first_records(len(batch), person, code, day, *(stay or [np.full_like(day, NO_STAY)]), held)
+        yield batch, first_records(len(batch), person, code, day, stay[0] if stay else np.full_like(day, NO_STAY), held)
 
 
 def whole(ctx: Context, view: str, members: Sequence[tuple[int, int]], most: int, by_stay: bool = False) -> Histories:
