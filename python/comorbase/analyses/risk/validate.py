@@ -17,7 +17,8 @@ from comorbase.analyses.risk.elsewhere import Site, study_of
 from comorbase.analyses.risk.model_file import ModelFile, SavedFeature, SavedModel
 from comorbase.analyses.risk.settings import BASELINE, FAMILIES, STAGES
 from comorbase.analyses.risk.stored import FEATURES, blocks, feature_matrix, labels_of
-from comorbase.disclosure import Protected, protect, protected, settings_for
+from comorbase.disclosure import Protected, protect, settings_for
+from comorbase.disclosure.reading import exact_rows, protection_of
 from comorbase.disclosure.rules import Count, Figure, Label, Protection, Share
 from comorbase.errors import UserError, did_you_mean
 from comorbase.modeling.catalog import catalog
@@ -207,9 +208,11 @@ def _notes(db: Queries, saved: ModelFile, audited: Sequence[str]) -> Iterator[st
 
 def _exportable(site: Site, account: pd.DataFrame, export: Export) -> dict[str, Protected]:
     site.provide(*(name for view in VIEWS if (name := f"work.export_risk_{view}") in catalog()))
-    return {view: protected(site.con, f"risk.{view}", export) for view in VIEWS} | {
-        "features": protect(account, ACCOUNT, export)
-    }
+    tables = {"features": protect(account, ACCOUNT, export)}
+    for view in VIEWS:  # `protected` would take this connection for a warehouse's
+        name = f"risk.{view}"
+        tables[view] = protect(exact_rows(site.con, name, export), protection_of(site.con, name, export), export)
+    return tables
 
 
 def validate(
