@@ -12,6 +12,7 @@ import ibis.expr.types as ir
 from ibis import _
 
 from comorbase.models.shared.expressions import STAYS_PER_PERSON, days_between
+from comorbase.models.shared.timeline import stays_holding
 from comorbase.readers.dates import EARLIEST, OPEN_END
 from comorbase.readers.rules import Rules
 from comorbase.study.source import Source
@@ -292,7 +293,7 @@ class Cleaning:
     def within_stays(self, events: ir.Table, stays: ir.Table) -> ir.Table:
         """Give events that name no stay the first of the person's stays that holds their day."""
         days = events.select("person_key", "date").distinct()
-        held = days.inner_join(stays, ["person_key", days.date >= stays.start_date, days.date <= stays.end_date])
+        held = stays_holding(days, "date", stays.select("person_key", "stay_key", "start_date", "end_date"))
         held = held.select("person_key", "date", "stay_key")
         firsts = held.group_by("person_key", "date").aggregate(stay_key=held.stay_key.min())
         return joined(events.drop(*{"stay_key"} & set(events.columns)), firsts, "person_key", "date")

@@ -1,7 +1,7 @@
 """What every section of the study file shares."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo
 
@@ -10,6 +10,9 @@ class Section(BaseModel):
     """A table of the study file. An unknown key is an error."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    PERSON_FILES: ClassVar[tuple[str, ...]] = ()
+    """The keys that name a file of persons, which a frozen copy leaves out: it may list some who have opted out."""
 
 
 def _beside_study(path: Path, info: ValidationInfo) -> Path:

@@ -31,3 +31,13 @@ def test_nothing_leaves_a_copy_that_holds_them_and_status_names_each_holder(fold
     status = read_status(folder)
     assert status.opted_out == {"main.charts": 2, "frozen/paper": 2, "main.charts in frozen/revised": 2}
     assert "frozen/paper: 2" in status.text()
+
+
+def test_a_frozen_copy_leaves_out_a_table_of_entries(folder):
+    (folder / "entries.csv").write_text("person_id,index_date\np9,2015-01-01\n")
+    toy.refresh(toy.study(folder, '[cohorts.given]\nentry = { table = "entries.csv" }\n'))
+    assert {path.name for path in freeze("paper", folder).iterdir()} == {
+        "study.toml",
+        "warehouse.duckdb",
+        "frozen.json",
+    }

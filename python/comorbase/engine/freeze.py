@@ -14,6 +14,7 @@ from comorbase.engine import publish
 from comorbase.engine.context import PUBLISHED
 from comorbase.engine.fingerprints import BUILT_IN, is_built_in, sha256_of
 from comorbase.engine.history import without_secrets
+from comorbase.engine.keys import person_files
 from comorbase.engine.planning import Plan
 from comorbase.engine.records import Record
 from comorbase.engine.refresh import open_plan
@@ -52,7 +53,7 @@ def freeze(name: str, study: str | Path = STUDY_FILE) -> Path:
         query = f"SELECT run_id, finished, inputs FROM {PUBLISHED}.meta.runs ORDER BY run_id DESC LIMIT 1"
         [run] = con.execute(query).fetchall()
         files = {path for step in plan.steps if step.section != "source" for path in step.files}
-        files = {path for path in files if not is_built_in(path)}
+        files = {path for path in files if not is_built_in(path)} - person_files(loaded)
 
         draft = workspace.spill / "frozen"
         draft.mkdir(mode=0o700)

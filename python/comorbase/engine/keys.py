@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from comorbase.codes.spec import CodeTable, entry_name
 from comorbase.engine.steps import Step
+from comorbase.sections import Section
 from comorbase.study import Study
 
 Tree = dict[str, "Tree"]
@@ -82,3 +83,8 @@ def declared(study: Study, step: Step) -> Declared:
 
 def files_in(settings: Declared) -> list[Path]:
     return sorted({value for value in _within(settings) if isinstance(value, Path)})
+
+
+def person_files(study: Study) -> set[Path]:
+    sections = (value for value in _within(study) if isinstance(value, Section))
+    return {path for section in sections for key in section.PERSON_FILES if (path := getattr(section, key))}

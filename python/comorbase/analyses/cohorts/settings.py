@@ -124,6 +124,7 @@ class Entry(Event):
     """What sets the index date: an event, one date for everyone, or a table of persons and dates."""
 
     KINDS = (*Event.KINDS, "date", "table")
+    PERSON_FILES = ("table",)
 
     date: datetime.date | None = Field(None, description="Everyone who is alive and covered on this day.")
     table: StudyPath | None = Field(None, description="A file with person_id and index_date, beside the study file.")
