@@ -59,9 +59,16 @@ def run(bench: Bench) -> None:
 
 
 def _pairs_by_statsmodels(con) -> Timing:
-    held = con.execute("SELECT stratum, person_key, key FROM work.pair_holdings").fetchnumpy()
-    listed = con.execute("SELECT key_a, key_b, adjusted_odds_ratio FROM work.pair_estimates ORDER BY 1, 2").df()
-    stratum = con.execute("SELECT stratum, count(*) FROM work.pair_persons GROUP BY 1 ORDER BY 1").fetchall()
+    """The peer gives only the ratio for age and sex."""
+    persons = "(SELECT person_key, dense_rank() OVER (ORDER BY sex, band) AS stratum FROM work.pair_persons)"
+    holdings = f"work.pair_holdings JOIN {persons} USING (person_key)"
+    held = con.execute(f"SELECT DISTINCT stratum, person_key, code_key AS key FROM {holdings}").fetchnumpy()
+    listed = con.execute(
+        """SELECT a.key, b.key, age_sex_odds_ratio FROM work.pair_estimates
+           JOIN work.pair_categories a ON a.category = category_a JOIN work.pair_categories b ON b.category = category_b
+           ORDER BY 1, 2"""
+    ).df()
+    stratum = con.execute(f"SELECT stratum, count(*) FROM {persons} GROUP BY 1 ORDER BY 1").fetchall()
     shape = (held["person_key"].max() + 1, held["key"].max() + 1)
     started = time.perf_counter()
     both = []
