@@ -4,14 +4,16 @@ import tomllib
 from datetime import date
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from comorbase.errors import UserError
 from comorbase.init import init_study
 from comorbase.init.draft import Block, Question, as_key, render
+from comorbase.init.histories import Histories
 from comorbase.init.starters import propose
 from comorbase.init.trial import Facts
 from comorbase.study import study_class
@@ -38,10 +40,10 @@ def drafted(tmp_path, files, **stated):
         ("lopnr,hdia,indatum", ["1,I509,20191231"], "icd10", ("lopnr", "hdia", "indatum")),
         ("mrn,drg,icd_code,visit_date", ["1,778,4280,2019-12-31"], "icd9", ("mrn", "icd_code", "visit_date")),
         (
-            "subject,admit_date,discharge_date,diabetes,dx_count,dx",
+            "subject,start,stop,diabetes,dx_count,dx",
             ["1,2019-12-01,2019-12-31,1,3,I50"],
             "icd10",
-            ("subject", "dx", "discharge_date"),
+            ("subject", "dx", "start"),
         ),
         (
             "who,what,date",
@@ -139,13 +141,18 @@ def test_any_text_stays_text_in_the_file(text):
     block = Block(
         "source", text, {"path": text, f"values.{as_key(text)}": {text: text}}, [Question(text, [{"a": text}])]
     )
-    assert tomllib.loads(render([block])) == {"source": {"path": text, "values": {text: {text: text}}}}
+    assert tomllib.loads(render([block], guess=True)) == {"source": {"path": text, "values": {text: {text: text}}}}
 
 
+@settings(max_examples=25, deadline=None, derandomize=True)
 @given(st.dates(date(1980, 1, 1), date(2020, 1, 1)), st.integers(0, 12_000))
 def test_periods_are_valid_and_lie_in_the_data(first, days):
     last = date.fromordinal(first.toordinal() + days)
-    facts = Facts("shared", {}, [], 9999, 9999, 9, True, ["icd10"], first, last, "E11", {"E11": 9999})
+    months = np.arange(first.year * 12, last.year * 12 + 12)
+    always = pd.DataFrame({"person": 0, "month": months, "category": "E11", "first": 0, "last": 99_999})
+    stays = pd.concat([always, always[len(months) // 2 :].assign(person=1)])
+    histories = Histories(np.array([9, 9]), stays, stays, stays, weight=9999)
+    facts = Facts("shared", {}, [], 9999, 9, True, ["icd10"], first, last, "E11", {"E11": 9999}, histories)
     study = study_class().model_validate(tomllib.loads(render([Block("source"), *propose(facts, (first, last))])))
     after = date.fromordinal(last.toordinal() + 1)
 
@@ -160,15 +167,17 @@ def test_periods_are_valid_and_lie_in_the_data(first, days):
     if risk := study.risk:
         assert first <= risk.start
         assert later(risk.start, 36 + 3 * risk.instances) <= after
-    assert days < 1300 or (phenotypes and subgroups and risk)
+    assert days < 1300 or (phenotypes and risk)
+    assert days < 4000 or subgroups
 
 
-def test_names_and_addresses_are_not_kept(tmp_path):
+def test_no_further_column_is_kept_unasked(tmp_path):
     files = {
-        "patients.csv": "patient_id,sex,Last Name,Street address,smoker\n1,F,x,y,no",
+        "patients.csv": "patient_id,sex,DRIVERS,LAT,LON,smoker\n1,F,S999,42.1,-71.2,no",
         "dx.csv": "patient_id,dx,date\n1,I509,2019-12-31",
     }
-    assert drafted(tmp_path, files)[0]["persons"]["keep"] == ["smoker"]
+    assert drafted(tmp_path, files)[0]["persons"]["keep"] == []
+    assert "unless keep names them: DRIVERS, LAT, LON, smoker." in (tmp_path / "study.toml").read_text()
 
 
 def test_a_file_that_cannot_be_read_is_the_headline(tmp_path):

@@ -1,30 +1,17 @@
 """The study that init writes runs, and its questions can be answered by removing a #."""
 
-import re
 import tomllib
 from datetime import date
 
 import duckdb
 import pytest
+from answering import answer, refreshed
 
 import comorbase
 from comorbase.demo import write_registry
 from comorbase.errors import UserError
 from comorbase.init import init_study
 from support import command, write_table
-
-
-def answer(study, *lines):
-    text = study.read_text(encoding="utf-8")
-    for line in lines:
-        text, found = re.subn(f"^# ({re.escape(line)}.*)$", r"\1", text, count=1, flags=re.MULTILINE)
-        assert found, line
-    study.write_text(text, encoding="utf-8")
-
-
-def refreshed(study, *select):
-    comorbase.refresh(study, select=select, quiet=True)
-    return comorbase.connect(study, functions=False)
 
 
 def test_files_in_different_encodings_and_with_german_marks(tmp_path):
@@ -68,7 +55,7 @@ def test_a_hospital_export(tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["my data", "study.toml"]
 
     study = tmp_path / "study.toml"
-    with pytest.raises(comorbase.UserError, match="date_format"):
+    with pytest.raises(comorbase.UserError, match=r"QUESTION 1 in \[source\] is open"):
         comorbase.refresh(study, quiet=True)
     answer(study, 'date_format = "day-first"', "data_start", "data_end", 'values.sex.1 = "M"', 'values.sex.2 = "F"')
     answer(study, "values.role.1", "values.role.2")
@@ -109,7 +96,7 @@ def test_snapshots_and_a_file_of_deaths(tmp_path, sex):
 
 def test_a_fault_in_the_files_is_reported_with_the_draft_kept(tmp_path):
     write_table(tmp_path / "d.csv", "patient,code\n" + "a,I50\nb,J45\nc,4280\nd,25000\n" * 5)
-    result = init_study(tmp_path / "d.csv", tmp_path / "study.toml", {})
+    result = init_study(tmp_path / "d.csv", tmp_path / "study.toml", {"system": "icd10"})
     assert "mixes systems" in result.problem
     assert 'columns.code = "code"' in result.study.read_text()
 
@@ -150,7 +137,8 @@ def test_dates_in_the_future_are_taken_as_shifted(tmp_path):
 
 def test_the_discharge_survey(tmp_path, shared):
     result = init_study(shared / "nhds2010", tmp_path / "study.toml", {}, check=False)
-    assert len(result.questions) == 2  # whether dx01 is primary and id a person; both stand as they are
+    assert len(result.questions) == 2  # whether dx01 is primary and id a person
+    answer(result.study, "primary")
     con = refreshed(result.study, "ingest")
     assert con.execute("SELECT count(*), count(*) FILTER (role = 'primary') FROM core.diagnoses").fetchall() == [
         (1_105_849, 151_551)

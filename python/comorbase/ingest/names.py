@@ -13,14 +13,19 @@ NAMES = {
     "person_id": [
         f"(person|patient|pat|pt|subject|subj|member|bene|client|participant|individual|pseudo|study){_ID}",
         "person|patient|subject|pnr|cpr|cprnr|lopnr|mrn|eid|pid|nhsnumber|hesid|personnummer|(token|desy)person(id)?|vcpr",
+        f".*(person|patient){_ID}|uniquepid",
     ],
     "stay_id": [
         f"(stay|hadm|visit|encounter|enc|admission|adm|episode|contact|spell|claim|discharge|fall){_ID}",
         "stay|visit|encounter|episode|recnum|epikey|[kv]recnum|dwekkontakt",
+        f".*(stay|visit|encounter|spell){_ID}",
     ],
     "any_id": [f"id|key|case|(case|record|row){_ID}"],
     "sex": ["(patient|pat)?(sex|gender)", "koen|kon|køn|kön|geschlecht|sexe|sexo|geslacht"],
-    "birth_date": [f"birth{_DAY}|dateofbirth|dob|born|birth|foeddag|foeddato|geburts(datum|tag)|gebdat(um)?"],
+    "birth_date": [
+        f"birth{_DAY}|dateofbirth|dob|born|birth|foeddag|foeddato|geburts(datum|tag)|gebdat(um)?",
+        "mydob|f(o|ö)delse(datum|(a|å)rm(a|å)n)|(yearmonth|monthyear|month)ofbirth|birthyearmonth",
+    ],
     "birth_year": ["birthyear|yearofbirth|yob|birthyr|byear|geburtsjahr"],
     "death_date": [
         f"death{_DAY}|dateofdeath|dod|doddato|(sterbe|todes)(datum|tag)|verstorbenam|death|died",
@@ -28,27 +33,32 @@ NAMES = {
     ],
     "region": ["region|state|county|province|district|municipality|bundesland|kommune"],
     "observed_from": [f"observedfrom|(coverage|enroll?ment|observation|registration|followup)start{_DAY}?"],
-    "observed_to": [f"observedto|(coverage|enroll?ment|observation|registration|followup)end{_DAY}?|emigration{_DAY}"],
+    "observed_to": [f"observedto|(coverage|enroll?ment|observation|registration|followup)end{_DAY}?"],
     "start_date": [
-        f"(admission|admit|admitted|adm|admi|aufnahme){_DAY}?|dateofadmission|dinddto|indatum",
+        f"(admission|admit|admitted|adm|admi|aufnahme){_DAY}?|dateofadmission|dinddto|indatuma?",
         f"(stay|visit|encounter|episode|epi)?start{_DAY}?|(from|in){_DAY}",
     ],
     "end_date": [
-        f"(discharge|discharged|disch|dis|entlassungs?){_DAY}?|dateofdischarge|duddto|utdatum",
+        f"(discharge|discharged|disch|dis|entlassungs?){_DAY}?|dateofdischarge|duddto|utdatuma?",
         f"(stay|visit|encounter|episode|epi)?(end|stop){_DAY}?|(to|thru|out){_DAY}",
     ],
     "date": [
         f"date|({DIAGNOSIS}|procedure|proc|lab|test|result|sample|sampling|prescription|purchase|dispens(e|ing)){_DAY}",
         f"(event|visit|contact|service|record|recorded|chart|encounter|onset|index|fill|rx)?{_DAY}|dateof.*diagnosis|eksd",
-        f"(abnahme|entnahme|befund|abgabe|verordnungs){_DAY}",
+        f"(abnahme|entnahme|befund|abgabe|verordnungs){_DAY}|edatum",
     ],
+    "episode_end": [f"epi(sode)?end{_DAY}?"],
+    "episode": [f"epi(sode)?(start{_DAY}?|order|seq)"],
+    "emigration": [f"dateofemigration|emigrat(ed|ion)(on|{_DAY})?|u[dt]vandring{_DAY}?"],
+    "immigration": [f"dateofimmigration|immigrat(ed|ion)(on|{_DAY})?|ind?vandring{_DAY}?"],
+    "direction": ["direction|indudkode|migrationtype"],
     "sequence": ["sequence|(stay|visit|encounter|admission)(seq|sequence|order)"],
     "kind": ["kind|(stay|visit|encounter|contact|patient|care)(type|class)|setting|fallart", "(admission|adm)type"],
     "age": ["age|ageyears|ageinyears|ageat(admission|visit|discharge)|alder|alter"],
     "age_unit": ["ageunits?"],
     "died": [
         "died|dead|death|deceased|expired|(hospital|inhospital)(death|mortality|expireflag)|diedinhospital",
-        "(discharge|disch|dc)(status|disposition|type|destination)|disposition",
+        "(hospital)?(discharge|disch|dc)(status|disposition|type|destination|method)(id|code)?|disposition|dismeth",
     ],
     "role": [f"role|{DIAGNOSIS}(type|role|kind)|(is)?(primary|principal|main)(flag)?", "cdiagtype"],
     "retracted": [".*(retracted|afkraeftet|afkræftet|ruledout|cancell?ed|deleted).*"],
@@ -63,6 +73,7 @@ NAMES = {
 
 # Names that only raise a question, since they do not say enough to propose a mapping.
 SIGNS = {
+    "observed_to": [f"emigration{_DAY}"],
     "migration": [f"(e|im)?migration{_DAY}|dateof(e|im)migration|indudkode|haenddato|(ut|in)vandring.*"],
     "diagnosis": [
         f"(c|main|primary|principal|secondary|icd9|icd10|i10|h|b)?({DIAGNOSIS}|dgns)(9|10)?(cm)?(code|kode|cd)?[0-9]*"
@@ -84,9 +95,37 @@ FILES = {
     "drugs": "drug|medi[ck]ation|prescription",
 }
 
+# Codes that are no diagnoses of the living, by what the name of their column or file holds. Words are parted by _.
+OTHER_CODES = {
+    "causes of death": r"death|cause_?of|underlying|(^|_)cod(_|\d|$)|orsak|dodsaars|todesursache",
+    "admitting diagnoses": r"adm(it|is|t|_|$)|referr|aufnahme|henvis|reason",
+    "procedures": r"proc|prcdr|oper|opcs|hcpcs|(^|_)(pc|pcs|px|pr|op|opr|ops|cpt)_?(code|cd)?_?\d*$",
+    "vaccines": "vacc|immuni[sz]|cvx|impf",
+    "DRGs": "drg|hrg|group",
+    "ICPC": "icpc",
+    "SNOMED": "snomed|sct|concept",
+    "Read codes": r"(^|_)read(_|code|$)|medcode|ctv3",
+    "morphologies": "morph|histol",
+}
+# The names of columns that say something about a code, and hold none.
+ABOUT_CODES = (
+    "^num|number|count$|^n[or]?(of)?(diag|dx|proc)|poa"
+    f"|(desc|description|text|string|title|name|offset|priority|flag|type|version|{_ID}|{_DAY})[0-9]*$"
+)
+# What the name of a file says of all its rows.
+CONSTANTS = {
+    "kind": {
+        "inpatient": "inpatient|station(a|ä|ae)r|(^|_)(apc|sv|sluten\\w*)(_|$)",
+        "outpatient": "outpatient|ambula|(^|_)(ov|oppen\\w*)(_|$)",
+        "emergency": "emergency|(^|_)(ae|ecds)(_|$)",
+    },
+    "direction": {"out": "emigr|u[dt]vandr|(^|_)(ud|out)(_|$)", "in": "immigr|ind?vandr|(^|_)(ind|in)(_|$)"},
+}
+
 
 def goes_by(meaning: str, name: str) -> bool:
-    return any(re.fullmatch(pattern, fold(name)) for pattern in NAMES.get(meaning) or SIGNS.get(meaning, []))
+    patterns = [*NAMES.get(meaning, []), *SIGNS.get(meaning, [])]
+    return any(re.fullmatch(pattern, fold(name)) for pattern in patterns)
 
 
 def says_date(name: str) -> bool:

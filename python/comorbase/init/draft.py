@@ -3,6 +3,7 @@
 import json
 import re
 import textwrap
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
@@ -17,8 +18,10 @@ class Question:
 
     text: str
     answers: list[Keys] = field(default_factory=list)
-    blocking: bool = False
-    """Whether a refresh stops until it is answered."""
+    blocking: bool = True
+    """Whether a refresh stops until it is answered. Only what cannot make a result wrong may stay open."""
+    assumed: bool = False
+    """Whether the trial needs an answer, and takes the first."""
 
     def heading(self, number: int) -> str:
         return f"QUESTION {number}{' (needs an answer)' * self.blocking}: {self.text}"
@@ -34,6 +37,10 @@ class Block:
     questions: list[Question] = field(default_factory=list)
     off: bool = False
     """Whether the whole section is written as comments."""
+
+
+def listed(names: Sequence[object]) -> str:
+    return ", ".join(map(str, names[:20])) + ", ..." * (len(names) > 20)
 
 
 def as_key(name: str) -> str:
@@ -68,17 +75,20 @@ def questions_of(blocks: list[Block]) -> list[Question]:
 
 
 def render(blocks: list[Block], *, guess: bool = False) -> str:
-    """The file's text. With `guess`, each blocking question gets its first answer, so that a trial can run."""
+    """The file's text. With `guess`, no question stops a refresh, so that a trial can run."""
     lines, number = [], 0
     for block in blocks:
         prefix = "# " * block.off
-        lines += [*_comment(block.comment), *([f"{prefix}[{block.name}]"] if block.name else [])]
+        heading = f"[[{block.name}]]" if sum(other.name == block.name for other in blocks) > 1 else f"[{block.name}]"
+        lines += [*_comment(block.comment), *([prefix + heading] if block.name else [])]
         lines += _lines(block.keys, prefix)
         for question in block.questions:
             number += 1
             lines += _comment(question.heading(number))
             for place, answer in enumerate(question.answers):
-                chosen = guess and question.blocking and place == 0
+                chosen = guess and question.assumed and place == 0
                 lines += ["# or"] * (place > 0) + _lines(answer, "" if chosen else "# ")
+            if question.blocking and not guess:
+                lines.append(f'question_{number} = "open"  # delete this line when you have answered')
         lines.append("")
     return "\n".join(lines)

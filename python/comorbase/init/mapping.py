@@ -1,287 +1,316 @@
 """Decide which of the user's tables and columns stand for which of the registry's."""
 
 import re
-from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from comorbase.errors import UserError
-from comorbase.init import columns
-from comorbase.init.draft import Block, Keys, Question
-from comorbase.init.meanings import convert_age, explain_words, join_deaths, leave_out_identifiers
-from comorbase.init.samples import Sample
+from comorbase.ingest.names import OTHER_CODES, goes_by
+from comorbase.init.codes import is_primary
+from comorbase.init.columns import DAYS, families, shortest
+from comorbase.init.contacts import find_contacts, is_linked
+from comorbase.init.draft import Block, Keys, Question, listed
+from comorbase.init.meanings import convert_age, explain_words
+from comorbase.init.samples import Sample, words
+from comorbase.init.tables import Table, settle_ids
 from comorbase.readers.headers import matching
 from comorbase.sqltext import quote
-from comorbase.study.tables import TABLES
+from comorbase.study.tables import KEEPING, TABLES
 
-_FILE_NAMES = {
-    "persons": "person|patient|demograph|people|population|subject|member",
-    "deaths": "death|mortal|^dod",
-    "stays": "stay|admission|visit|encounter|episode|contact|discharge",
-    "diagnoses": "diag|condition|dx",
-    "procedures": "proc|oper",
-    "labs": "lab|result|measurement",
-    "drugs": "drug|prescri|medic|rx|pharm",
-}
+_ENDS = ("death_date", "end_date", "observed_to")
+"""A refresh stops at a column that is named like one of these, until the study says what it is."""
 
 
-@dataclass(eq=False)
-class Table:
-    """A sample with what its columns mean."""
+@dataclass
+class Layout:
+    """One of the user's tables, read as one of the registry's."""
 
-    sample: Sample
-    meant: dict[str, str] = field(init=False)
-    codes: list[str] = field(init=False)
-    unconfirmed: list[str] = field(init=False)
-    procedures: list[str] = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.meant = columns.recognise(self.sample)
-        taken = set(self.meant.values())
-        self.procedures = columns.procedure_columns(self.sample, taken)
-        self.codes, self.unconfirmed = columns.diagnosis_columns(self.sample, taken | set(self.procedures))
-
-    def has(self, *meanings: str) -> bool:
-        """Whether it has any of these."""
-        return any(meaning in self.meant for meaning in meanings)
-
-    def first(self, *meanings: str) -> str | None:
-        return next((self.meant[meaning] for meaning in meanings if meaning in self.meant), None)
-
-    def is_unique(self, meaning: str) -> bool:
-        values = self.sample.columns[self.meant[meaning]]
-        return len(set(values)) == len(values)
-
-    def is_named(self, table: str) -> bool:
-        return bool(re.search(_FILE_NAMES[table], self.sample.name))
+    name: str
+    table: Table
+    block: Block
+    days: list[str] = field(default_factory=list)
+    """The dates that it could have."""
 
 
 class Mapping:
-    """The [source.*] sections for a set of samples."""
+    """The [source.*] sections for a set of samples. Keys and questions of [source] itself go into `top`."""
 
-    def __init__(self, samples: list[Sample], with_paths: bool) -> None:
+    def __init__(self, samples: list[Sample], top: Block, with_paths: bool) -> None:
         self.tables = [Table(sample) for sample in samples if sample.columns]
-        self.with_paths = with_paths
-        self.blocks: dict[str, Block] = {}
-        self.source_keys: Keys = {}
-        self.used: set[Table] = set()
-        diagnoses = self._choose("diagnoses", lambda table: any(table.sample.columns[name] for name in table.codes))
-        if diagnoses is None:
-            raise UserError(_no_diagnoses(samples))
-        self.diagnoses = diagnoses
-        doubts = self._settle_ids()
-        self.stays = self._choose("stays", self._is_stays) or self._own_stays()
-        self.dated = any(table and table.has("date", "start_date", "end_date") for table in (diagnoses, self.stays))
-        self._persons()
-        self._stays()
-        self._diagnoses().questions += doubts
-        self._other_events()
-        self._ask_for_order()
+        self.top, self.with_paths = top, with_paths
+        self.layouts: list[Layout] = []
+        settle_ids(self.tables)
+        self.coded = [table for table in self.tables if table.diagnoses and table.has("person_id", "stay_id")]
+        if not self.coded:
+            raise UserError(_no_diagnoses(samples, self.tables))
+        self.contacts = find_contacts(self.tables)
+        self.events = [table for table in self.tables if table in self.coded or table in self.contacts]
+        self.dated = any(table.has(*DAYS) for table in self.events)
+        self._lives(self._persons())
+        for table in self.contacts:
+            self._stays(table)
+        for table in self.coded:
+            self._diagnoses(table)
+        for table in self.tables:
+            self._other_events(table)
+        self.layouts.sort(key=lambda layout: list(TABLES).index(layout.name))
 
     @property
-    def systems(self) -> Counter[str]:
-        sample = self.diagnoses.sample
-        return columns.systems_of([value for name in self.diagnoses.codes for value in sample.columns[name]])
+    def blocks(self) -> list[Block]:
+        return [layout.block for layout in self.layouts]
 
-    def _choose(self, name: str, fits: Callable[[Table], object]) -> Table | None:
-        """The fitting table that is named most like this one of the registry's."""
-        fitting = [table for table in self.tables if fits(table)]
+    def unread(self, table: Table) -> list[str]:
+        """The columns that no section maps."""
+        header, keys = list(table.sample.columns), [each.block.keys for each in self.layouts if each.table is table]
+        given = [names for own in keys for key, names in own.items() if key.startswith("columns.") or key == "primary"]
+        names = [name for names in given for name in ([names] if isinstance(names, str) else names)]
+        read = {place for name in names for place in matching(name, header)}
+        return [name for place, name in enumerate(header) if place not in read]
 
-        def merit(table: Table) -> tuple[bool, ...]:
-            has_id = table.has("person_id", "stay_id", "any_id")
-            return table.sample.name == name, has_id, table.is_named(name), not table.is_named("deaths")
+    def of(self, name: str) -> list[Layout]:
+        return [layout for layout in self.layouts if layout.name == name]
 
-        return max(fitting, key=merit, default=None)
-
-    def _settle_ids(self) -> list[Question]:
-        """Give a meaning to columns that are only called id."""
-        for table in self.tables:
-            if table.has("any_id") and table.has("person_id") and table.is_named("stays") and not table.has("stay_id"):
-                table.meant["stay_id"] = table.meant.pop("any_id")
-            elif table.has("any_id") and not table.has("person_id") and table is not self.diagnoses:
-                table.meant["person_id"] = table.meant.pop("any_id")
-        own = self.diagnoses
-        if own.has("person_id") or (own.has("stay_id") and any(map(self._is_stays, self.tables))):
-            return []
-        others = [name for name in own.sample.columns if name not in {*own.meant.values(), *own.codes}]
-        guess = own.first("any_id", "stay_id") or next(iter(others), None)
-        if guess is None:
-            raise UserError(f"{own.sample} has diagnoses, but no column that says whose they are. Add one with an id.")
-        own.meant["person_id"] = guess
-        text = (
-            f'Does "{guess}" identify a person? It is read so, since no column is named like a person\'s id. If it '
-            "numbers stays, then every count of persons is a count of stays. If another column is the id, change "
-            "person_id in each section."
-        )
-        return [Question(text)]
-
-    def _is_stays(self, table: Table) -> bool:
-        about_stays = table.has("start_date", "end_date", "sequence") or table.is_named("stays")
-        is_events = table.has("test", "atc", "name") or (table.procedures and table.is_named("procedures"))
-        has_ids = table.has("person_id") and table.has("stay_id")
-        return table is not self.diagnoses and has_ids and about_stays and not is_events
-
-    def _own_stays(self) -> Table | None:
-        """A file of discharges is also the table of stays."""
-        own = self.diagnoses
-        if not own.has("stay_id") and not own.has("date", "start_date", "end_date") and own.is_unique("person_id"):
-            if not own.has("died", "age", "kind"):
-                return None
-            own.meant["stay_id"] = own.meant["person_id"]
-        if not own.has("stay_id"):
-            return None
-        undated = not own.has("date")
-        return own if own.has("start_date", "end_date") or undated or own.is_unique("stay_id") else None
-
-    def _add(self, name: str, table: Table, mapped: Keys) -> Block:
-        """A section. A column that has a standard name but is not wanted is switched off."""
-        block = self.blocks[name] = Block(f"source.{name}")
-        self.used.add(table)
-        if self.with_paths:
-            block.keys["path"] = table.sample.path
-        if table.sample.sheet:
-            block.keys["sheet"] = table.sample.sheet
+    def _add(self, name: str, table: Table, mapped: Keys, unread: tuple[str, ...] = ()) -> Block:
+        """A section. Columns that `mapped` does not name take the column of their own meaning, unless `unread`."""
+        sample, block = table.sample, Block(f"source.{name}", questions=table.questions)
+        table.questions = []
+        self.layouts.append(Layout(name, table, block))
+        block.keys |= {"path": sample.path} if self.with_paths else {}
+        block.keys |= {"sheet": sample.sheet} if sample.sheet else {}
+        header = list(sample.columns)
         for column in TABLES[name]:
-            if mapped.get(column) or matching(column, list(table.sample.columns)):
-                block.keys[f"columns.{column}"] = mapped.get(column) or ""
-                if column in mapped and not mapped[column] and not table.has(column):
-                    text = f"Does {column} hold what its name says? Its values do not look so, and it is not read."
-                    block.questions.append(Question(text))
-        if (name == "persons" and table in (self.stays, self.diagnoses)) or (
-            name == "stays" and table is self.diagnoses
-        ):
-            block.keys["keep"] = []  # the file's other columns are not this table's
-        elif name in ("persons", "stays"):
-            leave_out_identifiers(block, table.sample)
-        explain_words(block, table.sample)
+            own = None if column in unread else mapped.get(column, table.first(column))
+            alike = [header[place] for place in matching(column, header)]
+            alike += [each for each in header if column in _ENDS and goes_by(column, each)]
+            if own or alike:
+                block.keys[f"columns.{column}"] = own or ""
+            odd = [each for each in alike if each in table.free and sample.columns[each]]
+            if odd and not own and column not in unread:
+                text = f'Is it right to leave "{odd[0]}" unread? Its values do not look like {column}.'
+                block.questions.append(Question(text, blocking=TABLES[name][column] == "date"))
+        if name in KEEPING:
+            block.keys["keep"] = []
+        if not (name in ("diagnoses", "procedures") and self._stay_id(table)):
+            self.layouts[-1].days = [c for c, kind in TABLES[name].items() if kind == "date" and c not in unread]
+        explain_words(block, sample)
         return block
 
-    def _persons(self) -> None:
-        def fits(table: Table) -> bool:
-            describes = table.has("sex", "birth_date", "birth_year", "death_date")
-            return table.has("person_id") and describes and table is not deaths
+    def _persons(self) -> list[Table]:
+        """A file of persons or, with none, the contacts that describe them."""
 
-        def lists_deaths(table: Table) -> bool:
-            dated = table.has("death_date", "date") and table.has("person_id")
-            return dated and table.is_named("deaths") and table not in events
+        def describes(table: Table) -> bool:
+            return table.has("person_id") and table.has("sex", "birth_date", "birth_year", "death_date")
 
-        events = (self.diagnoses, self.stays)
-        deaths = self._choose("deaths", lists_deaths)
-        table = self._choose("persons", lambda t: fits(t) and t not in events and t.is_unique("person_id"))
-        table = table or self._choose("persons", lambda t: t.has("person_id") and t.sample.name == "persons")
-        table = table or next((t for t in (self.stays, self.diagnoses) if t and fits(t)), None)
-        if table is None:
-            if deaths:
-                self.source_keys["unknown_persons"] = "add"
-                mapped = {"person_id": deaths.first("person_id"), "death_date": deaths.first("death_date", "date")}
-                self._add("persons", deaths, mapped).keys["keep"] = []
-            return
-        changing = ["age"] if table is self.stays else []
-        changing += [] if table.is_unique("person_id") else ["age", "region"]
-        mapped = {name: table.first(name) for name in TABLES["persons"] if name not in changing}
-        block = self._add("persons", table, mapped)
-        if deaths and not table.has("death_date"):
-            day = deaths.meant.get("death_date") or deaths.meant["date"]
-            join_deaths(block, table.sample, deaths.sample, deaths.meant["person_id"], day)
-            self.used.add(deaths)
+        def lists_persons(table: Table) -> bool:
+            other = any(map(table.is_named, ("deaths", "migrations"))) or table.has("test", "atc", "name")
+            whole = table.has("sex", "birth_date", "birth_year") and table.is_unique("person_id")
+            whole = whole or (table.is_named("persons") and (describes(table) or table.sample.name == "persons"))
+            return table.has("person_id") and whole and not other and table not in self.events
 
-    def _stays(self) -> None:
-        if table := self.stays:
-            mapped: Keys = {name: table.first(name) for name in TABLES["stays"]}
-            mapped["start_date"] = (
-                table.first("start_date") if table.has("end_date") else table.first("start_date", "date")
-            )
-            block = self._add("stays", table, mapped)
-            if table.has("age") and table.has("age_unit"):
-                convert_age(block, table.sample, table.meant["age"], table.meant["age_unit"])
+        def merit(table: Table) -> tuple[bool, bool, int]:
+            return table.sample.name == "persons", table.is_named("persons"), len(table.rows("person_id"))
+
+        if listing := max(filter(lists_persons, self.tables), key=merit, default=None):
+            self._add("persons", listing, {}, () if listing.is_unique("person_id") else ("age", "region"))
+            return [listing]
+        describing = list(filter(describes, self.events))
+        for table in describing:
+            unread = ("observed_from", "observed_to") if not table.has("observed_from", "observed_to") else ()
+            once = len(describing) == 1 and len(set(table.rows("person_id"))) == len(table.rows("person_id"))
+            unread += ("age",) * (table in self.contacts or not once) + ("region",) * (not once)
+            self._add("persons", table, {}, unread)
+        if describing and len(self.tables) > 1:
+            self.top.keys["unknown_persons"] = "add"
+        return describing
+
+    def _lives(self, persons: list[Table]) -> None:
+        """Deaths, moves and periods of coverage from every other table that has them."""
+        for table in self.tables:
+            if table.has("person_id") and table.has("emigration", "immigration") and not table.is_named("migrations"):
+                self._migrations(table, None)
+            if not table.has("person_id") or table in persons:
+                continue
+            alone = table not in self.events
+            day = table.first("date") or next(iter(table.free_dates), None)
+            if table.has("death_date"):
+                self._add("deaths", table, {})
+            elif alone and table.is_named("deaths") and day:
+                block = self._add("deaths", table, {"death_date": day})
+                if len(table.free_dates) + table.has("date") > 1:
+                    block.questions.append(Question(f'Is "{day}" the day of death? If not, change death_date.'))
+            elif alone and table.is_named("migrations"):
+                self._migrations(table, day)
+            elif table.has("observed_from") and table.has("observed_to"):
+                self._add("coverage", table, {})
+            elif alone and table.is_named("coverage") and table.has("start_date") and table.has("end_date"):
+                days = {"observed_from": table.first("start_date"), "observed_to": table.first("end_date")}
+                self._add("coverage", table, days)
+
+    @property
+    def has_deaths(self) -> bool:
+        return any(layout.block.keys.get("columns.death_date") for layout in self.layouts)
+
+    def _migrations(self, table: Table, day: str | None) -> None:
+        ways = {"out": table.first("emigration"), "in": table.first("immigration")}
+        if any(ways.values()):
+            for way, column in ways.items():
+                if column:
+                    block = self._add("migrations", table, {"date": column}, ("direction",))
+                    block.keys["constants.direction"] = way
+                    if None in table.sample.cells[column] and not table.sample.sheet:
+                        block.keys["path"] = table.sample.path
+                        block.keys["query"] = f"SELECT * FROM migrations WHERE {quote(column)} IS NOT NULL"
+        elif day:
+            block = self._add("migrations", table, {"date": day})
+            if table.has("direction"):
+                return
+            few = [name for name in table.free if len(set(table.sample.columns[name])) == 2]
+            if (named := table.constant("direction")) and not few:
+                block.keys["constants.direction"] = named
+            else:
+                answers: list[Keys] = [{"constants.direction": "out"}, {"constants.direction": "in"}]
+                for name in few:
+                    meanings = dict(zip(sorted(set(table.sample.columns[name])), ("in", "out"), strict=True))
+                    answers.append({"columns.direction": name, "values.direction": meanings})
+                block.questions.append(Question("Which way do these moves go?", answers, assumed=True))
+
+    def _stays(self, table: Table) -> None:
+        contacts = self.contacts[table]
+        end = table.first("episode_end", "end_date")
+        start = table.first("start_date") if end else table.first("start_date", "date")
+        unread = ("died",) * (self.has_deaths and self.dated)  # the day of death tells, with no question about codes
+        block = self._add("stays", table, {"stay_id": contacts.id, "start_date": start, "end_date": end}, unread)
+        if contacts.episodes:
+            block.keys["episodes"] = True
+        if not table.has("kind") and (kind := table.constant("kind")):
+            block.keys["constants.kind"] = kind
+        if table.has("age") and table.has("age_unit"):
+            convert_age(block, table.sample, table.meant["age"], table.meant["age_unit"])
+        column = table.first("stay_id")
+        unordered = not (self.dated or table.has("sequence") or table.is_unique("person_id") or table.free_dates)
+        if (
+            column
+            and column != table.first("person_id")
+            and unordered
+            and all(value.isdigit() for value in table.sample.columns[column])
+        ):
+            text = f'There are no dates. Does a higher "{column}" mean a later stay? Phenotypes need that order.'
+            block.questions.append(Question(text, [{"columns.sequence": column}], blocking=False))
+
+    def _stay_id(self, table: Table) -> str | list[str] | None:
+        """How a table's rows name one of the stays that are read."""
+        if table in self.contacts:
+            return self.contacts[table].id
+        for stays, contacts in self.contacts.items():
+            if is_linked(table, stays):
+                within_person = contacts.id == [stays.meant["person_id"], stays.meant["stay_id"]]
+                own = table.meant["stay_id"]
+                return [table.meant["person_id"], own] if within_person and table.has("person_id") else own
+        return None
 
     def _event_columns(self, table: Table) -> Keys:
         """Whose an event is and when. One that has a stay takes the stay's last day, unless it has its own."""
-        linked = table.has("stay_id") and self.stays is not None
-        day = table.first("date") if linked else table.first("date", "end_date", "start_date")
-        return {"person_id": table.first("person_id"), "stay_id": table.first("stay_id"), "date": day}
+        stay = self._stay_id(table)
+        day = table.first("date") if stay else table.first("date", "start_date", "end_date")
+        return {"stay_id": stay or (None if self.contacts else table.first("stay_id")), "date": day}
 
-    def _diagnoses(self) -> Block:
-        table = self.diagnoses
-        wide = len(table.codes) > 1
-        mapped = self._event_columns(table) | {"code": _shortest(table.codes, table.sample)}
-        mapped["system"], mapped["role"] = table.first("system"), None if wide else table.first("role")
-        if self.stays is None:
-            mapped["sequence"] = table.first("sequence")
-        block = self._add("diagnoses", table, mapped)
-        if wide:
-            block.keys["primary"] = table.codes[0]
-            if not columns.is_primary(table.codes[0]):
-                text = f'Is "{table.codes[0]}" the primary diagnosis? It is read so. If none is, delete the line above.'
-                block.questions.append(Question(text))
+    def _diagnoses(self, table: Table) -> None:
+        sample, codes = table.sample, table.diagnoses
+        if is_primary(codes[0]) and len(codes) > 2 and sample.cells[codes[0]] == sample.cells[codes[1]]:
+            codes, sure_of_primary = codes[1:], True  # the list repeats the primary one
+        else:
+            sure_of_primary = is_primary(codes[0])
+        wide = len(codes) > 1
+        mapped = self._event_columns(table) | {"code": shortest(codes, sample)}
+        flags = [name for name in table.free if goes_by("present_on_admission", name)]
+        if len(flags) == len(codes):
+            mapped["present_on_admission"] = shortest(flags, sample)
+        others = [name for name in table.free_dates if not of_procedure(name)]
+        days = [family for family in families(others) if len(family) == len(codes)]
+        if wide and len(days) == 1:
+            mapped["date"] = shortest(days[0], sample)
+        block = self._add("diagnoses", table, mapped, ("role",) * wide + ("sequence",) * bool(self.contacts))
+        if flags and len(flags) != len(codes):
+            text = (
+                f"Which diagnoses do {listed(flags)} belong to? They are not read, since there are "
+                f"{len(codes)} columns of codes. To read them, give the codes that have one a section of their own."
+            )
+            block.questions.append(Question(text))
+        if wide and sure_of_primary:
+            block.keys["primary"] = codes[0]
+        elif wide:
+            text = f'Is "{codes[0]}" the primary diagnosis? Without the line, no diagnosis has a role.'
+            block.questions.append(Question(text, [{"primary": codes[0]}], assumed=True))
         elif table.has("position") and not table.has("role"):
             position = table.meant["position"]
             answer = {"columns.role": position, "values.role": {"1": "primary", "*": "secondary"}}
             block.questions.append(Question(f'Is the diagnosis with "{position}" 1 the primary one?', [answer]))
-        if mark := table.first("retracted"):
+        _ask_about_codes(block, table)
+
+    def _other_events(self, table: Table) -> None:
+        placed = table.has("person_id") and (table.has(*DAYS) or table.free_dates or not self.dated)
+        if (codes := table.codes.procedures) and (placed or self._stay_id(table)):
+            mapped = self._event_columns(table) | {"code": shortest(codes, table.sample)}
+            days = list(filter(of_procedure, table.free_dates))
+            if len(days) in (1, len(codes)):
+                mapped["date"] = shortest(days, table.sample)
+            self._add("procedures", table, mapped)
+        if placed and table.has("test") and table.has("value"):
+            self._add("labs", table, {"date": table.first(*DAYS)})
+        if placed and table.has("atc", "name"):
+            self._add("drugs", table, {"date": table.first(*DAYS)})
+
+
+def of_procedure(name: str) -> bool:
+    return bool(re.search(OTHER_CODES["procedures"], re.sub("date|dt|day", "", words(name))))
+
+
+def _ask_about_codes(block: Block, table: Table) -> None:
+    codes, sample = table.codes, table.sample
+    for family in families(codes.doubtful):
+        then = "If so, add it to code" if codes.diagnoses else "It is read so. If not, take it out of code"
+        text = f'Does "{shortest(family, sample)}" hold ICD diagnoses? In doubt, since {codes.doubtful[family[0]]}.'
+        block.questions.append(Question(f"{text} {then}."))
+    for name in table.free:
+        if goes_by("system", name) and sample.columns[name]:
             text = (
-                f'Does "{mark}" mark diagnoses that were withdrawn? They are all read. To leave them out, give a query '
-                "whose column dropped says why."
+                f'Are all rows ICD diagnoses? "{name}" has {listed(sorted(set(sample.columns[name])))}. If some are '
+                "not, leave them out with a query."
             )
-            marked = f"lower({quote(mark)}::VARCHAR) IN ('1', 'true', 'y', 'yes', 'ja')"
-            query = f"SELECT *, CASE WHEN {marked} THEN 'retracted' END AS dropped FROM diagnoses"
-            block.keys["path"] = table.sample.path
-            block.questions.append(Question(text, [{"query": query}]))
-        if table.unconfirmed:
-            block.comment = f"Not read, as admitting diagnoses or causes of death: {', '.join(table.unconfirmed)}."
-        return block
-
-    def _other_events(self) -> None:
-        def placed(table: Table, by_stay: bool = False) -> bool:
-            if by_stay and table.has("stay_id") and self.stays:
-                return True
-            return table.has("person_id") and (table.has("date", "start_date", "end_date") or not self.dated)
-
-        if table := self._choose("procedures", lambda t: t.procedures and placed(t, by_stay=True)):
-            self._add(
-                "procedures", table, self._event_columns(table) | {"code": _shortest(table.procedures, table.sample)}
-            )
-        wanted: dict[str, Callable[[Table], bool]] = {
-            "labs": lambda t: t.has("test") and t.has("value") and placed(t),
-            "drugs": lambda t: t.has("atc", "name") and placed(t),
-        }
-        for name, fits in wanted.items():
-            if table := self._choose(name, fits):
-                day = table.first("date", "start_date", "end_date")
-                self._add(name, table, {column: table.first(column) for column in TABLES[name]} | {"date": day})
-        for table in self.tables:  # ingest would otherwise read these by their names
-            if self.with_paths and table.sample.name in TABLES and table.sample.name not in self.blocks:
-                comment = f"{table.sample} lacks columns that this table needs. Map them, and remove ignore."
-                self.blocks[table.sample.name] = Block(f"source.{table.sample.name}", comment, {"ignore": True})
-
-    def _ask_for_order(self) -> None:
-        stays = self.stays
-        if self.dated or not stays or stays.has("sequence") or stays.is_unique("person_id"):
-            return
-        column = stays.meant["stay_id"]
-        if all(value.isdigit() for value in stays.sample.columns[column]):
-            text = f'There are no dates. Does a higher "{column}" mean a later stay? Phenotypes need that order.'
-            self.blocks["stays"].questions.append(Question(text, [{"columns.sequence": column}]))
+            block.questions.append(Question(text))
+    if mark := table.first("retracted"):
+        text = (
+            f'Does "{mark}" mark diagnoses that were withdrawn? They are all read. To leave them out, give a query '
+            "whose column dropped says why."
+        )
+        marked = f"lower({quote(mark)}::VARCHAR) IN ('1', 'true', 'y', 'yes', 'ja')"
+        query = f"SELECT *, CASE WHEN {marked} THEN 'retracted' END AS dropped FROM diagnoses"
+        block.keys["path"] = sample.path
+        block.questions.append(Question(text, [{"query": query}]))
+    if codes.others:
+        block.comment = f"Not read as diagnoses: {_others(table)}."
 
 
-def _shortest(names: list[str], sample: Sample) -> str | list[str]:
-    """The columns as one name, as a pattern that matches just them, or as a list."""
-    pattern = re.sub(r"\d+$", "[0-9]*", names[0])
-    header = list(sample.columns)
-    if len(names) > 2 and [header[place] for place in matching(pattern, header)] == names:
-        return pattern
-    return names if len(names) > 1 else names[0]
+def _others(table: Table) -> str:
+    return listed([f"{name} ({kind})" for name, kind in table.codes.others.items()])
 
 
-def _no_diagnoses(samples: list[Sample]) -> str:
-    seen = [f"  {sample}: {', '.join(sample.columns)}" for sample in samples[:12]]
+def _no_diagnoses(samples: list[Sample], tables: list[Table]) -> str:
     if problems := [sample.problem for sample in samples if sample.problem]:
         others = ["No column of the other files holds ICD codes."] * (len(problems) < len(samples))
         return "\n".join(problems[:12] + others)
+    if other_codes := [f"  {table.sample}: {_others(table)}" for table in tables if table.codes.others]:
+        advice = "Map other classifications to ICD first. If a column does hold ICD diagnoses, write [source] yourself."
+        return "\n".join(
+            [
+                "No column holds ICD diagnoses. These hold other codes:",
+                *other_codes[:12],
+                advice,
+            ]
+        )
     return "\n".join(
         [
             "No column holds ICD-9 or ICD-10 codes in its first rows. The tables and their columns:",
-            *seen,
+            *(f"  {sample}: {', '.join(sample.columns)}" for sample in samples[:12]),
             'A column of ICD-9 codes is recognised by its name: call it "diagnosis", or write [source] yourself.',
         ]
     )

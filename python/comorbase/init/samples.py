@@ -4,6 +4,7 @@ import glob
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import duckdb
@@ -37,22 +38,36 @@ class Sample:
     """Below the source folder."""
     sheet: str | None = None
     files: int = 1
-    columns: dict[str, list[str]] = field(default_factory=dict)
-    """The values of each column in the first rows, without the missing ones."""
+    cells: dict[str, list[str | None]] = field(default_factory=dict)
+    """The values of each column in the first rows."""
     problem: str | None = None
     """Why it could not be read."""
     undecoded: str | None = None
     """The file, if the problem is its encoding."""
 
+    @cached_property
+    def columns(self) -> dict[str, list[str]]:
+        """The cells without the missing ones."""
+        return {name: [cell for cell in cells if cell is not None] for name, cells in self.cells.items()}
+
+    def rows(self, *names: str) -> list[tuple[str | None, ...]]:
+        """The rows that have a value in each of these columns."""
+        return [row for row in zip(*(self.cells[name] for name in names), strict=True) if None not in row]
+
     @property
     def name(self) -> str:
-        return fold(self.sheet or paths.table_name(Path(self.path)) or Path(self.path).name)
+        return words((self.sheet or paths.table_name(Path(self.path)) or Path(self.path).name).replace("[0-9]*", ""))
 
     def __str__(self) -> str:
         return f"{self.path}, sheet {self.sheet}" if self.sheet else self.path
 
 
-def first_rows(file: Path, encodings: Encodings, sheet: str | None = None) -> dict[str, list[str]]:
+def words(name: str) -> str:
+    """A name in lower case, with _ between its words."""
+    return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()).strip("_")
+
+
+def first_rows(file: Path, encodings: Encodings, sheet: str | None = None) -> dict[str, list[str | None]]:
     """Each named column's values in the first rows."""
     with duckdb.connect() as con, Reader(con) as reader:
         encoding = paths.encoding_of(_below(encodings.folder, file), encodings.named, encodings.usual)
@@ -65,7 +80,7 @@ def first_rows(file: Path, encodings: Encodings, sheet: str | None = None) -> di
         with table.reading():
             query = f"SELECT {values} FROM {relation} WHERE ({table.flaw(1)}) IS NULL LIMIT {SAMPLE_ROWS}"
             rows = con.execute(query).fetchall()
-    return {table.columns[place]: [row[at] for row in rows if row[at] is not None] for at, place in enumerate(places)}
+    return {table.columns[place]: [row[at] for row in rows] for at, place in enumerate(places)}
 
 
 def survey(source: Path, encodings: Encodings) -> list[Sample]:

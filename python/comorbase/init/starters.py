@@ -5,6 +5,7 @@
 - `DEMO` is the text for the demo's study file, and `QUICK` the keys that its quick form adds at the end.
 """
 
+from collections.abc import Callable, Iterable
 from datetime import date
 
 from comorbase import analyses
@@ -36,6 +37,13 @@ def propose(facts: Facts, span: tuple[date, date] | None) -> list[Block]:
         range(_month(span[0]) + (span[0].day > 1), _month(date.fromordinal(span[1].toordinal() + 1))) if span else None
     )
     return [starter.propose(facts, months) for _, starter in analyses.parts("starter") if hasattr(starter, "propose")]
+
+
+def latest_good(months: Iterable[int], persons: Callable[[int], int]) -> tuple[int, int]:
+    """The latest of these months that keeps four fifths as many persons as the best one, and how many it keeps."""
+    counts = {month: persons(month) for month in months}
+    most = max(counts.values())
+    return max((month, count) for month, count in counts.items() if count >= 0.8 * most)
 
 
 def offer(name: str, about: str, keys: Keys, *obstacles: tuple[object, str]) -> Block:

@@ -8,7 +8,8 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from comorbase.errors import UserError
-from comorbase.init.draft import Block, Keys, Question, as_key, questions_of, render
+from comorbase.init.doubts import question_columns, question_files, settle_systems
+from comorbase.init.draft import Block, Keys, Question, as_key, listed, questions_of, render
 from comorbase.init.layouts import find_preset
 from comorbase.init.mapping import Mapping
 from comorbase.init.samples import Encodings, survey
@@ -16,17 +17,23 @@ from comorbase.init.starters import propose, span_of
 from comorbase.init.trial import Facts, try_source
 from comorbase.readers.formats import decoding
 from comorbase.study.source import Source
-from comorbase.study.tables import TABLES
+from comorbase.study.tables import LIVES
 
 _TOP = (
     "Written by `comorbase init`. Check the mapping and answer each QUESTION by removing the # before the lines that "
-    "apply. Then run `comorbase refresh`."
+    "apply, and deleting its line question_N. Then run `comorbase refresh`."
 )
 _HOW_DATES = "How are the dates written? They can be read in two ways. The periods below assume the first."
 # A refusal that names one of these keys and its values becomes a question.
 _SETTLED_BY_A_KEY = [
     ("date_format", ["day-first", "month-first"], _HOW_DATES),
     ("date_format", ["excel", "sas"], _HOW_DATES),
+    (
+        "time_zone",
+        ["Europe/Copenhagen", "UTC"],
+        "In which time zone is the registry? Its times all look like a local midnight written in UTC. Put in your own "
+        "zone, or UTC if the days are right as written.",
+    ),
     ("decimal", [".", ","], "Which is the decimal mark? Some numbers, such as 1,234, can be read in two ways."),
     (
         "certainty",
@@ -130,33 +137,22 @@ def _sources(source: Path, top: Block, given: Keys, encodings: Encodings, result
         )
         if not encodings.usual:
             raise UserError(question)
-        top.questions.append(Question(question))  # without stopping, since a stray file may be text in no encoding
-    mapping = Mapping(samples, with_paths=source.is_dir())
-    top.keys |= mapping.source_keys
+        top.questions.append(Question(question))  # a stray file may be text in no encoding
+    mapping = Mapping(samples, top, with_paths=source.is_dir())
     if not mapping.dated:
         result.findings.append("No column gives the dates of stays or diagnoses. If one does, add it to the mapping.")
-    if "system" not in given and not mapping.blocks["diagnoses"].keys.get("columns.system"):
-        _settle_system(mapping, top)
-    for name in TABLES:
-        if name in mapping.blocks and "ignore" not in (keys := mapping.blocks[name].keys):
-            result.findings.append(f"{name}: {keys.get('path', source.name)} {keys.get('sheet', '')}".strip())
-    used = [table.sample for table in mapping.used]
-    if unused := [str(sample) for sample in samples if sample not in used and not sample.problem]:
-        top.comment = f"Not used: {', '.join(unused[:20])}{', ...' * (len(unused) > 20)}."
+    settle_systems(mapping, top, stated="system" in given)
+    question_columns(mapping)
+    unused = question_files(mapping, top)
+    result.findings += [f"{layout.name}: {layout.table.sample}" for layout in mapping.layouts]
+    if unused:
+        top.comment = f"Not used: {listed(unused)}."
         result.findings.append(top.comment)
     result.findings += [f"Not read: {sample.problem}" for sample in samples if sample.problem]
-    return [mapping.blocks[name] for name in TABLES if name in mapping.blocks]
-
-
-def _settle_system(mapping: Mapping, top: Block) -> None:
-    counts = mapping.systems
-    ten = "icd10-dk" if counts["icd10-dk"] > counts["icd10"] else "icd10"
-    nines, tens = counts["icd9"], counts["icd10"] + counts["icd10-dk"]
-    if nines or tens:
-        top.keys["system"] = "icd9" if nines > tens else ten
-    else:
-        text = "Which system are the codes in? Those in the first rows fit both."
-        top.questions.append(Question(text, [{"system": "icd10"}, {"system": "icd9"}]))
+    if unreadable := [sample for sample in samples if sample.problem and not sample.undecoded]:
+        text = f"Is the study whole without {listed(unreadable)}? They could not be read. If not, mend them first."
+        top.questions.append(Question(text))
+    return mapping.blocks
 
 
 def _try(blocks: list[Block], top: Block, result: Initialised) -> Facts | None:
@@ -176,7 +172,7 @@ def _try(blocks: list[Block], top: Block, result: Initialised) -> Facts | None:
     asked = {key for question in top.questions for answer in question.answers for key in answer} | set(top.keys)
     for key, values, text in _SETTLED_BY_A_KEY:
         if key not in asked and key in message and f'"{values[1]}"' in message:
-            top.questions.append(Question(text, [{key: value} for value in values], blocking=True))
+            top.questions.append(Question(text, [{key: value} for value in values], assumed=True))
             return _try(blocks, top, result)
     result.problem = message
     return None
@@ -188,6 +184,10 @@ def _fitted(facts: Facts, top: Block, result: Initialised) -> list[Block]:
     for table, kept in facts.kept.items():
         others = [f"; {rows:,} {action}: {rule}" for source, rows, action, rule in facts.left_out if source == table]
         result.findings.append(f"  {table}: {kept:,} kept{''.join(others)}")
+    for table in LIVES:
+        if sum(rows for source, rows, _, _ in facts.left_out if source == table) > 9 * facts.kept.get(table, 0):
+            text = f"Do the {table} have the same ids as the other files? Over nine in ten of their rows were left out."
+            top.questions.append(Question(text))
     stated = top.keys.keys() & {"calendar", "data_start", "data_end"}
     span = span_of(facts)
     if span:
@@ -200,8 +200,8 @@ def _fitted(facts: Facts, top: Block, result: Initialised) -> list[Block]:
         if missing and not (facts.has_coverage and "data_end" in missing):
             text = (
                 "Which days does the registry cover? Until you say, each person counts as observed only from their "
-                "first record to their last, which overstates rates and empties washouts. These are the months that "
-                "the stays span: use them if everyone's stays were recorded throughout."
+                "first record to their last, so rates and risks are withheld and washouts are empty. These are the "
+                "months that the stays span: use them if everyone's stays were recorded throughout."
             )
-            top.questions.append(Question(text, [missing]))
+            top.questions.append(Question(text, [missing], blocking=False))
     return propose(facts, span)

@@ -6,6 +6,7 @@ from datetime import date
 from pathlib import Path
 
 import comorbase
+from comorbase.init.histories import Histories, read_histories
 
 _DAYS = "(SELECT unnest([start_date, end_date]) AS day FROM store.stays)"
 _CATEGORIES = """
@@ -22,8 +23,6 @@ class Facts:
     left_out: list[tuple[str, int, str, str]]
     """Table, rows, rejected or dropped, and why."""
     persons: int
-    returning: int
-    """Persons with more than one stay."""
     deaths: int
     has_coverage: bool
     systems: list[str]
@@ -33,6 +32,7 @@ class Facts:
     commonest: str | None
     """The disease category that most persons have."""
     persons_by_category: dict[str, int]
+    histories: Histories
 
     def having(self, *categories: str) -> int:
         return sum(self.persons_by_category.get(category, 0) for category in categories)
@@ -51,7 +51,6 @@ def try_source(text: str, folder: Path) -> Facts:
 
             [(calendar, has_coverage)] = ask("SELECT calendar, coverage_given FROM store.source")
             [(persons, deaths)] = ask("SELECT count(*), count(*) FILTER (died) FROM store.persons")
-            [(returning,)] = ask("SELECT count(*) FROM store.stays WHERE sequence = 2")
             [(first, last)] = ask(f"SELECT quantile_disc(day, 0.001), quantile_disc(day, 0.999) FROM {_DAYS}")
             categories = dict(ask(_CATEGORIES))
             diseases = {category for (category,) in ask("SELECT category FROM codes.categories WHERE NOT o_to_z")}
@@ -60,7 +59,6 @@ def try_source(text: str, folder: Path) -> Facts:
                 kept=dict(ask("SELECT source, rows_kept FROM quality.tables")),
                 left_out=ask(_LEFT_OUT),
                 persons=persons,
-                returning=returning,
                 deaths=deaths,
                 has_coverage=has_coverage,
                 systems=[system for (system,) in ask("SELECT DISTINCT system FROM store.codes ORDER BY 1")],
@@ -68,4 +66,5 @@ def try_source(text: str, folder: Path) -> Facts:
                 last_day=last,
                 commonest=next((category for category in categories if category in diseases), None),
                 persons_by_category=categories,
+                histories=read_histories(con, persons, has_coverage),
             )

@@ -131,6 +131,9 @@ def _explain(problem: Any, tables: dict[str, Any]) -> str:
     if problem["type"] == "missing":
         key = problem["loc"][-1]
         return f"{table(place)} needs {key}." if place else f"the study needs a [{key}] section."
+    if problem["type"] == "extra_forbidden" and place[-1].startswith("question_"):
+        number = place[-1].removeprefix("question_")
+        return f"QUESTION {number} in {table(place[:-1])} is open. Answer it there, then delete the line {place[-1]}."
     if problem["type"] == "extra_forbidden":
         keys = _keys_at(place[:-1])
         advice = did_you_mean(place[-1], keys) or f" Its keys: {', '.join(keys)}."

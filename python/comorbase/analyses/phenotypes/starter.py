@@ -1,6 +1,6 @@
 """What the demo and `init` write for [phenotypes]."""
 
-from comorbase.init.starters import ENOUGH_PERSONS, MIXED, Block, Facts, Keys, first_of, offer
+from comorbase.init.starters import ENOUGH_PERSONS, MIXED, Block, Facts, Keys, first_of, latest_good, offer
 
 DEMO = """
 # Which diseases go together? Obesity (E66) is planted in three phenotypes.
@@ -19,22 +19,41 @@ stability_resamples = 3
 """
 
 
+def _calendar(facts: Facts, months: range) -> tuple[Keys, int]:
+    """The paper's periods are 6, 3 and 3 years. Shorter data keep the proportions. A washout that leaves few goes."""
+    period = min(36, len(months) // 4) if len(months) >= 48 else len(months) // 2
+    seen = facts.histories.seen
+
+    def tried(washout: int) -> tuple[Keys, int]:
+        def cohort(start: int) -> int:
+            both = seen(start, start + period) & seen(start + period, start + 2 * period)
+            return facts.histories.count(both & ~seen(start - washout, start))
+
+        start, persons = latest_good(range(months.stop - 2 * period, months.start + washout - 1, -12), cohort)
+        keys = {"washout_start": start - washout} if washout else {}
+        keys |= {"feature_start": start, "target_start": start + period, "target_end": start + 2 * period}
+        return {key: first_of(month) for key, month in keys.items()}, persons
+
+    plain = tried(0)
+    washed = tried(2 * period) if len(months) >= 48 else plain
+    return washed if washed[1] >= max(ENOUGH_PERSONS, plain[1] / 5) else plain
+
+
 def propose(facts: Facts, months: range | None) -> Block:
+    histories = facts.histories
     keys: Keys = {}
+    persons = histories.count(histories.stays > 1)
     if months is not None and len(months) >= 2:
-        # The paper's periods are 6, 3 and 3 years. Shorter data keep the proportions, or go without a washout.
-        period = min(36, len(months) // 4) if len(months) >= 48 else len(months) // 2
-        end = months.stop
-        if len(months) >= 48:
-            keys["washout_start"] = first_of(end - 4 * period)
-        keys |= {"feature_start": first_of(end - 2 * period), "target_start": first_of(end - period)}
-        keys["target_end"] = first_of(end)
+        keys, persons = _calendar(facts, months)
+    elif facts.calendar == "shifted":
+        later = histories.count(histories.seen(histories.first_stay + 36, histories.first_stay + 72))
+        keys, persons = ({}, later) if later >= ENOUGH_PERSONS else ({"periods": "order"}, persons)
     return offer(
         "phenotypes",
-        "Which diseases go together. The paper searches with 30 trials.",
+        f"Which diseases go together. These periods keep about {persons:,} persons. The paper searches with 30 trials.",
         keys | {"trials": 10},
         (facts.calendar == "none", "it needs dates or an order of stays"),
         (months is not None and len(months) < 2, "the data span less than two months"),
-        (facts.returning < ENOUGH_PERSONS, f"fewer than {ENOUGH_PERSONS} persons have several stays"),
+        (persons < ENOUGH_PERSONS, f"it needs {ENOUGH_PERSONS} persons with stays in both periods"),
         (len(facts.systems) > 1, MIXED),
     )

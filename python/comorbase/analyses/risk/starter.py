@@ -1,6 +1,7 @@
 """What the demo and `init` write for [risk]."""
 
-from comorbase.init.starters import ENOUGH_PERSONS, Block, Facts, Keys, first_of, offer
+from comorbase.init.histories import Month
+from comorbase.init.starters import ENOUGH_PERSONS, Block, Facts, Keys, first_of, latest_good, offer
 
 DEMO = """
 # Who is heading for a complication of type 2 diabetes?
@@ -16,17 +17,26 @@ resamples = 200
 
 
 def propose(facts: Facts, months: range | None) -> Block:
+    histories = facts.histories
+    onset = histories.onset("E11", "250")
+
+    def followed(start: Month) -> int:
+        """Persons with a first instance, which takes 39 months. Each further one takes 3 more."""
+        return histories.count((onset < start + 12) & histories.covered(start, start + 39))
+
     keys: Keys = {"anchor": "first_stay"}
+    persons = followed(histories.first_stay)
     if months is not None and len(months) >= 39:
-        # An instance takes 39 months, and each further one 3 more.
         instances = min(8, (len(months) - 36) // 3)
-        keys = {"start": first_of(months.stop - 36 - 3 * instances), "instances": instances}
+        start, persons = latest_good(range(months.stop - 36 - 3 * instances, months.start - 1, -12), followed)
+        keys = {"start": first_of(start), "instances": instances}
     return offer(
         "risk",
-        "Complications of type 2 diabetes. The paper searches with 30 trials.",
+        f"Complications of type 2 diabetes. The first window keeps about {persons:,} persons. The paper searches with "
+        "30 trials.",
         keys | {"trials": 10},
         (facts.calendar not in ("shared", "shifted"), "it needs dates"),
         (months is not None and len(months) < 39, "its windows take 39 months. Shorten buffer_months"),
-        (facts.having("E11", "250") < 2 * ENOUGH_PERSONS, "few persons have diabetes. Name another cohort"),
+        (persons < ENOUGH_PERSONS, "few persons with diabetes are followed so long. Name another cohort"),
         (not facts.has_coverage, "it needs to know when coverage ends"),
     )

@@ -18,15 +18,20 @@ shuffles = 5
 
 def propose(facts: Facts, months: range | None) -> Block:
     keys: Keys = {"index_codes": [facts.commonest or "J45"]}
+    persons = facts.having(facts.commonest or "")
     if months is not None and len(months) >= 4:
         washout, window = min(24, len(months) // 4), min(48, len(months) * 2 // 5)
         keys |= {"index_start": first_of(months.start + washout), "index_end": first_of(months.stop - window)}
         keys |= {"washout_months": washout, "window_months": window}
+        onset = facts.histories.onset(facts.commonest or "")
+        new = (onset >= months.start + washout) & (onset < months.stop - window)
+        persons = facts.histories.count(new & facts.histories.covered(onset - washout, onset))
     return offer(
         "subgroups",
-        "Kinds of patient behind one disease, here the commonest. The paper takes 100 diseases and 100 resamples.",
+        f"Kinds of patient behind one disease, here the commonest, with about {persons:,} persons. The paper takes 100 "
+        "diseases and 100 resamples.",
         keys | {"resamples": 20},
         (len(facts.systems) > 1, MIXED),
         (months is not None and len(months) < 4, "the data span less than four months"),
-        (facts.having(facts.commonest or "") < ENOUGH_PERSONS, f"no disease has {ENOUGH_PERSONS} persons"),
+        (persons < ENOUGH_PERSONS, f"it needs {ENOUGH_PERSONS} persons"),
     )
