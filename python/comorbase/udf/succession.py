@@ -27,6 +27,7 @@ RECENT, OLDER = levels(np.arange(2**16), 8, 1.2), levels(np.arange(2**16), 1, 2)
 """The level of each number of categories."""
 FALSE_DISCOVERIES = 0.05
 _ASSOCIATED = 0.001
+_CASE = 2**38  # two sums in one number: the time goes into fetching them
 _MOST_THREADS = 4  # each holds the spells of one sex and age band
 
 
@@ -52,7 +53,7 @@ def sums(histories: Histories, periods: Array, categories: int, window: int, tur
         for stratum in np.flatnonzero(np.diff(starts)):
             first, old, held, new, span = spells[order[starts[stratum] : starts[stratum + 1]], 1:].T.copy()
             _add(histories.keys, first, old, held, new, span, found[0])
-        cells = np.zeros((categories + 2, 2, categories + 2, 2), np.int64)
+        cells = np.zeros((categories + 2, 2, categories + 2), np.int64)
         for begin, end in pairwise([-NEVER, *turns]):
             _add_whole_period(histories, own, begin, end, window, cells, found[1])
         return found
@@ -168,7 +169,7 @@ def _add_whole_period(
 ) -> None:
     """Add one calendar period as one stratum. It needs no spells, which makes it several times quicker than `_add`.
 
-    `cells` is room, left as zeros: by A, whether it is recent or older, and B, the days after B and the cases of B.
+    `cells` is room, left as zeros: by A, its being recent or older, and B, the days after B plus _CASE a case.
     """
     starts, keys, days = histories
     had, cases, time, total = np.zeros(len(cells)), np.zeros(len(cells)), np.zeros((len(cells), 2)), 0.0
@@ -189,13 +190,14 @@ def _add_whole_period(
                 if low < high:
                     time[key, state] += high - low
                     for other in range(np.uint64(first), np.uint64(held)):
-                        cells[key, state, keys[other], 0] += max(high - max(days[other], low), 0)
-                        cells[key, state, keys[other], 1] += (low < days[other]) & (days[other] <= high)
+                        case = (low < days[other]) & (days[other] <= high)
+                        cells[key, state, keys[other]] += max(high - max(days[other], low), 0) + case * _CASE
     for a in range(len(cells)):
         for b in range(out.shape[1] if a < len(out) and time[a, 0] else 0):
             if cases[b]:
-                exposed, compared = time[a, 0] - cells[a, 0, b, 0], total - had[b] - time[a, 1] + cells[a, 1, b, 0]
-                _add_table(out, a, b, exposed, compared, cells[a, 0, b, 1], cases[b] - cells[a, 1, b, 1])
+                (seen, lost), (seen_older, lost_older) = divmod(cells[a, 0, b], _CASE), divmod(cells[a, 1, b], _CASE)
+                compared = total - had[b] - time[a, 1] + lost_older
+                _add_table(out, a, b, time[a, 0] - lost, compared, seen, cases[b] - seen_older)
         if had[a]:
             cells[a] = 0
 
