@@ -8,7 +8,7 @@ from benchmarks.effects_registries import SOURCE, START
 from comorbase.analyses.effects import verdicts
 from support import build
 
-COHORT = '[cohorts.ill]\nentry = { diagnosis = "E11" }\noutcomes.stroke = ["I63"]\n'
+COHORT = '[cohorts.ill]\nentry = { diagnosis = "E11" }\nexclude = ["I63"]\noutcomes.stroke = ["I63"]\n'
 EFFECT = '[effects.ill]\nexposed = "ill"\nscan = true\n'
 
 
