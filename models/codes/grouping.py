@@ -3,13 +3,22 @@
 import ibis.expr.types as ir
 from ibis import _
 
-from comorbase.modeling.definitions import model, ref
+from comorbase.modeling.definitions import declare, model, ref
+
+declare(
+    "work.codes_groups",
+    "Each of the data's codes with each group of the study's grouping that holds it. Empty with no grouping.",
+    code_key="INTEGER The code's number in store.codes.",
+    category="VARCHAR The group's name.",
+)
 
 
 @model("work.code_categories", stored=True, columns={"category": "A category of codes.categories that holds the code."})
 def code_categories() -> ir.Table:
     """Each of the data's codes with each category that holds it."""
-    return ref("store.codes").filter(_.analysis_category.notnull()).select("code_key", category=_.analysis_category)
+    groups = ref("work.codes_groups")
+    of_icd = ref("store.codes").filter(_.analysis_category.notnull(), groups.count().as_scalar() == 0)
+    return of_icd.select("code_key", category=_.analysis_category).union(groups)
 
 
 @model("work.overlapping_categories", columns={"other": "Another category that holds one of the same codes."})

@@ -10,8 +10,8 @@ CODE_KEY = "INTEGER The code's number in store.codes."
 declare(
     "codes.categories",
     "One row per category that the analyses use; per system and category where systems mix with no crosswalk.",
-    system="VARCHAR Code system: icd9 or icd10.",
-    category="VARCHAR The first three characters of a code; four for an ICD-9 E code.",
+    system="VARCHAR Code system: icd9 or icd10. For groups that cover both, icd10.",
+    category="VARCHAR The first three characters of a code, four for an ICD-9 E code; or a group of the grouping.",
     title="VARCHAR What the category means; null where the classification lacks it.",
     block="VARCHAR The range of categories that it belongs to, such as I30-I52; its chapter where there is no block.",
     block_title="VARCHAR What the block holds.",

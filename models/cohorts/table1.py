@@ -8,6 +8,7 @@ import ibis.expr.types as ir
 from ibis import _
 
 from comorbase.modeling.definitions import model, ref
+from comorbase.models.indices.scores import band
 from comorbase.models.shared.expressions import age_band
 
 FACT = {
@@ -120,7 +121,7 @@ def score_groups() -> ir.Table:
         group("0 or less", "1-2", "3-4", "5+"),
         group("0 or less", "over 0 to 2", "over 2 to 4", "over 4"),
     )
-    named = scores.weights.isnull().ifelse(whole, fractional)
+    named = band(scores).coalesce(scores.weights.isnull().ifelse(whole, fractional))
     return scores.select("cohort", "entry_key", "person_id", "index_name", "score", score_group=named)
 
 

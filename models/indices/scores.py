@@ -10,16 +10,17 @@ import ibis
 import ibis.expr.types as ir
 from ibis import _
 
-from comorbase.codes.indices import AGE_POINTS_FROM, BUILTIN, builtin_index
+from comorbase.codes.indices import BUILTIN, Index, builtin_index
 from comorbase.modeling.definitions import declare, model, ref
 from comorbase.models.shared.expressions import add_days, add_months
 from comorbase.models.shared.timeline import FAR, day_number, totals_at
 
-INDEX = "VARCHAR Name of the index: charlson, elixhauser, or one under [indices]."
+INDEX = "VARCHAR Name of the index: a built-in one, or one under [indices]."
 CONDITION = "VARCHAR Name of the condition."
 COHORT = "VARCHAR The cohort's name in the study file."
 CODE_KEY = "INTEGER The code's number in store.codes."
 ENTRY = ("cohort", "entry_key", "person_id", "index_date")
+KEY = ("entry_key", "index_name")
 HISTORY = ("person_key", "condition_key")
 DIAGNOSES = {"diagnoses": "What the row adds to the number of the condition's diagnoses that count."}
 
@@ -32,6 +33,7 @@ declare(
     superseded_by="VARCHAR The graver condition beside which this one gives no points under the hierarchy.",
     word="INTEGER Which of the index's bit masks, from 0. Each holds 31 conditions.",
     bit="INTEGER The condition's place in its word, from 0.",
+    on_admission="BOOLEAN Whether a diagnosis must have been present on admission, or must not; null for either.",
 )
 
 declare(
@@ -42,6 +44,7 @@ declare(
     is_default="BOOLEAN Whether this set is the index's default.",
     condition=CONDITION,
     weight="DECIMAL(18,6) The condition's points.",
+    needs="VARCHAR A condition without which this one gives no points.",
 )
 
 declare(
@@ -53,6 +56,18 @@ declare(
     low="VARCHAR First code of the range.",
     high="VARCHAR Last code of the range.",
     is_exception="BOOLEAN Whether the range is taken out of the condition.",
+    is_exact="BOOLEAN Whether it is one code, without those under it.",
+    is_published="BOOLEAN Whether the list was published with it. If not, it is a later code, or one cut short.",
+)
+
+declare(
+    "work.indices_rules",
+    "What each index asks of persons and diagnoses, with a row for each age that adds a point.",
+    index_name=INDEX,
+    from_age="INTEGER An age that adds a point; null if there is none.",
+    always_age="BOOLEAN Whether the points for age are part of the index, and no option.",
+    female="INTEGER The points of a woman.",
+    secondary_only="BOOLEAN Whether primary diagnoses are left out.",
 )
 
 declare(
@@ -67,6 +82,7 @@ declare(
     "work.indices_matches",
     "The conditions of each code in the data.",
     index_name=INDEX,
+    published="BOOLEAN Whether the row is of the code lists as published, or as revised.",
     condition=CONDITION,
     code_key=CODE_KEY,
 )
@@ -99,6 +115,10 @@ declare(
     index_name=INDEX,
     condition=CONDITION,
     code_key=CODE_KEY,
+    variant="""VARCHAR both: the published and revised lists agree on the condition in these data. Otherwise used for
+        the list that the cohort takes, and other for the one that it is compared with.""",
+    secondary_only="BOOLEAN Whether primary diagnoses are left out.",
+    on_admission="BOOLEAN Whether a diagnosis must have been present on admission, or must not; null for either.",
 )
 
 declare(
@@ -113,8 +133,8 @@ declare(
 
 @model("indices.codes")
 def codes() -> ir.Table:
-    """The codes in the data that belong to each condition."""
-    matches = ref("work.indices_matches").join(ref("store.codes"), "code_key")
+    """The codes in the data that belong to each condition, by the revised lists."""
+    matches = ref("work.indices_matches").filter(~_.published.fill_null(False)).join(ref("store.codes"), "code_key")
     return matches.select("index_name", "condition", "system", "code", "title")
 
 
@@ -146,7 +166,7 @@ def windows() -> ir.Table:
 @model("work.indices_numbered", columns={"condition_key": "A number for the cohort, index and condition."})
 def numbered() -> ir.Table:
     """The codes that count. Sorting long histories by a number takes far less memory than by three names."""
-    key = ibis.dense_rank().over(order_by=["cohort", "index_name", "condition"])
+    key = ibis.dense_rank().over(order_by=["cohort", "index_name", "condition", "variant"])
     return ref("work.indices_counted").mutate(condition_key=key.cast("int32"))
 
 
@@ -155,6 +175,10 @@ def known() -> ir.Table:
     """The diagnoses that count in a cohort, of the persons who are in it."""
     persons = ref("cohorts.members").select("cohort", "person_key").distinct()
     rows = ref("store.diagnoses").join(ref("work.indices_numbered"), "code_key").join(persons, ["cohort", "person_key"])
+    rows = rows.filter(
+        ~(_.secondary_only & (_.role == "primary")).fill_null(False),
+        (_.on_admission == _.present_on_admission.fill_null(True)).fill_null(True),
+    )
     rows = rows.left_join(ref("store.stays"), "stay_key").cross_join(ref("store.source"))
     position = _.calendar.cases(("order", _.sequence), ("none", 0), else_=day_number(rows.date)).cast("int64")
     return rows.select("cohort", *HISTORY, "stay_key", position=position)
@@ -197,16 +221,34 @@ def found() -> ir.Table:
     """The conditions in each entry's window."""
     rows = ref("work.indices_in_window").union(ref("work.indices_in_index_stay"))
     rows = rows.group_by("entry_key", "condition_key").aggregate(diagnoses=_.diagnoses.sum())
-    names = ref("work.indices_numbered").select("condition_key", "index_name", "condition").distinct()
-    return rows.filter(_.diagnoses > 0).join(names, "condition_key").select("entry_key", "index_name", "condition")
+    names = ref("work.indices_numbered").select("condition_key", "index_name", "condition", "variant").distinct()
+    rows = rows.filter(_.diagnoses > 0).join(names, "condition_key")
+    return rows.select("entry_key", "index_name", "condition", "variant")
+
+
+def _with_settings(found: ir.Table) -> ir.Table:
+    entries = found.join(ref("cohorts.members"), "entry_key").join(ref("indices.settings"), ["cohort", "index_name"])
+    return entries.select("index_name", "condition", "weights", "hierarchy", id=_.entry_key)
+
+
+@model("work.indices_differing")
+def differing() -> ir.Table:
+    """The entries whose conditions differ between the published and the revised code lists."""
+    rows = ref("work.indices_found").filter(_.variant != "both").group_by(*KEY, "condition").agg(lists=_.count())
+    return rows.filter(_.lists == 1).select(*KEY).distinct()
 
 
 @model("work.indices_to_score", columns={"id": "The entry's number in cohorts.members."})
 def to_score() -> ir.Table:
     """The conditions of each entry, with the weights and hierarchy of its cohort, as indices.points takes them."""
-    entries = ref("work.indices_found").join(ref("cohorts.members"), "entry_key")
-    entries = entries.join(ref("indices.settings"), ["cohort", "index_name"])
-    return entries.select("index_name", "condition", "weights", "hierarchy", id=_.entry_key)
+    return _with_settings(ref("work.indices_found").filter(_.variant != "other"))
+
+
+@model("work.indices_to_compare", columns={"id": "The entry's number in cohorts.members."})
+def to_compare() -> ir.Table:
+    """The same under the code lists that the cohort does not take, for the entries whose conditions then differ."""
+    found = ref("work.indices_found")
+    return _with_settings(found.filter(_.variant != "used").join(ref("work.indices_differing"), KEY))
 
 
 @model("indices.conditions")
@@ -228,34 +270,56 @@ def points() -> ir.Table:
     return entries.aggregate(conditions=_.condition.collect().sort(), points=_.points.sum().cast("float64"))
 
 
-SCORE = {"score": "Sum of the conditions' points, with any age points; null if these need an age that is unknown."}
+SCORE = {"score": "Sum of the conditions' points, with any for age and sex; null if these need what is unknown."}
+INDICES = [*map(builtin_index, BUILTIN)]
 
 
 @model("indices.scores", columns=SCORE)
 def scores() -> ir.Table:
     """One row per cohort entry and index, also for an entry with no condition."""
     entries = ref("cohorts.members").join(ref("indices.settings"), "cohort")
-    entries = entries.left_join(ref("work.indices_points"), ["entry_key", "index_name"])
-    for_age = reduce(add, ((entries.age >= age).cast("int32") for age in AGE_POINTS_FROM))
-    return entries.select(*ENTRY, "index_name", score=_.points.fill_null(0) + _.age_points.ifelse(for_age, 0))
+    entries = entries.left_join(ref("work.indices_points"), KEY)
+    for_age = [
+        (index.name, reduce(add, ((entries.age >= age).cast("int32") for age in index.ages)))
+        for index in INDICES
+        if index.ages
+    ]
+    for_sex = [(index.name, (entries.sex == "F").cast("int32") * index.female) for index in INDICES if index.female]
+    age, sex = (entries.index_name.cases(*cases, else_=0) for cases in (for_age, for_sex))
+    return entries.select(*ENTRY, "index_name", score=_.points.fill_null(0) + _.age_points.ifelse(age, 0) + sex)
 
 
-def _wide(index: str) -> None:
+def band(rows: ir.Table) -> ir.Value:
+    """The band of each row's score; null where its index has none."""
+
+    def of(index: Index) -> ir.Value:
+        *limited, last = index.bands
+        cases = [
+            (rows.score <= own.up_to if own.below is None else rows.score < own.below, own.name) for own in limited
+        ]
+        return ibis.cases(*cases, (rows.score.notnull(), last.name))
+
+    return rows.index_name.cases(*((index.name, of(index)) for index in INDICES if index.bands))
+
+
+def _wide(index: Index) -> None:
     """Define indices.<index>, with one column per condition."""
+    flagged = index.conditions if index.flags else ()
 
     def build() -> ir.Table:
-        entries = ref("indices.scores").filter(_.index_name == index)
-        entries = entries.left_join(ref("work.indices_points"), ["entry_key", "index_name"])
-        flags = {name: _.conditions.contains(name).fill_null(False).cast("int32") for name in comments}
-        return entries.select(*ENTRY, **flags, score=_.score.cast("int32"))
+        entries = ref("indices.scores").filter(_.index_name == index.name)
+        if flagged:
+            entries = entries.left_join(ref("work.indices_points"), KEY)
+        columns = {own.name: _.conditions.contains(own.name).fill_null(False).cast("int32") for own in flagged}
+        columns["score"] = _.score.cast("int32") if index.is_whole() else _.score
+        return entries.select(*ENTRY, **columns, **({"band": band(entries)} if index.bands else {}))
 
-    definition = builtin_index(index)
-    build.__doc__ = f"{definition.title}: one row per cohort entry. The hierarchy changes the score, never the flags."
-    comments = {
-        condition.name: f"{condition.title}: 1 if in the window, else 0." for condition in definition.conditions
-    }
-    model(f"indices.{index}", columns=comments)(build)
+    rule = " The hierarchy changes the score, never the flags." * any(own.superseded_by for own in flagged)
+    build.__doc__ = f"{index.title}: one row per entry of the cohorts that are scored on it.{rule}"
+    comments = {condition.name: f"{condition.title}: 1 if in the window, else 0." for condition in flagged}
+    comments |= {"band": f"The score's band: {', '.join(own.name for own in index.bands)}."} if index.bands else {}
+    model(f"indices.{index.name}", columns=comments)(build)
 
 
-for _index in BUILTIN:
+for _index in INDICES:
     _wide(_index)

@@ -5,7 +5,7 @@
 --   entry_key [INT] The entry's number in cohorts.members.
 --   person_id [TEXT] The person's id, exactly as given.
 --   index_date [DATE] Day of the entry event; null where the calendar is order or none.
---   index_name [TEXT] Name of the index: charlson, elixhauser, or one under [indices].
+--   index_name [TEXT] Name of the index: a built-in one, or one under [indices].
 --   condition [TEXT] Name of the condition.
 --   title [TEXT] The condition in words.
 --   points [DOUBLE] What the condition adds to the score: its weight, or 0 where a graver one supersedes it.

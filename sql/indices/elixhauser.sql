@@ -1,5 +1,5 @@
 -- indices.elixhauser: view, version 2, compiled from models/indices/scores.py
--- Elixhauser comorbidity index: one row per cohort entry. The hierarchy changes the score, never the flags.
+-- Elixhauser comorbidity index: one row per entry of the cohorts that are scored on it. The hierarchy changes the score, never the flags.
 -- Reads: indices.scores, work.indices_points
 --   cohort [TEXT] The cohort's name in the study file.
 --   entry_key [INT] The entry's number in cohorts.members.
@@ -36,7 +36,7 @@
 --   drug_abuse [INT] Drug abuse: 1 if in the window, else 0.
 --   psychoses [INT] Psychoses: 1 if in the window, else 0.
 --   depression [INT] Depression: 1 if in the window, else 0.
---   score [INT] Sum of the conditions' points, with any age points; null if these need an age that is unknown.
+--   score [INT] Sum of the conditions' points, with any for age and sex; null if these need what is unknown.
 
 WITH scores_filtered AS (
   SELECT *

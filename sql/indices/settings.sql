@@ -1,7 +1,7 @@
 -- indices.settings: table, version 1, compiled from models/indices/scores.py
 -- How each cohort is scored on each index.
 --   cohort [VARCHAR] The cohort's name in the study file.
---   index_name [VARCHAR] Name of the index: charlson, elixhauser, or one under [indices].
+--   index_name [VARCHAR] Name of the index: a built-in one, or one under [indices].
 --   index_title [VARCHAR] The index in words.
 --   weights [VARCHAR] Name of the set of weights.
 --   hierarchy [BOOLEAN] Whether a mild condition gives no points beside its graver form.

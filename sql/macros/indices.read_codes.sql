@@ -1,16 +1,23 @@
 -- The codes in each distinct value of a table that has the columns declared (a system's name) and cell (text).
--- A value that belongs to another system, or has lost its zeros, is an error.
+-- A value that holds anything but codes of that system is an error.
 CREATE OR REPLACE MACRO indices.read_codes(cells) AS TABLE
 WITH _named AS (
   SELECT DISTINCT t.declared, t.cell, regexp_replace(lower(t.declared), '^icd|cm$|\.0$|[ _-]', '', 'g') AS name
   FROM query_table(cells) AS t
-  WHERE t.cell IS NOT NULL
+  WHERE NOT regexp_full_match(upper(trim(t.cell)), '[._-]*|\?|#?N/A|NA|<NA>|NULL|NAN|NONE|\\N|MISSING|UNKNOWN')
+),
+_words AS (
+  SELECT declared, cell, name, unnest(regexp_extract_all(
+    regexp_replace(upper(cell), '([A-Z][0-9.]{2,})\++[0-9]{1,2}\b', '\1', 'g'), '[^\s,;|/&†‡*+!"''\[\]]+'
+  )) AS word
+  FROM _named
 ),
 _tokens AS (
-  SELECT declared, cell, name, unnest(regexp_extract_all(
-    regexp_replace(upper(cell), '([A-Z][0-9.]{2,})\++[0-9]{1,2}\b', '\1', 'g'), '[A-Z]{0,2}[0-9][0-9A-Z.]*'
-  )) AS token
-  FROM _named
+  SELECT
+    declared, cell, name,
+    regexp_replace(regexp_replace(word, '([0-9A-Z])(\.?-+|\.)$', '\1'), '^(D?[A-Z][0-9]{2})(\.X+|X)$', '\1') AS token,
+    avg(regexp_full_match(word, '[A-Z][0-9]{2}(\.?[0-9]{1,2})?[LRB]?G[LRB]?')::INTEGER) OVER () AS confirmed
+  FROM _words
 )
 SELECT
   declared,
@@ -23,12 +30,15 @@ SELECT
   CASE
     WHEN name = '9' AND regexp_matches(token, '^[0-9]{1,2}(\.|$)')
       THEN error(format('The ICD-9 code "{}" has lost its leading zeros. Store the codes as text.', cell))
-    WHEN name = '9' AND regexp_matches(token, '^([A-DF-UW-Z]|E[1-7]|E..\.)')
-      THEN error(format('"{}" is not an ICD-9 code. Give system := ''icd10'', or a column of systems.', cell))
-    WHEN name <> '9' AND regexp_matches(token, '^[0-9]')
-      THEN error(format('"{}" is not an ICD-10 code. Give system := ''icd9'', or a column of systems.', cell))
+    WHEN name = '9' AND NOT regexp_full_match(token, '[0-9V][0-9]{2}(\.?[0-9]{1,2})?|E(0[0-3]|[89][0-9])[0-9](\.?[0-9])?')
+      THEN error(format('"{}" is not an ICD-9 code. Give each row''s system, or use comorbase score.', cell))
     WHEN name = '10' AND regexp_matches(token, '^D[A-Z][0-9]{2}')
       THEN error(format('"{}" has the Danish prefix. Give system := ''icd10-dk''.', cell))
+    WHEN name <> '9' AND NOT regexp_full_match(token, 'D?([A-Z][0-9][0-9AB]|QA[0-9])(\.?[0-9A-NP-Z]{1,5})?')
+      AND NOT (name = '10dk' AND regexp_full_match(token, 'D?[A-Z][0-9]{2}\.?[0-9][A-Z]?O[0-9A-Z]?'))
+      THEN error(format('"{}" is not an ICD-10 code. Give each row''s system, or use comorbase score.', cell))
+    WHEN name = '10' AND (confirmed > 0.1 OR regexp_full_match(token, '[A-Z][0-9]{2}(\.?[0-9]{1,2})?[LRB]?V[LRB]?'))
+      THEN error('The codes end in German marks of certainty. Use comorbase score --certainty.')
     ELSE replace(regexp_replace(token, '^D([A-Z])', '\1'), '.', '')
   END AS code
 FROM _tokens

@@ -1,8 +1,8 @@
--- One row per id of any table, with the flags and score of the Charlson comorbidity index:
--- FROM indices.score_charlson('core.diagnoses', person_id, code, system := system, weights := 'quan').
--- The system is a name or a column. The hierarchy changes the score, never the flags.
+-- Charlson comorbidity index: one row per id of any table. It takes the options of indices.score:
+-- FROM indices.score_charlson('core.diagnoses', person_id, code, system := system).
 CREATE OR REPLACE MACRO indices.score_charlson(
-  source, id_column, code_column, system := 'icd10', weights := NULL, hierarchy := true
+  source, id_column, code_column, system := 'icd10', weights := NULL, hierarchy := true, published := false,
+  age := -1, sex := '-'
 ) AS TABLE
 SELECT
   s.id,
@@ -24,4 +24,4 @@ SELECT
   list_contains(s.conditions, 'metastatic_solid_tumour')::INTEGER AS metastatic_solid_tumour,
   list_contains(s.conditions, 'aids')::INTEGER AS aids,
   s.score::INTEGER AS score
-FROM indices.score(source, id_column, code_column, 'charlson', system, weights, hierarchy) AS s
+FROM indices.score(source, id_column, code_column, 'charlson', system, weights, hierarchy, published, age, sex) AS s

@@ -1,8 +1,8 @@
--- One row per id of any table, with the flags and score of the Elixhauser comorbidity index:
--- FROM indices.score_elixhauser('core.diagnoses', person_id, code, system := system, weights := 'swiss').
--- The system is a name or a column. The hierarchy changes the score, never the flags.
+-- Elixhauser comorbidity index: one row per id of any table. It takes the options of indices.score:
+-- FROM indices.score_elixhauser('core.diagnoses', person_id, code, system := system).
 CREATE OR REPLACE MACRO indices.score_elixhauser(
-  source, id_column, code_column, system := 'icd10', weights := NULL, hierarchy := true
+  source, id_column, code_column, system := 'icd10', weights := NULL, hierarchy := true, published := false,
+  age := -1, sex := '-'
 ) AS TABLE
 SELECT
   s.id,
@@ -38,4 +38,4 @@ SELECT
   list_contains(s.conditions, 'psychoses')::INTEGER AS psychoses,
   list_contains(s.conditions, 'depression')::INTEGER AS depression,
   s.score::INTEGER AS score
-FROM indices.score(source, id_column, code_column, 'elixhauser', system, weights, hierarchy) AS s
+FROM indices.score(source, id_column, code_column, 'elixhauser', system, weights, hierarchy, published, age, sex) AS s

@@ -2,8 +2,8 @@
 -- The entries of each cohort with each score of each index.
 -- Reads: indices.scores, indices.settings
 --   cohort [TEXT] The cohort's name in the study file.
---   index_name [TEXT] Name of the index: charlson, elixhauser, or one under [indices].
---   score [DOUBLE] Sum of the conditions' points, with any age points; null if these need an age that is unknown.
+--   index_name [TEXT] Name of the index: a built-in one, or one under [indices].
+--   score [DOUBLE] Sum of the conditions' points, with any for age and sex; null if these need what is unknown.
 --   entries [BIGINT] Entries with the score.
 --   persons [BIGINT] Their persons.
 

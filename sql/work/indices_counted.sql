@@ -1,8 +1,11 @@
--- work.indices_counted: table, version 1, compiled from models/indices/scores.py
+-- work.indices_counted: table, version 2, compiled from models/indices/scores.py
 -- The codes that count towards each condition in each cohort: all its matches but those that the cohort leaves out.
 --   cohort [VARCHAR] The cohort's name in the study file.
---   index_name [VARCHAR] Name of the index: charlson, elixhauser, or one under [indices].
+--   index_name [VARCHAR] Name of the index: a built-in one, or one under [indices].
 --   condition [VARCHAR] Name of the condition.
 --   code_key [INTEGER] The code's number in store.codes.
+--   variant [VARCHAR] both: the published and revised lists agree on the condition in these data. Otherwise used for the list that the cohort takes, and other for the one that it is compared with.
+--   secondary_only [BOOLEAN] Whether primary diagnoses are left out.
+--   on_admission [BOOLEAN] Whether a diagnosis must have been present on admission, or must not; null for either.
 
 -- A Python step fills this table.

@@ -1,9 +1,10 @@
--- work.indices_found: portable table, version 3, compiled from models/indices/scores.py
+-- work.indices_found: portable table, version 4, compiled from models/indices/scores.py
 -- The conditions in each entry's window.
 -- Reads: work.indices_in_index_stay, work.indices_in_window, work.indices_numbered
 --   entry_key [INT] The entry's number in this build, unique over all cohorts. Not stable.
---   index_name [TEXT] Name of the index: charlson, elixhauser, or one under [indices].
+--   index_name [TEXT] Name of the index: a built-in one, or one under [indices].
 --   condition [TEXT] Name of the condition.
+--   variant [TEXT] both: the published and revised lists agree on the condition in these data. Otherwise used for the list that the cohort takes, and other for the one that it is compared with.
 
 WITH indices_in_window_combined AS (
   SELECT *
@@ -23,13 +24,14 @@ indices_in_window_filtered AS (
   WHERE diagnoses > 0
 ),
 indices_numbered_distinct AS (
-  SELECT DISTINCT condition_key, index_name, condition
+  SELECT DISTINCT condition_key, index_name, condition, variant
   FROM work.indices_numbered
 )
 SELECT
   indices_in_window_filtered.entry_key,
   indices_numbered_distinct.index_name,
-  indices_numbered_distinct.condition
+  indices_numbered_distinct.condition,
+  indices_numbered_distinct.variant
 FROM indices_in_window_filtered
 INNER JOIN indices_numbered_distinct
   ON indices_in_window_filtered.condition_key = indices_numbered_distinct.condition_key

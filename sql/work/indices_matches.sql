@@ -1,6 +1,7 @@
--- work.indices_matches: table, version 1, compiled from models/indices/scores.py
+-- work.indices_matches: table, version 2, compiled from models/indices/scores.py
 -- The conditions of each code in the data.
---   index_name [VARCHAR] Name of the index: charlson, elixhauser, or one under [indices].
+--   index_name [VARCHAR] Name of the index: a built-in one, or one under [indices].
+--   published [BOOLEAN] Whether the row is of the code lists as published, or as revised.
 --   condition [VARCHAR] Name of the condition.
 --   code_key [INTEGER] The code's number in store.codes.
 

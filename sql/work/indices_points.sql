@@ -2,7 +2,7 @@
 -- The points of each entry that has some condition.
 -- Reads: work.indices_present
 --   entry_key [INT] The entry's number in cohorts.members.
---   index_name [TEXT] Name of the index: charlson, elixhauser, or one under [indices].
+--   index_name [TEXT] Name of the index: a built-in one, or one under [indices].
 --   conditions [TEXT[]] The entry's conditions, in order of name.
 --   points [DOUBLE] Sum of their points.
 

@@ -145,4 +145,3 @@ def test_notes_on_what_a_list_may_miss(tmp_path):
         notes = "\n".join(message for (message,) in con.sql("SELECT message FROM meta.notes").fetchall())
     assert "neither ICD-10 nor the data have I53." in notes
     assert "the data have E11 with fewer characters" in notes
-    assert "too short to tell a condition, and count for nothing: E11." in notes

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import comorbase
-from comorbase.codes.indices import BUILTIN, builtin_index
+from comorbase.codes.indices import builtin_index
 from comorbase.codes.lists import Resolver
 
 R_NAMES = {
@@ -28,12 +28,13 @@ def names(index):
     return dict(zip(R_NAMES[index].split(), (c.name for c in builtin_index(index).conditions), strict=True))
 
 
-@pytest.mark.parametrize("index", BUILTIN)
+@pytest.mark.parametrize("index", R_NAMES)
 def test_every_code_gets_the_categories_of_r(shared, index):
     codes = pd.read_csv(shared / "icd_reference/oracle/codes_tested.csv.gz", dtype=str)
     r = pd.read_csv(shared / "icd_reference/oracle/r_code_to_category.csv.gz", dtype=str).query("`index` == @index")
     codes = codes.assign(id=codes.system + " " + codes.code, system=codes.system.str.extract("(9|10)"))
-    flags = comorbase.score(codes, "id", system_column="system", index=index, quiet=True).set_index("id")
+    flags = comorbase.score(codes, "id", system_column="system", index=index, published=True, quiet=True)
+    flags = flags.set_index("id")
     assert len(flags) == 124_999
     ours = {(code, name) for name in names(index).values() for code in flags.index[flags[name] == 1]}
     assert ours == set(zip(r.system + " " + r.code, r.category.map(names(index)), strict=True))
@@ -46,7 +47,7 @@ def test_code_lists_read_the_conditions_as_the_sql_does(shared):
     r = pd.read_csv(shared / "icd_reference/oracle/r_code_to_category.csv.gz", dtype=str)
     r = r[r.system.str.contains("who") & (r["index"] == "charlson")]
     for short, name in names("charlson").items():
-        held = Resolver("icd10", {}).resolve(f"charlson.{name}", "")
+        held = Resolver("icd10", {}).resolve(f"published.charlson.{name}", "")
         assert set(filter(held.holds, codes.code)) == set(r.code[r.category == short])
 
 
@@ -59,12 +60,13 @@ def test_the_weights_of_r(shared):
         assert condition.weights[definition.weights_named(weights, "")] == weight
 
 
-@pytest.mark.parametrize("index", BUILTIN)
+@pytest.mark.parametrize("index", R_NAMES)
 @pytest.mark.parametrize(("path", "unit", "options"), FILES, ids=[f"{path[:4]}-{unit}" for path, unit, _ in FILES])
 def test_flags_and_scores_equal_those_of_r(shared, path, unit, options, index):
     r = pd.read_csv(
         shared / path.split("/")[0] / f"oracle/r_{index}_by_{unit}.csv.gz", dtype={"id": str}, index_col="id"
     )
+    options = options | {"published": True}
     # The file itself is read once, and the other weights are run on its columns in memory.
     columns = f"COLUMNS('^({options['id']}|icd.*|dx[0-9]+|diag_.)$')"
     table = duckdb.sql(f"SELECT {columns} FROM read_csv('{shared / path}', all_varchar = true)").to_arrow_table()

@@ -100,8 +100,8 @@ def test_an_index_of_ones_own(con):
 
 def test_the_settings_in_words(con):
     words = dict(con.sql("SELECT cohort, description FROM indices.settings WHERE index_name = 'charlson'").fetchall())
-    assert (
-        words["default"] == "Weights: Charlson 1987; 5 years of look-back; index stay included; no condition left out"
+    assert words["default"] == (
+        "Weights: Charlson 1987; revised code lists; 5 years of look-back; index stay included; no condition left out"
     )
     assert "365 days of look-back; index stay left out" in words["year"]
     assert words["quan"].endswith("without congestive_heart_failure, codes in C78")

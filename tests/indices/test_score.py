@@ -85,11 +85,11 @@ def test_a_wide_file(score):
 
 
 def test_what_is_not_counted_is_reported(score):
-    result = score("id,code\n1,I50\n1,I5O\n2,E11\n,C78\n")
+    result = score("id,code\n1,I50\n1,I5O\n2,I25\n,C78\n")
     assert summary(result) == {"1": FAILURE, "2": (0,)}
     assert "1 row of 4 with no id; the first is in.csv, line 5" in report(result)
     assert "'I5O'" in report(result)
-    assert "Too short to tell a condition, so counted for nothing: 1 code ('E11')" in report(result)
+    assert "Too short to tell a condition, so counted for nothing: 1 code ('I25')" in report(result)
 
 
 def test_age_points(score):

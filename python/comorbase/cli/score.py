@@ -22,17 +22,37 @@ def score(
     ] = None,
     check_codes: Annotated[bool, typer.Option(help="Stop where many of the codes seem to be no diagnoses.")] = True,
     index: Annotated[
-        str, typer.Option(help="charlson, elixhauser, or a file with the columns condition, code and weight.")
+        str,
+        typer.Option(
+            help="charlson, elixhauser, hfrs, dcsi, cha2ds2_vasc, charlson_se, AHRQ's workbook, or a file of your own."
+        ),
     ] = "charlson",
     weights: Annotated[
-        str | None,
-        typer.Option(help="charlson (the default) or quan; van_walraven (the default) or swiss; or count."),
+        str | None, typer.Option(help="A set of the index's weights, such as quan, swiss or readmission; or count.")
     ] = None,
-    hierarchy: Annotated[
-        bool, typer.Option(help="Give no points for a mild condition beside its graver form. The flags never change.")
-    ] = True,
+    hierarchy: Annotated[bool, typer.Option(help="Give no points for a mild condition beside its graver form.")] = True,
+    published: Annotated[
+        bool, typer.Option("--published", help="Take the code lists exactly as published, as R has them.")
+    ] = False,
+    flags: Annotated[
+        bool | None, typer.Option(help="Give a column for each condition. Default: yes, except for frailty's 109.")
+    ] = None,
     age: Annotated[
-        str | None, typer.Option(metavar="COL", help="A column of ages in years, to add Charlson's age points.")
+        str | None, typer.Option(metavar="COL", help="A column of ages in years, to add the index's age points.")
+    ] = None,
+    sex: Annotated[str | None, typer.Option(metavar="COL", help="A column of F and M, for CHA2DS2-VASc.")] = None,
+    stay: Annotated[
+        str | None, typer.Option(metavar="COL", help="Score each stay, with chronic conditions carried forward.")
+    ] = None,
+    order: Annotated[
+        str | None, typer.Option(metavar="COL", help="The dates or numbers that put the stays in order.")
+    ] = None,
+    primary: Annotated[
+        str | None,
+        typer.Option(metavar="COL", help="For AHRQ: the primary diagnosis's column, one that marks its rows, or none."),
+    ] = None,
+    poa: Annotated[
+        list[str] | None, typer.Option(metavar="COL", help="For AHRQ: present on admission, one for each code column.")
     ] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="A .csv or .parquet file. Default: CSV on stdout.")
@@ -56,7 +76,14 @@ def score(
         index=index,
         weights=weights,
         hierarchy=hierarchy,
+        published=published,
+        flags=flags,
         age=age,
+        sex=sex,
+        stay=stay,
+        order=order,
+        primary=primary,
+        poa=poa or (),
         output="-" if output is None or str(output) == "-" else output,
         encoding=encoding,
         delimiter=delimiter,

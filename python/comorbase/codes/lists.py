@@ -6,9 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 
-from comorbase.codes.indices import BUILTIN, builtin_definition
+from comorbase.codes.indices import BUILTIN, builtin_index
 from comorbase.codes.patterns import CodeSet, Span, parse_span
 from comorbase.codes.reference import DATA
+from comorbase.codes.short_codes import full_builtin
 from comorbase.codes.spec import LIST_SYSTEMS, CodeSpec, CodeTable, entry_name
 from comorbase.codes.systems import TITLES
 from comorbase.codes.tables import read_list
@@ -24,14 +25,28 @@ _EXAMPLES = {
 
 @cache
 def builtin_lists() -> dict[str, CodeTable]:
-    """The built-in lists. Each condition of an index is one too, such as charlson.dementia."""
+    """The built-in lists. Each of Charlson's and Elixhauser's conditions is one too, such as charlson.dementia."""
     tables = tomllib.loads((DATA / "lists.toml").read_text(encoding="utf-8"))
-    for index in BUILTIN:
-        tables |= {f"{index}.{name}": table for name, table in builtin_definition(index)["conditions"].items()}
+    for index in map(builtin_index, BUILTIN):
+        for condition in index.conditions if index.every_cohort else ():
+            table = tables[f"{index.name}.{condition.name}"] = {}
+            for system, span, excluded, *_ in condition.ranges:
+                table[system] = f"{table.get(system, '')} {'!' * excluded}{'-'.join(dict.fromkeys(span))}"
     return {
         name: CodeTable.model_construct(**{system: table[system].split() for system in LIST_SYSTEMS if system in table})
         for name, table in tables.items()
     }
+
+
+def _condition(name: str, system: str) -> CodeSet | None:
+    """The codes of a condition as its index counts them or, for published.charlson.dementia, as they were published."""
+    own = name.removeprefix("published.")
+    index, _, key = own.partition(".")
+    if index not in BUILTIN or own not in builtin_lists():
+        return None
+    [condition] = (condition for condition in full_builtin(index).conditions if condition.name == key)
+    held = condition.codes(system, published=own != name)
+    return held if held.include else None
 
 
 def describe_spec(spec: CodeSpec) -> str:
@@ -96,6 +111,8 @@ class Resolver:
         inner = replace(self, within=(*self.within, entry))
         if entry in self.named and entry not in self.within:
             return inner.resolve(self.named[entry], f"[codes] {entry}")
+        if held := _condition(entry, self.system):
+            return held
         if entry in builtin_lists():
             return replace(inner, written=[]).resolve(builtin_lists()[entry], f"{where}: the built-in list {entry}")
         span = parse_span(entry, self.system)

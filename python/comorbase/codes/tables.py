@@ -47,7 +47,7 @@ def _system(row: Row, place: str, others: Sequence[str] = ()) -> str | None:
     raise UserError(f'{place}: "{text}" is not a code system. Write one of: {", ".join(("icd9", "icd10", *others))}.')
 
 
-def _entries(cell: str | None) -> list[str]:
+def split_entries(cell: str | None) -> list[str]:
     return [entry for entry in _BETWEEN_ENTRIES.split(re.sub(r"(?i)\s+to\s+", "-", cell or "")) if entry]
 
 
@@ -56,13 +56,13 @@ def read_list(path: Path, column: str | None, where: str) -> Iterator[tuple[str,
     name = column or "code"
     for place, row in _rows(path, [name], ["system"], where):
         system = _system(row, place, ("atc", "procedure"))
-        yield from ((entry, f"{where}: {place}", system) for entry in _entries(row[name]))
+        yield from ((entry, f"{where}: {place}", system) for entry in split_entries(row[name]))
 
 
 def read_index_rows(path: Path) -> Iterator[tuple[str, Row, str | None, list[str]]]:
     """Each row of an index's file with its place, its system and its entries."""
     for place, row in _rows(path, ["condition", "code", "weight"], ["system", "superseded_by", "title"], "An index"):
-        yield place, row, _system(row, place), _entries(row["code"])
+        yield place, row, _system(row, place), split_entries(row["code"])
 
 
 def read_titles(path: Path) -> dict[tuple[str, str], str]:

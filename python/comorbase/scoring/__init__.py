@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from comorbase.codes.certainty import check_setting
-from comorbase.codes.indices import BUILTIN, Index, builtin_index, read_index
+from comorbase.codes.indices import BUILTIN, Index, builtin_index
+from comorbase.codes.own_indices import read_index
 from comorbase.codes.systems import SYSTEMS, system_named
 from comorbase.errors import UserError, did_you_mean
 from comorbase.output import check_output, write_result
@@ -15,7 +16,7 @@ from comorbase.readers.files import Reader
 from comorbase.readers.paths import files_of
 from comorbase.scoring.inputs import Columns, load
 from comorbase.scoring.masks import read_cells
-from comorbase.scoring.scores import score_ids
+from comorbase.scoring.scores import Choices, score_ids
 from comorbase.warehouse.database import open_memory
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ def _index(name: str | os.PathLike[str]) -> Index:
         return builtin_index(text.lower())
     if not Path(text).is_file():
         raise UserError(
-            f'--index "{text}" is neither {" nor ".join(BUILTIN)}, nor a file of conditions, codes and weights.'
+            f'--index "{text}" is none of {", ".join(BUILTIN)}, nor the path of an index\'s file.'
             + did_you_mean(text, BUILTIN)
         )
     return read_index(Path(text).stem, Path(text))
@@ -48,6 +49,33 @@ def _certainty(letters: str | None) -> str | None:
         return None if letters is None else check_setting(letters)
     except ValueError as error:
         raise UserError(f'--certainty is "{letters}": {error}.') from None
+
+
+def _check_columns(index: Index, columns: Columns, has_primary: bool) -> None:
+    """Each option is given where the index needs it, and only where it can use it."""
+    options = [
+        ("--age", "a column of ages in years", columns.age, index.ages, index.always_age),
+        ("--sex", "a column of F and M", columns.sex, index.female, index.female),
+        (
+            "--primary",
+            'the code column of the primary diagnosis, a column that marks its rows with 1, or "none"',
+            has_primary,
+            index.secondary_only,
+            index.secondary_only,
+        ),
+        ("--poa", "", columns.poa, index.secondary_only, False),
+    ]
+    for option, what, given, usable, needed in options:
+        if given and not usable:
+            raise UserError(f"The index {index.name} makes no use of {option}. Leave it out.")
+        if needed and not given:
+            raise UserError(f"The index {index.name} needs {option}: {what}.")
+    if bool(columns.stay) != bool(columns.order):
+        raise UserError("Give --stay and --order together: the ids of the stays, and their dates or numbers.")
+
+
+def _names(given: str | Sequence[str]) -> list[str]:
+    return list(map(str, [given] if isinstance(given, str | int) else given))
 
 
 def _check_output(output: Path | None, *inputs: Any) -> None:
@@ -69,7 +97,14 @@ def score(
     index: str | os.PathLike[str] = "charlson",
     weights: str | None = None,
     hierarchy: bool = True,
+    published: bool = False,
+    flags: bool | None = None,
     age: str | None = None,
+    sex: str | None = None,
+    stay: str | None = None,
+    order: str | None = None,
+    primary: str | None = None,
+    poa: str | Sequence[str] = (),
     output: str | os.PathLike[str] | None = None,
     encoding: str | None = None,
     delimiter: str | None = None,
@@ -86,10 +121,17 @@ def score(
         system_column: A column that gives each row's system. Rows where it is empty take `system`.
         certainty: The marks of the German outpatient diagnoses that count, such as "G" or "GZ".
         check_codes: Stop where many of the codes seem to be no diagnoses.
-        index: charlson, elixhauser, or the path of a table with the columns condition, code and weight.
-        weights: charlson (the default) or quan; van_walraven (the default) or swiss; count for any index.
-        hierarchy: Give no points for a mild condition beside its graver form. The flags never change.
-        age: A column of ages in years. It adds Charlson's age points, for the highest age of each id.
+        index: A built-in index, the path of AHRQ's workbook, or that of a table of condition, code and weight.
+        weights: One of the index's sets of weights, such as quan or swiss, or count for any index.
+        hierarchy: Give no points for a mild condition beside its graver form.
+        published: Take the code lists exactly as published, with no later codes and no rule for short ones.
+        flags: Give a column for each condition. The default is yes, except for frailty's 109.
+        age: A column of ages in years. It adds the index's age points, for the highest age of each id.
+        sex: A column of F and M, for an index with points for sex.
+        stay: A column of stays. Each gets a row, with the chronic conditions of the id's earlier stays.
+        order: The column of dates or numbers that puts the stays in order.
+        primary: For AHRQ's index, the code column of the primary diagnosis, a column that marks its rows, or "none".
+        poa: For AHRQ's index, the columns that say whether each diagnosis was present on admission.
         output: Write to this .csv or .parquet file, or as CSV to stdout if it is "-", and return None.
         encoding: The encoding of a text file that is not UTF-8, such as "cp1252".
         delimiter: The separator of a text file, where its header does not show it.
@@ -101,17 +143,22 @@ def score(
     """
     definition, declared = _index(index), _system(system)
     chosen = definition.weights_named(None if weights is None else str(weights), "--weights")
-    if age and definition.name == "elixhauser":
-        raise UserError("--age adds Charlson's age points, and Elixhauser's index has none. Leave it out.")
     path = None if output is None or output == "-" else Path(output)
     _check_output(path, data, index)
-    codes = list(map(str, [code] if isinstance(code, str | int) else code))
-    columns = Columns(str(id), codes, system_column, age, _certainty(certainty), check_codes)
+    marked = None if primary == "none" else primary
+    columns = Columns(
+        str(id), _names(code), system_column, age, _certainty(certainty), check_codes, sex, stay, order, marked,
+        _names(poa),
+    )  # fmt: skip
+    _check_columns(definition, columns, bool(primary))
+    choices = Choices(chosen, hierarchy, published, definition.flags if flags is None else flags)
     with open_memory() as con, Reader(con) as reader:
         source = load(reader, data, columns, {"encoding": encoding, "delimiter": delimiter, "sheet": sheet})
         with source.reading():
-            report = read_cells(con, source, declared, definition)
-            query = score_ids(con, source, definition, chosen, hierarchy, report)
+            masks, report = read_cells(con, source, declared, definition, published)
+            if definition.secondary_only and not columns.poa:
+                report.append("With no --poa, the measures that need presence on admission are empty and add nothing.")
+            query = score_ids(con, source, definition, masks, choices, report)
         if output is None:
             frame = con.execute(query).df()
             frame.attrs["report"] = report

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -28,10 +28,35 @@ class Columns:
     certainty: str | None = None
     """The marks of the diagnoses that count."""
     check_codes: bool = True
+    sex: str | None = None
+    stay: str | None = None
+    order: str | None = None
+    primary: str | None = None
+    """The code column of the primary diagnosis, or a column that marks its rows."""
+    poa: Sequence[str] = ()
+
+    @property
+    def others(self) -> dict[str, tuple[str, str]]:
+        """The columns beside the id and the codes, by their name in score_rows: the option, and the name given."""
+        asked = {
+            "declared": ("--system-column", self.system),
+            "age": ("--age", self.age),
+            "sex": ("--sex", self.sex),
+            "stay": ("--stay", self.stay),
+            "moment": ("--order", self.order),
+        }
+        return {alias: (option, name) for alias, (option, name) in asked.items() if name}
+
+    @property
+    def keys(self) -> list[str]:
+        """The columns of score_rows that decide a row's conditions."""
+        given = {"declared": self.system, "role": self.primary, "poa": self.poa, "cell": True}
+        return [key for key in given if given[key]]
 
     @property
     def names(self) -> list[str]:
-        return [name for name in (self.id, *self.codes, self.system, self.age) if name]
+        others = (name for _, name in self.others.values())
+        return [name for name in (self.id, *self.codes, *others, self.primary, *self.poa) if name]
 
 
 @dataclass(frozen=True)
@@ -101,22 +126,42 @@ def _files(reader: Reader, data: Any, columns: Columns, options: Mapping[str, An
     return [reader.open(path, columns.names, **options) for path in paths]
 
 
+def _screens(file: TableFile, columns: Columns, codes: list[int]) -> dict[str, str]:
+    """SQL for the role of each code column, and for whether its diagnosis was present on admission."""
+    screens = {}
+    if columns.primary:
+        primary = file.need(columns.primary, "--primary asks for")
+        if (primary in codes) != (len(codes) > 1):
+            raise UserError(
+                f'--primary "{columns.primary}" must be one of several code columns or, beside a single one, a column '
+                "that marks the primary rows."
+            )
+        marks = f"coalesce({file.text(primary)}, '')"
+        for number, place in enumerate(codes):
+            screens[f"role_{number}"] = f"'{int(place == primary)}'" if primary in codes else marks
+    if columns.poa:
+        places = sorted({place for name in columns.poa for place in file.need_all(name, "--poa asks for")})
+        if len(places) != len(codes):
+            raise UserError(
+                f"{file.name}: --code names {len(codes)} columns and --poa {len(places)}. Give one for each."
+            )
+        screens |= {f"poa_{number}": f"coalesce({file.text(place)}, '')" for number, place in enumerate(places)}
+    return screens
+
+
 def _load(file: TableFile, view: str, columns: Columns, integer_ids: bool) -> list[int]:
     """Load one file, with its code columns as cell_0, cell_1 and so on. Gives their places."""
     id_place = file.need(columns.id, "--id asks for")
-    others = {
-        alias: file.need(name, f"{option} asks for")
-        for alias, option, name in (("declared", "--system-column", columns.system), ("age", "--age", columns.age))
-        if name
-    }
+    others = {alias: file.need(name, f"{option} asks for") for alias, (option, name) in columns.others.items()}
     asked = {place for name in columns.codes for place in file.need_all(name, "--code asks for")}
     codes = sorted(asked - {id_place, *others.values()})
     if not codes:
         raise UserError(f"--code names no column of {file.name} that another option has not taken.")
-    selected = {"id": file.natives[id_place] if integer_ids else file.text(id_place), "declared": "''", "age": "NULL"}
+    selected = {"id": file.natives[id_place] if integer_ids else file.text(id_place)}
     selected |= {alias: f"coalesce({file.text(place)}, '')" for alias, place in others.items()}
     cells = marked_codes(file, codes, columns.certainty) or map(file.text, codes)
     selected |= {f"cell_{number}": cell for number, cell in enumerate(cells)}
+    selected |= _screens(file, columns, codes)
     file.load(view, selected, file.least_width(codes))
     if file.layout:
         file.refuse_malformed(view)
@@ -134,10 +179,12 @@ def load(reader: Reader, data: Any, columns: Columns, options: Mapping[str, Any]
     for number, file in enumerate(files):
         codes = _load(file, f"part_{number}", columns, integer_ids)
         code_columns += [file.columns[place] for place in codes]
-        cells = ", ".join(f"cell_{place}" for place in range(len(codes)))
-        cell = cells if len(codes) == 1 else f"unnest([{cells}])"
+        selected = ["id", *columns.others]
+        for key in (key for key in columns.keys if key not in columns.others):
+            cells = ", ".join(f"{key}_{place}" for place in range(len(codes)))
+            selected.append(f"{cells if len(codes) == 1 else f'unnest([{cells}])'} AS {key}")
         parts.append(f"SELECT id FROM part_{number} WHERE _flaw IS NULL")
-        long_parts.append(f"SELECT id, declared, age, {cell} AS cell FROM part_{number} WHERE _flaw IS NULL")
+        long_parts.append(f"SELECT {', '.join(selected)} FROM part_{number} WHERE _flaw IS NULL")
     reader.con.execute(f"CREATE TEMP VIEW score_ids AS {' UNION ALL '.join(parts)}")
     reader.con.execute(f"CREATE TEMP VIEW score_rows AS {' UNION ALL '.join(long_parts)}")
     name = files[0].name if len(files) == 1 else str(data)

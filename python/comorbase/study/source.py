@@ -211,6 +211,11 @@ class Source(Reading):
     crosswalk: StudyPath | None = Field(
         None, description="The CMS GEM file from ICD-9 to ICD-10, for analyses that need one code system."
     )
+    grouping: StudyPath | None = Field(
+        None,
+        description="What the analyses take in place of ICD's categories: a file of phecodes, a table of group and "
+        'code, or "ccsr" for AHRQ\'s DXCCSR file beside the study file.',
+    )
     titles: StudyPath | None = Field(None, description="A table of code, title and optionally system, for local codes.")
     opt_out: StudyPath | None = Field(None, description="A file of the ids of persons who must appear nowhere.")
     max_rejects: float | None = Field(
@@ -254,6 +259,13 @@ class Source(Reading):
             return load_preset(given["preset"]).source | given
         except UserError as error:
             raise ValueError(str(error)) from None
+
+    @field_validator("grouping")
+    @classmethod
+    def _ccsr_is_ahrqs_latest_file(cls, path: Path | None) -> Path | None:
+        if path is None or path.name.lower() != "ccsr":
+            return path
+        return max(path.parent.glob("DXCCSR*.[cC][sS][vV]"), default=path.with_name("DXCCSR.csv"))
 
     @field_validator("certainty")
     @classmethod

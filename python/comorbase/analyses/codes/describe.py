@@ -1,23 +1,65 @@
 """Fill the tables that describe the data's codes."""
 
-from comorbase.codes.categories import dagger_pairs, place
+from collections import Counter, defaultdict
+from pathlib import Path
+
+from comorbase.codes.categories import Category, dagger_pairs, place
 from comorbase.codes.crosswalk import read_crosswalk
+from comorbase.codes.groupings import one_word, read_grouping
 from comorbase.codes.lists import Resolver
 from comorbase.codes.patterns import CodeSet
 from comorbase.codes.spec import LIST_SYSTEMS, CodeTable
+from comorbase.codes.systems import TITLES
 from comorbase.codes.tables import read_titles
 from comorbase.engine.context import Context
 from comorbase.engine.steps import step
 from comorbase.errors import UserError
 
 
+def _write_groups(ctx: Context, path: Path) -> None:
+    """A group stands in the chapter that its file gives, or else in the block and chapter of most of its codes."""
+    grouping = read_grouping(path)
+    codes = ctx.rows("SELECT code_key, system, code, category FROM store.codes ORDER BY code_key")
+    systems = sorted({system for _, system, _, _ in codes})
+    for system in (system for system in systems if system not in grouping.systems):
+        raise UserError(
+            f"[source] grouping: {path.name} has no {TITLES[system]} codes, but the data do, and those records would "
+            "be missed. Use groups that cover both systems, or read one system only."
+        )
+    found = {own: grouping.groups_of(own, [code for _, system, code, _ in codes if system == own]) for own in systems}
+    rows = [{"code_key": key, "category": name} for key, own, code, _ in codes for name in sorted(found[own][code])]
+    if codes and not rows:
+        raise UserError(f"[source] grouping: no code of the data lies in a group of {path.name}.")
+    ctx.write("work.codes_groups", rows)
+    places: dict[str, list[Category]] = defaultdict(list)
+    for _, system, code, category in codes:
+        for name in found[system][code]:
+            places[name].append(place(system, category))
+    categories = []
+    for name, held in sorted(places.items()):
+        group = grouping.groups[name]
+        [(block, _)] = Counter(own.block for own in held if own.system == held[0].system).most_common(1)
+        row = next(own for own in held if own.block == block)
+        if chapter := group.chapter:
+            short = one_word(chapter)
+            row = row._replace(block=short, block_title=chapter, chapter=short, chapter_title=chapter)
+        o_to_z = 2 * sum(own.o_to_z for own in held) > len(held)
+        categories.append(row._replace(system=systems[0], category=name, title=group.title, o_to_z=o_to_z)._asdict())
+    ctx.write("codes.categories", categories)
+    if left := sum(not found[system][code] for _, system, code, _ in codes):
+        ctx.note("codes", f"Of {len(codes):,} codes, {left:,} lie in no group of {path.name}, and so in no category.")
+
+
 @step(
     "codes.outline",
     reads="store.codes store.source",
-    writes="codes.categories codes.dagger_pairs",
-    keys="study.source.titles",
+    writes="codes.categories codes.dagger_pairs work.codes_groups",
+    keys="study.source.titles study.source.grouping",
 )
 def write_categories(ctx: Context) -> None:
+    if ctx.study.source.grouping:
+        _write_groups(ctx, ctx.study.source.grouping)
+        return
     own = read_titles(titles) if (titles := ctx.study.source.titles) else {}
     pairs = ctx.rows(
         "SELECT DISTINCT coalesce((SELECT any_value(analysis_system) FROM store.source), system), analysis_category "

@@ -12,7 +12,7 @@ from comorbase.codes.systems import TITLES
 if TYPE_CHECKING:
     from comorbase.engine.context import Context
 
-__all__ = ["Member", "categories", "describe_spec", "members", "other_members"]
+__all__ = ["Member", "describe_spec", "members", "other_members"]
 
 _OTHER_CODES = {
     "atc": "SELECT DISTINCT atc FROM store.drugs",
@@ -32,7 +32,7 @@ def _doubts(resolver: Resolver, held: CodeSet, codes: list[str]) -> Iterator[str
     absent = [entry for entry in single if not any(code.startswith(entry) for code in codes)]
     if unknown := [entry for entry in absent if not look_up(resolver.system, entry, {})[0]]:
         yield f"neither {TITLES[resolver.system]} nor the data have {describe_spec(unknown)}. Check the spelling."
-    # Codes that are too short for the built-in lists have one note, from ingest or from the indices.
+    # Codes that are too short for the built-in lists have one note, from ingest.
     own = CodeSet(tuple(span for span, _ in resolver.written))
     if short := [code for code in own.undecided(codes) if not held.holds(code)]:
         yield f"the data have {describe_spec(short)} with fewer characters than the list asks for. These do not count."
@@ -49,12 +49,6 @@ def members(ctx: "Context", spec: CodeSpec, where: str) -> list[Member]:
         for doubt in _doubts(resolver, sets[system], [code.code for code in codes if code.system == system]):
             ctx.note("codes", f"{where}: {doubt}")
     return [code for code in codes if sets[code.system].holds(code.code)]
-
-
-def categories(ctx: "Context", spec: CodeSpec, where: str) -> list[str]:
-    """The analysis categories of the codes that the list holds."""
-    category = dict(ctx.rows("SELECT code_key, analysis_category FROM store.codes"))
-    return sorted({category[member.code_key] for member in members(ctx, spec, where)} - {None})
 
 
 def other_members(ctx: "Context", spec: CodeSpec, where: str, kind: Literal["atc", "procedure"]) -> list[str]:

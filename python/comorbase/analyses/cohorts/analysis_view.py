@@ -8,6 +8,7 @@ from ibis import _
 
 from comorbase.analyses.cohorts.names import public
 from comorbase.analyses.cohorts.settings import Cohort
+from comorbase.codes.indices import BUILTIN
 from comorbase.engine.context import Context
 from comorbase.engine.steps import step
 from comorbase.modeling.catalog import catalog
@@ -21,7 +22,8 @@ _ENTRY = ("person_id", "entry", "index_date", "sex", "age")
     "cohorts.widen",
     reads=[
         "core.persons core.stays cohorts.members cohorts.covariates cohorts.outcomes cohorts.follow_up",
-        "indices.settings indices.scores indices.charlson indices.elixhauser",
+        "indices.settings indices.scores",
+        *(f"indices.{index}" for index in BUILTIN),
     ],
     keys="covariates outcomes",
 )
@@ -62,7 +64,7 @@ def _define(ctx: Context, name: str, cohort: Cohort) -> None:
 
     scored = ctx.rows("SELECT index_name, description FROM indices.settings WHERE cohort = ? ORDER BY 1", [name])
     add_spread("indices.scores", "index_name", {f"{index}_score": (index, _.score, text) for index, text in scored})
-    for index in ("charlson", "elixhauser"):
+    for index in (index for index, _text in scored if index in BUILTIN):
         others = {"cohort", "entry_key", "person_key", "score", *_ENTRY}
         flags = {c.name: c.comment for c in catalog()[f"indices.{index}"].columns if c.name not in others}
         add(ref(f"indices.{index}"), "entry_key", flags, f"{index}_")

@@ -31,6 +31,11 @@ class IndexOptions(Section):
         True, description="Count the index disease. If false, conditions that hold an entry diagnosis are left out."
     )
     leave_out: CodeSpec | None = Field(None, description="Diagnoses in this code list do not count.")
+    also: list[str] = Field([], description='Further built-in indices to score, such as ["hfrs", "dcsi"].')
+    published: bool = Field(
+        False, description="Take the code lists exactly as published, with no later codes and no rule for short ones."
+    )
+    weights: dict[str, str] = Field({}, description='The weights of any index, such as { ahrq = "readmission" }.')
     charlson_weights: Literal["charlson", "quan", "count"] = Field(
         "charlson", description="Charlson's weights of 1987, Quan's of 2011, or 1 for each condition."
     )
@@ -53,7 +58,8 @@ class CustomIndex(Section):
     """An index of your own. Every cohort is scored on it."""
 
     file: StudyPath = Field(
-        description="A table with the columns condition, code and weight, and optionally system, superseded_by, title."
+        description="A table with the columns condition, code and weight, and optionally system, superseded_by, title; "
+        "or AHRQ's workbook."
     )
     title: str | None = Field(None, description="The index's name in Table 1.")
 

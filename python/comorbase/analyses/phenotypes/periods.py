@@ -27,21 +27,21 @@ REMEDY = {
 
 @step(
     "phenotypes.settings",
-    reads="store.source store.codes store.diagnoses work.code_categories",
+    reads="store.source codes.categories store.diagnoses work.code_categories",
     writes="settings.phenotype_periods settings.phenotype_targets",
     keys="chosen_periods min_target_persons study.seed",
 )
 def choose_periods(ctx: Context[Phenotypes]) -> None:
     section, asked = ctx.settings, ctx.settings.chosen_periods
-    [(calendar, data_start, data_end, has_roles, system)] = ctx.rows(
-        "SELECT calendar, data_start, data_end, has_roles, analysis_system FROM store.source"
+    [(calendar, data_start, data_end, has_roles)] = ctx.rows(
+        "SELECT calendar, data_start, data_end, has_roles FROM store.source"
     )
     if asked is not None and asked not in POSSIBLE[calendar]:
         raise UserError(
             f'{ctx.study.path.name}: [phenotypes] asks for periods = "{asked}", but the calendar is "{calendar}": '
             f"{REMEDY[calendar]}."
         )
-    if system is None and ctx.rows("SELECT count(DISTINCT system) FROM store.codes")[0][0] > 1:
+    if len(ctx.rows("SELECT DISTINCT system FROM codes.categories")) > 1:
         raise Skip(
             "the diagnoses mix ICD-9 and ICD-10, so the clusters would be coding eras. Give [source] a crosswalk (the "
             "CMS GEM file), or read one system only."

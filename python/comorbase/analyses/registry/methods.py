@@ -1,6 +1,7 @@
 """The report's methods for the data."""
 
 from collections.abc import Iterator
+from pathlib import PurePath
 from types import SimpleNamespace
 
 from comorbase.report.page import Material
@@ -16,6 +17,11 @@ CALENDARS = {
 def _source(s: SimpleNamespace, data: Material) -> Iterator[str]:
     system = {"icd9": "ICD-9", "icd10": "ICD-10"}.get(data.source["system"], "ICD-9 and ICD-10")
     yield f"Diagnoses were analysed in {system}" + (", after a crosswalk from ICD-9." if s.crosswalk else ".")
+    if grouping := getattr(s, "grouping", None):
+        yield (
+            f"The groups of {PurePath(grouping).name} took the place of ICD's categories. A code could lie in several, "
+            "and two groups that shared a code were not counted as a finding."
+        )
     if s.data_start and s.data_end:
         yield f"The registry covers {s.data_start} to {s.data_end}."
     yield CALENDARS[data.source["calendar"]]

@@ -37,13 +37,14 @@ class Code(NamedTuple):
 )
 def choose(ctx: Context[Subgroups]) -> None:
     options = ctx.settings
-    [(calendar, system)] = ctx.rows("SELECT calendar, analysis_system FROM store.source")
+    [(calendar,)] = ctx.rows("SELECT calendar FROM store.source")
+    [(system,), *others] = ctx.rows("SELECT DISTINCT system FROM codes.categories") or [("icd10",)]
     if calendar != "shared" and (options.index_start or options.index_end):
         raise UserError(
             f"{ctx.study.path.name}: [subgroups] index_start and index_end are calendar dates, but the source's "
             f'calendar is "{calendar}". Remove them: every first-ever index code then counts.'
         )
-    if system is None:
+    if others:
         raise Skip(
             "The data mix ICD-9 and ICD-10, so the clusters would be coding eras. "
             "Give [source] crosswalk, the CMS GEM file from ICD-9 to ICD-10."
