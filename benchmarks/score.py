@@ -4,6 +4,7 @@ comorbidipy 0.8 needs Python 3.13. Install it in an environment of its own, and 
 """
 
 import os
+from itertools import product
 from pathlib import Path
 
 import duckdb
@@ -16,12 +17,13 @@ from comorbase.sqltext import literal
 PEER = "comorbidipy 0.8"
 ROWS_PER_ID = 10
 IDS = {"integer": "person", "text": "printf('P%08d', person)"}
-WEIGHTS = {"charlson": "charlson", "elixhauser": "van_walraven"}
+OPTIONS = {"charlson": ["-w", "charlson"], "elixhauser": ["-w", "van_walraven"], "hfrs": []}
+"""What the peer needs for each index."""
 
 
 def _write(path: Path, rows: int, ids: str) -> None:
-    """Rows in no order, with WHO's four-character disease codes, of which a few are common and most are rare."""
-    codes = [{"code": code} for code in who_titles() if len(code) == 4 and code < "O"]
+    """Rows in no order, with WHO's four-character codes, of which a few are common and most are rare."""
+    codes = [{"code": code} for code in who_titles() if len(code) == 4 and code < "U"]
     with duckdb.connect() as con:
         create_table(con, "codes", {"code": "VARCHAR"}, codes)
         con.execute(f"""
@@ -38,9 +40,10 @@ def _write(path: Path, rows: int, ids: str) -> None:
         """)
 
 
-def _agreement(ours: Path, theirs: Path) -> str:
+def _agreement(ours: Path, theirs: Path, index: str) -> str:
+    column = "hfrs_score" if index == "hfrs" else "comorbidity_score"
     query = (
-        f"SELECT count(*) FILTER (score = comorbidity_score), count(*) "
+        f"SELECT count(*) FILTER (abs(score - {column}) < 1e-6), count(*) "
         f"FROM {literal(ours)} FULL JOIN {literal(theirs)} USING (id)"
     )
     [(same, ids)] = duckdb.sql(query).fetchall()
@@ -53,12 +56,12 @@ def _compare(bench: Bench, rows: int, ids: str, index: str, python: str | None) 
         _write(source, rows, ids)
     ours_path, theirs_path = bench.folder / "score_ours.parquet", bench.folder / "score_theirs.parquet"
     repeat = 2 if bench.large else 1
-    ours = bench.command("score", source, "--id", "id", "--index", index, "-o", ours_path, repeat=repeat)
-    line = [python, "-c", "from comorbidipy.cli import app; app()", index, source, theirs_path, "-w", WEIGHTS[index]]
+    ours = bench.command("score", source, "--id", "id", "--index", index, "--published", "-o", ours_path, repeat=repeat)
+    line = [python, "-c", "from comorbidipy.cli import app; app()", index, source, theirs_path, *OPTIONS[index]]
     theirs = bench.process(line, repeat) if python else None
     bench.report(f"score, {index}", f"{rows:,} rows, {ids} ids", ours, via="command", peer=PEER, theirs=theirs)
     if python:
-        bench.note(_agreement(ours_path, theirs_path))
+        bench.note(_agreement(ours_path, theirs_path, index))
 
 
 def run(bench: Bench) -> None:
@@ -66,7 +69,7 @@ def run(bench: Bench) -> None:
     if not python:
         bench.note(f"{PEER} was left out: COMORBIDIPY_PYTHON is not set.")
     rows = 30_000_000 if bench.large else 2_000_000
-    for ids, index in (("integer", "charlson"), ("text", "charlson"), ("integer", "elixhauser")):
+    for ids, index in (*product(IDS, ("charlson", "hfrs")), ("integer", "elixhauser")):
         _compare(bench, rows, ids, index, python)
     _compare(bench, 1_000, "integer", "charlson", python)
     bench.report("score --help", "no data", bench.command("score", "--help", repeat=3), via="command")
