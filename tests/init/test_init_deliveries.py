@@ -3,6 +3,7 @@
 import tomllib
 from datetime import date
 
+import foreign
 import pandas as pd
 import pytest
 from answering import answer, refreshed
@@ -177,3 +178,20 @@ def test_proposed_periods_keep_many_persons(shared, tmp_path):
     start = pd.Timestamp(study["risk"]["start"])
     diabetic = rows.person_id[(rows.code == "E11") & (rows.date < start + pd.DateOffset(months=12))]
     assert (lives.person_id.isin(diabetic) & (lives.observed_to >= start + pd.DateOffset(months=39))).sum() > 450
+
+
+@pytest.mark.parametrize(
+    ("delivery", "answers", "stays", "diagnoses"),
+    [
+        (foreign.synpuf, SEXES, 240, 720),
+        (foreign.biobank, [], 120, 360),
+        (foreign.korean, [*SEXES, "columns.death_date", "columns.start_date"], 120, 240 + 360),
+    ],
+)
+def test_further_registries_run_once_their_questions_are_answered(written, delivery, answers, stays, diagnoses):
+    result = written(**delivery())
+    assert any(question.blocking for question in result.questions)
+    answer(result.study, *answers)
+    ask = asking(result.study)
+    assert ask("SELECT count(*), count(death_date) FROM core.persons") == [(60, 6)]
+    assert ask("SELECT (SELECT count(*) FROM core.stays), count(date) FROM core.diagnoses") == [(stays, diagnoses)]

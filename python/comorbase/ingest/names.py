@@ -16,14 +16,17 @@ NAMES = {
         f".*(person|patient){_ID}|uniquepid",
     ],
     "stay_id": [
-        f"(stay|hadm|visit|encounter|enc|admission|adm|episode|contact|spell|claim|discharge|fall){_ID}",
+        f"(stay|hadm|visit|encounter|enc|admission|adm|episode|contact|spell|claim|clm|discharge|fall){_ID}",
         "stay|visit|encounter|episode|recnum|epikey|[kv]recnum|dwekkontakt",
         f".*(stay|visit|encounter|spell){_ID}",
     ],
     "any_id": [f"id|key|case|(case|record|row){_ID}"],
-    "sex": ["(patient|pat)?(sex|gender)", "koen|kon|køn|kön|geschlecht|sexe|sexo|geslacht"],
+    "sex": [
+        "(patient|pat|bene|member)?(sex|gender)(ident)?(cd|code)?",
+        "koen|kon|køn|kön|geschlecht|sexe|sexo|geslacht",
+    ],
     "birth_date": [
-        f"birth{_DAY}|dateofbirth|dob|born|birth|foeddag|foeddato|geburts(datum|tag)|gebdat(um)?",
+        f"(patient|pat|bene|member)?birth{_DAY}|dateofbirth|dob|born|birth|foeddag|foeddato|geburts(datum|tag)|gebdat(um)?",
         "mydob|f(o|ö)delse(datum|(a|å)rm(a|å)n)|(yearmonth|monthyear|month)ofbirth|birthyearmonth",
     ],
     "birth_year": ["birthyear|yearofbirth|yob|birthyr|byear|geburtsjahr"],
@@ -36,11 +39,11 @@ NAMES = {
     "observed_to": [f"observedto|(coverage|enroll?ment|observation|registration|followup)end{_DAY}?"],
     "start_date": [
         f"(admission|admit|admitted|adm|admi|aufnahme){_DAY}?|dateofadmission|dinddto|indatuma?",
-        f"(stay|visit|encounter|episode|epi)?start{_DAY}?|(from|in){_DAY}",
+        f"(stay|visit|encounter|episode|epi)?start{_DAY}?|(claim|clm)?(from|in){_DAY}",
     ],
     "end_date": [
         f"(discharge|discharged|disch|dis|entlassungs?){_DAY}?|dateofdischarge|duddto|utdatuma?",
-        f"(stay|visit|encounter|episode|epi)?(end|stop){_DAY}?|(to|thru|out){_DAY}",
+        f"(stay|visit|encounter|episode|epi)?(end|stop){_DAY}?|(claim|clm)?(to|thru|out){_DAY}",
     ],
     "date": [
         f"date|({DIAGNOSIS}|procedure|proc|lab|test|result|sample|sampling|prescription|purchase|dispens(e|ing)){_DAY}",
@@ -62,7 +65,7 @@ NAMES = {
     ],
     "role": [f"role|{DIAGNOSIS}(type|role|kind)|(is)?(primary|principal|main)(flag)?", "cdiagtype"],
     "retracted": [".*(retracted|afkraeftet|afkræftet|ruledout|cancell?ed|deleted).*"],
-    "position": [f"{DIAGNOSIS}?(position|rank|seqnum|seqno|order|priority)|{DIAGNOSIS}(seq|num|no|nr)|seq"],
+    "position": [f"{DIAGNOSIS}?(position|level|rank|seqnum|seqno|order|priority)|{DIAGNOSIS}(seq|num|no|nr)|seq"],
     "system": [f"(code|coding|icd|{DIAGNOSIS})?(system|version|vocabulary)|codetype"],
     "test": ["(lab)?test(name|code)?|analyte?|analysis(code|name)?|loinc(code)?|lab(name|code)?|parameter|component"],
     "value": ["valuenum|numericvalue|valueasnumber", "(lab|test|result)?value|(lab|test)?result|(mess)?wert|ergebnis"],
@@ -97,7 +100,7 @@ FILES = {
 
 # Codes that are no diagnoses of the living, by what the name of their column or file holds. Words are parted by _.
 OTHER_CODES = {
-    "causes of death": r"death|cause_?of|underlying|(^|_)cod(_|\d|$)|orsak|dodsaars|todesursache",
+    "causes of death": r"death|(^|_)dth|cause_?of|underlying|(^|_)cod(_|\d|$)|orsak|dodsaars|todesursache",
     "admitting diagnoses": r"adm(it|is|t|_|$)|referr|aufnahme|henvis|reason",
     "procedures": r"proc|prcdr|oper|opcs|hcpcs|(^|_)(pc|pcs|px|pr|op|opr|ops|cpt)_?(code|cd)?_?\d*$",
     "vaccines": "vacc|immuni[sz]|cvx|impf",
@@ -110,7 +113,7 @@ OTHER_CODES = {
 # The names of columns that say something about a code, and hold none.
 ABOUT_CODES = (
     "^num|number|count$|^n[or]?(of)?(diag|dx|proc)|poa"
-    f"|(desc|description|text|string|title|name|offset|priority|flag|type|version|{_ID}|{_DAY})[0-9]*$"
+    f"|(desc|description|text|string|title|name|note|nb|offset|priority|flag|type|version|{_ID}|{_DAY})[0-9]*$"
 )
 # What the name of a file says of all its rows.
 CONSTANTS = {

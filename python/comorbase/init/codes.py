@@ -19,6 +19,7 @@ from comorbase.readers.headers import fold
 
 _SAYS_DIAGNOSIS = re.compile(r"diag|dgns|dx|dia(?![a-z])|condition|^[hn]d_?\d*$")
 _SAYS_CODE = re.compile(r"icd|(^|_)[ck]odes?_?\d*$")
+_ONLY_CODE = re.compile(r"icd|^[ck]odes?_?\d*$")
 _PRIMARY = re.compile("prim|princ|prncp|main|haupt|aktion|^(pdx|hdia|hd$|c?adiag)")
 _IS_CODE = re.compile(r"(?=.*\d)[\w.-]{2,18}([ ,;|]+[\w.-]+)*")
 _FILES_OF = {"causes of death": FILES["deaths"], "procedures": FILES["procedures"], "vaccines": OTHER_CODES["vaccines"]}
@@ -95,19 +96,20 @@ def _judge(name: str, values: list[str], file: str) -> tuple[str, str]:
     """The field of Codes that a column belongs in, and why. Neither for a column that has nothing to do with codes."""
     about = re.search(ABOUT_CODES, fold(name))
     says_diagnosis = _SAYS_DIAGNOSIS.search(name) and not about
-    named = says_diagnosis or (_SAYS_CODE.search(name) and not about)
+    named = says_diagnosis or (_ONLY_CODE.search(name) and not about)
     if holds_dates(values) or (values and all(value.isdigit() and len(value) < 3 for value in values) and not named):
         return "", ""
     codes = codes_in(values)
     # Ids such as P001 have the form of ICD-10, but always the same letter. Any number may look like ICD-9.
     letters = {code[0] for system, code in codes if system != "icd9"}
-    looks_so = len(letters) > 2 and _known(codes, 3) >= 0.8 * len(values)
+    full = sum(system == "icd9" and len(code) > 3 for system, code in codes)
+    looks_so = (len(letters) > 2 or full > 20) and _known(codes, 3) >= (0.95 if full > 20 else 0.8) * len(values)
     if kind := _other_kind(name, file):
         if kind == "procedures" and not about and mostly(values, _IS_CODE.fullmatch):
             return "procedures", ""
         return ("others", kind) if values and (named or looks_so or kind == "ICPC") else ("", "")
     if not named:
-        return ("doubtful", "its values are ICD-10 codes, but its name does not say of what") if looks_so else ("", "")
+        return ("doubtful", "its values are ICD codes, but its name does not say of what") if looks_so else ("", "")
     if not values:
         return ("diagnoses", "") if says_diagnosis or "icd" in name else ("", "")
     if all(value.isdigit() and len(value) < 3 for value in values):

@@ -28,7 +28,7 @@ def mostly(values: list[str], fits: Callable[[str], object], share: float = 0.8)
 
 def holds_dates(values: list[str]) -> bool:
     """Whether the values are dates whatever their column is called."""
-    return bool(values) and mostly(values, re.compile(_PLAINLY_A_DATE).fullmatch)
+    return bool(values) and mostly(values, re.compile(rf"{_PLAINLY_A_DATE}|(19|20)\d\d-?(0\d|1[0-2])").fullmatch)
 
 
 def fits(meaning: str, values: list[str]) -> bool:

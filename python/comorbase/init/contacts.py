@@ -27,7 +27,7 @@ def find_contacts(tables: list[Table]) -> dict[Table, Contacts]:
         return table.has(*DAYS), table.has("stay_id") and table.is_unique("stay_id"), table.is_named("stays")
 
     for table in sorted(filter(_may_hold_stays, tables), key=merit, reverse=True):
-        if not any(_same_stays(table, other) for other in found) and (contacts := _contacts(table)):
+        if not any(_same_stays(table, other) for other in found) and (contacts := _contacts(table, tables)):
             found[table] = contacts
     # Diagnoses that belong to none of these stays would otherwise have none at all.
     apart = any(not table.diagnoses for table in found)
@@ -63,17 +63,25 @@ def _may_hold_stays(table: Table) -> bool:
         return True
     events = table.has("test", "atc", "name") or any(map(table.is_named, ("procedures", "labs", "drugs", "coverage")))
     if table.has("stay_id"):
-        return not events and (table.is_named("stays") or table.is_unique("stay_id"))
+        episodes = table.has("episode", "episode_end")
+        return not events and (table.is_named("stays") or episodes or table.is_unique("stay_id"))
     return not events and table.is_named("stays") and table.has(*DAYS)
 
 
-def _contacts(table: Table) -> Contacts | None:
+def _contacts(table: Table, tables: list[Table]) -> Contacts | None:
     person, stay, start = table.meant["person_id"], table.first("stay_id"), table.first("start_date")
     spans = table.has("start_date") and table.has("end_date", "episode_end")
+    numbered = stay and len(set(table.rows("stay_id", "person_id"))) > 1.05 * len(set(table.rows("stay_id")))
     if start and table.has("episode", "episode_end"):
-        spell = stay and not table.is_unique("stay_id")
-        return Contacts(stay if stay and spell else [person, start], episodes=True)
-    long = len(table.diagnoses) == 1
+        if table.diagnoses or not any(other.diagnoses and is_linked(other, table) for other in tables):
+            spell = stay and not numbered and not table.is_unique("stay_id")
+            return Contacts(stay if stay and spell else [person, start], episodes=True)
+        text = (
+            "Is it enough that each episode is a stay? The diagnoses name episodes, so only a query can join them "
+            "into admissions. A cohort's merge_transfers joins them too."
+        )
+        table.questions.append(Question(text))
+    long = all(len(names) == 1 for names in table.by_system.values())
     admitted = re.fullmatch(NAMES["start_date"][0], fold(start or "")) or (table.has("end_date") and not start)
     if long and table.has(*DAYS) and not (admitted or table.is_named("stays")):
         # In a list of diagnoses, a start and an end may be the illness's.
@@ -90,7 +98,7 @@ def _contacts(table: Table) -> Contacts | None:
             )
             table.questions.append(Question(text))
     if stay:
-        if len(set(table.rows("stay_id", "person_id"))) > 1.05 * len(set(table.rows("stay_id"))):
+        if numbered:
             return Contacts([person, stay], episodes=True)  # each person's stays are numbered from 1
         return Contacts(stay, episodes=len(set(table.rows("stay_id", *DAYS))) > len(set(table.rows("stay_id"))))
     if start and spans and long:

@@ -17,7 +17,7 @@ from comorbase.study.tables import EVENTS, KEEPING, TABLES
 def _system(layout: Layout) -> str | None:
     """None where every code fits both ICD-9 and ICD-10."""
     table = layout.table
-    values = [value for name in table.diagnoses for value in table.sample.columns[name]]
+    values = [value for name in layout.codes for value in table.sample.columns[name]]
     counts: Counter[str] = Counter()
     for (system, _), rows in codes_in(values).items():
         counts[system] += rows
@@ -40,14 +40,16 @@ def settle_systems(mapping: Mapping, top: Block, stated: bool) -> None:
     """The system of [source], or one for each layout where they differ."""
     if stated:
         return
-    systems = [(layout, _system(layout)) for layout in mapping.of("diagnoses")]
+    systems = [
+        (layout, _system(layout)) for layout in mapping.of("diagnoses") if "constants.system" not in layout.block.keys
+    ]
     shown = {system for _, system in systems if system}
     without_column = [(layout, system) for layout, system in systems if not layout.table.has("system")]
     if len(shown) == 1 and (without_column or shown == {"icd10-dk"}):
         top.keys["system"] = shown.pop()
         return
     for layout, system in without_column:
-        block, key = (layout.block, "constants.system") if len(systems) > 1 else (top, "system")
+        block, key = (layout.block, "constants.system") if len(mapping.of("diagnoses")) > 1 else (top, "system")
         if system:
             block.keys[key] = system
         else:
@@ -68,7 +70,7 @@ def question_columns(mapping: Mapping) -> None:
             text = f"What are the dates in {listed(days)}? They are not read. Switch on each line that is right."
             block.questions.append(Question(text, [{f"columns.{c}": name} for c in lacking for name in days[:6]]))
             asked.add(table)
-    if mapping.has_deaths:
+    if mapping.has_deaths or any(layout.table in asked for layout in mapping.of("persons")):
         return
     for layout in mapping.layouts:
         table = layout.table
@@ -89,7 +91,7 @@ def _unread_dates(mapping: Mapping, table: Table) -> list[str]:
 def _records(layout: Layout, by_stay: bool) -> set[Hashable]:
     table = layout.table
     place = [table.first("stay_id")] if by_stay else [table.first("person_id"), table.first(*DAYS)]
-    own = {"diagnoses": table.diagnoses, "procedures": table.codes.procedures}
+    own = {"diagnoses": layout.codes, "procedures": table.codes.procedures}
     names = own.get(layout.name) or [table.first("test", "atc", "name") or ""]
     return {row for name in names for row in table.sample.rows(*filter(None, place), name)}
 
@@ -98,8 +100,10 @@ def _seems_needed(table: Table) -> bool:
     sample = table.sample
     if table_by_look(sample.name, list(sample.columns)) or sample.name in TABLES or table.codes.diagnoses:
         return True
-    dated = table.has(*DAYS, "observed_from", "observed_to", "emigration", "immigration") or bool(table.free_dates)
-    return dated or (table.has("person_id") and table.has("sex", "birth_date", "birth_year", "died"))
+    dated = table.has(
+        *DAYS, "birth_date", "death_date", "observed_from", "observed_to", "emigration", "immigration"
+    ) or bool(table.free_dates)
+    return dated or (table.has("person_id") and table.has("sex", "birth_year", "died"))
 
 
 def question_files(mapping: Mapping, top: Block) -> list[Sample]:
@@ -107,7 +111,7 @@ def question_files(mapping: Mapping, top: Block) -> list[Sample]:
     for name in EVENTS:
         for one, other in combinations(mapping.of(name), 2):
             by_stay = one.table.has("stay_id") and other.table.has("stay_id")
-            if overlap(_records(one, by_stay), _records(other, by_stay)) >= 0.25:
+            if one.table is not other.table and overlap(_records(one, by_stay), _records(other, by_stay)) >= 0.25:
                 text = (
                     f"Should both this and {one.table.sample} be read? They have many of the same {name}, which would "
                     "count twice. To drop a file, delete its sections and add it to ignore in [source]."

@@ -29,6 +29,8 @@ class Layout:
     block: Block
     days: list[str] = field(default_factory=list)
     """The dates that it could have."""
+    codes: list[str] = field(default_factory=list)
+    """Its columns of diagnoses."""
 
 
 class Mapping:
@@ -49,7 +51,8 @@ class Mapping:
         for table in self.contacts:
             self._stays(table)
         for table in self.coded:
-            self._diagnoses(table)
+            for system, codes in table.by_system.items():
+                self._diagnoses(table, codes, system)
         for table in self.tables:
             self._other_events(table)
         self.layouts.sort(key=lambda layout: list(TABLES).index(layout.name))
@@ -103,6 +106,9 @@ class Mapping:
         def lists_persons(table: Table) -> bool:
             other = any(map(table.is_named, ("deaths", "migrations"))) or table.has("test", "atc", "name")
             whole = table.has("sex", "birth_date", "birth_year") and table.is_unique("person_id")
+            whole = whole or (
+                table.has("death_date") and len(table.rows("death_date")) < len(table.rows("person_id")) / 2
+            )
             whole = whole or (table.is_named("persons") and (describes(table) or table.sample.name == "persons"))
             return table.has("person_id") and whole and not other and table not in self.events
 
@@ -114,9 +120,9 @@ class Mapping:
             return [listing]
         describing = list(filter(describes, self.events))
         for table in describing:
-            unread = ("observed_from", "observed_to") if not table.has("observed_from", "observed_to") else ()
             once = len(describing) == 1 and len(set(table.rows("person_id"))) == len(table.rows("person_id"))
-            unread += ("age",) * (table in self.contacts or not once) + ("region",) * (not once)
+            unread = ("age",) * (table in self.contacts or not once) + ("region",) * (not once)
+            unread += ("observed_from", "observed_to") * (not table.has("observed_from", "observed_to"))
             self._add("persons", table, {}, unread)
         if describing and len(self.tables) > 1:
             self.top.keys["unknown_persons"] = "add"
@@ -213,8 +219,8 @@ class Mapping:
         day = table.first("date") if stay else table.first("date", "start_date", "end_date")
         return {"stay_id": stay or (None if self.contacts else table.first("stay_id")), "date": day}
 
-    def _diagnoses(self, table: Table) -> None:
-        sample, codes = table.sample, table.diagnoses
+    def _diagnoses(self, table: Table, codes: list[str], system: str | None) -> None:
+        sample = table.sample
         if is_primary(codes[0]) and len(codes) > 2 and sample.cells[codes[0]] == sample.cells[codes[1]]:
             codes, sure_of_primary = codes[1:], True  # the list repeats the primary one
         else:
@@ -229,6 +235,9 @@ class Mapping:
         if wide and len(days) == 1:
             mapped["date"] = shortest(days[0], sample)
         block = self._add("diagnoses", table, mapped, ("role",) * wide + ("sequence",) * bool(self.contacts))
+        self.layouts[-1].codes = codes
+        if system and not table.has("system"):
+            block.keys["constants.system"] = system
         if flags and len(flags) != len(codes):
             text = (
                 f"Which diagnoses do {listed(flags)} belong to? They are not read, since there are "

@@ -55,6 +55,15 @@ class Table:
         return self.codes.diagnoses or list(self.codes.doubtful)
 
     @property
+    def by_system(self) -> dict[str | None, list[str]]:
+        """The columns of diagnoses, apart by system if some are named for ICD-9 and the others for ICD-10."""
+        found: dict[str | None, list[str]] = {}
+        for name in self.diagnoses:
+            named = re.search("icd(9|10)", fold(name))
+            found.setdefault(named[0] if named else None, []).append(name)
+        return found if found.keys() == {"icd9", "icd10"} else {None: self.diagnoses}
+
+    @property
     def free(self) -> list[str]:
         """The columns with no meaning so far."""
         codes = self.codes
@@ -80,10 +89,14 @@ def settle_ids(tables: list[Table]) -> None:
             table.meant["stay_id"] = table.meant.pop("any_id")
         elif table.has("any_id") and not table.has("person_id") and table.is_named("persons") and not table.diagnoses:
             table.meant["person_id"] = table.meant.pop("any_id")
+    for table in tables:
+        if table.diagnoses and not table.has("stay_id"):
+            _guess_stay(table, tables)
     for table in sorted(tables, key=lambda table: not table.diagnoses):
         holders = [other for other in tables if other.has("person_id") and other.has("stay_id")]
-        if not table.has("person_id") and not (table.has("stay_id") and holders):
-            _guess_person(table, [other for other in tables if other is not table], files)
+        named = any(other.meant["person_id"] in table.free for other in holders)
+        if not table.has("person_id") and (named or not (table.has("stay_id") and holders)):
+            _guess_person(table, [other for other in tables if other is not table])
 
 
 def _choose_among_named(table: Table, files: Counter[str]) -> None:
@@ -99,7 +112,31 @@ def _choose_among_named(table: Table, files: Counter[str]) -> None:
 _CHANGE = "If another column does, change person_id in each section of this file."
 
 
-def _guess_person(table: Table, others: list[Table], files: Counter[str]) -> None:
+def _guess_stay(table: Table, tables: list[Table]) -> None:
+    """A column that repeats among the diagnoses, and tells apart the dated rows of another file."""
+
+    def keys(own: Table, name: str) -> list[tuple[str | None, ...]]:
+        return own.sample.rows(name, *[own.meant["person_id"]] if table.has("person_id") else [])
+
+    for other in sorted(tables, key=lambda other: not other.has("start_date")):
+        dated = other.has(*columns.DAYS) or other.free_dates
+        lists_stays = other.diagnoses or (other.has("start_date") and not other.has("test", "atc", "name"))
+        if other is table or not (other.has("person_id") and dated and lists_stays) or other.has("stay_id"):
+            continue
+        for name in table.free:
+            if name not in other.free or name in other.free_dates:
+                continue
+            own, theirs = keys(table, name), keys(other, name)
+            if len(set(own)) < len(own) and len(set(theirs)) == len(theirs) and overlap(own, theirs) >= 0.5:
+                for each in tables:
+                    if name in each.free and not (each.has("stay_id") or each.is_named("deaths")):
+                        each.meant["stay_id"] = name
+                text = f'Does "{name}" identify a stay? It is read so, since it joins {table.sample} to this file.'
+                other.questions.append(Question(text))
+                return
+
+
+def _guess_person(table: Table, others: list[Table]) -> None:
     values = table.sample.columns
     known = [other for other in others if other.has("person_id")]
     ids = {value for other in known for value in other.sample.columns[other.meant["person_id"]]}
@@ -108,11 +145,13 @@ def _guess_person(table: Table, others: list[Table], files: Counter[str]) -> Non
     possible = [*own_ids, *(name for name in table.free if name not in table.free_dates and values[name])]
     possible = [name for name in possible if columns.fits("person_id", values[name])]
 
-    def merit(name: str) -> tuple[bool, ...]:
+    def merit(name: str) -> tuple[int, ...]:
         distinct, rows = len(set(values[name])), len(table.sample.cells[name])
         joins = overlap(values[name], ids) >= 0.5
         repeats = rows / 200 < distinct < rows == len(values[name])
-        return fold(name) in names, joins, files[fold(name)] > 1 and distinct > 12, name in own_ids, repeats
+        shared = sum(overlap(values[name], other.sample.columns.get(name, [])) >= 0.5 for other in others)
+        described = any(name in other.sample.columns and other.has("sex", "birth_date") for other in others)
+        return fold(name) in names, joins, (shared + described) * (distinct > 12), name in own_ids, repeats
 
     guess = max(possible, key=merit, default=None)
     if guess is None and table.codes.diagnoses and not any(other.codes.diagnoses for other in others):
