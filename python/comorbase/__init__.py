@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from comorbase.scoring import score
     from comorbase.warehouse.connection import connect
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["UserError", "connect", "predict", "refresh", "save_model", "score", "validate"]
 
 if ASSETS != PACKAGE:  # in a checkout too, models/ is comorbase.models

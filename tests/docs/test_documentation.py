@@ -52,15 +52,28 @@ def test_the_example_warehouse_is_small_and_has_the_current_views():
         con.execute(query).fetchall()
 
 
-def test_the_tutorial(shared, tmp_path):
-    shutil.copytree(shared / "mimic_iv_demo", tmp_path / "mimic")
-    for language, text in blocks("tutorial.md", "console", "toml"):
+def follow(page, folder):
+    for language, text in blocks(page, "console", "toml"):
         if language == "toml":
-            with (tmp_path / "study.toml").open("a", encoding="utf-8") as study:
+            with (folder / "study.toml").open("a", encoding="utf-8") as study:
                 study.write("\n" + text)
             continue
         for line in text.splitlines():
-            done = command(*shlex.split(line)[1:], cwd=tmp_path)
+            done = command(*shlex.split(line)[1:], cwd=folder)
             assert done.returncode == 0, (line, done.stderr)
+
+
+def test_the_tutorial(shared, tmp_path):
+    shutil.copytree(shared / "mimic_iv_demo", tmp_path / "mimic")
+    follow("tutorial.md", tmp_path)
     counts = "SELECT (SELECT count(*) FROM core.diagnoses), count(*) FROM 'failure.parquet'"
     assert command("sql", counts, cwd=tmp_path).stdout.splitlines()[1] == "4506,24"
+
+
+def test_the_tutorial_from_a_registry_to_a_paper(shared, tmp_path):
+    shutil.copytree(shared / "nafld", tmp_path / "data", ignore=shutil.ignore_patterns("labs*"))
+    follow("paper-tutorial.md", tmp_path)
+    query = "SELECT hazard_ratio, lower, upper FROM effects.estimates WHERE effect = 'death' AND model = 'adjusted'"
+    with comorbase.connect(tmp_path / "frozen" / "submitted", functions=False) as con:
+        assert con.execute(query).fetchall() == [pytest.approx((1.5011, 1.3223, 1.7041), abs=1e-4)]
+    assert (tmp_path / "tables" / "tables.docx").exists()

@@ -36,7 +36,8 @@ def test_nothing_leaves_a_copy_that_holds_them_and_status_names_each_holder(fold
 def test_a_frozen_copy_leaves_out_a_table_of_entries(folder):
     (folder / "entries.csv").write_text("person_id,index_date\np9,2015-01-01\n")
     toy.refresh(toy.study(folder, '[cohorts.given]\nentry = { table = "entries.csv" }\n'))
-    assert {path.name for path in freeze("paper", folder).iterdir()} == {
+    kept = {path.name for path in freeze("paper", folder).iterdir()}
+    assert kept == {
         "study.toml",
         "warehouse.duckdb",
         "frozen.json",
