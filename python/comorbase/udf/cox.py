@@ -293,7 +293,7 @@ def _independent(information: Floats, negligible: Floats) -> NDArray[np.intp]:
 
 def _maximise(model: _Model, point: _Point) -> tuple[_Point, Floats, bool]:
     """Newton's method, halving steps that overshoot: the last point, its inverse information, and if it is the top."""
-    inverse = np.zeros_like(point.information)
+    inverse: NDArray[Any] = np.zeros_like(point.information)
     unit = float(model.share.mean())
     for _ in range(ITERATIONS):
         try:

@@ -103,13 +103,13 @@ def scan(
             counted = rows[event & counts[rows]]
         if counted.size < min_events:
             return None
-        (plain, *times), (model, *adjusted_times) = (
+        (plain, time, happened), (model, *adjusted_times) = (
             pool.with_records(entry, day) if pool else (each.take(rows), days, event)
             for pool, each in zip(pools, (crude, adjusted), strict=True)
         )
         row = {"outcome": outcome} | tally("events", "cases", exposed[counted], person[counted])
-        ratio = np.exp(cox.fit(*times, plain.x, strata=plain.strata, weights=plain.weights, check=False).log_ratio[0])
-        return row | model.ratio(*adjusted_times) | {"crude_ratio": ratio}
+        alone = cox.fit(time, happened, plain.x, strata=plain.strata, weights=plain.weights, check=False)
+        return row | model.ratio(*adjusted_times) | {"crude_ratio": np.exp(alone.log_ratio[0])}
 
     with ThreadPoolExecutor(threads) as workers:
         return [row for row in workers.map(one, range(ends.size)) if row]
