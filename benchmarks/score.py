@@ -17,13 +17,17 @@ from comorbase.sqltext import literal
 PEER = "comorbidipy 0.8"
 ROWS_PER_ID = 10
 IDS = {"integer": "person", "text": "printf('P%08d', person)"}
-OPTIONS = {"charlson": ["-w", "charlson"], "elixhauser": ["-w", "van_walraven"], "hfrs": []}
+OPTIONS = {
+    "charlson": ["charlson", "-w", "charlson"],
+    "elixhauser": ["elixhauser", "-w", "van_walraven"],
+    "hfrs": ["hfrs-cmd"],
+}
 """What the peer needs for each index."""
 
 
 def _write(path: Path, rows: int, ids: str) -> None:
-    """Rows in no order, with WHO's four-character codes, of which a few are common and most are rare."""
-    codes = [{"code": code} for code in who_titles() if len(code) == 4 and code < "U"]
+    """Rows in no order, with WHO's four-character disease codes, of which a few are common and most are rare."""
+    codes = [{"code": code} for code in who_titles() if len(code) == 4 and code < "O"]
     with duckdb.connect() as con:
         create_table(con, "codes", {"code": "VARCHAR"}, codes)
         con.execute(f"""
@@ -57,7 +61,7 @@ def _compare(bench: Bench, rows: int, ids: str, index: str, python: str | None) 
     ours_path, theirs_path = bench.folder / "score_ours.parquet", bench.folder / "score_theirs.parquet"
     repeat = 2 if bench.large else 1
     ours = bench.command("score", source, "--id", "id", "--index", index, "--published", "-o", ours_path, repeat=repeat)
-    line = [python, "-c", "from comorbidipy.cli import app; app()", index, source, theirs_path, *OPTIONS[index]]
+    line = [python, "-c", "from comorbidipy.cli import app; app()", *OPTIONS[index], source, theirs_path]
     theirs = bench.process(line, repeat) if python else None
     bench.report(f"score, {index}", f"{rows:,} rows, {ids} ids", ours, via="command", peer=PEER, theirs=theirs)
     if python:
