@@ -293,11 +293,11 @@ def _independent(information: Floats, negligible: Floats) -> NDArray[np.intp]:
 
 def _maximise(model: _Model, point: _Point) -> tuple[_Point, Floats, bool]:
     """Newton's method, halving steps that overshoot: the last point, its inverse information, and if it is the top."""
-    inverse: NDArray[Any] = np.zeros_like(point.information)
+    inverse = np.zeros_like(point.information)
     unit = float(model.share.mean())
     for _ in range(ITERATIONS):
         try:
-            inverse = np.linalg.inv(point.information)
+            inverse = np.asarray(np.linalg.inv(point.information), np.float64)
         except np.linalg.LinAlgError:
             break
         step = inverse @ point.score
