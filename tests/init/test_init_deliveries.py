@@ -175,6 +175,7 @@ def test_proposed_periods_keep_many_persons(shared, tmp_path):
     cohort = seen(keys["feature_start"], keys["target_start"]) & seen(keys["target_start"], keys["target_end"])
     cohort -= seen(keys.get("washout_start", keys["feature_start"]), keys["feature_start"])
     assert len(cohort) > 2000 and f"keep about {len(cohort):,} persons" in text
+    assert study["risk"]["cohort"] in study["cohorts"]  # nobody here has the two signs that the built-in one needs
     start = pd.Timestamp(study["risk"]["start"])
     diabetic = rows.person_id[(rows.code == "E11") & (rows.date < start + pd.DateOffset(months=12))]
     assert (lives.person_id.isin(diabetic) & (lives.observed_to >= start + pd.DateOffset(months=39))).sum() > 450

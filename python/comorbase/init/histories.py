@@ -24,7 +24,7 @@ class Histories:
     periods: pd.DataFrame
     """The first and last month of each period of coverage."""
     onsets: pd.DataFrame
-    """The month in which a person first has a category."""
+    """The months of a person's first two days with each category, and with each ATC group such as A10B."""
     weight: float = 1
     """How many persons each stands for."""
 
@@ -42,6 +42,10 @@ class Histories:
 
     def onset(self, *categories: str) -> NDArray[np.float64]:
         return self._earliest(self.onsets[self.onsets["category"].isin(categories)])
+
+    def second_sign(self, *categories: str) -> NDArray[np.float64]:
+        rows = self.onsets[self.onsets["category"].isin(categories)].sort_values("month")
+        return self._earliest(rows[rows.duplicated("person")])
 
     @property
     def first_stay(self) -> NDArray[np.float64]:
@@ -83,7 +87,9 @@ def read_histories(con: duckdb.DuckDBPyConnection, persons: int, has_coverage: b
         months=ask(f"SELECT DISTINCT person, {_month('end_date')} AS month {of('stays')} WHERE end_date IS NOT NULL"),
         periods=ask(f"SELECT person, {periods if has_coverage else lifelong}").dropna(),
         onsets=ask(f"""
-            SELECT person, category, min({_month("date")}) AS month {of("diagnoses")} JOIN store.codes USING (code_key)
-            WHERE date IS NOT NULL GROUP BY ALL"""),
+            SELECT person, category, {_month("date")} AS month FROM (
+                SELECT person, category, date {of("diagnoses")} JOIN store.codes USING (code_key)
+                UNION SELECT person, atc[:4], date {of("drugs")})
+            WHERE date IS NOT NULL QUALIFY row_number() OVER (PARTITION BY person, category ORDER BY date) <= 2"""),
         weight=persons / sampled,
     )

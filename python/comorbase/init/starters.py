@@ -1,7 +1,7 @@
 """First analyses that fit the data. Each comes from the module `starter` of its analysis, where all is optional:
 
-- `propose(facts, months)` gives the section that `init` writes. `months` numbers the whole months that the data
-  cover, for `first_of`, and is None where the dates are not real.
+- `propose(facts, months)` gives the section, or the sections, that `init` writes. `months` numbers the whole months
+  that the data cover, for `first_of`, and is None where the dates are not real.
 - `DEMO` is the text for the demo's study file, and `QUICK` the keys that its quick form adds at the end.
 """
 
@@ -36,7 +36,8 @@ def propose(facts: Facts, span: tuple[date, date] | None) -> list[Block]:
     months = (
         range(_month(span[0]) + (span[0].day > 1), _month(date.fromordinal(span[1].toordinal() + 1))) if span else None
     )
-    return [starter.propose(facts, months) for _, starter in analyses.parts("starter") if hasattr(starter, "propose")]
+    offers = [starter.propose(facts, months) for _, starter in analyses.parts("starter") if hasattr(starter, "propose")]
+    return [block for own in offers for block in (own if isinstance(own, list) else [own])]
 
 
 def latest_good(months: Iterable[int], persons: Callable[[int], int]) -> tuple[int, int]:
