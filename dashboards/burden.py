@@ -1,5 +1,7 @@
 """How common each disease is, by year, sex and age, and how many chronic conditions persons have."""
 
+from typing import Any
+
 from comorbase.analyses.burden import panels
 from comorbase.charts.theme import titled
 from comorbase.server import data
@@ -26,7 +28,9 @@ def one_disease() -> None:
         disease = ui.choose("Disease", "code", names, leading.first().disease if len(leading) else None, 420)
         chosen = measure()
         scale = ui.switch("Scale", "scale", {"standardised": "Standardised", "crude": "Crude"}) if has_rates else ""
-        choice = {"disease": disease} | ({"year": year()} if chosen == "prevalence" and has_rates else {})
+        choice: dict[str, Any] = {"disease": disease}
+        if chosen == "prevalence" and has_rates:
+            choice["year"] = year()
     dated = bool(len(data.rows(panels.YEARS[chosen], **choice)))
     if has_rates:
         trend = panels.STANDARDISED[chosen]

@@ -11,8 +11,8 @@ from comorbase.panels import Chart, Query, Rows, Table
 PER = 100_000
 MOST_DISEASES = 2000
 _EVERYONE = {"sex": "all", "age_band": "all"}
-_RATE = {"title": "New cases per 100,000 person-years", "per": PER}
-_SHARE = {"title": "Percent of persons", "per": 100}
+_RATE: dict[str, Any] = {"title": "New cases per 100,000 person-years", "per": PER}
+_SHARE: dict[str, Any] = {"title": "Percent of persons", "per": 100}
 _LIMITS = "Upright lines are 95% limits."
 _FEW = "A point with too few cases is left out."
 _RECORDED = "Only recorded diagnoses count, so the share also rises as the registry grows older."
