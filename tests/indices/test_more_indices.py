@@ -150,17 +150,20 @@ def registry():
 
 
 PERSONS, DIAGNOSES = registry()
+TABLES = {
+    "persons": PERSONS,
+    "diagnoses": [{key: row[key] for key in ("person_id", "code", "date")} for row in DIAGNOSES],
+}
+STUDY = "".join(
+    f'[cohorts.{name}]\nentry = {{ diagnosis = "Z00" }}\n'
+    f"indices = {{ also = {list(BUILTIN)}, lookback_years = 2, published = {str(name == 'old').lower()} }}\n"
+    for name in ("new", "old")
+)
 
 
 @pytest.fixture(scope="module")
 def con(tmp_path_factory):
-    study = "".join(
-        f'[cohorts.{name}]\nentry = {{ diagnosis = "Z00" }}\n'
-        f"indices = {{ also = {list(BUILTIN)}, lookback_years = 2, published = {str(name == 'old').lower()} }}\n"
-        for name in ("new", "old")
-    )
-    diagnoses = [{key: row[key] for key in ("person_id", "code", "date")} for row in DIAGNOSES]
-    with build(tmp_path_factory.mktemp("indices"), study, persons=PERSONS, diagnoses=diagnoses) as connection:
+    with build(tmp_path_factory.mktemp("indices"), STUDY, **TABLES) as connection:
         yield connection
 
 

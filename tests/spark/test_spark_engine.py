@@ -110,3 +110,16 @@ def test_each_kind_of_cohort_gives_the_same_rows_on_spark(tmp_path, monkeypatch)
     for name in [*(f"cohorts.{view}" for view in views.split()), "work.coverage_end"]:
         assert len(rows(on_duckdb, name))
         pd.testing.assert_frame_equal(rows(on_duckdb, name), rows(on_spark, name), obj=name)
+
+
+def test_every_index_gives_the_same_scores_on_spark(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[1] / "indices")
+    cases = importlib.import_module("test_more_indices")
+    on_duckdb = build(tmp_path / "duckdb", cases.STUDY, **cases.TABLES)
+    text = 'engine = "spark"\n' + cases.STUDY + SPARK.format(master="local[1]")
+    done = command("refresh", study := write_study(tmp_path / "spark", text, **cases.TABLES))
+    assert done.returncode == 0, done.stderr[-3000:]
+    on_spark = comorbase.connect(study, functions=False)
+    assert set(rows(on_spark, "indices.scores").index_name) == set(cases.BUILTIN)
+    for name in ("indices.scores", "indices.conditions"):
+        pd.testing.assert_frame_equal(rows(on_duckdb, name), rows(on_spark, name), obj=name)

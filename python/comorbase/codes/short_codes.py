@@ -25,7 +25,8 @@ def under(code: str, known: list[str]) -> list[str]:
 def too_short(index: Index, system: str, published: bool = False) -> set[str]:
     """The codes that stand above an entry of the index, as E11 does above E11.2."""
     entries = (entry for condition in index.conditions for entry in condition.ranges if entry.system == system)
-    spans = (entry.span for entry in entries if entry.published >= published and not entry.excluded and not entry.exact)
+    # An exact entry that was not published is itself a short code.
+    spans = (own.span for own in entries if not own.excluded and (own.published or not (published or own.exact)))
     ends = {end for span in spans for end in span}
     return {end[:length] for end in ends for length in range(3, len(end))}
 
@@ -35,6 +36,8 @@ def with_short_codes(index: Index, among: Collection[tuple[str, str]] | None = N
 
     A graver condition implies its milder form, so E11 is at least uncomplicated diabetes.
     """
+    if index.secondary_only:  # AHRQ takes full codes only
+        return index
     added: dict[str, list[Range]] = {condition.name: [] for condition in index.conditions}
     milder = {name: {name} for name in added}
     for name, chain in index.graver.items():
