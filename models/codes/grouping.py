@@ -17,7 +17,9 @@ declare(
 def code_categories() -> ir.Table:
     """Each of the data's codes with each category that holds it."""
     groups = ref("work.codes_groups")
-    of_icd = ref("store.codes").filter(_.analysis_category.notnull(), groups.count().as_scalar() == 0)
+    # A stored model is skipped while all that it reads outside store is empty, and most studies have no groups.
+    listed = _.analysis_category.isin(ref("codes.categories").category)
+    of_icd = ref("store.codes").filter(listed, groups.count().as_scalar() == 0)
     return of_icd.select("code_key", category=_.analysis_category).union(groups)
 
 
