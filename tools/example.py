@@ -1,4 +1,4 @@
-"""Rebuild warehouse.duckdb.example: the synthetic demo, cut down until every analysis just fits in 5 MB."""
+"""Rebuild warehouse.duckdb.example: the synthetic demo, cut down to the least on which every analysis runs."""
 
 import shutil
 import tempfile

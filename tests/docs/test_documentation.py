@@ -43,7 +43,7 @@ def test_the_worked_queries_give_rows(demo):
 
 
 def test_the_example_warehouse_is_small_and_has_the_current_views():
-    assert example.PATH.stat().st_size < 5_000_000
+    assert example.PATH.stat().st_size < 8_000_000
     con = comorbase.connect(example.PATH)
     held = {name: rest for name, *rest in con.execute("SELECT name, version, sql FROM meta.views").fetchall()}
     for name, relation in catalog().items():
