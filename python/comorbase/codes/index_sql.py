@@ -42,7 +42,7 @@ def definition_tables(indices: Iterable[Index]) -> dict[str, list[dict[str, Any]
     for index in indices:
         named = {"index_name": index.name}
         own = {"always_age": index.always_age, "female": index.female, "secondary_only": index.secondary_only}
-        rules += [named | own | {"from_age": age} for age in index.ages or [None]]
+        rules += [named | own | {"from_age": age} for age in index.ages] or [named | own | {"from_age": None}]
         for position, condition in enumerate(index.conditions):
             key = named | {"condition": condition.name}
             word, bit = divmod(position, WORD)

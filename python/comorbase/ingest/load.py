@@ -278,8 +278,8 @@ class Load:
         if len(codes) >= MANY_CODES and all(code["code"] == code["category"] for code in codes):
             self.ctx.note(
                 "codes",
-                "All diagnoses are bare categories such as E11. Where a code list or an index asks for more, as in "
-                "E11.2, they do not count.",
+                "All diagnoses are bare categories such as E11. Where a code list asks for more, as in E11.2, they do "
+                "not count. An index counts what all the codes under a category share, so its scores are lower bounds.",
             )
         keys = {(code["system"], code["code"]): code["code_key"] for code in codes}
         keyed = [(cell, keys[system, code]) for cell, system, code in records]
