@@ -25,7 +25,7 @@ def one_disease() -> None:
     names = {row.disease: titled(row.disease, row.title) for row in data.rows(panels.DISEASES).frame.itertuples()}
     leading = data.rows(panels.LEADING["incidence"])
     with ui.controls():
-        disease = ui.choose("Disease", "code", names, leading.first().disease if len(leading) else None, 420)
+        disease = ui.diagnosis(names, leading.first().disease if len(leading) else next(iter(names)), "Disease")
         chosen = measure()
         scale = ui.switch("Scale", "scale", {"standardised": "Standardised", "crude": "Crude"}) if has_rates else ""
         choice: dict[str, Any] = {"disease": disease}
@@ -52,7 +52,7 @@ def all_diseases() -> None:
 def multimorbidity() -> None:
     if not data.has("burden.multimorbidity"):
         remedy = "It needs real dates, a known end of coverage, and at least one of the conditions in [burden]."
-        ui.absent("No multimorbidity", remedy, "", "burden")
+        ui.absent("No multimorbidity", remedy, "", "burden", needs_dates=True)
         return
     chosen = year()
     if has_rates:

@@ -32,7 +32,7 @@ def one_view(name: str, views: pd.DataFrame) -> None:
             "Version": view["version"],
             "Rows": view["rows"],
             "Made by the step": view["step"],
-            "May be downloaded": rules and name in exportable(rules),
+            "May be downloaded": not isinstance(rules, str) and name in exportable(rules),
         }
     )
     if view["kind"] != "macro":
@@ -62,7 +62,7 @@ ui.heading(
 )
 listed = data.query("SELECT name, kind, version, description, sql, step, rows\nFROM meta.views\nORDER BY name")
 names = sorted(listed.frame["name"], key=lambda name: name.startswith(INNER))
-if chosen := ui.search("View", "view", {name: name for name in names}, "Search by name", 480):
+if chosen := ui.search("View", "view", {name: name for name in names}, "Search by name", 480, clears="version"):
     one_view(chosen, listed.frame)
 else:
     rows = listed.frame.set_index("name").loc[names].reset_index()

@@ -44,13 +44,16 @@ def outcomes(cohort: str) -> None:
     if not len(rates):
         if not len(withheld):
             remedy = "Name outcomes in the cohort's section and refresh."
-            ui.absent("No outcomes", remedy, f"[cohorts.{cohort}]\noutcomes.death = true", "cohorts.follow")
+            ui.absent(
+                "No outcomes", remedy, f"[cohorts.{cohort}]\noutcomes.death = true", "cohorts.follow", needs_dates=True
+            )
+        ui.show_any(panels.COUNTS, cohort=cohort)
         return
     with ui.controls():
         outcome = ui.choose("Outcome", "outcome", rates.options("outcome"))
         curve = ui.switch("Curve", "curve", {"incidence": "Cumulative incidence", "survival": "Kaplan-Meier"})
     ui.show(panels.CURVES[curve], cohort=cohort, outcome=outcome)
-    ui.side_by_side(panels.RATES, panels.RISKS, widths=[3, 2], cohort=cohort, outcome=outcome)
+    ui.show(panels.RATES, panels.RISKS, cohort=cohort, outcome=outcome)
     ui.show(panels.FOLLOW_UP, cohort=cohort)
 
 

@@ -18,8 +18,7 @@ scan = true"""
 
 def estimates(summary: Any) -> None:
     if len(data.rows(panels.ESTIMATES, effect=summary.effect)):
-        ui.show(panels.ESTIMATES, effect=summary.effect)
-        ui.side_by_side(panels.FOREST, panels.RATES, effect=summary.effect)
+        ui.show(panels.ESTIMATES, panels.FOREST, panels.RATES, effect=summary.effect)
     else:
         example = f"[cohorts.{summary.exposed}]\noutcomes.death = true"
         ui.absent("No outcomes", "Name outcomes in the exposed cohort's section and refresh.", example, "effects")
@@ -37,7 +36,7 @@ def one_outcome(summary: Any) -> None:
     if len(data.rows(panels.PERIODS, **choice)):
         ui.show(panels.PERIODS, **choice)
     if len(data.rows(panels.STRATA, **choice)):
-        ui.side_by_side(panels.STRATA, panels.STRATA_FOREST, widths=[3, 2], **choice)
+        ui.show(panels.STRATA, panels.STRATA_FOREST, **choice)
 
 
 def balance(summary: Any) -> None:
@@ -77,4 +76,10 @@ if len(summaries):
     ui.tabs({title: partial(draw, row) for title, draw in (tabs | {"Attrition and Table 1": arms}).items()})
     ui.notes("effects")
 else:
-    ui.absent("No comparisons", "Add an [effects.NAME] section to the study file and refresh.", EXAMPLE, "effects")
+    ui.absent(
+        "No comparisons",
+        "Add an [effects.NAME] section to the study file and refresh.",
+        EXAMPLE,
+        "effects",
+        needs_dates=True,
+    )

@@ -6,9 +6,10 @@ import streamlit as st
 
 from comorbase.analyses.phenotypes import charts, panels
 from comorbase.charts.theme import titled
-from comorbase.server import data
+from comorbase.panels import Rows
+from comorbase.panels.cells import shown
+from comorbase.server import choices, data
 from comorbase.server import parts as ui
-from comorbase.sqltext import literal
 
 REMEDY = "The [phenotypes] section of the study file produces this. Add or change it, and refresh."
 MOST_OFFERED = 300
@@ -20,6 +21,15 @@ def clicked() -> None:
         ui.remember("feature", point.get("customdata"))
 
 
+def gist(feature: str, nodes: Rows) -> str:
+    """A click's result in a line, since its tables lie below the chart."""
+    persons = nodes.frame["persons"][nodes.frame["feature"] == feature].iloc[0]
+    first = data.rows(panels.PREDICTS, feature=feature).frame.head(3).itertuples()
+    later = "; ".join(f"{titled(r.category, titles.get(r.category))} ({r.ratio:.1f} times expected)" for r in first)
+    neighbours = len(nodes.choice["highlight"]) - 1
+    return f"{shown(persons)} persons, {neighbours:,} neighbours. " + f"Then: {later}. " * bool(later) + "See below."
+
+
 def network() -> None:
     nodes = data.rows(panels.NETWORK)
     if not len(nodes):
@@ -27,25 +37,28 @@ def network() -> None:
         return
     holders = nodes.frame[["feature", "categories"]].explode("categories")
     with ui.controls():
-        codes = {code: titled(code, titles.get(code)) for code in sorted(set(holders["categories"]))}
-        code = ui.search("Diagnosis", "code", codes, "Search by code or name", 330, clears="feature")
+        code = ui.diagnosis(sorted(set(holders["categories"])), width=270, clears="feature")
         found = list(dict.fromkeys(holders["feature"][holders["categories"] == code]))
         every = nodes.frame["feature"]
         offered = [*(found or every[:MOST_OFFERED]), *every[every == st.query_params.get("feature")]]
         spelled = {name: charts.spelled(name, titles) for name in offered}
-        feature = ui.search("Feature", "feature", spelled, "Choose, or click a dot")
+        feature = ui.search("Feature", "feature", spelled, "Choose, or click a dot", 250)
         by = ui.switch("Colour by", "colour", {"cluster": "Cluster", "chapter": "Chapter"})
-    lit, title = set(found), f"Features with {codes[code]}: {len(found):,}" if code else ""
+    lit, title = set(found), f"Features with {titled(code, titles.get(code))}: {len(found):,}" if code else ""
     if feature:
         lit = {feature, *data.rows(panels.NEIGHBOURS, feature=feature).frame["neighbour"]}
-        title = f"{feature} and its neighbours"
+        title = f"{charts.spelled(feature, titles)} and its neighbours"
     chosen = {"title": title, "by": by, "highlight": lit, "feature": feature}
     nodes = replace(nodes, choice=chosen, sql=f"{nodes.sql};\n\n{panels.EDGES.sql}")
     title, caption = panels.NETWORK.words(nodes)
+    if lit:
+        nodes = replace(nodes, selection={"feature": sorted(lit)}, about=feature or code)
     with ui.card(title, f"{caption} Scroll to zoom.", nodes):
-        ui.plot("network", panels.NETWORK.figure(nodes), on_select=clicked, selection_mode="points")
+        st.html(ui.tag("p", gist(feature, nodes) if feature else "Click a dot for what it predicts.", "gist"))
+        ui.plot("network", choices.zoomed(panels.NETWORK.figure(nodes)), on_select=clicked, selection_mode="points")
+        choices.keep_zoom()
     if feature:
-        ui.side_by_side(panels.PREDICTS, panels.NEIGHBOURS, feature=feature)
+        ui.show(panels.PREDICTS, panels.NEIGHBOURS.involving(feature, "feature_a feature_b"), feature=feature)
     elif code:
         ui.show(panels.CODE_CLUSTERS, category=code)
 
@@ -62,7 +75,8 @@ def scores() -> None:
 
 def synergies() -> None:
     if data.rows(panels.SYNERGIES).frame["synergy"].notna().any():
-        ui.show(panels.SYNERGIES, panels.ALL_SYNERGIES)
+        code = ui.diagnosis(data.categories("phenotypes.synergies", panels.IN_SYNERGY))
+        ui.show(*(panel.involving(code, panels.IN_SYNERGY) for panel in (panels.SYNERGIES, panels.ALL_SYNERGIES)))
     else:
         reason = "After no pair of diagnoses is a new one clearly likelier than their separate effects explain."
         if "later_stay" not in data.EXACT.settings["phenotypes"]:
@@ -73,14 +87,11 @@ def synergies() -> None:
 
 
 def pairs() -> None:
-    held = data.query("SELECT DISTINCT unnest([category_a, category_b]) AS category FROM phenotypes.pairs ORDER BY 1")
-    if not len(held):
+    if held := data.categories("phenotypes.pairs", ends := "category_a category_b"):
+        code = ui.diagnosis(held)
+        ui.show(panels.PAIRS.involving(code, ends), panels.ALL_PAIRS.involving(code, ends))
+    else:
         ui.absent("No pairs", REMEDY, "", "pairs")
-        return
-    codes = {code: titled(code, titles.get(code)) for code in held.frame["category"]}
-    code = ui.search("Diagnosis", "code", codes, "Search by code or name")
-    only = f"{literal(code)} IN (category_a, category_b)" if code else ""
-    ui.show(panels.PAIRS.asking(only=only), panels.ALL_PAIRS.asking(only=only))
 
 
 ui.heading("Disease network", "Sets of diagnoses, linked when they lead to the same later diagnoses.")

@@ -8,7 +8,6 @@ from comorbase.analyses.registry import panels
 from comorbase.server import data
 from comorbase.server import parts as ui
 
-MOST_STALE = 3
 CALENDARS = {"order": "Order of stays", "none": "No dates"}
 
 
@@ -36,16 +35,10 @@ def state() -> None:
         ui.notice("A warehouse without its study", f"{refreshed} Open its study file to see whether it is stale.")
     elif status.citation:
         ui.notice("A frozen copy", status.citation)
-    elif status.problem:
-        ui.notice("A refresh would stop", status.problem, refreshed, tone="warning")
-    elif stale := sorted(status.stale, key=lambda item: not item.certain):
-        lines = [f"{item.step}: {item.reason}" for item in stale[:MOST_STALE]]
-        lines += [f"and {len(stale) - MOST_STALE} more, which comorbase status lists"] * (len(stale) > MOST_STALE)
-        ui.notice("Stale: run comorbase refresh", refreshed, *lines, tone="warning")
-    else:
-        ui.notice("Up to date", f"{refreshed} Neither the files nor the study have changed since.", tone="good")
-    if status and status.failure:
-        ui.notice("The last refresh failed", "{time} UTC: {message}".format(**status.failure), tone="warning")
+    elif status.stale and not status.behind:
+        ui.notice("It may be behind its server", refreshed, *(item.reason for item in status.stale[:1]))
+    elif not status.behind:
+        ui.notice("Up to date", f"{refreshed} Neither the files nor the analyses have changed since.", tone="good")
     if status and status.skipped:
         ui.notice("Skipped", *(f"{step}: {reason}" for step, reason in status.skipped.items()))
 
@@ -62,7 +55,7 @@ for row in source.frame.itertuples():
     else:
         facts["Calendar"] = CALENDARS.get(row.calendar, row.calendar.replace("_", " ").capitalize())
 ui.figures(facts)
-sources = partial(ui.side_by_side, panels.FILES, panels.COLUMNS)
+sources = partial(ui.show_any, panels.FILES, panels.COLUMNS, panels.QUERIES)
 refreshes = partial(ui.show, panels.REFRESHES, panels.STEPS)
 ui.tabs({"Loaded": loaded, "Problems": problems, "Sources": sources, "Refreshes": refreshes})
 with banner:  # last, since it may have to read changed source files

@@ -10,6 +10,10 @@ MEASURES = {"prevalence": "At the start", "incidence": "New in the target period
 
 def diagnoses(code: str) -> None:
     measure = ui.switch("Diagnoses", "measure", MEASURES)
+    if not data.has("phenotypes.comparison", index_code=code, measure=measure):
+        reason = "It needs follow-up with a known end of coverage."
+        ui.absent("No new diagnoses over time", reason, "", "comparison", needs_dates=True)
+        return
     ui.show(panels.SHARES[measure], panels.RATIOS[measure], panels.BLOCKS, index_code=code, measure=measure)
 
 
@@ -17,7 +21,9 @@ def mortality(code: str) -> None:
     if len(data.rows(panels.SURVIVAL, index_code=code)):
         ui.show(panels.SURVIVAL, panels.HAZARDS, index_code=code)
     else:
-        ui.absent("No survival", "It needs dates, a known end of coverage, and deaths.", "", "comparison")
+        ui.absent(
+            "No survival", "It needs dates, a known end of coverage, and deaths.", "", "comparison", needs_dates=True
+        )
 
 
 def disease(code: str) -> None:
@@ -46,7 +52,7 @@ verdicts = data.rows(panels.DISEASES).frame
 codes = verdicts if len(verdicts) else data.query("SELECT DISTINCT index_code, title FROM phenotypes.groups").frame
 if len(codes):
     names = {row.index_code: titled(row.index_code, row.title) for row in codes.itertuples()}
-    disease(ui.choose("Disease", "code", names, width=480))
+    disease(ui.diagnosis(names, next(iter(names)), "Disease", 480))
     if len(verdicts) > 1:
         ui.show(panels.DISEASES)
 else:

@@ -89,5 +89,5 @@ ui.heading("Risk", "How well outcomes are predicted, on persons whom no model ha
 if len(listed := data.view("risk.outcomes", "skipped IS NOT NULL, outcome")):
     outcome_page(listed.frame)
 else:
-    ui.absent("No risk models", REMEDY, "[risk]", "risk")
+    ui.absent("No risk models", REMEDY, "[risk]", "risk", needs_dates=True)
 ui.notes("risk")

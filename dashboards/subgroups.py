@@ -26,17 +26,9 @@ def verdict(structure: Any) -> None:
         ui.notice("The data do not support subgroups", f"{gain}, but {needed} {remark}", tone="warning")
 
 
-def holds(view: str, **selection: Any) -> bool:
-    """Whether the view has such rows. An older warehouse may lack it."""
-    return view in set(data.query("SELECT name FROM meta.views").frame["name"]) and data.has(view, **selection)
-
-
 def absent(title: str, otherwise: str, step: str) -> None:
     """The step's own reason if it was skipped; if it ran, the one that is left."""
-    if not data.has("settings.subgroups", dated=True):
-        ui.notice(title, "The source has no dates.")
-    else:
-        ui.absent(title, "" if len(data.of_steps("skips", [step])) else otherwise, "", step)
+    ui.absent(title, "" if len(data.of_steps("skips", [step])) else otherwise, "", step, needs_dates=True)
 
 
 def diagnoses(own: Selection) -> None:
@@ -67,7 +59,7 @@ def survival(own: Selection) -> None:
         if "landmark" not in origins:
             ui.notice("No landmark", "Nobody is followed past the diagnosis window. Shorten [subgroups] window_months.")
         ui.show(panels.SURVIVAL, panels.HAZARDS, panels.HAZARD_RATIOS, **chosen)
-        if holds("subgroups.period_hazards", **chosen):
+        if data.has("subgroups.period_hazards", **chosen):
             ui.show(panels.PERIOD_HAZARDS, **chosen)
     else:
         absent("No survival curves", "Nobody with this disease is followed from the index date.", "subgroups.follow")
@@ -84,16 +76,15 @@ def evidence(code: str, structure: Any) -> None:
 
 def cohort(code: str) -> None:
     ui.show(panels.ATTRITION, index_code=code)
-    if holds("subgroups.registry_demographics"):
+    if data.has("subgroups.registry_demographics"):
         ui.side_by_side(panels.AGE_AND_SEX, panels.REGISTRY_AGE_AND_SEX, index_code=code)
 
 
 def disease(diseases: pd.DataFrame) -> None:
     row = ui.controls()
     with row:
-        code = ui.choose(
-            "Disease", "code", {d.index_code: titled(d.index_code, d.title) for d in diseases.itertuples()}, width=420
-        )
+        names = {d.index_code: titled(d.index_code, d.title) for d in diseases.itertuples()}
+        code = ui.diagnosis(names, next(iter(names)), "Disease")
     found = data.view("subgroups.structure", index_code=code)
     if not len(found):
         reasons = diseases["skipped"][diseases["index_code"] == code].dropna()

@@ -5,23 +5,11 @@ from html import unescape
 import streamlit as st
 
 from comorbase.analyses.trajectories import panels
-from comorbase.charts.theme import titled
 from comorbase.server import data
 from comorbase.server import parts as ui
 from comorbase.sqltext import literal
 
-titles = data.EXACT.titles
-
-
-def offered(view: str, first: str, second: str) -> dict[str, str]:
-    held = data.query(f"SELECT DISTINCT unnest([{first}, {second}]) AS category FROM {view} ORDER BY 1")
-    return {code: titled(code, titles.get(code)) for code in held.frame["category"]}
-
-
-def search(view: str, first: str, second: str) -> str:
-    """A condition on the view's rows, from a category that may be left empty."""
-    code = ui.search("Diagnosis", "code", offered(view, first, second), "Search by code or name")
-    return f"{literal(code)} IN ({first}, {second})" if code else "true"
+_ENDS = "earlier later"
 
 
 def ordered() -> bool:
@@ -35,8 +23,8 @@ def flow() -> None:
     if not ordered():
         return
     busiest = data.rows(panels.FLOW.asking(limit=1))
-    codes = offered("trajectories.pairs", "earlier", "later")
-    code = ui.choose("Diagnosis", "code", codes, busiest.first().earlier if len(busiest) else None, 420)
+    codes = data.categories("trajectories.pairs", _ENDS)
+    code = ui.diagnosis(codes, busiest.first().earlier if len(busiest) else codes[0])
     panel = panels.flow_through(code)
     rows = data.rows(panel, category=code)
 
@@ -48,12 +36,12 @@ def flow() -> None:
     with ui.card(title, f"{caption} Click a dot to follow it." if len(rows) else "It is in no directed pair.", rows):
         if len(rows):
             ui.plot(f"flow {code}", panel.figure(rows), on_select=clicked, selection_mode="points")
-    ui.side_by_side(panels.BEFORE, panels.AFTER, earlier=code, later=code)
+    ui.show(panels.BEFORE, panels.AFTER, earlier=code, later=code)
 
 
 def pairs() -> None:
     if ordered():
-        ui.show(panels.DIRECTED.asking(only=f"directed AND {search('trajectories.pairs', 'earlier', 'later')}"))
+        ui.show(panels.DIRECTED.involving(ui.diagnosis(data.categories("trajectories.pairs", _ENDS)), _ENDS))
 
 
 def paths() -> None:
@@ -64,19 +52,23 @@ def paths() -> None:
         ui.notice("No paths", "No chain of directed pairs has as many persons as min_persons.")
         return
     with ui.controls():
-        through = search("trajectories.steps", "earlier", "later")
+        code = ui.diagnosis(data.categories("trajectories.steps", _ENDS))
         names = {row.path_group: f"{row.path_group}: {row.commonest_path}" for row in groups.frame.itertuples()}
         group = ui.search("Group", "group", names, "All groups", 260)
         length = ui.search("Length", "length", {size: str(size) for size in (3, 4, 5)}, "Any", 120)
-    wanted = [f"path_group = {group}"] * bool(group) + [f"length = {length}"] * bool(length) + [through]
-    steps = "trajectories.paths JOIN trajectories.steps USING (path)"
-    only = f"path IN (SELECT path FROM {steps} WHERE {' AND '.join(wanted)})"
-    ui.show(panels.TIMELINES.asking(only=only), panels.PATHS.asking(only=only), panels.GROUPS)
+    wanted = [f"path_group = {group}"] * (group is not None) + [f"length = {length}"] * bool(length)
+    wanted += [f"{literal(code)} IN (earlier, later)"] if code else []
+    fixed = {}
+    if wanted:
+        steps = "trajectories.paths JOIN trajectories.steps USING (path)"
+        found = data.query(f"SELECT DISTINCT path FROM {steps} WHERE {' AND '.join(wanted)} ORDER BY path")
+        fixed = {"path": found.frame["path"].tolist()}
+    ui.show(panels.TIMELINES.asking(fixed=fixed), panels.PATHS.asking(fixed=fixed), panels.GROUPS)
 
 
 def together() -> None:
-    only = search("trajectories.together", "category_a", "category_b")
-    ui.show(panels.TOGETHER.asking(only=only), panels.ALL_TOGETHER.asking(only=only))
+    code = ui.diagnosis(data.categories("trajectories.together", ends := "category_a category_b"))
+    ui.show(panels.TOGETHER.involving(code, ends), panels.ALL_TOGETHER.involving(code, ends))
 
 
 ui.heading("Trajectories", "Which diagnoses are recorded after which, and which go together.")

@@ -11,7 +11,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
-PAGES = ("", "burden", "trajectories", "cohorts", "effects", "network", "phenotypes", "subgroups", "risk", "catalogue")
+from comorbase import analyses
+
+PAGES = ("", "disease", *(page for analysis in analyses.every().values() for page in analysis.pages), "catalogue")
+PAGES = tuple(page for page in PAGES if page != "overview")
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 DRAWN = """() => document.querySelector('[data-test-script-state="notRunning"]')
     && document.querySelector('.page h1, .notice, [data-testid="stException"]')
@@ -30,9 +33,9 @@ def chromium():
 
 
 @contextmanager
-def served(study, options=("--no-browser",), **environment):
+def served(study, options=("--no-browser",), port=0, **environment):
     """The address that the server prints, and its process."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
+    with socket.create_server(("127.0.0.1", port)) as free:
         port = free.getsockname()[1]
     line = [sys.executable, "-m", "comorbase", "dashboard", str(study), "--port", str(port), *options]
     environment = os.environ | {"COMORBASE_TOKEN": ""} | environment
@@ -116,7 +119,7 @@ class Visitor:
         self.page.get_by_role("combobox", name=label).click()
         self.page.keyboard.press("ControlOrMeta+a")
         self.page.keyboard.type(typed)
-        self.page.get_by_role("option").filter(has_text=typed).first.click()
+        self.page.get_by_role("option").filter(has_text=typed).filter(has_not_text="Add:").first.click()
 
     def downloads(self):
         """The name and text of every download in view."""

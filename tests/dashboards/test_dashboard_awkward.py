@@ -113,7 +113,7 @@ def test_lab_names_stay_text(visitor):
     visitor.page.get_by_test_id("stPopoverBody").filter(has_text=f"test = '{LABS[-1]}'").wait_for()
     visitor.page.keyboard.press("Escape")
     [(name, every_lab), (_, last_lab)] = visitor.downloads()
-    assert name == "subgroups.labs.csv"
+    assert name == "subgroups.labs_J45_lca.csv"
     assert ",'=cmd()," in every_lab
     assert LABS[-1] in last_lab
     assert LABS[0] not in last_lab

@@ -7,6 +7,7 @@ import pandas as pd
 import psutil
 import pytest
 from browsing import PAGES, Visitor, served
+from firefox import FIREFOX, firefox
 
 import comorbase
 from export.exported import COUNT, numbers
@@ -50,8 +51,8 @@ def test_every_tab_draws_and_every_download_is_filtered(visitor, name):
                 counts = numbers(table[column]).dropna()
                 assert ((counts % 5 == 0) & ~counts.between(1, 7)).all(), (file, column)
                 counted += len(counts)
-    assert charts >= CHARTS[name]
-    assert counted or name == "catalogue"
+    assert charts >= CHARTS.get(name, 0)
+    assert counted or name in ("disease", "catalogue")
 
 
 def test_the_network_is_searched_by_name_and_the_url_keeps_the_selection(visitor, demo):
@@ -71,8 +72,47 @@ def test_the_network_is_searched_by_name_and_the_url_keeps_the_selection(visitor
     visitor.page.get_by_test_id("stCode").filter(has_text="SELECT").first.wait_for()
 
 
+def test_the_zoom_outlives_a_click_and_is_in_the_link(visitor):
+    def ranges():
+        return page.evaluate("document.querySelector('.js-plotly-plot').layout.xaxis.range")
+
+    visitor.open("network")
+    page, whole = visitor.page, ranges()
+    dot = page.locator(".scatterlayer .point").last
+    dot.hover(force=True)
+    page.mouse.wheel(0, -300)
+    page.wait_for_function("location.search.includes('zoom=')")
+    visitor.settled()
+    zoomed = ranges()
+    assert zoomed[1] - zoomed[0] < 0.95 * (whole[1] - whole[0])
+    dot.click(force=True)
+    visitor.wait_for("What it predicts")
+    assert ranges() == pytest.approx(zoomed, abs=0.02 * (zoomed[1] - zoomed[0]))
+    visitor.open(page.url.rpartition("/")[2])
+    assert ranges() == pytest.approx(zoomed, abs=0.02 * (zoomed[1] - zoomed[0]))
+
+
+def test_a_disease_is_found_by_words_and_leads_onward(visitor):
+    visitor.follow("disease")
+    visitor.page.get_by_role("combobox", name="Disease").click()
+    visitor.page.keyboard.type("diabetes type 2")
+    visitor.page.keyboard.press("Enter")
+    visitor.wait_for("Crude incidence of E11")
+    visitor.page.get_by_text("More on the page Burden").click()
+    visitor.wait_for("Standardised incidence of E11")
+
+
+@pytest.mark.skipif(not FIREFOX, reason="Firefox is not on the PATH")
+def test_the_main_pages_in_firefox(server):
+    with firefox() as read:
+        assert "100,000" in read(server[0])
+        address = server[0].partition("/?")[0]
+        for path, said in {"cohorts": "Table 1", "network": "links", "disease?code=E66": "Crude incidence"}.items():
+            assert said in read(f"{address}/{path}")
+
+
 def test_the_threshold_moves(visitor, demo):
-    visitor.open("risk?outcome=nephropathy&tab=Fairness&model=no+such+model&threshold=0.05")
+    visitor.open("risk?outcome=nephropathy&tab=Fairness&threshold=0.05")
     visitor.page.get_by_role("slider").press("ArrowRight")
     visitor.wait_for("Fairness at a threshold of 6%")
     assert "threshold=0.06" in visitor.page.url

@@ -1,10 +1,15 @@
 """The dashboards show everything to the holder of the token, and nothing to anyone else."""
 
 import os
+import select
 import shlex
 import signal
+import socket
+import socketserver
 import sys
+import threading
 import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 from urllib.request import url2pathname
@@ -72,6 +77,51 @@ def test_a_link_keeps_its_selection_and_a_tunnel_may_change_the_port(browser, se
     answer = request.get(f"{address}/network?code=E66&{query}", headers=tunnel, max_redirects=0)
     assert answer.headers["location"] == "http://localhost:9000/network?code=E66"
     assert answer.headers["set-cookie"].startswith("comorbase-9000=") and "HttpOnly" in answer.headers["set-cookie"]
+
+
+@contextmanager
+def forwarded(port):
+    """Another port of loopback that leads to this one, as ssh -L makes."""
+
+    class Relay(socketserver.BaseRequestHandler):
+        def handle(self):
+            with socket.create_connection(("127.0.0.1", port)) as far, suppress(OSError):
+                other = {far: self.request, self.request: far}
+                while chunk := (ready := select.select(list(other), [], [])[0][0]).recv(1 << 16):
+                    other[ready].sendall(chunk)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Relay) as relay:
+        relay.daemon_threads = True
+        threading.Thread(target=relay.serve_forever, daemon=True).start()
+        yield relay.server_address[1]
+        relay.shutdown()
+
+
+def test_a_link_passes_through_the_form_on_a_forwarded_port(browser, server):
+    with forwarded(urlsplit(server[0]).port) as port:
+        page = browser.new_page()
+        page.goto(f"http://127.0.0.1:{port}/cohorts?cohort=metformin&note=%22%3E%3Cb%3E")
+        for token in ("wrong", server[0].partition("?token=")[2]):
+            page.get_by_label("Token").fill(token)
+            page.get_by_role("button").click()
+            if token == "wrong":
+                assert "token is wrong" in page.get_by_role("alert").inner_text()
+                assert page.locator("[name=note]").input_value() == '"><b>'
+        page.get_by_text("Who is included").wait_for()
+        assert page.get_by_role("combobox", name="Cohort").input_value() == "metformin"
+        page.close()
+
+
+def test_after_a_restart_an_open_page_asks_for_the_new_token(browser, thin):
+    with served(thin("undated")) as (address, _):
+        visitor = Visitor(browser, address)
+        assert "Outcomes counted" in visitor.open("cohorts?tab=Outcomes")
+    with served(thin("undated"), port=urlsplit(address).port) as (address, _):
+        visitor.page.get_by_text("have been restarted").wait_for()
+        visitor.page.get_by_label("Token").fill(address.partition("?token=")[2])
+        visitor.page.get_by_role("button").click()
+        visitor.page.get_by_text("Outcomes counted").wait_for()
+        visitor.page.close()
 
 
 def test_a_service_sets_its_own_token_which_is_not_printed(browser, demo, server):

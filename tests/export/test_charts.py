@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from comorbase import panels
-from comorbase.charts import curves
+from comorbase.charts import basic, curves
 from comorbase.disclosure import HIDDEN, protected_tables, settings_for
-from comorbase.panels.cells import html_table
+from comorbase.panels.cells import html_table, out_of, with_limits
 from comorbase.report.page import Material
 from comorbase.warehouse.older import connect_as_today
 
@@ -41,6 +42,73 @@ def test_every_panel_draws_without_webgl(sources, kind):
             cells, _ = panel.cells(rows)
             assert len(cells) == len(rows) and not cells.isin(["nan", "<NA>", "None"]).any(axis=None), name
     assert seen >= {name for name, panel in panels.defined().items() if source.offers(panel.query)} - FAULTS
+
+
+ESTIMATES = "ratio hazard_ratio adjusted_odds_ratio synergy auc pr_auc brier standardised_difference log10_odds_ratio"
+ESTIMATES += " effect_size mean_shap mean_abs_shap net_benefit precision bic f1_new rate value"
+
+
+def marks(chart):
+    """The places at which a chart has drawn something, each of which must be finite."""
+    found = 0
+    for trace in chart.data:
+        if trace.type == "heatmap":
+            found += sum(bool(text) for line in trace.text for text in line)
+            continue
+        points = [point for point in zip(trace.x, trace.y, strict=True) if None not in point]
+        if "markers" in (getattr(trace, "mode", None) or "markers") or trace.showlegend is not False:
+            assert not any(isinstance(cell, float) and np.isinf(cell) for point in points for cell in point)
+            found += len(points)
+    return found
+
+
+def test_no_chart_loses_a_row_that_is_zero_infinite_or_undefined(sources):
+    tried = []
+    for name, panel, rows in panels.every(sources["exact"], most=1):
+        columns = [column for column in ESTIMATES.split() if column in rows.frame]
+        if isinstance(panel, panels.Chart) and columns and len(rows) > 3:
+            spoiled = rows.frame.astype(dict.fromkeys(columns, float))
+            for start, value in enumerate((np.nan, np.inf, 0)):
+                spoiled.loc[spoiled.index[start::4], [column for column in columns if column != "value"]] = value
+            tried.append((name, marks(panel.figure(rows)), marks(panel.figure(replace(rows, frame=spoiled)))))
+    assert len(tried) > 15
+    assert not [(name, before, after) for name, before, after in tried if after < before]
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda rows: basic.forest(rows, "name", "value"),
+        lambda rows: basic.bars(rows, "name", "value"),
+        lambda rows: basic.columns(rows, "name", "value"),
+        lambda rows: basic.lines(rows, "place", "value", markers=True),
+        lambda rows: basic.heatmap(rows.assign(one="one"), "name", "one", "value"),
+    ],
+)
+def test_each_kind_of_chart_has_a_mark_for_every_row(draw):
+    rows = pd.DataFrame({"name": list("abcde"), "place": range(5), "value": [2, 0, np.inf, np.nan, 0.5]})
+    assert marks(draw(rows)) == len(rows)
+
+
+def test_a_forest_writes_out_what_lies_at_its_edges():
+    rows = pd.DataFrame({"name": list("abc"), "ratio": [0, np.inf, 2], "lower": [0, 3, 1], "upper": [4, np.inf, 4]})
+    chart = basic.forest(rows, "name", "ratio")
+    assert chart.data[0].marker.symbol == ("triangle-left", "triangle-right", "circle")
+    assert [words.text.split()[0] for words in chart.layout.annotations] == ["0", "∞", "2.00"]
+
+
+def test_stars_are_drawn_among_many_clusters():
+    rows = pd.DataFrame({"row": "a", "cluster": range(20), "value": 1.0, "star": [True, False] * 10})
+    trace = basic.heatmap(rows, "row", "cluster", "value", mark="star").data[0]
+    assert trace.texttemplate and list(trace.text[0]) == ["*", ""] * 10
+
+
+def test_the_numbers_that_one_would_quote():
+    assert with_limits(0, 0, 0, ".1%") == "0.0%"
+    assert with_limits(0.0002, 0.0001, 0.0004, ".1%") == "0.02% (0.01% to 0.04%)"
+    assert out_of(pd.DataFrame({"share": [3 / 7], "a": 3, "b": 7}), "share", "a", "b") == ["42.9% (3 of 7)"]
+    steps = pd.DataFrame({"step": [1, 2], "rule": ["a", "b"], "persons": 10, "entries": [30, 12]})
+    assert "12 entries (-18)" in basic.attrition(steps).data[0].text[1]
 
 
 def test_a_hidden_cell_is_marked(sources):

@@ -75,4 +75,4 @@ def test_the_fairness_chart_draws_ratios_of_zero_and_undefined_ones():
     chart = charts.fairness(rows)
     zero, undefined, plain = (trace.x[0] for trace in chart.data)
     assert 0 < zero < plain < undefined
-    assert "undefined" in chart.data[1].hovertext[0]
+    assert "not given" in chart.data[1].hovertext[0]

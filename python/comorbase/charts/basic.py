@@ -23,6 +23,34 @@ def series(rows: pd.DataFrame, by: str | None, colours: Colours = None) -> Itera
             yield place, str(name), (colours or {}).get(name, theme.colour(place)), found[name]
 
 
+def finite(cells: pd.Series) -> pd.Series:
+    return cells.astype(float).where(np.isfinite(cells.astype(float)))
+
+
+def mark_edges(chart: Figure, x: pd.Series, y: pd.Series) -> Figure:
+    """Mark the points that have no height: a cross at the foot for no value, and a triangle for an infinite one."""
+    y, known = y.astype(float), finite(y).dropna()
+    off = (~np.isfinite(y) & x.notna()).to_numpy()
+    if off.any():
+        low, high = min([0, *known]), max([0, *known])
+        chart.add_scatter(
+            x=values(x[off]),
+            y=np.where(y[off] > 0, high + 0.08 * ((high - low) or 1), low).tolist(),
+            mode="markers",
+            marker={"color": theme.GREY, "size": 8, "symbol": _edge_symbols(y[off], "triangle-down", "triangle-up")},
+            name=" or ".join(dict.fromkeys(map(number, y[off]))),
+            hovertext=list(map(number, y[off])),
+            hoverinfo="text",
+            cliponaxis=False,
+        )
+        chart.update_layout(showlegend=True)
+    return chart
+
+
+def _edge_symbols(cells: pd.Series, below: str, above: str) -> list[str]:
+    return list(map(str, np.select([cells.isna(), cells > 0], ["x", above], below)))
+
+
 def bars(
     rows: pd.DataFrame,
     label: str,
@@ -31,17 +59,22 @@ def bars(
     by: str | None = None,
     form: str = ",.0f",
     colours: Colours = None,
+    note: str | None = None,
 ) -> Figure:
-    """Horizontal bars, in the order of the rows, each with its value written beside it."""
+    """Horizontal bars, in the order of the rows. Beside each are its value and its words in the column `note`."""
     if rows.empty:
         return theme.nothing()
     places = {name: place for place, name in enumerate(dict.fromkeys(rows[label]))}
     chart = theme.rows_figure(places, title, 12 + 15 * (rows[by].nunique() if by else 1), width=64)
+    known = finite(rows[value]).dropna()
+    low, high, longest = min([0, *known]), max([0, *known]), 0
     for _, name, colour, part in series(rows, by, colours):
-        texts = [number(cell, form) for cell in part[value]]
+        notes = part[note] if note else [""] * len(part)
+        texts = [f"{number(cell, form)} {safe(words)}".strip() for cell, words in zip(part[value], notes, strict=True)]
+        longest = max(longest, *map(len, texts))
         chart.add_bar(
             y=[places[cell] for cell in part[label]],
-            x=values(part[value].astype(float).fillna(0)),
+            x=values(part[value].astype(float).fillna(0).clip(1.1 * low, 1.1 * high)),
             orientation="h",
             name=safe(name, 60),
             marker_color=colour,
@@ -52,10 +85,9 @@ def bars(
             hoverinfo="text",
         )
     chart.update_xaxes(tickformat=".0%" if form.endswith("%") else ",~r", rangemode="tozero")
-    if (low := rows[value].min()) < 0:
-        high = max(rows[value].max(), 0)
+    if low < 0:
         chart.update_xaxes(range=[low - 0.1 * (high - low), high])
-    return chart.update_layout(showlegend=by is not None, margin_r=60, bargap=0.25)
+    return chart.update_layout(showlegend=by is not None, margin_r=max(60, 7 * longest), bargap=0.25)
 
 
 def columns(
@@ -73,10 +105,13 @@ def columns(
     chart, numeric = theme.figure(320, x_title, y_title), pd.api.types.is_numeric_dtype(rows[x])
     for _, name, colour, part in series(rows, by, colours):
         along = values(part[x]) if numeric else [safe(cell) or "unknown" for cell in part[x]]
-        chart.add_bar(x=along, y=values(part[y]), name=safe(name), marker_color=colour)
+        chart.add_bar(x=along, y=values(finite(part[y])), name=safe(name), marker_color=colour)
     if not numeric:
         chart.update_xaxes(type="category", categoryarray=[safe(cell) or "unknown" for cell in dict.fromkeys(rows[x])])
-    return chart.update_layout(showlegend=by is not None, yaxis_tickformat=",~r")
+    chart.update_layout(showlegend=by is not None, yaxis_tickformat=",~r")
+    return mark_edges(
+        chart, rows[x] if numeric else pd.Series([safe(cell) or "unknown" for cell in rows[x]], rows.index), rows[y]
+    )
 
 
 def lines(
@@ -96,20 +131,48 @@ def lines(
         part = part.sort_values([x, y])
         chart.add_scatter(
             x=values(part[x]),
-            y=values(part[y]),
+            y=values(finite(part[y])),
             name=safe(name, 60),
             mode="lines+markers" if markers else "lines",
             line={"color": colour, "dash": theme.DASHES[place // 3 % 4]},
             marker_symbol=theme.SYMBOLS[place % 4],
         )
-    return chart.update_layout(showlegend=len(chart.data) > 1)
+    return mark_edges(chart.update_layout(showlegend=len(chart.data) > 1), rows[x], rows[y])
 
 
 def attrition(rows: pd.DataFrame) -> Figure:
-    """Columns step, rule and persons, as in every attrition view."""
+    """Columns step, rule and persons, as in every attrition view, and perhaps entries or instances."""
     rows = rows.sort_values("step")
+
+    def lost(column: str) -> list[str]:
+        return [f"(-{-change:,.0f})" if change < 0 else "" for change in rows[column].astype(float).diff()]
+
+    notes = lost("persons")
+    for unit in {"entries", "instances"} & set(rows):
+        if (rows[unit].astype(float) - rows["persons"].astype(float)).abs().sum():
+            counts = zip(notes, rows[unit], lost(unit), strict=True)
+            notes = [
+                own if pd.isna(left) else f"{own} · {left:,.0f} {unit} {gone}".strip() for own, left, gone in counts
+            ]
     steps = [f"{place}. {rule}" for place, rule in enumerate(rows["rule"], 1)]
-    return bars(rows.assign(rule=steps), "rule", "persons", "Persons left")
+    return bars(rows.assign(rule=steps, note=notes), "rule", "persons", "Persons left", note="note")
+
+
+def _span(cells: np.ndarray, log: bool) -> tuple[float, float]:
+    """The ends of an axis that holds those of the values that it can."""
+    held = cells[np.isfinite(cells) & (cells > (0 if log else -np.inf))]
+    low, high = (float(held.min()), float(held.max())) if len(held) else (1.0, 1.0)
+    if log:
+        room = max((high / low) ** 0.08, 1.15)
+        return low / room, high * room
+    room = 0.08 * ((high - low) or 1)
+    return low - room, high + room
+
+
+def _estimate(at: float, low: float, high: float) -> str:
+    at_text, low_text, high_text = (number(cell, ",.0f" if abs(cell) >= 100 else "#.3g") for cell in (at, low, high))
+    at_text = "0" if at == 0 else at_text
+    return at_text + (f" ({low_text} to {high_text})" if low < high and not np.isnan(at) else "")
 
 
 def forest(
@@ -123,58 +186,69 @@ def forest(
     null: float | None = 1,
     log: bool = True,
     colours: Colours = None,
+    note: str | None = None,
 ) -> Figure:
-    """Estimates with their limits, if the rows have any, and a line at `null`."""
-    rows = rows[rows[value].notna()]
+    """Every row's estimate and limits, drawn and written out with its words in the column `note`. A line is at `null`.
+
+    What the axis cannot hold lies at its edge: a triangle for 0 or infinity, and a cross for no value.
+    """
     if rows.empty:
         return theme.nothing()
-    rows = rows.assign(**{name: np.nan for name in (lower, upper) if name not in rows})
+    rows = rows.assign(**{name: rows[name].astype(float) if name in rows else np.nan for name in (value, lower, upper)})
     places = {name: place for place, name in enumerate(dict.fromkeys(rows[label]))}
     parts = list(series(rows, by, colours))
     two_lines = any("\n" in str(name) for name in places)
-    chart = theme.rows_figure(places, title, max(16 + 10 * len(parts), 42 * two_lines))
+    chart = theme.rows_figure(places, title, max(10 + 16 * len(parts), 42 * two_lines), 44)
     if len(parts) > 1 or two_lines:
-        band = {
-            "type": "rect",
-            "xref": "paper",
-            "x0": 0,
-            "x1": 1,
-            "fillcolor": "#F4F6F8",
-            "line_width": 0,
-            "layer": "below",
-        }
-        chart.update_layout(shapes=[band | {"y0": row - 0.5, "y1": row + 0.5} for row in range(0, len(places), 2)])
+        band = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "fillcolor": "#F4F6F8", "line_width": 0}
+        bands = [band | {"y0": row - 0.5, "y1": row + 0.5, "layer": "below"} for row in range(0, len(places), 2)]
+        chart.update_layout(shapes=bands)
+    low, high = _span(np.append(rows[[value, lower, upper]].to_numpy(), np.nan if null is None else null), log)
+    written: list[dict[str, Any]] = []
     for turn, (place, name, colour, part) in enumerate(parts):
-        shift = 0.7 * ((turn + 0.5) / len(parts) - 0.5)
+        shift = 0.86 * ((turn + 0.5) / len(parts) - 0.5)
+        heights = [round(places[cell] + shift, 3) for cell in part[label]]
+        at = part[value].clip(low, high).fillna(high)
+        edges = _edge_symbols(part[value] - low, "triangle-left", "triangle-right")
+        texts = list(map(_estimate, part[value], part[lower], part[upper]))
+        if note:
+            texts = [f"{text}, {words}" if words else text for text, words in zip(texts, part[note], strict=True)]
         chart.add_scatter(
-            x=values(part[value]),
-            y=[round(places[cell] + shift, 3) for cell in part[label]],
+            x=values(at),
+            y=heights,
             mode="markers",
             name=safe(name, 70),
-            marker={"color": colour, "size": 9, "symbol": theme.SYMBOLS[place % 4]},
+            marker={
+                "color": colour,
+                "size": 9,
+                "symbol": np.where(at == part[value], theme.SYMBOLS[place % 4], edges).tolist(),
+            },
             error_x={
-                "array": values((part[upper] - part[value]).round(6)),
-                "arrayminus": values((part[value] - part[lower]).round(6)),
+                "array": values((part[upper].clip(low, high) - at).where(part[value].notna()).round(6)),
+                "arrayminus": values((at - part[lower].clip(low, high)).where(part[value].notna()).round(6)),
                 "width": 0,
                 "thickness": 1.5,
             },
-            hovertext=[
-                hover(cell, name, f"{at:.3g}" + ("" if pd.isna(low) else f" ({low:.3g} to {high:.3g})"))
-                for cell, at, low, high in zip(part[label], part[value], part[lower], part[upper], strict=True)
-            ],
+            hovertext=[hover(cell, name, text) for cell, text in zip(part[label], texts, strict=True)],
             hoverinfo="text",
+            cliponaxis=False,
         )
+        written += [{"y": height, "text": safe(text)} for height, text in zip(heights, texts, strict=True)]
+    chart.update_xaxes(range=[low, high])
     if log:
-        shown = rows[[value, lower, upper]].astype(float).where(lambda cells: cells > 0)
-        low, high = min(shown.min().min(), null or np.inf) / 1.15, max(shown.max().max(), null or 0) * 1.15
-        steps = (1,) if high / low > 2000 else (1, 2, 5) if high / low > 6 else (1, 1.25, 1.5, 2, 3, 4, 5, 6, 8)
+        steps = (1,) if high / low > 200 else (1, 2, 5) if high / low > 6 else (1, 1.25, 1.5, 2, 3, 4, 5, 6, 8)
         ticks = [step * 10.0**power for power in range(-5, 6) for step in steps if low <= step * 10.0**power <= high]
         chart.update_xaxes(
             type="log", range=[np.log10(low), np.log10(high)], tickvals=ticks, ticktext=[f"{tick:g}" for tick in ticks]
         )
     if null is not None:
         theme.guide(chart, x=null)
-    return chart.update_layout(showlegend=by is not None)
+    beside = {"xref": "paper", "x": 1, "xanchor": "left", "xshift": 8, "showarrow": False, "font": {"size": 12}}
+    return chart.update_layout(
+        showlegend=by is not None,
+        annotations=[beside | words for words in written],
+        margin_r=20 + 6 * max(len(words["text"]) for words in written),
+    )
 
 
 def heatmap(
@@ -192,19 +266,20 @@ def heatmap(
         return theme.nothing()
     down, across = list(dict.fromkeys(rows[row])), list(dict.fromkeys(rows[column]))
     stars = np.where(rows[mark].fillna(False).astype(bool), "*", "") if mark else ""
-    rows = rows.assign(_text=["–" if pd.isna(cell) else format(cell, f"z{form}") for cell in rows[value]])
+    rows = rows.assign(_text=["–" if pd.isna(cell) else number(cell, f"z{form}") for cell in rows[value]])
+    rows["_marks"] = rows["_text"].where(finite(rows[value]).isna(), "") + stars  # all that a narrow cell has room for
     rows["_text"] += stars
 
     def grid(name: str) -> pd.DataFrame:
         return rows.pivot(index=row, columns=column, values=name).reindex(index=down, columns=across)
 
     texts = grid("_text").fillna("").to_numpy().tolist()
-    reach = float((rows[value] - (centre or 0)).abs().max()) or 1.0
+    reach = max([0.0, *(finite(rows[value]) - (centre or 0)).abs().dropna()]) or 1.0
     chart = theme.rows_figure(down, row_height=23)
     chart.add_heatmap(
-        z=[values(line) for line in grid(value).to_numpy(float)],
-        text=texts,
-        texttemplate="%{text}" if len(across) <= 16 else "",
+        z=[values(line) for line in grid(value).to_numpy(float).clip((centre or 0) - reach, (centre or 0) + reach)],
+        text=texts if len(across) <= 16 else grid("_marks").fillna("").to_numpy().tolist(),
+        texttemplate="%{text}",
         textfont_size=11,
         hovertext=[
             [hover(a, b, text) for b, text in zip(across, line, strict=True)]

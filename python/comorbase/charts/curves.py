@@ -45,10 +45,10 @@ def curves(
         part = part.sort_values("days")
         x = values((part["days"] / unit).round(3))
         common = {"x": x, "legendgroup": safe(name), "mode": "lines"}
-        if len(parts) <= MOST_BANDS:
-            edge = {**common, "line": {"width": 0, "shape": shape}, "showlegend": False, "hoverinfo": "skip"}
-            chart.add_scatter(y=values(part["lower"]), **edge)
-            chart.add_scatter(y=values(part["upper"]), fill="tonexty", fillcolor=theme.faint(colour, 0.1), **edge)
+        edge = {**common, "line": {"width": 0, "shape": shape}, "showlegend": False, "hoverinfo": "skip"}
+        shade = theme.faint(colour, 0.1 if len(parts) <= MOST_BANDS else 0.04)
+        chart.add_scatter(y=values(part["lower"]), **edge)
+        chart.add_scatter(y=values(part["upper"]), fill="tonexty", fillcolor=shade, **edge)
         style = {"color": colour, "shape": shape, "dash": theme.DASHES[place // 4 % 4]}
         common["mode"] = "lines+markers" if coarse else "lines"
         chart.add_scatter(y=values(part[value]), name=safe(name, 44), line=style, marker_size=4, **common)

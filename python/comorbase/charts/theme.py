@@ -17,6 +17,8 @@ COLOURS = (
     *("#332288", "#882255", "#999933", "#117733", "#AA4499", "#44AA99"),
 )
 GREY, LIGHT, INK = "#8A9199", "#E3E7EB", "#1F2933"
+NOT_GIVEN = "not given"
+"""A value that is undefined, withheld or hidden."""
 DASHES = ("solid", "dash", "dot", "dashdot")
 SYMBOLS = ("circle", "diamond", "square", "triangle-up")
 SEQUENTIAL = ((0.0, "#F4F8FB"), (0.5, "#56B4E9"), (1.0, "#08306B"))
@@ -85,7 +87,7 @@ def values(column: Iterable[Any]) -> list[Any]:
 
 
 def number(value: Any, form: str = ",.0f") -> str:
-    return "hidden" if pd.isna(value) else format(value, form)
+    return NOT_GIVEN if pd.isna(value) else format(value, form).replace("inf", "∞")
 
 
 def titled(code: Any, title: Any) -> str:

@@ -1,5 +1,6 @@
 """Values as text, and text as an HTML table. All of it is escaped here."""
 
+import re
 from collections.abc import Collection, Iterable
 from html import escape
 from typing import Any
@@ -18,15 +19,30 @@ def shown(value: Any, hidden: bool = False, form: str = "") -> str:
         return HIDDEN if hidden else ""
     if pd.api.types.is_bool(value):
         return "yes" if value else "no"
+    if isinstance(value, float) and abs(value) == float("inf"):
+        return "∞" if value > 0 else "-∞"
     if isinstance(value, pd.Timestamp):
         return f"{value:%Y-%m-%d %H:%M}"
     return str(value) if isinstance(value, str) else format(value, form or ",.10g")
 
 
 def with_limits(value: Any, lower: Any, upper: Any, form: str) -> str:
-    """As in "1.20 (1.05 to 1.37)"."""
-    known = all(map(pd.notna, (value, lower, upper)))
-    return shown(value, form=form) + (f" ({lower:{form}} to {upper:{form}})" if known else "")
+    """As in "1.20 (1.05 to 1.37)". Limits of no width, as with no events, are no limits and are left out."""
+    if not all(map(pd.notna, (value, lower, upper))) or (lower == upper and form.endswith(("%", "f"))):
+        return shown(value, form=form)
+    for _ in range(3):  # more digits, until the limits differ
+        if format(lower, form) == format(upper, form):
+            form = re.sub(r"(?<=\.)\d(?=[%f])", lambda digits: str(int(digits[0]) + 1), form)
+    return f"{shown(value, form=form)} ({shown(lower, form=form)} to {shown(upper, form=form)})"
+
+
+def out_of(rows: pd.DataFrame, share: str, part: str, whole: str) -> list[str]:
+    """Shares with the counts behind them, where the rows have those, as in "42.9% (3 of 7)"."""
+    cells = rows.reindex(columns=[share, part, whole]).astype(float).to_numpy()
+    return [
+        shown(value, form=".1%") + ("" if pd.isna(value + some + of) else f" ({some:,.0f} of {of:,.0f})")
+        for value, some, of in cells
+    ]
 
 
 def html_table(cells: pd.DataFrame, numbers: Collection[str] = ()) -> str:

@@ -33,6 +33,10 @@ class Panel:
         """The same panel, with these fields of its query changed."""
         return replace(self, query=replace(self.query, **changes))
 
+    def involving(self, value: str | None, columns: str) -> Self:
+        """The same panel for the rows that have the value in one of these columns. None keeps every row."""
+        return self.asking(either=(value, *columns.split())) if value else self
+
     def words(self, rows: Rows) -> tuple[str, str]:
         """The title and the caption."""
         title, caption = (t(rows) if callable(t) else t.format_map(rows.choice) for t in (self.title, self.caption))
@@ -89,7 +93,7 @@ class Table(Panel):
 
 
 def attrition(view: str, by: str = "") -> Chart:
-    caption = "Each bar counts the persons who meet that rule and all above it."
+    caption = "Each bar counts the persons who meet that rule and all above it. What the rule took away is in brackets."
     return Chart(Query(view, by=by, order="step"), "Who is included", caption, basic.attrition)
 
 

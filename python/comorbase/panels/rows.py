@@ -39,6 +39,10 @@ class Rows:
     """All that the page or the report chose, whether or not it selects rows."""
     hidden: pd.DataFrame | None = None
     """The cells that the disclosure filter hid; None for exact rows."""
+    either: tuple[str, ...] = ()
+    """As in Query."""
+    about: str | None = None
+    """What a list in `selection` stands for, in a download's name."""
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -74,13 +78,17 @@ class Query:
     """The whole query for exact rows, where they are not the view's. The selection takes the place of {where}."""
     whole: bool = False
     """Whether only `sql` has the columns of `by`. Such rows are for the screen, and a download is the whole view."""
+    either: tuple[str, ...] = ()
+    """A value, then the columns of which one must hold it. It narrows a download too, but not `sql`."""
 
     def rows(self, source: Source, /, **choice: Any) -> Rows:
         return source.read(self, {name: choice[name] for name in self.by.split()} | dict(self.fixed), choice)
 
     def over(self, relation: str, /, **selection: Any) -> str:
         limit = f" LIMIT {self.limit}" * bool(self.limit)
-        return f"SELECT * FROM {relation}{where(self.only, **selection)}\nORDER BY {self.order}{limit}"
+        among = f"{literal(self.either[0])} IN ({', '.join(self.either[1:])})" if self.either else ""
+        only = f"({self.only}) AND {among}" if self.only and among else self.only or among
+        return f"SELECT * FROM {relation}{where(only, **selection)}\nORDER BY {self.order}{limit}"
 
 
 def where(only: str = "", /, **selection: Any) -> str:
@@ -113,4 +121,4 @@ class Exact:
 
     def read(self, query: Query, selection: dict[str, Any], choice: Mapping[str, Any]) -> Rows:
         sql = query.sql.replace("{where}", where(**selection)) or query.over(query.view, **selection)
-        return Rows(self, self.run(sql), sql, query.view, {} if query.whole else selection, choice)
+        return Rows(self, self.run(sql), sql, query.view, {} if query.whole else selection, choice, either=query.either)

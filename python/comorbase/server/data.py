@@ -1,7 +1,10 @@
 """How the dashboards read the warehouse. It is open only during a query, and results are kept until it changes."""
 
+import csv
+import io
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,17 +14,22 @@ import streamlit as st
 
 from comorbase.disclosure import settings_for
 from comorbase.disclosure.downloads import download
+from comorbase.disclosure.filter import inert
+from comorbase.engine.graph import build_graph
 from comorbase.engine.opt_outs import refuse_opted_out
 from comorbase.engine.provenance import HELD_SECTIONS, listed
-from comorbase.engine.status import Status, lag, read_status
+from comorbase.engine.status import Status, read_status
+from comorbase.engine.workspace import Workspace
 from comorbase.errors import UserError
 from comorbase.panels import Exact, Panel, Query, Rows
 from comorbase.panels.rows import where
+from comorbase.study import load_study
 from comorbase.study.export import Export
 from comorbase.warehouse.connection import connect, warehouse_path
 from comorbase.warehouse.older import connect_as_today
 
 Stamp = tuple[str, int, int, int]
+_WAREHOUSES: dict[Path, Path] = {}
 
 
 def study() -> Path:
@@ -35,17 +43,45 @@ def study_file() -> Path | None:
     return given / "study.toml" if given.is_dir() else given if given.suffix.lower() == ".toml" else None
 
 
+def warehouse() -> Path:
+    """While the study file cannot be read, this is the warehouse that it last named."""
+    try:
+        _WAREHOUSES[study()] = warehouse_path(study())
+    except UserError:
+        if study() not in _WAREHOUSES or not _WAREHOUSES[study()].exists():
+            raise
+    return _WAREHOUSES[study()]
+
+
 def _stamp(path: Path) -> Stamp:
-    found = path.stat()
-    return str(path), found.st_ino, found.st_mtime_ns, found.st_size
+    with suppress(OSError):
+        found = path.stat()
+        return str(path), found.st_ino, found.st_mtime_ns, found.st_size
+    return str(path), 0, 0, 0
 
 
 def stamps() -> tuple[Stamp, ...] | None:
-    """The identities of the warehouse and the study file; None while either is missing or unreadable."""
+    """The identities of the warehouse and the study file; None while there is no warehouse."""
     try:
-        return tuple(_stamp(path) for path in (warehouse_path(study()), study_file()) if path)
-    except (UserError, OSError):
+        return tuple(_stamp(path) for path in (warehouse(), study_file()) if path)
+    except UserError:
         return None
+
+
+@st.cache_resource(max_entries=4, show_spinner=False)
+def _sources(files: tuple[Stamp, ...] | None) -> list[Path]:
+    """The files that a refresh reads. Their folders change when one is added."""
+    with suppress(UserError):
+        read = {path for step in build_graph(load_study(study())) for path in step.files}
+        return sorted(read | {path.parent for path in read})
+    return []
+
+
+def source_stamps() -> object:
+    """What changes with the source files, and when a refresh fails."""
+    if not study_file() or not (files := stamps()):
+        return None
+    return hash(tuple(map(_stamp, _sources(files)))), Workspace(warehouse()).last_failure()
 
 
 @st.cache_data(max_entries=400, show_spinner=False)
@@ -60,7 +96,7 @@ def _read(warehouse: Stamp, sql: str) -> pd.DataFrame:
             ) from None
 
 
-EXACT = Exact(lambda sql: _read(_stamp(warehouse_path(study())), sql))
+EXACT = Exact(lambda sql: _read(_stamp(warehouse()), sql))
 
 
 def query(sql: str, view: str = "") -> Rows:
@@ -71,12 +107,18 @@ def view(name: str, order: str = "ALL", /, **selection: Any) -> Rows:
     return Query(name, fixed=selection, order=order).rows(EXACT)
 
 
-def rows(panel: Panel, /, **choice: Any) -> Rows:
+def rows(panel: Panel | Query, /, **choice: Any) -> Rows:
     return panel.rows(EXACT, **choice)
 
 
 def has(name: str, /, **selection: Any) -> bool:
     return bool(len(query(f"FROM {name}{where(**selection)} LIMIT 1")))
+
+
+def categories(name: str, columns: str) -> list[str]:
+    """Every value in these columns of a view."""
+    held = query(f"SELECT DISTINCT unnest([{', '.join(columns.split())}]) AS category FROM {name} ORDER BY 1")
+    return list(held.frame["category"].dropna())
 
 
 def last_run() -> Any:
@@ -95,35 +137,50 @@ def of_steps(table: str, subjects: Iterable[str]) -> pd.DataFrame:
     return found[found["step"].astype("string").str.startswith(tuple(subjects)).astype(bool)]
 
 
-@st.cache_data(max_entries=4, show_spinner=False)
-def _disclosure(files: tuple[Stamp, ...] | None) -> Export:
-    with connect(study(), functions=False) as con:
-        return settings_for(study(), con)
-
-
-def disclosure() -> Export | None:
-    """The study's [export] section; None while the study file has a mistake, so that nothing leaves by a guess."""
+@st.cache_data(max_entries=4, ttl=10, show_spinner=False)
+def _disclosure(files: tuple[Stamp, ...] | None) -> Export | str:
     try:
-        return _disclosure(stamps())
+        with connect(warehouse(), functions=False) as con:
+            settings = settings_for(study(), con)
     except UserError:
-        return None
-
-
-def protected_csv(name: str, selection: dict[str, Any]) -> bytes:
-    refuse_opted_out(study())
-    stale = bool(lag(study()))
-    with connect_as_today(study()) as con:
-        return download(con, name, settings_for(study(), con), selection, stale)
-
-
-@st.cache_data(max_entries=4, ttl=30, show_spinner=False)
-def _status(files: tuple[Stamp, ...] | None) -> Status:
+        return "The study file has a mistake, which the top of the page names."
     try:
-        return read_status(study())
+        refuse_opted_out(study())
     except UserError as error:
-        return Status(warehouse_path(study()), problem=str(error))
+        return str(error)
+    return settings
+
+
+def disclosure() -> Export | str:
+    """The study's [export] section, or why nothing may leave."""
+    return _disclosure(stamps())
+
+
+def protected_csv(name: str, selection: dict[str, Any], either: tuple[str, ...] = ()) -> bytes:
+    """`either` is a value and the columns of which one must hold it. It applies to the protected rows."""
+    refuse_opted_out(study())
+    state = status()
+    with connect_as_today(study()) as con:
+        file = download(con, name, settings_for(study(), con), selection, bool(state and state.behind))
+    if not either:
+        return file
+    header, *lines = csv.reader(io.StringIO(file.decode(), newline=""))
+    places, out = [header.index(column) for column in either[1:]], io.StringIO()
+    kept = [line for line in lines if line[-1] or inert(either[0]) in (line[place] for place in places)]  # or a note
+    csv.writer(out, lineterminator="\n").writerows([header, *kept])
+    return out.getvalue().encode()
+
+
+@st.cache_data(max_entries=4, ttl=300, show_spinner=False)
+def _status(files: tuple[Stamp, ...] | None, sources: object) -> Status:
+    try:
+        found = read_status(study())
+    except UserError as error:
+        return Status(warehouse(), problem=str(error))
+    found.stale = [item for item in found.stale if item.step != "export"]  # downloads read that section afresh
+    return found
 
 
 def status() -> Status | None:
     """What is stale; None for a bare warehouse."""
-    return _status(stamps()) if study_file() else None
+    return _status(stamps(), source_stamps()) if study_file() else None

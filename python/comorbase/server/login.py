@@ -3,6 +3,7 @@
 import hashlib
 import os
 import secrets
+from html import escape
 
 from starlette.requests import HTTPConnection
 from starlette.responses import HTMLResponse, RedirectResponse
@@ -13,11 +14,24 @@ from comorbase.errors import UserError
 
 VARIABLE = "COMORBASE_TOKEN"
 SHORTEST = 16
-REFUSAL = f"""<!doctype html><html lang="en"><title>comorbase</title><body style="font-family: sans-serif; margin: 3em">
-<h1>A token is needed</h1>
+FORM = f"""<!doctype html><html lang="en"><title>comorbase</title><body style="font-family: sans-serif; margin: 3em">
+<h1>A token is needed</h1>{{why}}
 <p>Open the address that <code>comorbase dashboard</code> printed when it last started, or enter the token from it.
 If it was started with {VARIABLE} set, enter that.</p>
-<form><label>Token <input name="token" type="password" size="50" autofocus></label> <button>Open</button></form>"""
+<form>{{selection}}<label>Token <input name="token" type="password" size="50" autofocus></label>
+<button>Open</button></form>"""
+
+
+def _form(request: HTTPConnection, has_cookie: bool) -> str:
+    """It carries the link's selection, and says why it is shown."""
+    fields = [(escape(key), escape(value)) for key, value in request.query_params.multi_items() if key != "token"]
+    why = "The dashboards have been restarted, and have a new token." * has_cookie
+    if "token" in request.query_params:
+        why = "That token is wrong. It is new at each start."
+    return FORM.format(
+        why=f'<p role="alert"><b>{why}</b></p>' * bool(why),
+        selection="".join(f'<input type="hidden" name="{key}" value="{value}">' for key, value in fields),
+    )
 
 
 def given_token() -> str:
@@ -51,4 +65,6 @@ class TokenGate:
             return onward
         if secrets.compare_digest(request.cookies.get(cookie, "").encode(), self.digest):
             return self.app
-        return HTMLResponse(REFUSAL, 403, {"Cache-Control": "no-store"}) if is_http else WebSocketClose()
+        if not is_http:
+            return WebSocketClose()
+        return HTMLResponse(_form(request, cookie in request.cookies), 403, {"Cache-Control": "no-store"})

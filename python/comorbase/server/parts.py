@@ -1,136 +1,69 @@
-"""The pieces of a dashboard page.
+"""Panels on a page, with their SQL and downloads. A page takes all its other pieces from here too."""
 
-Streamlit reads Markdown in most of its text, and an image in a lab's name would make a request. So whatever comes from
-a warehouse is shown as escaped HTML, in a select box or in a data grid, and never in a label, caption or st.table.
-"""
-
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import re
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from html import escape
 from typing import Any
-from urllib.parse import quote
 
 import pandas as pd
 import streamlit as st
 
 from comorbase.charts import theme
 from comorbase.disclosure import exportable
-from comorbase.engine.build import UPSTREAM_SKIPPED
 from comorbase.panels import Chart, Panel, Rows, Table
-from comorbase.panels.cells import html_table, is_number, shown
+from comorbase.panels.cells import html_table
 from comorbase.server import data
+from comorbase.server.choices import choose, controls, diagnosis, remember, search, slider, switch, tabs
+from comorbase.server.state import absent, notes, undated
+from comorbase.server.text import catalogue_links, figures, heading, links, notice, tag, text
+
+__all__ = [
+    "absent",
+    "card",
+    "catalogue_links",
+    "choose",
+    "controls",
+    "diagnosis",
+    "figures",
+    "heading",
+    "links",
+    "notes",
+    "notice",
+    "plot",
+    "remember",
+    "search",
+    "show",
+    "show_any",
+    "side_by_side",
+    "slider",
+    "switch",
+    "tabs",
+    "tag",
+    "text",
+    "undated",
+]
 
 MOST_LINES = 40
-"""A longer table becomes a grid that scrolls, sorts and searches."""
+"""A longer table scrolls, and can be searched and sorted."""
+MOST_DRAWN = 300
 
 
-def tag(name: str, words: object, style: str = "") -> str:
-    return f'<{name} class="{style}">{escape(str(words))}</{name}>'
+def file_name(rows: Rows) -> str:
+    """The view and what is selected of it."""
+    chosen = [value for value in rows.selection.values() if not isinstance(value, list)]
+    parts = [rows.view, *chosen, *rows.either[:1], *filter(None, [rows.about])]
+    return "_".join(re.sub(r"[^\w.]+", "-", str(part)).strip("-.")[:40] for part in parts) + ".csv"
 
 
-def heading(title: str, lead: str) -> None:
-    st.html(f'<div class="page">{tag("h1", title)}{tag("p", lead, "muted")}</div>')
-
-
-def text(words: str) -> None:
-    st.html(tag("p", words, "muted"))
-
-
-def notice(title: str, *lines: str, tone: str = "plain") -> None:
-    """The tone is plain, good or warning."""
-    st.html(f'<div class="notice {tone}">{tag("strong", title)}{"".join(tag("p", line) for line in lines)}</div>')
-
-
-def figures(facts: Mapping[str, Any]) -> None:
-    """A row of headline numbers. Missing ones are left out."""
-    cells = [tag("span", name) + tag("b", shown(value)) for name, value in facts.items() if pd.notna(value)]
-    st.html(f'<div class="figures">{"".join(f"<div>{cell}</div>" for cell in cells)}</div>')
-
-
-def catalogue_links(names: Iterable[str]) -> str:
-    return " ".join(f'<a class="chip" href="catalogue?view={quote(name)}">{escape(name)}</a>' for name in names)
-
-
-def absent(title: str, remedy: str, example: str, *subjects: str) -> None:
-    """Say why there are no results: the reasons of the skipped steps, or else the setting that produces them."""
-    skips = data.of_steps("skips", subjects)
-    if len(skips) and (skips["skipped"] == UPSTREAM_SKIPPED).all():
-        skips = data.of_steps("skips", [""])
-    skips = skips[skips["skipped"] != UPSTREAM_SKIPPED].drop_duplicates("skipped")
-    reasons = [f"The step {row.step} was skipped: {row.skipped}" for row in skips.itertuples()]
-    notice(title, *reasons, remedy, tone="warning" if reasons else "plain")
-    if example:
-        st.code(example, "toml")
-
-
-def notes(*subjects: str) -> None:
-    """What the refresh said about these steps."""
-    rows = data.of_steps("notes", subjects)
-    if len(rows):
-        with st.expander(f"Notes from the refresh ({len(rows)})"):
-            lines = (tag("li", f"{row.subject}: {row.message}") for row in rows.head(200).itertuples())
-            st.html(f"<ul>{''.join(lines)}</ul>")
-
-
-def remember(key: str, value: Any) -> None:
-    if value is None:
-        st.query_params.pop(key, None)
-    else:
-        st.query_params[key] = str(value)
-
-
-def _in_url(key: str, options: Mapping[Any, str], default: Any, clears: str = "") -> dict[str, Any]:
-    """The arguments of a widget whose value lives in the URL. A value that is not on offer gives the default."""
-    st.session_state[key] = {str(option): option for option in options}.get(st.query_params.get(key), default)
-
-    def changed() -> None:
-        remember(key, st.session_state[key])
-        remember(clears, None)
-
-    return {"options": list(options), "format_func": options.get, "key": key, "on_change": changed}
-
-
-def choose(label: str, key: str, options: Mapping[Any, str], default: Any = None, width: int = 340) -> Any:
-    first = default if default in options else next(iter(options))
-    return st.selectbox(label, **_in_url(key, options, first), width=width, filter_mode="contains")
-
-
-def search(label: str, key: str, options: Mapping[Any, str], hint: str, width: int = 380, clears: str = "") -> Any:
-    """A choice that may be left empty. Changing it empties the choice whose key is `clears`."""
-    arguments = _in_url(key, options, None, clears)
-    return st.selectbox(label, **arguments, index=None, placeholder=hint, width=width, filter_mode="contains")
-
-
-def switch(label: str, key: str, options: Mapping[Any, str]) -> Any:
-    """Buttons side by side. Their words are read as Markdown, so they are the page's own."""
-    return st.segmented_control(label, **_in_url(key, options, next(iter(options))), required=True)
-
-
-def slider(label: str, key: str, options: Mapping[Any, str], default: Any) -> Any:
-    return st.select_slider(label, **_in_url(key, options, default))
-
-
-def controls() -> Any:
-    return st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
-
-
-def tabs(parts: Mapping[str, Callable[[], None]]) -> None:
-    """Only the open tab is drawn."""
-    for tab, draw in zip(st.tabs(list(parts), key="tab", bind="query-params"), parts.values(), strict=True):
-        if tab.open:
-            with tab:
-                draw()
-
-
-def download(view: str, selection: dict[str, Any], key: str) -> None:
+def download(rows: Rows, key: str) -> None:
     """The only download button. Its file is made by the disclosure filter when it is pressed."""
     settings = data.disclosure()
-    if settings and view in exportable(settings):
+    if not isinstance(settings, str) and rows.view in exportable(settings):
         st.download_button(
             "CSV",
-            partial(data.protected_csv, view, selection),
-            file_name=f"{view}.csv",
+            partial(data.protected_csv, rows.view, rows.selection, rows.either),
+            file_name=file_name(rows),
             mime="text/csv",
             key=f"download {key}",
             on_click="ignore",
@@ -149,7 +82,7 @@ def card(title: str, reading: str, rows: Rows) -> Iterator[None]:
                 st.code(rows.sql, "sql")
                 if names := [name for name in _relations() if name in rows.sql.split()]:
                     st.html(f"<p>How these are made: {catalogue_links(names)}</p>")
-            download(rows.view, rows.selection, title)
+            download(rows, title)
         text(reading)
         yield
 
@@ -159,7 +92,7 @@ def _relations() -> list[str]:
 
 
 def plot(title: str, figure: theme.Figure, **options: Any) -> None:
-    config = {**theme.CONFIG, "scrollZoom": figure.layout.dragmode == "pan"}
+    config = {**theme.CONFIG, **({"scrollZoom": True, "doubleClick": "autosize"} if figure.layout.dragmode else {})}
     figure.layout.font = {"family": '"Source Sans", sans-serif', "size": 14}
     st.plotly_chart(figure, theme=None, config=config, key=f"chart {title}", alt="Chart, described above", **options)
 
@@ -172,7 +105,12 @@ def show(*panels: Panel, **choice: Any) -> None:
             if isinstance(panel, Chart):
                 plot(title, panel.figure(rows))
             elif isinstance(panel, Table):
-                table(panel, rows)
+                table(panel, rows, title)
+
+
+def show_any(*panels: Panel, **choice: Any) -> None:
+    """Those of the panels that have rows."""
+    show(*(panel for panel in panels if len(data.rows(panel, **choice))), **choice)
 
 
 def side_by_side(*panels: Panel, widths: list[int] | None = None, **choice: Any) -> None:
@@ -181,23 +119,33 @@ def side_by_side(*panels: Panel, widths: list[int] | None = None, **choice: Any)
             show(panel, **choice)
 
 
-def table(panel: Table, rows: Rows) -> None:
+def table(panel: Table, rows: Rows, title: str) -> None:
+    """Always HTML, whose text wraps. A data grid would cut a number at the edge of its column."""
     if not len(rows):
         st.html(tag("p", panel.empty, "empty"))
-    elif len(rows) > MOST_LINES and not panel.sections:
-        _grid(panel.values(rows), panel.columns)
-    else:
-        st.html(html_table(*panel.cells(rows)))
+        return
+    cells, numbers = panel.cells(rows)
+    if len(cells) <= MOST_LINES or panel.sections:
+        st.html(html_table(cells, numbers))
+        return
+    found = _narrowed(panel, rows, cells, title)
+    st.html(f'<div class="long">{html_table(found.head(MOST_DRAWN), numbers)}</div>')
+    cut = f" The first {MOST_DRAWN} are shown: search or sort for the others." * (len(found) > MOST_DRAWN)
+    text(f"{len(found):,} of {len(cells):,} rows.{cut}")
 
 
-def _grid(cells: pd.DataFrame, columns: Mapping[str, str]) -> None:
-    config = {}
-    for name, head in columns.items():
-        label, _, form = head.partition(":")
-        if form.endswith("%") and is_number(cells[name]):
-            cells[name], printf = cells[name] * 100, f"%{form[:-1]}f%%"
-        else:
-            printf = f"%{form.lstrip(',')}" if form else "localized"
-        number = st.column_config.NumberColumn(label, format=printf, alignment="right")
-        config[name] = number if is_number(cells[name]) else label
-    st.dataframe(cells, column_config=config, hide_index=True, placeholder="", height=430)
+def _narrowed(panel: Table, rows: Rows, cells: pd.DataFrame, title: str) -> pd.DataFrame:
+    """The rows that hold every word that the reader typed, in the reader's order."""
+    keys = {heading.partition(":")[0]: key.split()[0] for key, heading in panel.columns.items()}
+    orders = {f"{name}, {way}": (keys[name], way == "rising") for name in keys for way in ("falling", "rising")}
+    with controls():
+        quiet: dict[str, Any] = {"label_visibility": "collapsed", "width": 230}
+        typed = st.text_input("Find", key=f"find {title}", placeholder="Find in the table", **quiet)
+        order = st.selectbox("Sort by", list(orders), None, key=f"sort {title}", placeholder="Sort by", **quiet)
+    if order:
+        name, rising = orders[order]
+        column = rows.frame[name] if name in rows.frame else panel.values(rows)[name]
+        cells = cells.iloc[column.reset_index(drop=True).sort_values(ascending=rising, kind="stable").index]
+    if words := typed.casefold().split():
+        cells = cells[[all(word in " ".join(row).casefold() for word in words) for row in cells.to_numpy()]]
+    return cells

@@ -68,9 +68,9 @@ def serve(study: Path, port: int, browser: bool = False) -> None:
     import streamlit
 
     stay_offline()
-    threading.Thread(target=_announce, args=[port, token, browser, sys.stdout], daemon=True).start()
     script = DASHBOARDS / "app.py"
     sys.argv = [str(script), str(study.absolute())]
+    threading.Thread(target=_announce, args=[port, token, browser, sys.stdout], daemon=True).start()
     app = streamlit.App(script, middleware=[Middleware(TokenGate, token)])
     # Streamlit cannot stop if its last words meet a closed pipe.
     with redirect_stdout(sys.stderr), suppress(KeyboardInterrupt):
@@ -90,6 +90,8 @@ def stay_offline() -> None:
 def _announce(port: int, token: str, browser: bool, out: TextIO) -> None:
     """Print the address once it answers and the pages' libraries are loaded."""
     importlib.import_module("comorbase.server.parts")
+    with suppress(UserError):  # so that pages find it even if the study file is broken before the first is opened
+        importlib.import_module("comorbase.server.data").warehouse()
     while True:
         with socket.socket() as probe:
             if probe.connect_ex((HOST, port)) == 0:

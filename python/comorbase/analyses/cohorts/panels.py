@@ -15,6 +15,9 @@ from comorbase.panels.cells import shown
 from comorbase.panels.kinds import COARSE
 
 _SCORES = "SELECT cohort, index_name, score, count(*) AS entries\nFROM indices.scores{where}\nGROUP BY ALL ORDER BY ALL"
+_COUNTS = """SELECT cohort, outcome, count(*) FILTER (status = 'event') AS events, count(*) AS entries
+FROM cohorts.outcomes{where}
+GROUP BY ALL ORDER BY ALL"""
 MOST_COLUMNS = 7
 _DIFFERENCE = "A standardised difference compares a stratum with the rest of the cohort; under 0.1 is small."
 _LONG = "characteristic IN ('Year of entry', 'Condition')"
@@ -152,6 +155,12 @@ RATES = Table(
     {"outcome": "Outcome", "stratum": "Stratum", "entries": "Entries", "events": "Events"}
     | {"person_years": "Person-years:,.0f", "rate lower upper": "Per 100 person-years:.2f"},
     derive=_per_100,
+)
+COUNTS = Table(
+    Query("cohorts.outcomes", by="cohort", sql=_COUNTS, whole=True),
+    "Outcomes counted",
+    "Counts only. They do not allow for how long each entry was followed, so they are no risks.",
+    {"outcome": "Outcome", "events": "Entries with it", "entries": "Of entries"},
 )
 FOLLOW_UP = Table(
     Query("cohorts.follow_up", by="cohort", order="outcome"),

@@ -148,7 +148,7 @@ BALANCE = Chart(
     "Balance",
     f"The {two_arms.MOST_VARIABLES} variables that differ most, before and after weighting or matching. "
     f"Beyond the line at {NOTABLE} a difference is notable. A variable that "
-    " is not adjusted for may stay there, as does a score that counts the exposure.",
+    "is not adjusted for may stay there, as does a score that counts the exposure.",
     lambda rows, label: two_arms.balance(rows.assign(label=label), NOTABLE),
     uses=_labelled,
 )
@@ -183,6 +183,12 @@ SCAN = Chart(
     _gauge,
     partial(two_arms.scan, rate=FALSE_DISCOVERY_RATE),
     uses=lambda rows: {"median": float(_summary(rows).scan_median)},
+)
+AS_OUTCOME = Table(
+    Query("effects.scan", by="category", order="effect"),
+    "As an outcome of the study's comparisons",
+    "First diagnoses of {category} in the exposed against their comparators. q allows for the whole scan.",
+    {"effect": "Comparison", **_EVENTS, "hazard_ratio lower upper": "Adjusted hazard ratio:.2f", "q_value": "q:.2g"},
 )
 CATEGORIES = Table(
     Query("effects.scan", by="effect", order="q_value NULLS LAST, p_value, category"),

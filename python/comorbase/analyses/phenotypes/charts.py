@@ -33,6 +33,7 @@ def network(
     highlight: Collection[str] = (),
     feature: str | None = None,
     column: Callable[[Any], Any] = values,
+    unstable: Collection[int] = (),
 ) -> Figure:
     """phenotypes.nodes and phenotypes.edges, coloured by a column of the nodes. A point's customdata is its feature.
 
@@ -41,7 +42,7 @@ def network(
     """
     if nodes.empty:
         return theme.nothing()
-    chart, places = theme.figure(680), nodes.set_index("feature")[["x", "y"]]
+    chart, places = theme.figure(640), nodes.set_index("feature")[["x", "y"]]
     edges = edges[edges["feature_a"].isin(places.index) & edges["feature_b"].isin(places.index)]
     near = edges[edges["feature_a"].isin(highlight) | edges["feature_b"].isin(highlight)]
     for drawn, shade in (
@@ -60,7 +61,8 @@ def network(
     most = float(np.clip(600 / np.sqrt(len(nodes)), 12, 26))
     for place, (key, part) in enumerate(nodes.groupby(by, dropna=False)):
         if by == "cluster":
-            name = "In no cluster" if key < 0 else theme.cluster_name(key, part["label"].iloc[0])
+            name = "In no cluster" if key < 0 else theme.cluster_name(key, part["name"].iloc[0])
+            name = name.replace(":", " (unstable):", 1) if key in unstable else name
             place, colour = max(int(key), 0), theme.cluster_colour(key)
         else:
             name, colour = str(key), theme.colour(place)
@@ -69,7 +71,7 @@ def network(
             x=column(part["x"].round(4)),
             y=column(part["y"].round(4)),
             mode="markers",
-            name=safe(name, 40),
+            name=safe(name, 46),
             customdata=values(part["feature"]),
             marker={
                 "color": colour,
@@ -85,31 +87,30 @@ def network(
             hoverinfo="text",
         )
     chart.update_xaxes(visible=False).update_yaxes(visible=False, scaleanchor="x")
-    legend = {"orientation": "v", "x": 1, "y": 1, "yanchor": "top", "font_size": 11, "itemsizing": "constant"}
-    return _labelled(chart.update_layout(legend=legend, dragmode="pan"), nodes, feature, by == "cluster")
+    legend = {"x": 0, "y": 0, "yanchor": "top", "maxheight": 100, "font_size": 11, "itemsizing": "constant"}
+    return _labelled(chart.update_layout(legend=legend, dragmode="pan"), nodes, feature, by == "cluster", titles)
 
 
-def _labelled(chart: Figure, nodes: pd.DataFrame, feature: str | None, labelled: bool) -> Figure:
-    """Name the largest clusters and the chosen feature on a network, and give the legend titles. The zoom is kept."""
+def _labelled(chart: Figure, nodes: pd.DataFrame, feature: str | None, labelled: bool, titles: Titles) -> Figure:
+    """Name the largest clusters and the chosen feature on a network."""
     look = {"bgcolor": "rgba(255,255,255,0.8)", "font": {"size": 11}}
+    named = "<br>".join(safe(item, 40) for item in item_titles(feature or "", titles))
     labels = [
-        {"x": row.x, "y": row.y, "text": f"<b>{safe(row.feature)}</b>", "ax": 40, "ay": 40, "arrowwidth": 1.2, **look}
+        {"x": row.x, "y": row.y, "text": f"<b>{named}</b>", "ax": 40, "ay": 40, "arrowwidth": 1.2, **look}
         for row in nodes[nodes["feature"].isin([feature])].itertuples()
     ]
     clusters = nodes[nodes["cluster"] >= 0].groupby("cluster")
-    found = clusters.agg(x=("x", "median"), y=("y", "median"), label=("label", "first"), features=("x", "size"))
+    found = clusters.agg(x=("x", "median"), y=("y", "median"), label=("name", "first"), features=("x", "size"))
     span = max(nodes[axis].max() - nodes[axis].min() for axis in "xy")
     for row in found.nlargest(MOST_LABELS * labelled, "features").itertuples():
-        if all(abs(row.x - near["x"]) > 0.15 * span or abs(row.y - near["y"]) > 0.035 * span for near in labels):
-            labels.append({"x": row.x, "y": row.y, "text": safe(row.label), "showarrow": False, "yshift": 24, **look})
-    if labelled:
-        names = clusters["name"].first()
-        for trace, (cluster, name) in zip(chart.data[::-1], names[::-1].items(), strict=False):
-            trace.name = safe(f"{cluster}: {name}", 46)
+        if all(abs(row.x - near["x"]) > 0.36 * span or abs(row.y - near["y"]) > 0.045 * span for near in labels):
+            labels.append(
+                {"x": row.x, "y": row.y, "text": safe(row.label, 32), "showarrow": False, "yshift": 24, **look}
+            )
     if len(nodes) > MOST_OUTLINES:
         chart.update_traces(marker_line_width=0)
     # With a fixed margin, Plotly does not draw every dot again to make room for the legend.
-    return chart.update_layout(annotations=labels, uirevision="network", margin={"r": 330, "autoexpand": False})
+    return chart.update_layout(annotations=labels, margin={"r": 10, "b": 105, "autoexpand": False})
 
 
 def scores(rows: pd.DataFrame) -> Figure:
@@ -130,6 +131,7 @@ def synergies(rows: pd.DataFrame, titles: Titles, most: int = 12) -> Figure:
     def short(codes: str) -> str:
         return " + ".join(shorten(item, 34, placeholder="…") for item in item_titles(codes, titles))
 
-    top = rows.dropna(subset="synergy").head(most)
-    labels = [f"{short(row.feature)}\nthen {short(row.target)} (q = {row.q_value:.2g})" for row in top.itertuples()]
-    return basic.forest(top.assign(label=labels), "label", "synergy", "Synergy in decibans", null=0, log=False)
+    top = rows.head(most)
+    labels = [f"{short(row.feature)}\nthen {short(row.target)}" for row in top.itertuples()]
+    top = top.assign(label=labels, q=[f"q {number(q, '.2g')}" for q in top["q_value"]])
+    return basic.forest(top, "label", "synergy", "Synergy in decibans", null=0, log=False, note="q")

@@ -18,6 +18,7 @@ from comorbase.udf import company
 
 _CLUSTER = {"cluster": "Cluster", "label": "Codes", "name": "Their titles", "features": "Features"}
 _CLUSTER |= {"persons": "Persons"}
+IN_SYNERGY = "category_a category_b target"
 _NODES = """SELECT feature, persons, cluster, label, name, x, y, categories, chapter
 FROM phenotypes.nodes
 JOIN (
@@ -48,6 +49,8 @@ def _spelled(*columns: str) -> Extra:
 def _network(rows: Rows) -> dict[str, Any]:
     chosen = {name: rows.choice[name] for name in ("by", "highlight", "feature") if name in rows.choice}
     column = np.asarray if rows.exact else values
+    clusters = rows.beside(CLUSTERS)
+    chosen["unstable"] = set(clusters["cluster"][clusters["stable"].astype("boolean").eq(False).fillna(False)])
     return {"edges": rows.beside(EDGES), "titles": rows.source.titles, "column": column, **chosen}
 
 
@@ -94,8 +97,10 @@ NETWORK = Chart(
 CODE_CLUSTERS = Table(
     Query("phenotypes.code_clusters", by="category", order="cluster < 0, features DESC, cluster"),
     lambda rows: f"The clusters of {titled(code := rows.choice['category'], rows.source.titles.get(code))}",
-    "Where its features lie in the whole network. The page Phenotypes looks among the disease's own persons.",
-    _CLUSTER,
+    "Where its features lie in the whole network. Do not build on a cluster that is not stable. The page Phenotypes "
+    "looks among the disease's own persons.",
+    _CLUSTER | {"stable": "Stable"},
+    derive=lambda rows: {"stable": rows.frame["cluster"].map(rows.beside(CLUSTERS).set_index("cluster")["stable"])},
 )
 PREDICTS = Table(
     Query("phenotypes.predictions", by="feature", order="lower DESC, category", limit=15),
@@ -149,7 +154,8 @@ CHAPTER_SCORES = Chart(
 SYNERGIES = Chart(
     Query("phenotypes.synergies", order="rank"),
     lambda rows: f"Synergy: {(rows.frame['q_value'] <= 0.05).sum():,} with q of at most 0.05",
-    "Right of 0, a new diagnosis is likelier after the two together than their separate effects explain, allowing for "
+    "The first 12. Right of 0, a new diagnosis is likelier "
+    "after the two together than their separate effects explain, allowing for "
     "age, sex and other diagnoses. 3 decibans double the odds. Lines are 95% limits, but these are the clearest of "
     "very many: one with q above 0.05 may be chance.",
     charts.synergies,
@@ -259,9 +265,9 @@ RATIOS = {
         query=replace(BLOCKS.query, by="index_code", fixed={"measure": measure}),
         title=f"{title}: ratios between the arms",
         caption=f"{reading} Right of 1, the arm named first has more. Lines are 95% limits. These are the clearest of "
-        "many blocks, so judge them by their q-values. Ratios that bias would decide are not drawn.",
+        "many blocks, so judge them by their q-values. Ratios that bias would decide are not given.",
         draw=partial(comparison.contrasts, measure=measure),
-        protected="A ratio with too few cases in either arm is left out.",
+        protected="A ratio with too few cases in either arm is not given.",
     )
     for measure, (title, reading) in _MEASURES.items()
 }

@@ -1,10 +1,35 @@
 """What was loaded, and what was not."""
 
+from typing import Any
+
 from comorbase.analyses.registry import charts
-from comorbase.panels import Chart, Query, Table
+from comorbase.panels import Chart, Query, Rows, Table
 
 _RULES = {"source": "Table", "action": "Action", "rule": "Rule", "rows": "Rows"}
+_CATEGORIES = """(
+    SELECT code_key, category FROM work.code_categories
+    UNION ALL  -- a warehouse of 0.2.0 has only these
+    SELECT code_key, analysis_category FROM store.codes
+    WHERE analysis_category IS NOT NULL AND NOT EXISTS (FROM work.code_categories)
+)"""
+_DIAGNOSES = f"store.diagnoses JOIN {_CATEGORIES} USING (code_key)"
+_CODES = f"""SELECT counted_as AS category, code, title, count(DISTINCT person_key) AS persons, count(*) AS diagnoses
+FROM (SELECT category AS counted_as, code_key, person_key FROM {_DIAGNOSES} {{where}})
+JOIN store.codes USING (code_key)
+GROUP BY ALL ORDER BY persons DESC, code"""
+_PERSONS_WITH = f"""SELECT count(DISTINCT person_key) AS "Persons with it",
+    (SELECT count(*) FROM store.persons) AS "Of persons in the registry", count(*) AS "Diagnoses"
+FROM {_DIAGNOSES} {{where}}"""
 
+
+def _through_queries(rows: Rows) -> dict[str, Any]:
+    names = rows.frame["read_from"].astype("string")
+    return {"read_from": names.mask(rows.frame["source"].isin(rows.beside(QUERIES)["source"]), "the query's " + names)}
+
+
+RECORDED = Query("", sql=f"SELECT DISTINCT category FROM {_CATEGORIES} ORDER BY 1")
+COMMONEST = Query("", sql=f"SELECT category FROM {_DIAGNOSES} GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 20")
+PERSONS_WITH = Query("", by="category", sql=_PERSONS_WITH, whole=True)
 LOADED = Table(
     Query("quality.tables", order="rows_read DESC, source"),
     "Rows read and kept",
@@ -61,8 +86,21 @@ FILES = Table(
 COLUMNS = Table(
     Query("quality.columns"),
     "Columns",
-    "Which of your columns each of ours came from.",
+    "Which column each of ours came from. Where a query or a preset reads the files, it is a column of that query.",
     {"source": "Table", "name": "Column", "read_from": "Read from"},
+    derive=_through_queries,
+)
+QUERIES = Table(
+    Query("quality.queries"),
+    "Queries",
+    "How your files' columns became those of each query.",
+    {"source": "Table", "query": "Query"},
+)
+CODES = Table(
+    Query("work.code_categories", by="category", sql=_CODES, whole=True),
+    "Its codes",
+    "Every code that counts as {category}, at any time. A person may have several.",
+    {"code": "Code", "title": "Title", "persons": "Persons", "diagnoses": "Diagnoses"},
 )
 REFRESHES = Table(
     Query("meta.runs", sql="SELECT run_id, finished, seconds\nFROM meta.runs\nORDER BY run_id DESC"),

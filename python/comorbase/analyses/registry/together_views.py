@@ -40,7 +40,7 @@ def _ends(rows: pd.DataFrame) -> dict[str, Any]:
 
 
 def _closest(rows: pd.DataFrame, most: int = 15) -> Figure:
-    top = rows[~rows["dagger_asterisk"].astype(bool)].dropna(subset="phi").nlargest(most, "phi")
+    top = rows[~rows["dagger_asterisk"].astype(bool)].head(most)
     top = top.assign(label=[f"{a}\n{b}" for a, b in zip(*_ends(top).values(), strict=True)])
     parts = [
         top.assign(by=by, **{column: top[f"{name}_{column}"] for column in ("odds_ratio", "lower", "upper")})
@@ -58,7 +58,8 @@ def panels(view: str) -> tuple[Chart, Table]:
     chart = Chart(
         query,
         "The closest pairs",
-        "The pairs with the highest correlation (phi). Right of 1, the two occur together more often than by chance. "
+        "The 15 pairs with the highest correlation (phi), but for dagger pairs. Right of 1, the two occur together "
+        "more often than by chance. "
         "Those who are seen often get more of every code, and only the ratio for stays allows for that. Lines are 95% "
         "limits.",
         _closest,

@@ -118,18 +118,8 @@ def fairness(rows: pd.DataFrame) -> Figure:
     labels = [f"{row.attribute} {row.group_name} against {row.reference_group}" for row in rows.itertuples()]
     rows = rows.assign(label=labels, metric=rows["metric"].astype("string").str.replace("_", " "))
     rows = rows[rows["verdict"].notna()]  # the others are hidden
-    drawn = (rows["ratio"] > 0).fillna(False).astype(bool)
-    # A ratio that the axis cannot hold is put at its edge, with its meaning in the row's name.
-    known = pd.concat([rows[["ratio", "lower", "upper"]][drawn].stack(), pd.Series([0.5, 2.0])]).astype(float)
-    at_zero = (rows["ratio"] == 0).fillna(False).astype(bool)
-    words = at_zero.map({True: ": 0", False: ": undefined"}).where(~drawn, "")
-    edges = at_zero.map({True: known[known > 0].min() / 1.5, False: known.max() * 1.5})
-    rows = rows.assign(
-        label=rows["label"].where(drawn, rows["label"] + ", " + rows["metric"] + words),
-        ratio=rows["ratio"].where(drawn, edges),
-        **{name: rows[name].where(drawn) for name in ("lower", "upper")},
-    )
-    chart = basic.forest(rows, "label", "ratio", "Ratio to the reference group", "metric")
+    rows = rows.assign(note=rows["verdict"].where(rows["verdict"] == "flagged", ""))
+    chart = basic.forest(rows, "label", "ratio", "Ratio to the reference group", "metric", note="note")
     if chart.data:
         epsilon = float(rows["epsilon"].iloc[0])
         chart.add_vrect(x0=epsilon, x1=1 / epsilon, fillcolor=theme.LIGHT, opacity=0.6, line_width=0, layer="below")

@@ -9,6 +9,7 @@ import pandas as pd
 from comorbase.analyses.risk import charts
 from comorbase.disclosure import HIDDEN
 from comorbase.panels import Chart, Panel, Query, Rows, Table, attrition
+from comorbase.panels.cells import out_of
 from comorbase.panels.rows import Source
 
 ATTRITION = attrition("risk.attrition", "outcome")
@@ -166,9 +167,15 @@ VERDICTS = Table(
     "Verdicts",
     "The figures behind the chart. Downloads are always at the study's threshold.",
     {"attribute": "Attribute", "group_name": "Group", "reference_group": "Reference", "metric": "Measure"}
-    | {"value": "Group's:.1%", "reference_value": "Reference's:.1%", "ratio lower upper": "Ratio:.2f"}
+    | {"value": "Group's:", "reference_value": "Reference's:", "ratio lower upper": "Ratio:.2f"}
     | {"verdict": "Verdict", "reason": "Why"},
-    derive=lambda rows: {"metric": rows.frame["metric"].astype("string").str.replace("_", " ")},
+    derive=lambda rows: (
+        {"metric": rows.frame["metric"].astype("string").str.replace("_", " ")}
+        | {
+            f"{own}value": out_of(rows.frame, f"{own}value", f"{own}numerator", f"{own}denominator")
+            for own in ("", "reference_")
+        }
+    ),
 )
 BASE_RATES = Table(
     Query("risk.group_calibration", by="outcome model", only="attribute <> ''", order="attribute, group_name"),

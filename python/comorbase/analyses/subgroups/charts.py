@@ -131,5 +131,6 @@ def hazards(rows: pd.DataFrame, summary: pd.DataFrame) -> Figure:
         .mask(rows["cluster"] == rows["reference"], "reference")
     )
     remark = (" (" + status.mask(status == "estimated") + ")").fillna("")
-    rows = rows.assign(name=rows["name"].astype("string") + remark)
-    return basic.forest(rows, "name", "hazard_ratio", "Hazard ratio of death")
+    rows = rows.assign(name=rows["name"].astype("string") + remark.str.replace(" (", "\n(", regex=False))
+    rows["deaths"] = ["" if pd.isna(deaths) else f"{deaths:,.0f} deaths" for deaths in rows["deaths"]]
+    return basic.forest(rows, "name", "hazard_ratio", "Hazard ratio of death", note="deaths")

@@ -151,7 +151,7 @@ CONTINGENCY = Table(
     "Every diagnosis and characteristic",
     "Each cluster against all other persons with the disease.",
     {"cluster": "Cluster", "variable": "Variable", "title": "Title", "cluster_with": "Persons"}
-    | {"prevalence": "In the cluster:.1%", "rest_prevalence": "In the rest:.1%"}
+    | {"cluster_without": "Without it", "prevalence": "In the cluster:.1%", "rest_prevalence": "In the rest:.1%"}
     | {"log10_odds_ratio": "log10 OR:.2f", "q_value": "q:.1e"},
 )
 AGE_AND_SEX = Chart(
@@ -193,7 +193,7 @@ LAB_VALUES = Table(
 SURVIVAL = Chart(
     Query("subgroups.survival", by=f"{_OWN} origin", order="cluster, days"),
     "Survival",
-    "The share of each cluster still alive, with 95% limits where there are few curves. Counted from the index date, a "
+    "The share of each cluster still alive, with 95% limits. Counted from the index date, a "
     "cluster gains from having lived long enough to be diagnosed; from the end of the diagnosis window it does not.",
     charts.survival,
     uses=lambda rows: _named(rows) | {"origin": rows.choice["origin"], "coarse": not rows.exact},
@@ -205,7 +205,7 @@ HAZARDS = Chart(
     lambda rows: f"Right of 1, a cluster dies sooner than the reference, {_adjusted(rows)}. Lines are 95% limits.",
     charts.hazards,
     uses=_named,
-    protected="A cluster with too few deaths is left out.",
+    protected="A cluster with too few deaths has no ratio.",
 )
 HAZARD_RATIOS = Table(
     HAZARDS.query,
@@ -232,3 +232,7 @@ DEATHS = Table(
     | {"hospital_deaths": "Died in hospital", "hospital_mortality": "Died in hospital, of the persons:.1%"},
     derive=_labels,
 )
+
+
+def clusters_by(method: str) -> Table:
+    return replace(CLUSTERS, title=f"Clusters: {method}")

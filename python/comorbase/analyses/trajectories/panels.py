@@ -6,7 +6,6 @@ from comorbase.analyses.registry import together_views
 from comorbase.analyses.trajectories import charts
 from comorbase.charts.theme import titled
 from comorbase.panels import Chart, Query, Rows, Table
-from comorbase.sqltext import literal
 
 MOST_ROWS = 2000
 _NO_CAUSE = "That one is recorded first shows no cause."
@@ -93,4 +92,4 @@ TOGETHER, ALL_TOGETHER = together_views.panels("trajectories.together")
 
 def flow_through(category: str) -> Chart:
     """FLOW for one category, which is also to be given as the choice `category`."""
-    return FLOW.asking(only=f"directed AND {literal(category)} IN (earlier, later)")
+    return FLOW.involving(category, "earlier later")

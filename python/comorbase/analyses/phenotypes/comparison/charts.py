@@ -64,25 +64,20 @@ def shares(rows: pd.DataFrame, groups: pd.DataFrame, measure: str, most: int = 1
     )
     gaps = (phenotypes.max() - phenotypes.min()).astype(float)
     rows, colours = _named(_with_labels(rows[rows["persons"] != 0], gaps[gaps > 0].nlargest(most)), groups)
-    return basic.bars(rows, "label", "share", MEASURES[measure], "arm", ".1%", colours)
+    counts = zip(rows["cases"], rows["persons"], strict=True)
+    rows = rows.assign(of=["" if pd.isna(a) or pd.isna(b) else f"({a:,.0f} of {b:,.0f})" for a, b in counts])
+    return basic.bars(rows, "label", "share", MEASURES[measure], "arm", ".1%", colours, "of")
 
 
 def contrasts(rows: pd.DataFrame, groups: pd.DataFrame, measure: str, most: int = 10) -> Figure:
     """phenotypes.contrasts: the outcomes with the least p-values."""
-    rows, names = rows[rows["ratio"].notna()], arm_names(groups)
-    if rows.empty:
-        return theme.nothing()
-    rows = _with_labels(rows, rows.groupby("outcome")["p_value"].min().astype(float).nsmallest(most))
+    names = arm_names(groups)
+    rows = _with_labels(rows, rows.groupby("outcome")["p_value"].min().astype(float).sort_values().head(most))
     short = {arm: name.partition(":")[0] for arm, name in names.items()}
     pairs = {("smaller", "control"): 0, ("larger", "control"): 1, ("smaller", "larger"): 2}
     named = {pair: f"{short.get(pair[0])} against {str(short.get(pair[1])).lower()}" for pair in pairs}
     rows = rows.assign(pair=[named[pair] for pair in zip(rows["arm"], rows["versus"], strict=True)])
-    # A ratio of 0 or infinity has no place on the axis, so it is drawn just beyond the others and says so.
-    drawn = rows[["ratio", "lower", "upper"]].astype(float).where(lambda cells: cells.gt(0) & cells.lt(float("inf")))
-    edges = min(0.5, drawn.min().min()) / 2, max(2, drawn.max().max()) * 2
-    beyond = rows["outcome"].isin(rows["outcome"][drawn["ratio"].isna()])
-    rows = rows.assign(ratio=rows["ratio"].clip(*edges))
-    rows["label"] = rows["label"].mask(beyond, rows["label"] + "\nAt the edge: one arm has all the cases")
+    rows = rows.assign(q=["" if pd.isna(q) else f"q {q:.2g}" for q in rows["q_value"]])
     title = "Risk ratio" if measure in ("prevalence", "incidence") else "Hazard ratio"
     return basic.forest(
         rows,
@@ -91,6 +86,7 @@ def contrasts(rows: pd.DataFrame, groups: pd.DataFrame, measure: str, most: int 
         title,
         "pair",
         colours={named[pair]: theme.colour(place) for pair, place in pairs.items()},
+        note="q",
     )
 
 
