@@ -35,7 +35,7 @@ def facts(con: duckdb.DuckDBPyConnection, source: Source) -> dict[str, tuple[str
         texts = con.execute("SELECT DISTINCT sex FROM score_rows ORDER BY 1").fetchall()
         meant = {text: meaning("sex", text) if tidy(text) else "" for (text,) in texts}
         for text in (text for text in meant if meant[text] is None):
-            _refuse(con, source, "sex", f"sex = {literal(text)}", "--sex needs F and M: registries number them apart.")
+            _refuse(con, source, "sex", f"sex = {literal(text)}", "--sex needs F and M. Numbers differ by registry.")
         for name, sex in (("female", "F"), ("male", "M")):
             spellings = ", ".join(literal(text) for text in [sex, *meant] if meant.get(text, sex) == sex)
             found[name] = "bool_or", f"sex IN ({spellings})"
