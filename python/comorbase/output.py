@@ -1,5 +1,6 @@
 """A query's rows as CSV on stdout, or as a CSV or Parquet file."""
 
+import codecs
 import os
 import shutil
 import sys
@@ -39,10 +40,24 @@ def write_result(con: duckdb.DuckDBPyConnection, query: str | duckdb.DuckDBPyRel
                     shutil.copyfileobj(file, sys.stdout.buffer)
                 sys.stdout.buffer.flush()
             else:
+                if path.suffix.lower() == ".csv":
+                    draft = _marked(draft)
                 draft.chmod(path.stat().st_mode if path.exists() else 0o600)
                 os.replace(draft, path)
     except (PermissionError, IsADirectoryError) as error:
         raise UserError(f"{path} cannot be written: {error.strerror}. Close it, or choose another path.") from None
+
+
+def _marked(csv: Path) -> Path:
+    """Excel reads a file as UTF-8 only after a byte order mark. One of plain ASCII needs none, and stays as it is."""
+    with csv.open("rb") as file:
+        if all(block.isascii() for block in iter(lambda: file.read(1 << 20), b"")):
+            return csv
+        file.seek(0)
+        with (marked := csv.with_name("marked")).open("wb") as copy:
+            copy.write(codecs.BOM_UTF8)
+            shutil.copyfileobj(file, copy)
+    return marked
 
 
 def _as_text(rows: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:

@@ -1,6 +1,9 @@
 """comorbase export, as a user runs it, on a synthetic registry whose labs and regions have awkward names."""
 
 import shutil
+import struct
+import zipfile
+from xml.etree import ElementTree
 
 import exported
 import numpy as np
@@ -113,7 +116,25 @@ def test_the_report_draws_offline_and_awkward_names_stay_text(out):
         assert set(NAMES) <= set(page.locator("td").all_text_contents())
         assert page.evaluate("window.broken") is None
         assert page.locator("canvas, [data-title*=Download]").count() == 0
+        saved = {}
+        for form in ("SVG", "PNG"):
+            with page.expect_download() as started:
+                page.locator("figure", has_text="Who is included").first.get_by_role("button", name=form).click()
+            saved[started.value.suggested_filename] = started.value.path().read_bytes()
+        assert page.locator(".save").count() == page.locator(".chart").count()
     assert problems == []
+    svg, png = (saved[f"figure-2-who-is-included-asthma.{form}"] for form in ("svg", "png"))
+    assert "Left out: 500 persons" in ElementTree.fromstring(svg).itertext()
+    assert png.startswith(b"\x89PNG") and struct.unpack(">I", png[16:20]) == (2700,)
+
+
+def test_awkward_names_stay_text_in_word_and_excel(out):
+    for tables in (exported.word_tables(out), exported.sheets(out)):
+        assert set(NAMES) <= {cell for rows in tables.values() for row in rows for cell in row}
+    for name, active in (("tables.xlsx", ("<f>", "<f ")), ("tables.docx", ("fldSimple", "instrText", "<script"))):
+        with zipfile.ZipFile(out / name) as file:
+            text = " ".join(file.read(part).decode() for part in file.namelist() if part.endswith((".xml", ".rels")))
+        assert not any(mark in text for mark in (*active, 'TargetMode="External"'))
 
 
 def test_clusters_without_structure_are_not_described(out):

@@ -81,7 +81,10 @@ def test_no_file_holds_an_id_or_a_date_of_a_person(con, out):
     ids = {id for id in ids if len(id) >= 8}  # a shorter number may as well be a count of rows
     assert len(ids) > 300
     for path in out.iterdir():
-        text = exported.report(out) if path.suffix == ".html" else path.read_text(encoding="utf-8")
+        if path.suffix in (".docx", ".xlsx"):
+            text = exported.office_text(path)
+        else:
+            text = exported.report(out) if path.suffix == ".html" else path.read_text(encoding="utf-8")
         assert not ids & set(re.findall(r"(?<!\d\.)\b\w+", text)), path.name
         assert all(day == run or day in study_text for day in re.findall(r"\d{4}-\d\d-\d\d", text)), path.name
     assert "bdata" not in exported.report(out)
@@ -91,6 +94,8 @@ def test_every_count_is_hidden_or_rounded(tables):
     checked = hidden = 0
     for view, table in tables.items():
         for name in filter(exported.COUNT.search, table):
+            if (view, name) == ("burden.basis", "denominator"):  # a word for the kind of denominator
+                continue
             counts = exported.numbers(table[name]).dropna()
             assert (counts % 5 == 0).all() and not counts.between(1, 7).any(), (view, name)
             checked, hidden = checked + len(counts), hidden + (table[name] == exported.HIDDEN).sum()
@@ -101,6 +106,16 @@ def test_the_report_shows_and_embeds_only_such_counts(out):
     counts = np.array(exported.report_counts(out))
     assert len(counts) > 25
     assert (counts % 5 == 0).all() and not (counts == 5).any()
+
+
+def test_word_and_excel_hold_the_same_tables_with_only_such_counts(out):
+    in_word, in_excel = exported.word_tables(out), exported.sheets(out)
+    assert {title for title in in_word if title.startswith("Table")} == set(in_excel)
+    flows = " ".join(cell for title, rows in in_word.items() if title.startswith("Fig") for row in rows for cell in row)
+    boxed = [float(count.replace(",", "")) for count in re.findall(r"(?<!than )\b([\d,]+) (?:persons|entries)", flows)]
+    for counts in map(np.array, (exported.counts_in(in_word), exported.counts_in(in_excel), boxed)):
+        assert len(counts) > 5
+        assert (counts % 5 == 0).all() and (counts >= 10).all()
 
 
 SHARES = {

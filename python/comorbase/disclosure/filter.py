@@ -38,10 +38,10 @@ class Protected:
         return pd.DataFrame(self._cells(str), self.frame.index, dtype="string")
 
     def csv(self) -> bytes:
-        """UTF-8. Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+        """UTF-8, marked as such for Excel unless it is all ASCII. What would run as a formula gets an apostrophe."""
         cells, file = self._cells(inert), io.StringIO()
         csv.writer(file, lineterminator="\n").writerows([map(inert, cells), *zip(*cells.values(), strict=True)])
-        return file.getvalue().encode()
+        return (text := file.getvalue()).encode("ascii" if text.isascii() else "utf-8-sig")
 
     def _cells(self, words: Callable[[str], str]) -> dict[str, np.ndarray]:
         def written(value: Any) -> str:

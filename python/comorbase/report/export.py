@@ -16,8 +16,10 @@ from comorbase.disclosure.reading import protection_of
 from comorbase.engine.opt_outs import refuse_opted_out
 from comorbase.engine.status import lag
 from comorbase.errors import UserError
-from comorbase.report.document import render
+from comorbase.report.document import compose, render
 from comorbase.report.page import Material
+from comorbase.report.word import word
+from comorbase.report.workbook import workbook
 from comorbase.study.export import Export
 from comorbase.warehouse import frozen
 from comorbase.warehouse.connection import warehouse_path
@@ -25,6 +27,7 @@ from comorbase.warehouse.database import Connection
 from comorbase.warehouse.older import connect_as_today
 
 REPORT = "report.html"
+WORD, WORKBOOK = "tables.docx", "tables.xlsx"
 COLUMNS = "export.columns.csv"
 NOTES = "export.notes.csv"
 
@@ -32,9 +35,10 @@ NOTES = "export.notes.csv"
 def export(
     folder: str | Path, study: str | Path = "study.toml", *, warn: Callable[[str], None] | None = None
 ) -> list[Path]:
-    """Write the report and every exportable view that has rows. Returns the files, the report first.
+    """Write the report, its tables for Word and Excel, and every exportable view that has rows.
 
-    The files say if the warehouse is stale. `warn` is also told why, which may quote the data.
+    Returns the files, the report first. They say if the warehouse is stale. `warn` is also told why, which may
+    quote the data.
     """
     folder, warehouse = Path(folder), warehouse_path(study)
     if frozen.is_frozen(folder):
@@ -49,8 +53,12 @@ def export(
             tables = protected_tables(con, settings)
             filled = {view: table for view, table in tables.items() if len(table.frame)}
             said = notes(con, stale=bool(behind))
+            home = None if behind else Path(study) if Path(study).is_dir() else Path(study).parent
+            page = compose(Material.of(con, tables, settings, frozen.citation(warehouse), said, home))
             files = {
-                REPORT: render(Material.of(con, tables, settings, frozen.citation(warehouse), said)).encode(),
+                REPORT: render(page).encode(),
+                WORD: word(page.blocks, settings),
+                WORKBOOK: workbook(page.blocks, settings),
                 **{f"{view}.csv": table.csv() for view, table in filled.items()},
                 COLUMNS: _dictionary(con, filled, settings).csv(),
                 NOTES: unprotected(pd.DataFrame([*said, rules_note(settings)], columns=Note._fields)).csv(),
@@ -78,7 +86,7 @@ def _replace(folder: Path, files: dict[str, bytes]) -> None:
 def _earlier_tables(folder: Path) -> set[str]:
     if not (folder / COLUMNS).is_file():
         return set()
-    with (folder / COLUMNS).open(encoding="utf-8", errors="replace", newline="") as file:
+    with (folder / COLUMNS).open(encoding="utf-8-sig", errors="replace", newline="") as file:
         return {f"{row[0]}.csv" for row in csv.reader(file) if row and re.fullmatch(r"\w+\.\w+", row[0])}
 
 

@@ -2,6 +2,7 @@
 
 An analysis's `methods.py` has METHODS: titles, each with a function that yields sentences from its section's settings
 and the Material. If a step settles a setting by the data, RESOLVED names its table in the schema settings.
+A function `code_lists`, with the same arguments, yields each code list that the analysis used, with its key.
 """
 
 import json
@@ -13,7 +14,7 @@ from typing import Any
 import pandas as pd
 
 from comorbase import analyses
-from comorbase.report import software
+from comorbase.report import code_lists, software
 from comorbase.report.page import Material, Page
 
 BREAK = "\f"
@@ -25,9 +26,11 @@ def write(page: Page, data: Material) -> None:
     for analysis, module in analyses.parts("methods"):
         if settings := data.settings.get(analysis.section):
             for title, writer in module.METHODS.items():
-                page.heading(4, title)
-                for paragraph in " ".join(writer(SimpleNamespace(**settings), data)).split(BREAK):
-                    page.text(paragraph.strip())
+                if text := " ".join(writer(SimpleNamespace(**settings), data)).strip():
+                    page.heading(4, title)
+                    for paragraph in filter(str.strip, text.split(BREAK)):
+                        page.text(paragraph.strip())
+    code_lists.write(page, data)
     page.heading(4, "Disclosure control")
     rules = data.disclosure
     page.text(
@@ -45,7 +48,7 @@ def write(page: Page, data: Material) -> None:
         # The paths and queries of [source] may name servers or persons.
         for section in dict.fromkeys(name for name in sections if name != "source"):
             rows = pd.DataFrame(list(_flat(data.settings.get(section), "")), columns=["Key", "Value"])
-            page.grid(f"[{section}]", rows)
+            page.grid(f"Settings of [{section}]", rows)
 
 
 def _flat(value: Any, key: str) -> Iterator[tuple[str, str]]:

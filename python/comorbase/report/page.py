@@ -1,24 +1,29 @@
 """What a report is made from, and the pieces that it is made of. All text is escaped here."""
 
 import json
+import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cache
 from html import escape
+from pathlib import Path
 from typing import Any, Self
 
 import pandas as pd
 from plotly.utils import PlotlyJSONEncoder
 
 from comorbase import analyses
+from comorbase.charts.flow import Stage, flow, stages
 from comorbase.charts.theme import Figure
 from comorbase.disclosure import Protected
 from comorbase.disclosure.notes import Note
 from comorbase.engine.provenance import Provenance
 from comorbase.panels import Chart, Panel, Query, Rows, Table
 from comorbase.panels.cells import html_table
+from comorbase.report.blocks import Block, Drawing, Exhibit, Grid, Heading, Paragraph
 from comorbase.sqltext import quote
 from comorbase.study.export import Export
 from comorbase.warehouse.connection import ALIAS
@@ -28,6 +33,8 @@ MOST_ROWS = 150
 MOST_PARTS = 12
 """Diseases that get figures of their own. The tables hold them all."""
 _memory = cache(open_memory)
+_P_VALUE = re.compile(r"(^|_)[pq]_value$|_p$")
+_SAVE = '<span class="save">Save as <button>SVG</button> <button>PNG</button></span>'
 
 
 @dataclass(frozen=True)
@@ -47,6 +54,8 @@ class Material:
     notes: Sequence[Note]
     """That the warehouse is stale or edited, and what limits the validity of its results."""
     citation: str | None
+    folder: Path | None = None
+    """The study's, if its files are still those that the refresh read."""
     _read: dict[str, Protected] = field(default_factory=dict, init=False)
 
     @classmethod
@@ -57,6 +66,7 @@ class Material:
         disclosure: Export,
         citation: str | None,
         notes: Sequence[Note] = (),
+        folder: Path | None = None,
     ) -> Self:
         def rows(query: str) -> list[tuple[Any, ...]]:
             return con.execute(query).fetchall()
@@ -71,7 +81,8 @@ class Material:
             if hasattr(module, "RESOLVED") and made.settings.get(analysis.section)
             for (row,) in rows(f"SELECT chosen FROM settings.{quote(module.RESOLVED)} AS chosen")
         }
-        return cls(tables, disclosure, made.settings, source, resolved, titles, run, finished, made, notes, citation)
+        facts = made.settings, source, resolved, titles, run, finished, made
+        return cls(tables, disclosure, *facts, notes, citation, folder)
 
     def __call__(self, view: str, /, **selection: Any) -> pd.DataFrame:
         return self.tables[view].where(**selection).frame
@@ -99,26 +110,45 @@ def _ordered(table: Protected, query: Query) -> Protected:
 
 
 class Page:
+    """Takes down a report twice: in `parts` as HTML, and in `blocks` for the other files."""
+
     def __init__(self, data: Material) -> None:
         self.data = data
         self.parts: list[str] = []
+        self.blocks: list[Block] = []
         self.contents: list[tuple[int, str]] = []
+        self._about = ""
+        self._folds = 0
+        self._numbers: Counter[str] = Counter()
 
     def heading(self, level: int, text: str) -> None:
         anchor = ""
         if level <= 3:
-            anchor = f' id="part-{len(self.contents)}"'
+            anchor, self._about = f' id="part-{len(self.contents)}"', text
             self.contents.append((level, text))
         self.parts.append(f"<h{level}{anchor}>{escape(text)}</h{level}>")
+        self.blocks.append(Heading(level, text))
 
     def text(self, text: str, style: str = "") -> None:
         self.parts.append(f'<p class="{style}">{escape(text)}</p>')
+        if not self._folds:
+            self.blocks.append(Paragraph(text, style))
 
     @contextmanager
     def folded(self, summary: str) -> Iterator[None]:
+        """Its tables and figures are supplementary."""
         self.parts.append(f"<details><summary>{escape(summary)}</summary>")
+        self._folds += 1
         yield
+        self._folds -= 1
         self.parts.append("</details>")
+
+    @contextmanager
+    def about(self, part: str) -> Iterator[None]:
+        """Words for the titles that stand alone, where the heading does not tell tables apart."""
+        before, self._about = self._about, f"{self._about}, {part}"
+        yield
+        self._about = before
 
     def show(self, *panels: Panel, most: int = MOST_ROWS, **choice: Any) -> None:
         """A table has at most `most` rows, and is left out if it has none."""
@@ -126,31 +156,77 @@ class Page:
             rows = panel.rows(self.data, **choice)
             title, caption = panel.words(rows)
             if isinstance(panel, Chart):
-                self._block(title, _drawing(panel.figure(rows)), caption, rows.view)
+                self._figure(panel.figure(rows), title, caption, rows.view)
             elif isinstance(panel, Table) and len(rows):
-                cells, numbers = panel.cells(rows)
-                caption += " Further rows are in the file." * (len(cells) > most)
-                self._block(title, html_table(cells.head(most), numbers), caption, rows.view)
+                cells, numbers = _cells(panel, rows)
+                self._table(Grid(*self._next("Table"), title, caption, rows.view, cells, numbers=numbers, most=most))
 
     def show_any(self, *panels: Panel, **choice: Any) -> None:
         """Those of the panels that have rows."""
         self.show(*(panel for panel in panels if len(panel.rows(self.data, **choice))), **choice)
 
-    def grid(self, title: str, cells: pd.DataFrame) -> None:
-        """A table of text that is no view's."""
-        if len(cells):
-            self._block(title, html_table(cells), "", "")
+    def flow(self, attrition: Panel, **choice: Any) -> None:
+        """An attrition's rows as a flow chart."""
+        rows, rules = attrition.rows(self.data, **choice), self.data.disclosure
+        steps = stages(rows.frame, rules.min_count)
+        caption = (
+            "Each box counts those who meet its rule and all above it. Counts are rounded to a multiple of "
+            f"{rules.round_to}, and those left out are the difference of two rounded counts."
+        )
+        self._figure(flow(steps), attrition.words(rows)[0], caption, rows.view, steps)
 
-    def _block(self, title: str, content: str, reading: str, view: str) -> None:
-        source = f' <span class="source">{escape(view)}.csv</span>' if view else ""
+    def grid(self, title: str, cells: pd.DataFrame, caption: str = "", view: str = "") -> None:
+        """A table of text that is no panel's."""
+        if len(cells):
+            self._table(Grid(*self._next("Table"), title, caption, view, cells, most=MOST_ROWS if view else None))
+
+    def _next(self, kind: str) -> tuple[str, str]:
+        series = f"{kind} {'S' * bool(self._folds)}"
+        self._numbers[series] += 1
+        return f"{series}{self._numbers[series]}", self._about
+
+    def _table(self, table: Grid) -> None:
+        cells = table.cells.iloc[: table.most]
+        further = " Further rows are in the file." * (len(cells) < len(table.cells))
+        self._add(table, html_table(cells, table.numbers), escape(table.caption + further))
+
+    def _figure(self, chart: Figure, title: str, caption: str, view: str, steps: Sequence[Stage] = ()) -> None:
+        if not chart.data:
+            empty = '<p class="empty">There is nothing here that may be shown.</p>'
+            self.parts.append(f"<figure><h5>{escape(title)}</h5>{empty}</figure>")
+            return
+        figure = Drawing(*self._next("Figure"), title, caption, view, steps)
+        self._add(figure, _drawing(chart), escape(caption), _SAVE)
+
+    def _add(self, block: Grid | Drawing, content: str, caption: str, tools: str = "") -> None:
+        source = f' <span class="source">{escape(block.view)}.csv</span>' if block.view else ""
+        title = f'<h5><span class="label">{block.label}</span> {escape(block.title)}</h5>'
+        self.blocks.append(block)
         self.parts.append(
-            f"<figure><h5>{escape(title)}</h5>{content}<figcaption>{escape(reading)}{source}</figcaption></figure>"
+            f'<figure data-file="{_file_name(block)}">{tools}{title}{content}'
+            f"<figcaption>{caption}{source}</figcaption></figure>"
         )
 
 
+def _file_name(block: Exhibit) -> str:
+    return re.sub(r"\W+", "-", block.full_title.lower())[:80].strip("-")
+
+
+def _cells(panel: Table, rows: Rows) -> tuple[pd.DataFrame, list[str]]:
+    """A table for print has no empty column, names its intervals, and shows that a protected p-value is a bound."""
+    cells, numbers = panel.cells(rows)
+    cells = cells.drop(columns=[heading for heading in cells.columns[1:] if not any(cells[heading])])
+    names = {}
+    for key, heading in panel.columns.items():
+        heading = heading.partition(":")[0]
+        if heading in cells and _P_VALUE.search(key):
+            cells[heading] = [">0.5" if text == "1" else "≤" * text[:1].isdigit() + text for text in cells[heading]]
+        elif " " in key and "lower" in key and "95%" not in heading:
+            names[heading] = f"{heading} (95% CI)"
+    return cells.rename(columns=names), [names.get(heading, heading) for heading in numbers]
+
+
 def _drawing(chart: Figure) -> str:
-    if not chart.data:
-        return '<p class="empty">There is nothing here that may be shown.</p>'
     data = json.dumps(chart.to_plotly_json(), cls=PlotlyJSONEncoder, separators=(",", ":")).replace("<", "\\u003c")
     place = f'<div class="chart" style="height:{chart.layout.height}px"></div>'
     return f'{place}<script type="application/json">{data}</script>'

@@ -18,3 +18,15 @@ const watcher = new IntersectionObserver(
 );
 waiting.forEach((chart) => watcher.observe(chart));
 addEventListener("beforeprint", drawAll);
+
+// A figure holds only protected values, so it may be saved. A PNG is three times the size, for print.
+async function save(figure, format) {
+  const { data, layout } = JSON.parse(figure.querySelector(".chart").nextElementSibling.textContent);
+  const size = { width: 900, height: layout.height, scale: format === "png" ? 3 : 1 };
+  const href = await Plotly.toImage({ data, layout }, { format, ...size });
+  Object.assign(document.createElement("a"), { href, download: `${figure.dataset.file}.${format}` }).click();
+}
+
+document.querySelectorAll(".save button").forEach((button) =>
+  button.addEventListener("click", () => save(button.closest("figure"), button.textContent.toLowerCase())),
+);

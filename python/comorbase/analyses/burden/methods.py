@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from types import SimpleNamespace
 
-from comorbase.analyses.burden.settings import CONDITIONS
+from comorbase.analyses.burden.settings import CONDITIONS, EVERY
+from comorbase.report.code_lists import Uses
 from comorbase.report.page import Material
 
 
@@ -27,13 +28,20 @@ def _burden(s: SimpleNamespace, data: Material) -> Iterator[str]:
             yield "Prevalence is the share ever diagnosed among those covered on 31 December, with Wilson's limits."
         if len(data("burden.standardised")):
             yield (
-                f"Both were directly standardised to {basis.standard}, over ages {basis.standardised_ages}, with Fay "
+                f"Both were directly standardised to {basis.standard}, at ages {basis.standardised_ages}, with Fay "
                 "and Feuer's gamma limits."
             )
     if len(data("burden.multimorbidity")):
         source = "" if s.conditions else ", from the code lists of Quan et al. (Medical Care 2005;43:1130-9)"
         names = ", ".join(sorted(s.conditions or CONDITIONS))
         yield f"Multimorbidity counted these chronic conditions{source}: {names}."
+
+
+def code_lists(s: SimpleNamespace, data: Material) -> Uses:
+    yield "burden diseases", [disease for disease in s.diseases if disease != EVERY]
+    if len(data("burden.multimorbidity")):
+        for name, spec in (s.conditions or CONDITIONS).items():
+            yield f"burden conditions {name}", spec if isinstance(spec, str | list | dict) else vars(spec)
 
 
 METHODS = {"Burden of disease": _burden}

@@ -10,7 +10,8 @@ def write(page: Page, data: Material) -> None:
         page.heading(2, "Cohorts")
     for cohort in cohorts:
         page.heading(3, cohort)
-        page.show(panels.ATTRITION, panels.TABLE1, cohort=cohort)
+        page.flow(panels.ATTRITION, cohort=cohort)
+        page.show(panels.TABLE1, cohort=cohort)
         for variable in data("cohorts.table1_strata", cohort=cohort)["variable"].unique():
             page.show(panels.table1_by(data, cohort, variable), cohort=cohort, variable=variable)
         with page.folded("Years of entry and single conditions"):
@@ -20,4 +21,4 @@ def write(page: Page, data: Material) -> None:
         page.show(panels.FOLLOW_UP, panels.WITHHELD, panels.RATES, cohort=cohort)
         page.show(panels.VARIANTS, family=cohort)
         for outcome in data("cohorts.rates", cohort=cohort, stratum="all")["outcome"]:
-            page.show(panels.CURVES["incidence"], cohort=cohort, outcome=outcome)
+            page.show(panels.CURVES["incidence"], panels.RISKS, cohort=cohort, outcome=outcome)

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pandas as pd
 
 from comorbase.analyses.effects.settings import Effect
+from comorbase.engine.provenance import listed
 from comorbase.report.methods import BREAK
 from comorbase.report.page import Material
 
@@ -19,7 +20,7 @@ _TERMS = {
 }
 _SCORE = "A propensity score was fitted by ridge logistic regression."
 _DESIGNS = {
-    "sampling": "For each entry of {exposed}, up to {ratio} comparators of the same sex and birth year were drawn, "
+    "sampling": "for each entry of {exposed}, up to {ratio} comparators of the same sex and birth year were drawn, "
     "with replacement, from those who on that day were alive, covered, not yet exposed and met the cohort's other "
     "criteria. A comparator was censored on becoming exposed. Hazard ratios are from Cox models stratified by set, "
     "whose variance allows for persons who served in several sets.",
@@ -34,14 +35,20 @@ _DESIGNS = {
 def _effects(s: SimpleNamespace, data: Material) -> Iterator[str]:
     for summary in data("effects.summary").itertuples():
         effect = Effect.model_construct(**getattr(s, str(summary.effect)))
-        yield f"{summary.effect}:"
+        yield f"In the comparison {summary.effect},"
         if effect.design != "sampling":
             yield f"{effect.exposed} was compared with {effect.comparator}."
             yield "A person in both counted in the one entered first."
         yield _DESIGNS[effect.design].format(exposed=effect.exposed, ratio=effect.ratio)
+        sizes = pd.Series([summary.entries_exposed, summary.entries_comparator], dtype="Float64")
+        if effect.design in ("sampling", "matching") and sizes.notna().all():
+            yield (
+                f"The ratio reached was {sizes[1] / sizes[0]:.1f} to 1: {sizes[1]:,.0f} comparators for "
+                f"{sizes[0]:,.0f} exposed entries."
+            )
         if pd.notna(summary.adjusted_for):
             terms = (_TERMS.get(term, term) for term in str(summary.adjusted_for).split(", "))
-            yield f"Adjustment was for {', '.join(terms)}."
+            yield f"Adjustment was for {listed(terms)}."
         if effect.first_ever:
             yield "For each outcome but a stay or readmission, those who had had it were left out."
         if effect.scan:

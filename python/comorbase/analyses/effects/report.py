@@ -21,7 +21,7 @@ def write(page: Page, data: Material) -> None:
         page.show_any(panels.TABLE1, panels.BALANCE, panels.OVERLAP, effect=effect)
         with page.folded("Who is in each arm, and the balance of every variable"):
             for arm in ("exposed", "comparator"):
-                page.show_any(panels.ATTRITION, effect=effect, arm=arm)
+                page.flow(panels.ATTRITION, effect=effect, arm=arm)
             page.show(panels.BALANCES, effect=effect, stage="after")
         for outcome in data("effects.curves", effect=effect)["outcome"].unique():
             parts = (panels.CURVES, panels.RISKS, panels.PERIODS, panels.STRATA)

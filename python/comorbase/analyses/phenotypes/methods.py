@@ -3,9 +3,12 @@
 from collections.abc import Iterator
 from types import SimpleNamespace
 
+from comorbase.engine.provenance import listed
+from comorbase.report.code_lists import Uses, under
 from comorbase.report.page import Material
 
 RESOLVED = "phenotype_periods"
+_MATCHED = {"larger": "of the larger phenotype", "control": "of the controls"}
 
 
 def _network(s: SimpleNamespace, data: Material) -> Iterator[str]:
@@ -55,6 +58,14 @@ def _synergy(s: SimpleNamespace, data: Material) -> Iterator[str]:
         )
 
 
+def _reached(data: Material) -> Iterator[str]:
+    for code, rows in data("phenotypes.matching").dropna(subset="per_set").groupby("index_code"):
+        each = dict(zip(rows["arm"], rows["per_set"], strict=True))
+        parts = [f"{each[arm]:.0f} {words}" for arm, words in _MATCHED.items() if arm in each]
+        if parts:
+            yield f"For {code}, the matching reached {' and '.join(parts)} for each person."
+
+
 def _comparison(s: SimpleNamespace, data: Material) -> Iterator[str]:
     # A warehouse that records none of these keys was built by the paper's method.
     within, later_stay = getattr(s, "phenotypes_from", "network") == "disease", getattr(s, "later_stay", True)
@@ -67,7 +78,7 @@ def _comparison(s: SimpleNamespace, data: Material) -> Iterator[str]:
             "allowing for sex, age, year, region and the number of diagnoses."
         )
     if len(data("phenotypes.matching")):
-        shared = f" with the same {' and '.join(s.match_on)}," if s.match_on else ""
+        shared = f" with the same {listed(s.match_on)}," if s.match_on else ""
         until = f"until {s.follow_up_end}" if s.follow_up_end else "for as long as the data allow"
         start = "start" if hasattr(s, "later_stay") else "first stay"
         deaths = "Deaths in hospital" if getattr(s, "deaths", "all") == "hospital" else "Deaths"
@@ -84,6 +95,7 @@ def _comparison(s: SimpleNamespace, data: Material) -> Iterator[str]:
             "block, and compared by Mantel-Haenszel risk ratios. False discovery rates are Benjamini and Hochberg's, "
             "within each index code and measure."
         )
+        yield from _reached(data)
         timed = data("phenotypes.comparison")["measure"].isin(["later_incidence", "mortality"]).any()
         if timed:
             yield (
@@ -108,6 +120,10 @@ def _comparison(s: SimpleNamespace, data: Material) -> Iterator[str]:
             f"Pairs were formed from up to {s.pair_categories:,} of the cohort's commonest categories, in both "
             "periods. Their odds ratios are Mantel and Haenszel's, over strata of sex, age and number of stays."
         )
+
+
+def code_lists(s: SimpleNamespace, data: Material) -> Uses:
+    return under(vars(s), ("index_codes",), "phenotypes")
 
 
 METHODS = {"Disease network": _network, "Synergy": _synergy, "Matched comparison and pairs": _comparison}

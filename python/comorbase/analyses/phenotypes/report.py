@@ -9,7 +9,7 @@ def write(page: Page, data: Material) -> None:
     if not data.settings.get("phenotypes"):
         return
     page.heading(2, "Disease network")
-    page.show(panels.ATTRITION)
+    page.flow(panels.ATTRITION)
     if data("phenotypes.scores").empty:
         page.text("No model could be fitted to these data. The table meta.steps in the warehouse says why.", "warning")
     else:
@@ -46,4 +46,5 @@ def _predictions(page: Page, data: Material) -> None:
     if len(features):
         with page.folded("What the commonest features predict"):
             for feature in features:
-                page.show(panels.PREDICTS, feature=feature)
+                with page.about(f"feature {feature}"):
+                    page.show(panels.PREDICTS, feature=feature)

@@ -26,6 +26,12 @@ def _source(s: SimpleNamespace, data: Material) -> Iterator[str]:
         yield f"The registry covers {s.data_start} to {s.data_end}."
     yield CALENDARS[data.source["calendar"]]
     yield "A stay counts on its last day, and so does a diagnosis with no date of its own."
+    yield (
+        "Tables were joined by the person's id, as it was delivered. Every row that was read was kept, rejected as "
+        "faulty or dropped by a named rule, and these rows were counted by rule."
+    )
+    if getattr(s, "opt_out", None):
+        yield "Persons who had opted out were removed before any analysis."
 
 
 METHODS = {"Data": _source}

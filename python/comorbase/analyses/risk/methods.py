@@ -3,7 +3,10 @@
 from collections.abc import Iterator
 from types import SimpleNamespace
 
+from comorbase.analyses.cohorts.methods import CODE_KEYS
 from comorbase.analyses.risk import wording
+from comorbase.analyses.risk.design import DIABETES_DRUGS, DIABETES_LISTS
+from comorbase.report.code_lists import Uses, of_index, under
 from comorbase.report.page import Material
 
 
@@ -14,8 +17,18 @@ def _risk(s: SimpleNamespace, data: Material) -> Iterator[str]:
         f"{s.cohort}. An instance was {s.observation_months} months of observation, a buffer of {s.buffer_months} "
         f"months and a target window of {target}."
     )
+    if s.cohort not in data.settings["cohorts"]:
+        yield (
+            "The cohort's members had two signs of type 2 diabetes, one of them in the last 10 years. A sign was a day "
+            "with its diagnosis, or with a purchase of a glucose-lowering drug other than insulin, unless within 280 "
+            "days of gestational diabetes. Left out were those whose only signs were drugs that have other uses, those "
+            "whose latest diabetes diagnosis was of type 1, and women with polycystic ovary syndrome whose only signs "
+            "were those drugs or metformin."
+        )
     if s.start:
         yield f"The first observation began on {s.start}, and each further one {s.step_months} months later."
+    for row in data("risk.outcomes").itertuples():
+        yield f"The outcome {row.outcome} was defined as: {str(row.definition).rstrip('.')}."
     if not data("risk.outcomes")["fitted"].any():
         yield "No model was fitted."
         return
@@ -29,6 +42,14 @@ def _risk(s: SimpleNamespace, data: Material) -> Iterator[str]:
     yield f"{wording.limits(s)} Features were ranked by SHAP values."
     if s.fairness:
         yield wording.fairness(s)
+
+
+def code_lists(s: SimpleNamespace, data: Material) -> Uses:
+    yield from under(vars(s), (*CODE_KEYS, "conditions"), "risk")
+    for index in ("charlson", *vars(s).get("conditions", ())):
+        yield from of_index(index)
+    if s.cohort not in data.settings["cohorts"]:
+        yield f"risk cohort {s.cohort}", [*DIABETES_LISTS, *DIABETES_DRUGS]
 
 
 METHODS = {"Risk": _risk}

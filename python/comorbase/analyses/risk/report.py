@@ -12,7 +12,7 @@ def write(page: Page, data: Material) -> None:
         page.show(panels.CHARACTERISTICS)
     for row in data("risk.outcomes").itertuples():
         page.heading(3, row.outcome)
-        page.show(panels.attrition_for(data("risk.attrition")), outcome=row.outcome)
+        page.flow(panels.attrition_for(data("risk.attrition")), outcome=row.outcome)
         if not row.fitted:
             page.text("No model was fitted. The view risk.outcomes in the warehouse says why.", "warning")
             continue

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from types import SimpleNamespace
 
 from comorbase.analyses.subgroups.panels import allowed_for
+from comorbase.report.code_lists import Uses, under
 from comorbase.report.page import Material
 
 
@@ -62,6 +63,10 @@ def _subgroups(s: SimpleNamespace, data: Material) -> Iterator[str]:
             + " Where hazards were not proportional (p < 0.01), ratios are given by period."
             * ("follow_to" in vars(s))
         )
+
+
+def code_lists(s: SimpleNamespace, data: Material) -> Uses:
+    return under(vars(s), ("index_codes", "exclude_codes"), "subgroups")
 
 
 METHODS = {"Patient subgroups": _subgroups}

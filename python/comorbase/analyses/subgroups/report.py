@@ -25,14 +25,16 @@ def write(page: Page, data: Material) -> None:
         found = set(data("subgroups.summary", index_code=code)["method"])
         first, *others = [method for method in panels.METHODS if method in found] or ["lca"]
         page.heading(4, panels.METHODS[first])
-        _method(page, data, index_code=code, method=first)
+        with page.about(panels.METHODS[first]):
+            _method(page, data, index_code=code, method=first)
         for method in others:
-            with page.folded(panels.METHODS[method]):
+            with page.folded(panels.METHODS[method]), page.about(panels.METHODS[method]):
                 _method(page, data, index_code=code, method=method)
         with page.folded("Which clusters are stable"):
             page.show(panels.STABILITY, index_code=code)
         with page.folded("Who is included, and their age and sex"):
-            page.show(panels.ATTRITION, panels.AGE_AND_SEX, index_code=code)
+            page.flow(panels.ATTRITION, index_code=code)
+            page.show(panels.AGE_AND_SEX, index_code=code)
             page.show_any(panels.REGISTRY_AGE_AND_SEX, index_code=code)
 
 

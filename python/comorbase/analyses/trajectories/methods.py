@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from types import SimpleNamespace
 
+from comorbase.report.code_lists import Uses, under
 from comorbase.report.page import Material
 
 
@@ -27,6 +28,10 @@ def _trajectories(s: SimpleNamespace, data: Material) -> Iterator[str]:
             f"Paths joined directed pairs, and counted those who took every step in order, if at least {s.min_persons} "
             "did. Later mortality is a Kaplan-Meier estimate. Paths were grouped by greedy modularity."
         )
+
+
+def code_lists(s: SimpleNamespace, data: Material) -> Uses:
+    return under(vars(s), ("exclude",), "trajectories")
 
 
 METHODS = {"Trajectories": _trajectories}
