@@ -73,6 +73,7 @@ def test_charlson_scores_equal_those_of_the_csv_copy(tmp_path, shared):
             [cohorts.stays]
             entry = {{ stay = true, occurrence = "every" }}
             indices.lookback_years = 100
+            indices.published = true
         """
         con = build(tmp_path / preset, study)
         return con.execute("SELECT * EXCLUDE (entry_key) FROM indices.charlson ORDER BY ALL").df()
