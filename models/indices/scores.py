@@ -170,7 +170,13 @@ def numbered() -> ir.Table:
     return ref("work.indices_counted").mutate(condition_key=key.cast("int32"))
 
 
-@model("work.indices_known", columns={"position": "Its day as a number; else its stay's place; else 0."})
+@model(
+    "work.indices_known",
+    columns={
+        "position": "Its day as a number; else its stay's place; else 0.",
+        "at_discharge": "Whether it is dated on its stay's last day.",
+    },
+)
 def known() -> ir.Table:
     """The diagnoses that count in a cohort, of the persons who are in it."""
     persons = ref("cohorts.members").select("cohort", "person_key").distinct()
@@ -181,7 +187,7 @@ def known() -> ir.Table:
     )
     rows = rows.left_join(ref("store.stays"), "stay_key").cross_join(ref("store.source"))
     position = _.calendar.cases(("order", _.sequence), ("none", 0), else_=day_number(rows.date)).cast("int64")
-    return rows.select("cohort", *HISTORY, "stay_key", position=position)
+    return rows.select("cohort", *HISTORY, "stay_key", position=position, at_discharge=rows.date == rows.end_date)
 
 
 @model("work.indices_spans", columns={"low": "First position that counts.", "high": "Last position that counts."})
@@ -209,10 +215,12 @@ def in_window() -> ir.Table:
 
 @model("work.indices_in_index_stay", columns=DIAGNOSES)
 def in_index_stay() -> ir.Table:
-    """An index stay that counts adds its diagnoses from before the window. One that does not takes its own out."""
+    """An index stay that counts adds its diagnoses from before the window, and those of a later discharge. One that
+    does not takes its own out."""
     rows = ref("work.indices_spans").join(ref("cohorts.index_stays"), "entry_key")
-    rows = rows.join(ref("work.indices_known"), ["cohort", "stay_key"]).filter(_.position <= _.high)
-    rows = rows.filter(_.index_stay == (_.position < _.low))
+    rows = rows.join(ref("work.indices_known"), ["cohort", "stay_key"])
+    by_then = _.index_stay == (_.position < _.low)
+    rows = rows.filter((_.position <= _.high).ifelse(by_then, _.index_stay & _.at_discharge))
     return rows.select("entry_key", "condition_key", diagnoses=_.index_stay.ifelse(1, -1).cast("int64"))
 
 

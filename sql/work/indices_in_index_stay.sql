@@ -1,5 +1,5 @@
--- work.indices_in_index_stay: view, version 2, compiled from models/indices/scores.py
--- An index stay that counts adds its diagnoses from before the window. One that does not takes its own out.
+-- work.indices_in_index_stay: view, version 3, compiled from models/indices/scores.py
+-- An index stay that counts adds its diagnoses from before the window, and those of a later discharge. One that does not takes its own out.
 -- Reads: cohorts.index_stays, work.indices_known, work.indices_spans
 --   entry_key [INT] The entry's number in this build, unique over all cohorts. Not stable.
 --   condition_key [INT] A number for the cohort, index and condition.
@@ -15,5 +15,9 @@ INNER JOIN work.indices_known
   ON indices_spans.cohort = indices_known.cohort
   AND index_stays.stay_key = indices_known.stay_key
 WHERE
-  indices_known."position" <= indices_spans.high
-  AND indices_spans.index_stay = (indices_known."position" < indices_spans.low)
+  CASE
+    WHEN indices_known."position" <= indices_spans.high THEN indices_spans.index_stay = (
+      indices_known."position" < indices_spans.low
+    )
+    ELSE indices_spans.index_stay AND indices_known.at_discharge
+  END

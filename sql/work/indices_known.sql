@@ -1,4 +1,4 @@
--- work.indices_known: view, version 5, compiled from models/indices/scores.py
+-- work.indices_known: view, version 6, compiled from models/indices/scores.py
 -- The diagnoses that count in a cohort, of the persons who are in it.
 -- Reads: cohorts.members, store.diagnoses, store.source, store.stays, work.indices_numbered
 --   cohort [TEXT] The cohort's name in the study file.
@@ -6,6 +6,7 @@
 --   condition_key [INT] A number for the cohort, index and condition.
 --   stay_key [BIGINT] The stay's number in this build: unique, but with gaps. Not stable.
 --   position [BIGINT] Its day as a number; else its stay's place; else 0.
+--   at_discharge [BOOLEAN] Whether it is dated on its stay's last day.
 
 WITH members_distinct AS (
   SELECT DISTINCT cohort, person_key
@@ -48,7 +49,8 @@ SELECT
     WHEN 'order' THEN stays.sequence
     WHEN 'none' THEN 0
     ELSE DATE_DIFF('DAY', MAKE_DATE(2000, 1, 1), diagnoses_filtered.date)
-  END AS "position"
+  END AS "position",
+  diagnoses_filtered.date = stays.end_date AS at_discharge
 FROM diagnoses_filtered
 LEFT OUTER JOIN store.stays ON diagnoses_filtered.stay_key = stays.stay_key
 CROSS JOIN store.source

@@ -189,3 +189,17 @@ def test_an_index_stay_counts_whole_beyond_the_lookback(tmp_path):
     """
     with build(tmp_path, study, stays=stays, diagnoses="stay_id,code\na,C78\nb,J44\nc,I50") as con:
         assert con.sql("SELECT score FROM indices.charlson").fetchall() == [(2,)]
+
+
+def test_the_discharge_diagnoses_of_an_index_stay_count_from_its_admission(tmp_path):
+    study = """
+        [cohorts.admitted]
+        entry = "I10"
+        dated_by = "admission"
+        [cohorts.without]
+        like = "admitted"
+        indices.index_stay = false
+    """
+    stays = "person_id,stay_id,start_date,end_date\na,1,2015-01-01,2015-01-09\na,2,2015-02-01,2015-02-02"
+    con = build(tmp_path, study, stays=stays, diagnoses="person_id,stay_id,code\na,1,I10\na,1,I50.0\na,2,C34.1")
+    assert dict(con.execute("SELECT cohort, score FROM indices.charlson").fetchall()) == {"admitted": 1, "without": 0}
