@@ -131,7 +131,7 @@ class _WithinDisease:
         else:
             reason = "No split into groups of enough persons foretold new diagnoses better than one group did."
         return Found(
-            number[found.members], np.append(studied.categories, None)[found.leading], companions, splits, reason
+            number[found.members], np.array([*studied.categories, None])[found.leading], companions, splits, reason
         )
 
 
@@ -163,5 +163,5 @@ class _OfNetwork:
         np.minimum.at(first, rows, holding[places])
         holders = np.bincount(places, minlength=len(holding))
         companions = {"feature": self.names[holding], "cluster": self.clusters[holding], "persons": holders}
-        placed = np.append(self.clusters, company.NONE)[first[sick]], np.append(self.names, None)[first[sick]]
+        placed = np.append(self.clusters, company.NONE)[first[sick]], np.array([*self.names, None])[first[sick]]
         return Found(*placed, companions, [], "Its persons fall in fewer than two clusters of the network.")
