@@ -122,7 +122,7 @@ def test_the_export_keeps_wide_limits_wide_and_withheld_withheld(folder, variant
     assert float(shown.upper) - float(shown.lower) == pytest.approx(exact.upper - exact.lower, rel=0.05)
     assert exported.withheld["last"] == variants.withheld["last"]
     report = (folder / "out" / "report.html").read_text(encoding="utf-8")
-    assert all(words in report for words in ("Table 1, by smoker", "Variants of first", "clustered by person"))
+    assert all(words in report for words in ("at entry, by smoker", "Variants of first", "clustered by person"))
 
 
 def test_like_takes_every_key_but_those_given(tmp_path):

@@ -11,6 +11,7 @@ import pytest
 import comorbase
 from comorbase.charts.flow import stages
 from comorbase.report.export import export
+from comorbase.report.printing import bound, trimmed
 from support import command, write_study
 
 LONG = [f"K{number}" for number in range(50, 60)]
@@ -83,6 +84,13 @@ def test_the_workbook_has_numbers_as_numbers_and_keeps_text(out):
     tables = exported.sheets(out)
     assert ["stroke", "all", 360, 90] in [row[:4] for row in titled(tables, "Rates")]
     assert {"038", "10-19", "µmol/L"} <= {row[0] for row in titled(tables, "views.labels")}
+
+
+def test_print_claims_no_precision_that_was_rounded_away():
+    assert trimmed("30.00 (8.00 to 100.00)") == "30.0 (8.0 to 100.0)"
+    assert trimmed("0.720 (0.680 to 0.800)") == "0.72 (0.68 to 0.80)"
+    assert trimmed("1.30% (1.05% to 1.80%)") == "1.30% (1.05% to 1.80%)"
+    assert list(map(bound, ["5.0e-02", "1", "1.0e-50", "[REDACTED]"])) == ["≤0.05", ">0.5", "≤1e-50", "[REDACTED]"]
 
 
 def test_the_flow_chart_counts_each_rule(out):

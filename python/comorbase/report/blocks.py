@@ -40,10 +40,14 @@ class Exhibit:
         return " S" in self.label
 
     @property
+    def name(self) -> str:
+        """The title. A panel's own "Table 1" would be a second number."""
+        return re.sub(r"^Table 1\b", "Characteristics at entry", self.title)
+
+    @property
     def full_title(self) -> str:
-        """A title that can stand alone. A panel's own "Table 1" would be a second number."""
-        title = re.sub(r"^Table 1\b", "Characteristics at entry", self.title)
-        return f"{self.label}. {title}" + f" ({self.about})" * (self.about.lower() not in title.lower())
+        """A title that can stand alone."""
+        return f"{self.label}. {self.name}" + f" ({self.about})" * (self.about.lower() not in self.name.lower())
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ from comorbase.engine.provenance import Provenance
 from comorbase.panels import Chart, Panel, Query, Rows, Table
 from comorbase.panels.cells import html_table
 from comorbase.report.blocks import Block, Drawing, Exhibit, Grid, Heading, Paragraph
+from comorbase.report.printing import printed
 from comorbase.sqltext import quote
 from comorbase.study.export import Export
 from comorbase.warehouse.connection import ALIAS
@@ -33,7 +34,6 @@ MOST_ROWS = 150
 MOST_PARTS = 12
 """Diseases that get figures of their own. The tables hold them all."""
 _memory = cache(open_memory)
-_P_VALUE = re.compile(r"(^|_)[pq]_value$|_p$")
 _SAVE = '<span class="save">Save as <button>SVG</button> <button>PNG</button></span>'
 
 
@@ -158,7 +158,7 @@ class Page:
             if isinstance(panel, Chart):
                 self._figure(panel.figure(rows), title, caption, rows.view)
             elif isinstance(panel, Table) and len(rows):
-                cells, numbers = _cells(panel, rows)
+                cells, numbers = printed(panel, rows)
                 self._table(Grid(*self._next("Table"), title, caption, rows.view, cells, numbers=numbers, most=most))
 
     def show_any(self, *panels: Panel, **choice: Any) -> None:
@@ -200,7 +200,7 @@ class Page:
 
     def _add(self, block: Grid | Drawing, content: str, caption: str, tools: str = "") -> None:
         source = f' <span class="source">{escape(block.view)}.csv</span>' if block.view else ""
-        title = f'<h5><span class="label">{block.label}</span> {escape(block.title)}</h5>'
+        title = f'<h5><span class="label">{block.label}</span> {escape(block.name)}</h5>'
         self.blocks.append(block)
         self.parts.append(
             f'<figure data-file="{_file_name(block)}">{tools}{title}{content}'
@@ -210,20 +210,6 @@ class Page:
 
 def _file_name(block: Exhibit) -> str:
     return re.sub(r"\W+", "-", block.full_title.lower())[:80].strip("-")
-
-
-def _cells(panel: Table, rows: Rows) -> tuple[pd.DataFrame, list[str]]:
-    """A table for print has no empty column, names its intervals, and shows that a protected p-value is a bound."""
-    cells, numbers = panel.cells(rows)
-    cells = cells.drop(columns=[heading for heading in cells.columns[1:] if not any(cells[heading])])
-    names = {}
-    for key, heading in panel.columns.items():
-        heading = heading.partition(":")[0]
-        if heading in cells and _P_VALUE.search(key):
-            cells[heading] = [">0.5" if text == "1" else "≤" * text[:1].isdigit() + text for text in cells[heading]]
-        elif " " in key and "lower" in key and "95%" not in heading:
-            names[heading] = f"{heading} (95% CI)"
-    return cells.rename(columns=names), [names.get(heading, heading) for heading in numbers]
 
 
 def _drawing(chart: Figure) -> str:

@@ -39,6 +39,10 @@ def write(page: Page, data: Material) -> None:
             page.show(panels.SURVIVAL, panels.HAZARDS, index_code=code)
         with page.folded("Balance and later diagnoses"):
             page.show(panels.BALANCE, panels.RATIOS["later_incidence"], index_code=code)
+        with page.folded("The ratios in figures"):
+            for measure in panels.RATIOS:
+                with page.about(measure.replace("_", " ")):
+                    page.show(panels.BLOCKS, most=25, index_code=code, measure=measure)
 
 
 def _predictions(page: Page, data: Material) -> None:

@@ -19,9 +19,11 @@ def write(page: Page, data: Material) -> None:
         facts = {"Outcome": row.definition, "A risk means": row.meaning, "For": row.population}
         page.text(" ".join(f"{name}: {text.rstrip('.')}." for name, text in facts.items()))
         full = {"outcome": row.outcome, "model": "full"}
-        page.show(panels.SPLITS, panels.STAGES["auc"], panels.CALIBRATION, **full)
+        page.show(panels.SPLITS, panels.STAGES["auc"], panels.MEASURES, panels.CALIBRATION, **full)
         with page.folded("ROC and decision curves"):
             page.show(panels.ROC, panels.DECISION_CURVES, **full)
         page.show(panels.IMPORTANCE, panels.FAIRNESS, panels.BASE_RATES, **full)
+        with page.folded("Fairness in figures"):
+            page.show(panels.VERDICTS, **full)
         with page.folded("Model card"):
             page.show(panels.CARD, **full)
