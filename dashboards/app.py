@@ -51,9 +51,9 @@ drawn_from, staleness = data.stamps(), st.container()
 TOP.set(st.container())
 try:
     try:
-        with st.sidebar:
-            describe_warehouse()
-        with suppress(choices.Unchosen):
+        with data.reading(), suppress(choices.Unchosen):
+            with st.sidebar:
+                describe_warehouse()
             page.run()
     except UserError as error:
         ui.notice("This page cannot be shown", str(error), tone="warning")

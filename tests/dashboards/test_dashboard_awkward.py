@@ -144,6 +144,7 @@ def test_an_open_page_neither_blocks_a_refresh_nor_keeps_old_data(visitor, study
     comorbase.refresh(study, quiet=True)
     assert "Up to date" in visitor.wait_for("1,234")
 
+    visitor.follow("subgroups")
     (study / "study.toml").write_text(STUDY.replace("starts = 2", "starts = 3"), encoding="utf-8")
     assert "subgroups.fit" in visitor.wait_for("Stale")
     (study / "study.toml").write_text(STUDY + "[export]\nmin_cuont = 20\n", encoding="utf-8")

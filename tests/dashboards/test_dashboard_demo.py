@@ -77,7 +77,8 @@ def test_the_zoom_outlives_a_click_and_is_in_the_link(visitor):
         return page.evaluate("document.querySelector('.js-plotly-plot').layout.xaxis.range")
 
     visitor.open("network")
-    page, whole = visitor.page, ranges()
+    page = visitor.page
+    whole = ranges()
     dot = page.locator(".scatterlayer .point").last
     dot.hover(force=True)
     page.mouse.wheel(0, -300)

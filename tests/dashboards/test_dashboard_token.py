@@ -112,9 +112,11 @@ def test_a_link_passes_through_the_form_on_a_forwarded_port(browser, server):
         page.close()
 
 
-def test_after_a_restart_an_open_page_asks_for_the_new_token(browser, thin):
+def test_undated_pages_draw_and_after_a_restart_ask_for_the_new_token(browser, thin):
     with served(thin("undated")) as (address, _):
         visitor = Visitor(browser, address)
+        visitor.open()
+        assert "The data have no dates" in {name: visitor.follow(name) for name in PAGES}["risk"]
         assert "Outcomes counted" in visitor.open("cohorts?tab=Outcomes")
     with served(thin("undated"), port=urlsplit(address).port) as (address, _):
         visitor.page.get_by_text("have been restarted").wait_for()

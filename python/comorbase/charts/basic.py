@@ -65,7 +65,7 @@ def bars(
     if rows.empty:
         return theme.nothing()
     places = {name: place for place, name in enumerate(dict.fromkeys(rows[label]))}
-    chart = theme.rows_figure(places, title, 12 + 15 * (rows[by].nunique() if by else 1), width=64)
+    chart = theme.rows_figure(places, title, 12 + 15 * (rows[by].nunique() if by else 1), width=52)
     known = finite(rows[value]).dropna()
     low, high, longest = min([0, *known]), max([0, *known]), 0
     for _, name, colour, part in series(rows, by, colours):
@@ -246,6 +246,7 @@ def forest(
     beside = {"xref": "paper", "x": 1, "xanchor": "left", "xshift": 8, "showarrow": False, "font": {"size": 12}}
     return chart.update_layout(
         showlegend=by is not None,
+        height=chart.layout.height + 22 * len(parts) * (by is not None),  # on a narrow page the legend is a column
         annotations=[beside | words for words in written],
         margin_r=20 + 6 * max(len(words["text"]) for words in written),
     )

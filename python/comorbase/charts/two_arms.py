@@ -13,10 +13,10 @@ MOST_LABELS = 8
 
 def balance(rows: pd.DataFrame, notable: float) -> Figure:
     """Columns stage, label, adjusted_for and standardised_difference: the variables that differ most."""
-    sizes = rows.assign(size=rows["standardised_difference"].astype(float).abs()).dropna(subset="size")
-    if sizes.empty:
+    sizes = rows.assign(size=rows["standardised_difference"].astype(float).abs())
+    if sizes["size"].isna().all():
         return theme.nothing()
-    labels = sizes.groupby("label")["size"].max().nlargest(MOST_VARIABLES).index
+    labels = sizes.groupby("label")["size"].max().sort_values(ascending=False).head(MOST_VARIABLES).index
     places, edge = {label: place for place, label in enumerate(labels)}, 1.5
     chart = theme.rows_figure(labels, "Absolute standardised difference", 22, 40)
     after, held = sizes["stage"] == "after", sizes["adjusted_for"].astype(bool)
@@ -27,16 +27,18 @@ def balance(rows: pd.DataFrame, notable: float) -> Figure:
     ):
         part = sizes[own & sizes["label"].isin(labels)]
         chart.add_scatter(
-            x=values(part["size"].clip(upper=edge).round(4)),
+            x=values(part["size"].clip(upper=edge).fillna(0).round(4)),
             y=values(part["label"].map(places)),
             mode="markers",
             name=name,
             marker={
                 "color": colour,
                 "size": 9,
-                "symbol": np.where(part["size"] > edge, "triangle-right", symbol).tolist(),
+                "symbol": np.select(
+                    [part["size"].isna(), part["size"] > edge], ["x", "triangle-right"], symbol
+                ).tolist(),
             },
-            hovertext=[hover(row.label, f"{row.standardised_difference:.3f}") for row in part.itertuples()],
+            hovertext=[hover(row.label, theme.number(row.standardised_difference, ".3f")) for row in part.itertuples()],
             hoverinfo="text",
         )
     return theme.guide(chart, x=notable).update_layout(showlegend=True, xaxis_rangemode="tozero")

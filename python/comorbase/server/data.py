@@ -1,10 +1,11 @@
-"""How the dashboards read the warehouse. It is open only during a query, and results are kept until it changes."""
+"""How the dashboards read the warehouse. It is open only while a page is drawn; results are kept until it changes."""
 
 import csv
 import io
 import sys
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -26,10 +27,12 @@ from comorbase.panels.rows import where
 from comorbase.study import load_study
 from comorbase.study.export import Export
 from comorbase.warehouse.connection import connect, warehouse_path
+from comorbase.warehouse.database import Connection
 from comorbase.warehouse.older import connect_as_today
 
 Stamp = tuple[str, int, int, int]
 _WAREHOUSES: dict[Path, Path] = {}
+_OPEN: ContextVar[dict[Stamp, Connection]] = ContextVar("open")
 
 
 def study() -> Path:
@@ -84,11 +87,29 @@ def source_stamps() -> object:
     return hash(tuple(map(_stamp, _sources(files)))), Workspace(warehouse()).last_failure()
 
 
+@contextmanager
+def reading() -> Iterator[dict[Stamp, Connection]]:
+    """The queries within share a connection, since one to an older warehouse takes a second to make."""
+    if (outer := _OPEN.get(None)) is not None:
+        yield outer
+        return
+    held: dict[Stamp, Connection] = {}
+    token = _OPEN.set(held)
+    try:
+        yield held
+    finally:
+        _OPEN.reset(token)
+        for con in held.values():
+            con.close()
+
+
 @st.cache_data(max_entries=400, show_spinner=False)
 def _read(warehouse: Stamp, sql: str) -> pd.DataFrame:
-    with connect_as_today(warehouse[0]) as con:
+    with reading() as held:
+        if warehouse not in held:
+            held[warehouse] = connect_as_today(warehouse[0])
         try:
-            return con.execute(sql).df()
+            return held[warehouse].execute(sql).df()
         except (duckdb.CatalogException, duckdb.BinderException) as error:
             raise UserError(
                 f"This warehouse lacks something that the page reads ({str(error).splitlines()[0]}). Run "

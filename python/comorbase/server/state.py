@@ -24,7 +24,7 @@ def warn_if_stale() -> None:
         stale = sorted(status.stale, key=lambda item: not item.certain)
         lines = [f"{item.step}: {item.reason}" for item in stale[:MOST_STALE]]
         lines += [f"and {len(stale) - MOST_STALE} more, which comorbase status lists"] * (len(stale) > MOST_STALE)
-        notice("Stale: run comorbase refresh", refreshed, "; ".join(lines), tone="warning")
+        notice("Stale: run comorbase refresh", f"{refreshed} {'. '.join(lines)}.", tone="warning")
     if status.failure:
         notice("The last refresh failed", "{time} UTC: {message}".format(**status.failure), tone="warning")
 

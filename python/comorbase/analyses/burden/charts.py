@@ -21,16 +21,16 @@ def _bands(bands: pd.Series) -> list[Any]:
 
 
 def along(rows: pd.DataFrame, x: str, value: str, title: str, per: float) -> Figure:
-    """A line for each sex over x, which is year or age_band. It breaks where a row is absent or hidden.
+    """A line for each sex over x, which is year or age_band. It breaks where a row is absent or has no value.
 
     During a registry's first washout only newborns are at risk, and their crude rate is no part of the trend.
     """
-    rows = rows[rows["sex"].isin(SEXES) & rows[value].notna() & ~rows[x].isin(["all", "unknown"])]
+    rows = rows[rows["sex"].isin(SEXES) & ~rows[x].isin(["all", "unknown"])]
     by_year = x == "year"
     if by_year and "person_years" in rows:
         time = rows["person_years"].astype(float)
         rows = rows[time >= time.groupby(rows["sex"]).transform("max") / 20]
-    if rows.empty:
+    if rows[value].isna().all():
         return theme.nothing()
     places = _years(rows[x]) if by_year else _bands(rows[x])
     chart = theme.figure(360, "Year" if by_year else "Age", title)
@@ -39,7 +39,7 @@ def along(rows: pd.DataFrame, x: str, value: str, title: str, per: float) -> Fig
         errors = {"array": shown["upper"] - shown[value], "arrayminus": shown[value] - shown["lower"]}
         chart.add_scatter(
             x=places,
-            y=values(shown[value].round(6)),
+            y=values(basic.finite(shown[value]).round(6)),
             name=name,
             mode="lines+markers",
             line={"color": colour, "width": 1.5 if place else 2.5},
@@ -47,5 +47,6 @@ def along(rows: pd.DataFrame, x: str, value: str, title: str, per: float) -> Fig
             error_y={key: values(error.round(6)) for key, error in errors.items()}
             | {"width": 0, "thickness": 1.5, "color": theme.faint(colour, 0.35)},
         )
+    basic.mark_edges(chart, rows[x], rows[value].astype(float) * per)
     chart.update_xaxes(tickformat="d" if by_year else "", type="linear" if by_year else "category")
     return chart.update_yaxes(rangemode="tozero", tickformat=",~r").update_layout(showlegend=True)

@@ -14,7 +14,7 @@ _EVERYONE = {"sex": "all", "age_band": "all"}
 _RATE: dict[str, Any] = {"title": "New cases per 100,000 person-years", "per": PER}
 _SHARE: dict[str, Any] = {"title": "Percent of persons", "per": 100}
 _LIMITS = "Upright lines are 95% limits."
-_FEW = "A point with too few cases is left out."
+_FEW = "A point with too few cases is left out, or is a cross at the foot."
 _RECORDED = "Only recorded diagnoses count, so the share also rises as the registry grows older."
 _BASIS = Query("burden.basis")
 

@@ -1,6 +1,7 @@
 """The disease network, the models behind it, and disease pairs."""
 
 from collections.abc import Callable, Collection, Mapping
+from functools import cache
 from textwrap import shorten
 from typing import Any
 
@@ -57,6 +58,7 @@ def network(
         chart.add_scatter(
             x=column(path[:, 0]), y=column(path[:, 1]), mode="lines", line=line, hoverinfo="skip", showlegend=False
         )
+    spell = cache(lambda item: hover(*item_titles(item, titles)))
     largest = float(nodes["persons"].max())
     most = float(np.clip(600 / np.sqrt(len(nodes)), 12, 26))
     for place, (key, part) in enumerate(nodes.groupby(by, dropna=False)):
@@ -81,14 +83,16 @@ def network(
                 "line": {"color": "white", "width": 0.5},
             },
             hovertext=[
-                hover(*item_titles(items, titles), f"{number(persons)} persons", name)
-                for items, persons in zip(part["feature"], part["persons"], strict=True)
+                "<br>".join([*map(spell, items.split()), f"{number(persons)} persons"])
+                for items, persons in zip(part["feature"].tolist(), part["persons"].tolist(), strict=True)
             ],
-            hoverinfo="text",
+            hovertemplate=f"%{{hovertext}}<br>{hover(name).replace('%{', '% {')}<extra></extra>",
         )
     chart.update_xaxes(visible=False).update_yaxes(visible=False, scaleanchor="x")
     legend = {"x": 0, "y": 0, "yanchor": "top", "maxheight": 100, "font_size": 11, "itemsizing": "constant"}
-    return _labelled(chart.update_layout(legend=legend, dragmode="pan"), nodes, feature, by == "cluster", titles)
+    # Streamlit would set these modes itself, and so draw every dot once more.
+    chart.update_layout(legend=legend, dragmode="pan", clickmode="event+select", hovermode="closest")
+    return _labelled(chart, nodes, feature, by == "cluster", titles)
 
 
 def _labelled(chart: Figure, nodes: pd.DataFrame, feature: str | None, labelled: bool, titles: Titles) -> Figure:

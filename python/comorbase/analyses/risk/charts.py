@@ -97,19 +97,18 @@ def importance(rows: pd.DataFrame, most: int = 15) -> Figure:
 def dependence(rows: pd.DataFrame) -> Figure:
     """risk.dependence of one feature."""
     title = theme.safe(rows["feature"].iloc[0], 70) if len(rows) else ""
-    chart = basic.lines(rows[rows["bin"] > 0], "value", "mean_shap", title, "Mean SHAP value (log-odds)", markers=True)
-    for shap in rows["mean_shap"][rows["bin"] == 0].dropna() if chart.data else ():
-        line, ends = {"color": theme.INK, "width": 1, "dash": "dash"}, [rows["value"].min(), rows["value"].max()]
-        chart.add_scatter(
-            x=ends,
-            y=[shap, shap],
-            name="missing",
-            mode="lines+text",
-            text=["", "missing"],
-            textposition="top left",
-            line=line,
-        )
-    return theme.guide(chart, y=0) if chart.data else chart
+    known, missing = rows[rows["bin"] > 0], rows[rows["bin"] == 0]
+    chart = basic.lines(known, "value", "mean_shap", title, "Mean SHAP value (log-odds)", markers=True)
+    if not chart.data:
+        return basic.columns(missing.assign(value="missing"), "value", "mean_shap", title, "Mean SHAP value (log-odds)")
+    if len(missing):  # beyond the values, at the axis's left edge
+        low, high = known["value"].min(), known["value"].max()
+        x, y = pd.Series([low - 0.1 * ((high - low) or 1)]), missing["mean_shap"].reset_index(drop=True)
+        marker = {"color": theme.INK, "size": 10, "symbol": "diamond-open"}
+        chart.add_scatter(x=values(x), y=values(basic.finite(y)), name="missing", mode="markers", marker=marker)
+        basic.mark_edges(chart, x, y).update_layout(showlegend=True)
+        chart.data[0].name = "recorded"
+    return theme.guide(chart, y=0)
 
 
 def fairness(rows: pd.DataFrame) -> Figure:

@@ -149,8 +149,8 @@ IMPORTANCE = Chart(
 DEPENDENCE = Chart(
     Query("risk.dependence", by="outcome model feature", order="bin"),
     "How the risk depends on {feature}",
-    "Above 0, such a value raises the predicted risk. Each dot is the mean of a bin of values, and a dashed "
-    "line is that of the missing ones.",
+    "Above 0, such a value raises the predicted risk. Each dot is the mean of a bin of values, and the diamond at the "
+    "left edge is that of the missing ones.",
     charts.dependence,
 )
 FAIRNESS = Chart(

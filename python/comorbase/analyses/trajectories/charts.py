@@ -35,7 +35,7 @@ def flow(rows: pd.DataFrame, category: str | None = None) -> Figure:
             y=heights.tolist(),
             mode="markers+text",
             marker={"size": 24, "color": colour},
-            text=[f"{safe(name, 42)}<br>{figure}" for name, figure in zip(names, figures, strict=True)],
+            text=[f"{safe(name, 36)}<br>{figure}" for name, figure in zip(names, figures, strict=True)],
             textposition="middle right" if side > 0 else "middle left",
             customdata=[safe(other) for other in part["other"]],
             hovertext=[hover(name, figure) for name, figure in zip(names, figures, strict=True)],
@@ -46,9 +46,9 @@ def flow(rows: pd.DataFrame, category: str | None = None) -> Figure:
     chart.add_scatter(x=[0], y=[0], mode="markers+text", text=[safe(category, 7)], **centre)
     for side, words in ((-1, "Recorded before"), (1, "Recorded after")):
         chart.add_annotation(x=side, y=1, yref="paper", text=words, showarrow=False, font={"color": theme.GREY})
-    chart.update_xaxes(visible=False, range=[-2.6, 2.6], fixedrange=True)
+    chart.update_xaxes(visible=False, range=[-1.1, 1.1], fixedrange=True)
     chart.update_yaxes(visible=False, range=[-tallest / 2, tallest / 2 + 0.5], fixedrange=True)
-    return chart.update_layout(showlegend=False)
+    return chart.update_layout(showlegend=False, margin={"l": 250, "r": 250})
 
 
 def timelines(rows: pd.DataFrame, titles: Mapping[str, str], most: int = 15) -> Figure:
