@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from types import SimpleNamespace
 
 import exported
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 import pytest
 
 import comorbase
+from comorbase.analyses.effects.methods import METHODS
 from comorbase.charts.flow import stages
 from comorbase.report.export import export
 from comorbase.report.printing import bound, trimmed
@@ -149,3 +151,11 @@ def test_csv_files_that_need_it_are_marked_for_excel(study, out, tmp_path):
     for path in (out / "views.labels.csv", tmp_path / "own.csv"):
         assert path.read_bytes().startswith(codecs.BOM_UTF8 + b"region,") and "µmol/L".encode() in path.read_bytes()
     assert (out / "cohorts.rates.csv").read_bytes().startswith(b"cohort,")
+
+
+@pytest.mark.parametrize(("comparators", "stated"), [(460, True), (None, False)])
+def test_the_methods_give_the_matching_ratio_that_was_reached(comparators, stated):
+    row = {"effect": "pills", "adjusted_for": "age", "entries_exposed": 200, "entries_comparator": comparators}
+    settings = SimpleNamespace(pills={"exposed": "a", "comparator": "b", "method": "matching", "match_ratio": 3})
+    text = " ".join(METHODS["Comparisons of groups"](settings, lambda view: pd.DataFrame([row])))
+    assert "its 3 nearest" in text and ("ratio reached was 2.3 to 1" in text) == stated

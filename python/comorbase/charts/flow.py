@@ -1,7 +1,7 @@
 """A flow chart of who is included: a box for each rule, and beside it those whom the rule left out."""
 
 import textwrap
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import pandas as pd
 
@@ -13,7 +13,8 @@ _CHARACTERS = 64
 _UNITS = ("entries", "instances")
 
 
-class Stage(NamedTuple):
+@dataclass(frozen=True)
+class Stage:
     rule: str
     count: str
     left_out: str

@@ -193,7 +193,8 @@ class Page:
     def _figure(self, chart: Figure, title: str, caption: str, view: str, steps: Sequence[Stage] = ()) -> None:
         if not chart.data:
             empty = '<p class="empty">There is nothing here that may be shown.</p>'
-            self.parts.append(f"<figure><h5>{escape(title)}</h5>{empty}</figure>")
+            under = f"<figcaption>{escape(caption)}</figcaption>"
+            self.parts.append(f"<figure><h5>{escape(title)}</h5>{empty}{under}</figure>")
             return
         figure = Drawing(*self._next("Figure"), title, caption, view, steps)
         self._add(figure, _drawing(chart), escape(caption), _SAVE)
