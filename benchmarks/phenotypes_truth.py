@@ -77,12 +77,12 @@ def registry(trap, seed, size=30_000, hazard=1.0):
     """Tables and a study. Obesity has two phenotypes; the one with I10 dies `hazard` times as fast as the other.
 
     "yearly visit" gives that one a harmless visit every year. "earlier years" has it coded earlier, while
-    mortality falls.
+    mortality falls. "staggered coverage" is the same with no stay on arrival, so the healthy wait longer for one.
     """
     rng = np.random.default_rng(seed)
     kind, age, frailty = rng.choice(3, size, p=[0.15, 0.15, 0.7]), rng.uniform(50, 80, size), rng.gamma(1, 1, size)
     enters, trend = np.zeros(size), 1e-9
-    if trap == "earlier years":
+    if staggered := trap in ("earlier years", "staggered coverage"):
         enters, trend = 10 * rng.beta(np.array([1, 2, 1])[kind], np.array([2, 1, 1])[kind]), 0.08
     rate = 0.04 * frailty * np.exp((age - 65) / 15 - trend * enters) * np.where(kind == 0, hazard, 1)
     with np.errstate(invalid="ignore"):
@@ -119,7 +119,7 @@ def registry(trap, seed, size=30_000, hazard=1.0):
     }
     tables = {"persons": pd.DataFrame(persons)}
     tables["diagnoses"] = pd.concat([stays.assign(code=code)[where] for where, code in recorded], ignore_index=True)
-    return SOURCE + SECTION + ("" if trap == "earlier years" else CALENDAR), tables
+    return SOURCE + SECTION + ("" if staggered else CALENDAR), tables
 
 
 def mortality(con):
@@ -163,7 +163,7 @@ def run(bench):
             false += (synergies(persons).q_value < 0.05).any()
         bench.note(f"{noise}: phenotypes in {split} of {len(seeds)} registries, a synergy with q < 0.05 in {false}.")
     literal = 'later_stay = true\nmatch_on = ["sex"]\n'
-    for trap in ("yearly visit", "earlier years"):
+    for trap in ("yearly visit", "earlier years", "staggered coverage"):
         for hazard, keys in ((1, literal), (1, ""), (2.5, "")):
             study, tables = registry(trap, 1, 200_000 if bench.large else 30_000, hazard)
             folder = bench.folder / f"phenotypes_{trap[0]}_{hazard}"

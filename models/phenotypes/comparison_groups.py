@@ -156,7 +156,7 @@ def shares() -> ir.Table:
     },
 )
 def balance() -> ir.Table:
-    """How alike the arms are, before and after matching. Only age, sex, region and year are matched on."""
+    """How alike the arms are, before and after matching. Stays, categories and days are not matched on."""
     found = ref("work.comparison_means").union(ref("work.comparison_shares")).alias("moments")
     keys = [found.index_code, found.stage, found.variable, found.level]
     mean, sd = (

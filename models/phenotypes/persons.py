@@ -10,6 +10,7 @@ from comorbase.models.shared.expressions import days_between
 
 AGE_UNITS = 12 * 31
 """A year of 12 months of 31 days: whole years apart are then a fixed distance, with or without leap days."""
+BANDS_A_DOUBLING = 2
 
 declare_settings(
     "settings.comparison",
@@ -74,6 +75,8 @@ def hospital_deaths() -> ir.Table:
         "or in the cohort, where later_stay is set or nobody can be followed.",
         "age": "Age in years, with its fraction, at the start; without dates, at the first stay.",
         "year": "The calendar year of the start; null unless the calendar is shared.",
+        "coverage": "For how long the person has been covered at the start: 0 if since birth or since the registry "
+        "began, and otherwise a band from 1, which is narrower for short times.",
         "returned_days": "Days from the start to the first stay of the target period; null if there is none.",
         "observed_days": "Days from the start to the last day on which diagnoses count.",
         "followed_days": "Days from the start to the last day on which a death counts.",
@@ -86,6 +89,7 @@ def persons() -> ir.Table:
     inside = ref("work.phenotype_hospital_deaths").mutate(in_hospital=True)
     t = with_period(ref("work.phenotype_baselines"), "start").alias("covered")
     t = t.join(people, "person_key").left_join(inside, "person_key").cross_join(ref("settings.comparison"))
+    t = t.cross_join(ref("store.coverage").aggregate(began=_.observed_from.min()).alias("registry"))
     limit = days_between(t.start, t.follow_up_end) - 1
 
     def days_to(day: ir.DateValue) -> ir.IntegerValue:
@@ -94,6 +98,9 @@ def persons() -> ir.Table:
 
     since_first_stay = (_age_units(t.start) - _age_units(t.first_day)).fill_null(0)
     age = (_age_units(t.start) - _age_units(t.birth_date)).coalesce(t.first_age * AGE_UNITS + since_first_stay)
+    # Who has a stay within a short time of coverage is frailer than who has it within a long one.
+    arrived = (t.observed_from > t.began) & (t.observed_from > t.birth_date).fill_null(True)
+    band = (BANDS_A_DOUBLING * (1 + days_between(t.observed_from, t.start) / 365.25).log2()).floor() + 1
     followed = days_to(t.followed_to)
     died = (days_between(t.start, t.death_date) <= followed) & ((t.deaths == "all") | t.in_hospital)
     return t.select(
@@ -101,6 +108,7 @@ def persons() -> ir.Table:
         studied=(t.timed & ~t.later_stay).ifelse(t.observed_to.notnull(), t.in_cohort),
         age=age / AGE_UNITS,
         year=t.shared_calendar.ifelse(t.start.year(), None),
+        coverage=arrived.ifelse(band, 0).cast("int32"),
         returned_days=days_between(t.start, t.first_target_stay).cast("int32"),
         observed_days=days_to(t.observed_to),
         followed_days=followed,

@@ -1,5 +1,5 @@
 -- phenotypes.balance: table, version 2, compiled from models/phenotypes/comparison_groups.py
--- How alike the arms are, before and after matching. Only age, sex, region and year are matched on.
+-- How alike the arms are, before and after matching. Stays, categories and days are not matched on.
 -- Reads: work.comparison_means, work.comparison_shares
 --   index_code [TEXT] The disease whose phenotypes are sought: a category, a range or the name of a code list.
 --   stage [TEXT] before or after matching.

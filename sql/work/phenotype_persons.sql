@@ -1,4 +1,4 @@
--- work.phenotype_persons: table, version 1, compiled from models/phenotypes/persons.py
+-- work.phenotype_persons: table, version 2, compiled from models/phenotypes/persons.py
 -- The persons with a stay in the feature period. Follow-up ends with the period of coverage that it starts in.
 -- Reads: settings.comparison, store.coverage, store.persons, work.phenotype_baselines, work.phenotype_hospital_deaths
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
@@ -13,12 +13,17 @@
 --   studied [BOOLEAN] Whether the person counts towards phenotypes and their comparison: alive and covered at the start; or in the cohort, where later_stay is set or nobody can be followed.
 --   age [DOUBLE] Age in years, with its fraction, at the start; without dates, at the first stay.
 --   year [INT] The calendar year of the start; null unless the calendar is shared.
+--   coverage [INT] For how long the person has been covered at the start: 0 if since birth or since the registry began, and otherwise a band from 1, which is narrower for short times.
 --   returned_days [INT] Days from the start to the first stay of the target period; null if there is none.
 --   observed_days [INT] Days from the start to the last day on which diagnoses count.
 --   followed_days [INT] Days from the start to the last day on which a death counts.
 --   died [BOOLEAN] Whether the person died on that last day.
 
-WITH covered AS (
+WITH registry AS (
+  SELECT MIN(observed_from) AS began
+  FROM store.coverage
+),
+covered AS (
   SELECT
     phenotype_baselines.person_key,
     phenotype_baselines.in_cohort,
@@ -67,6 +72,11 @@ SELECT
     )
   ) / 372 AS age,
   CASE WHEN comparison.shared_calendar THEN EXTRACT(year FROM covered.start) END AS year,
+  CAST(CASE
+    WHEN covered.observed_from > registry.began
+    AND COALESCE(covered.observed_from > persons.birth_date, TRUE) THEN CAST(FLOOR(LOG(2, DATE_DIFF('DAY', covered.observed_from, covered.start) / 365.25 + 1) * 2) AS BIGINT) + 1
+    ELSE 0
+  END AS INT) AS coverage,
   CAST(DATE_DIFF('DAY', covered.start, covered.first_target_stay) AS INT) AS returned_days,
   CAST(CASE
     WHEN comparison.timed THEN CASE
@@ -95,3 +105,4 @@ INNER JOIN store.persons ON covered.person_key = persons.person_key
 LEFT OUTER JOIN phenotype_hospital_deaths_with_in_hospital
   ON covered.person_key = phenotype_hospital_deaths_with_in_hospital.person_key
 CROSS JOIN settings.comparison
+CROSS JOIN registry

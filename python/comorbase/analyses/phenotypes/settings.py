@@ -61,9 +61,10 @@ class ComparisonSettings(Section):
     match_age_years: int = Field(
         2, ge=0, le=150, description="The greatest difference in age, in years, between a person and their matches."
     )
-    match_on: list[Literal["sex", "region", "year"]] = Field(
-        ["sex", "region", "year"],
-        description="What the persons of a matched set must share. The year is that in which follow-up starts.",
+    match_on: list[Literal["sex", "region", "year", "coverage"]] = Field(
+        ["sex", "region", "year", "coverage"],
+        description="What the persons of a matched set must share. The year is that in which follow-up starts, and "
+        "coverage is for how long a person has been covered by then, in bands.",
     )
     follow_up_end: date | None = Field(
         None,

@@ -72,7 +72,7 @@ def _of_diagnoses(tests: Arrays, cases: np.ndarray, sizes: np.ndarray) -> np.nda
 
 def _of_deaths(ctx: Context, code: str, persons: Arrays) -> np.ndarray:
     controls = ctx.arrays(
-        f"""SELECT {_FOLLOWED}, dense_rank() OVER (ORDER BY sex, floor(age / 2), year) AS stratum
+        f"""SELECT {_FOLLOWED}, dense_rank() OVER (ORDER BY sex, floor(age / 2), year, coverage) AS stratum
             FROM work.comparison_arms JOIN work.phenotype_persons USING (person_key)
             WHERE index_code = ? AND arm = 'control' ORDER BY person_key""",
         [code],
