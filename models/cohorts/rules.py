@@ -214,6 +214,10 @@ def candidates(entries: ir.Table, counted: Mapping[str, ir.Table], dated: bool) 
     for column, table in counted.items():
         same_entry = [entries.person_key == table.person_key, entries.occurrence == table.occurrence]
         joined = joined.left_join(table, same_entry, rname=f"{{name}}_{column}")
+    extent = ref("work.extent")
+    joined = joined.cross_join(extent)
+    begin = ibis.least(extent.records_begin, entries.index_date)
+    recorded_from = (extent.records_begin > entries.observed_from).ifelse(begin, entries.observed_from)
     age_at_first_stay = (stays.sequence == 1).ifelse(persons.age, None) if dated else persons.age
     died_by_discharge = persons.death_date <= stays.end_date.coalesce(entries.index_date)
     return joined.select(
@@ -225,7 +229,7 @@ def candidates(entries: ir.Table, counted: Mapping[str, ir.Table], dated: bool) 
         index_sequence=stays.sequence,
         sex=persons.sex,
         age=ibis.coalesce(age_in_years(persons.birth_date, entries.index_date), stays.age, age_at_first_stay),
-        days_covered_before=days_between(entries.observed_from, entries.index_date),
+        days_covered_before=days_between(recorded_from, entries.index_date),
         days_covered_after=days_between(entries.index_date, entries.observed_to),
         died_in_stay=(stays.died | died_by_discharge).fill_null(False),
         **{column: table.found.fill_null(0) for column, table in counted.items()},

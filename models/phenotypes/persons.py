@@ -10,7 +10,7 @@ from comorbase.models.shared.expressions import days_between
 
 AGE_UNITS = 12 * 31
 """A year of 12 months of 31 days: whole years apart are then a fixed distance, with or without leap days."""
-BANDS_A_DOUBLING = 2
+BANDS_A_DOUBLING = 4
 
 declare_settings(
     "settings.comparison",

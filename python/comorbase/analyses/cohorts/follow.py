@@ -18,8 +18,9 @@ from comorbase.modeling.catalog import catalog
 from comorbase.models.cohorts import follow as follow_sql
 from comorbase.models.cohorts import rules as rules_sql
 from comorbase.models.shared.coverage import unknown_end
+from comorbase.models.shared.extent import NOT_YET_PATIENTS, not_yet_patients
 
-READS = "store.source store.persons store.stays store.coverage work.coverage_end"
+READS = "store.source store.persons store.stays store.coverage work.coverage_end work.extent"
 KEYS = "outcomes censor dated_by from_discharge follow_up_end days_after_last_record"
 """What a step that uses `Follower` reads, beside the events, and the cohort's keys that it needs."""
 _COMMENTS = {
@@ -91,6 +92,7 @@ def follow(ctx: Context) -> None:
         follower = Follower(ctx, name, cohort, entries, working(name, ""), episodes, treatment, calendar in DATED)
         if cohort.days_after_last_record and not _unknown_end(ctx, death=False):
             ctx.note("cohorts", f"{name}: days_after_last_record is not used, since follow-up has a known end.")
+        selected = chosen_by_a_later_stay(ctx, entries) if cohort.outcomes and calendar in DATED else None
         for outcome_name, outcome in cohort.outcomes.items():
             where = place(name, f"outcomes.{outcome_name}")
             left_out = reason = _cannot_follow(ctx, cohort, outcome, calendar)
@@ -98,7 +100,7 @@ def follow(ctx: Context) -> None:
                 ctx.note("cohorts", f"{where} is left out: {left_out}")
             else:
                 followed = _write(ctx, follower, outcome_name, where)
-                if reason := _cannot_summarise(ctx, cohort, outcome, calendar):
+                if reason := _cannot_summarise(ctx, cohort, outcome, calendar) or selected:
                     ctx.note("cohorts", f"{where}: rates and curves are left out. {reason}")
                 elif not followed:
                     reason = NOBODY
@@ -106,6 +108,12 @@ def follow(ctx: Context) -> None:
             row = {"cohort": name, "outcome": outcome_name, "followed": not left_out}
             withheld = reason and reason[0].upper() + reason[1:]
             ctx.write("cohorts.follow_up", [row | wording.follow_up(cohort, outcome) | {"withheld": withheld}])
+
+
+def chosen_by_a_later_stay(ctx: Context, entries: ir.Table) -> str | None:
+    """Why these entries can have no rates, if they are in the data only because of what happened to them later."""
+    [(patients_alone,)] = ctx.rows("SELECT patients_alone FROM work.extent")
+    return NOT_YET_PATIENTS if patients_alone and ctx.rows(not_yet_patients(entries)) else None
 
 
 def _unknown_end(ctx: Context, death: bool) -> str | None:

@@ -24,7 +24,8 @@ _COMMENTS = {
     "stay_key": "The stay's number in store.stays. For an entry: the last stay of its episode, null outside a stay.",
     "index_sequence": "The index stay's place among the person's stays.",
     "age": "Age in completed years at entry.",
-    "days_covered_before": "Days from the start of the period of coverage to the index date; null outside coverage.",
+    "days_covered_before": "Days from the start of the period of coverage, or of the registry's records if that is "
+    "later, to the index date; null outside coverage.",
     "days_covered_after": "Days from the index date to the end of its period of coverage; null outside coverage.",
     "died_in_stay": "Whether the person died by the end of the index stay, or on the index day if there is no stay.",
 }
@@ -39,7 +40,7 @@ _TREATMENT = {
 
 @step(
     "cohorts.select",
-    reads="store.source store.persons store.stays store.coverage",
+    reads="store.source store.persons store.stays store.coverage work.extent",
     writes="cohorts.members cohorts.index_stays cohorts.attrition cohorts.covariates work.cohort_listed",
     keys=[SELECTION_KEYS, "covariates rules censor follow_up_end study.codes study.source.date_format"],
     portable=True,

@@ -1,0 +1,48 @@
+-- work.extent: table, version 1, compiled from models/shared/extent.py
+-- One row: what the records say of the registry as a whole.
+-- Reads: store.coverage, store.drugs, store.labs, store.procedures, store.source, store.stays
+--   records_begin [DATE] The first record's day, where the study gives no data_start. Coverage before it shows nothing of a person's history.
+--   patients_alone [BOOLEAN] Whether nearly every covered person has a stay.
+
+WITH all_stays AS (
+  SELECT COUNT(*) AS stays
+  FROM store.stays
+),
+with_a_stay AS (
+  SELECT
+    COUNT(*) FILTER(WHERE
+      person_key IN (
+        SELECT person_key
+        FROM store.stays
+      )) AS seen,
+    COUNT(*) AS periods
+  FROM store.coverage
+),
+first_days AS (
+  SELECT MIN(COALESCE(start_date, end_date)) AS day
+  FROM store.stays
+  UNION ALL
+  SELECT MIN(date) AS day
+  FROM store.procedures
+  UNION ALL
+  SELECT MIN(date) AS day
+  FROM store.labs
+  UNION ALL
+  SELECT MIN(date) AS day
+  FROM store.drugs
+),
+first_day AS (
+  SELECT MIN(day) AS day
+  FROM first_days
+)
+SELECT
+  CASE
+    WHEN source.calendar = 'shared'
+    AND source.data_start IS NULL
+    AND all_stays.stays >= 1000 THEN first_day.day
+  END AS records_begin,
+  with_a_stay.seen > 0 AND with_a_stay.seen >= with_a_stay.periods * 0.99 AS patients_alone
+FROM store.source
+CROSS JOIN first_day
+CROSS JOIN with_a_stay
+CROSS JOIN all_stays
