@@ -6,7 +6,7 @@ from ibis import _
 
 from comorbase.analyses.burden.settings import Burden
 from comorbase.modeling.definitions import declare, declare_settings, model, ref
-from comorbase.models.shared.population import PERIOD, day_number, periods
+from comorbase.models.shared.population import PERIOD, RECORDS_BEGIN, day_number, periods
 from comorbase.udf.wald import wilson
 
 DISEASE = "VARCHAR A category, or an entry of `diseases`."
@@ -31,6 +31,7 @@ declare_settings(
     "When a first diagnosis counts as new. One row, or none if the analysis is off.",
     Burden,
     "washout_days",
+    records_begin=RECORDS_BEGIN,
     counted_from="DATE With a table of population counts, the end of the washout for everyone; otherwise null.",
 )
 declare(

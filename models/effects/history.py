@@ -33,13 +33,16 @@ declare(
     "work.effect_windows",
     stored=True,
     portable=True,
-    columns={"known_until": "The index date, or the last day of the index stay. What is recorded by then is history."},
+    columns={
+        "index_stay": "The index stay's number in store.stays.",
+        "known_until": "The index date, or the last day of the index stay. Nothing after it is history.",
+    },
 )
 def windows() -> ir.Table:
     """Where each entry's history ends."""
     entries = ref("work.effect_entries").left_join(ref("store.stays").select("stay_key", "end_date"), "stay_key")
     until = ibis.greatest(_.index_date, _.end_date.coalesce(_.index_date))
-    return entries.select("entry_key", "person_key", "index_date", known_until=until)
+    return entries.select("entry_key", "person_key", "index_date", index_stay=_.stay_key, known_until=until)
 
 
 @model(
@@ -57,14 +60,22 @@ def categories() -> ir.Table:
     "work.effect_firsts",
     stored=True,
     portable=True,
-    columns={"day": "Days from the index date to the first record; 0 if that is history."},
+    columns={
+        "day": "Days from the index date to the first record; 0 if that is history.",
+        "doubtful": "Whether it is history only by a code given at a later discharge, so may have arisen after entry.",
+    },
 )
 def firsts() -> ir.Table:
     """Each entry's first record of each category."""
     numbered = ref("work.code_categories").join(ref("work.effect_categories"), "category").select("code_key", "number")
     records = ref("store.diagnoses").join(ref("work.effect_windows"), "person_key").join(numbered, "code_key")
-    day = (_.date > _.known_until).ifelse(days_between(records.index_date, records.date), 0).cast("int32")
-    return records.select("entry_key", "number", day=day).group_by("entry_key", "number").aggregate(day=_.day.min())
+    after, on_admission = records.date > records.index_date, records.present_on_admission
+    own_date = (records.stay_key == records.index_stay) & (records.date < records.known_until)
+    arose = after & ((records.date > records.known_until) | (~on_admission).coalesce(own_date, False))
+    day = arose.ifelse(days_between(records.index_date, records.date), 0).cast("int32")
+    rows = records.select("entry_key", "number", day=day, sure=~after | on_admission.fill_null(False))
+    found = rows.group_by("entry_key", "number").aggregate(day=_.day.min(), sure=_.sure.any())
+    return found.select("entry_key", "number", "day", doubtful=(_.day == 0) & ~_.sure)
 
 
 @model("work.effect_stays", stored=True, portable=True, columns={"stays": "Stays that ended in its history."})
@@ -98,11 +109,12 @@ def entries(effect: str) -> ir.Table:
 
 def facts(effect: str) -> ir.Table:
     """One row for each of the comparison's entries, in order."""
-    rows = (
-        entries(effect)
-        .join(ref("store.persons").select("person_key", "observed_from"), "person_key")
-        .left_join(ref("work.effect_stays"), "entry_key")
-    )
+    periods = entries(effect).select("entry_key", "person_key", "index_date").join(ref("store.coverage"), "person_key")
+    periods = periods.cross_join(ref("work.extent"))
+    first = ibis.greatest(periods.observed_from, periods.records_begin.coalesce(periods.observed_from))
+    days = ibis.greatest(days_between(first, ibis.least(periods.observed_to, periods.index_date)), 0)
+    covered = periods.group_by("entry_key").aggregate(covered=days.sum())
+    rows = entries(effect).join(covered, "entry_key").left_join(ref("work.effect_stays"), "entry_key")
     return rows.select(
         "entry_key",
         "person_key",
@@ -112,5 +124,5 @@ def facts(effect: str) -> ir.Table:
         female=(_.sex == "F").cast("int32"),
         year=_.index_date.year() + (_.index_date.day_of_year() - 1) / 366,
         earlier_stays=_.stays.fill_null(0),
-        earlier_years=days_between(rows.observed_from, rows.index_date) / 365.25,
+        earlier_years=_.covered / 365.25,
     ).order_by("entry_key")

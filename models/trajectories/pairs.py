@@ -6,8 +6,9 @@ from ibis import _
 
 from comorbase.analyses.trajectories.settings import Trajectories
 from comorbase.modeling.definitions import declare, declare_settings, model, ref
+from comorbase.models.shared.extent import first_stays
 from comorbase.models.shared.pairs import COLUMNS, declare_pairs, described, with_titles
-from comorbase.models.shared.population import PERIOD, day_number, periods, sex_number
+from comorbase.models.shared.population import PERIOD, RECORDS_BEGIN, day_number, periods, sex_number
 
 UNKNOWN_BIRTH = -(10**6)
 
@@ -16,13 +17,15 @@ declare_settings(
     "Who is followed, and from when. One row, or none if the analysis is off.",
     Trajectories,
     "washout_days period_years",
+    records_begin=RECORDS_BEGIN,
+    patients_alone="BOOLEAN Whether nearly every person has a stay, so that nobody is at risk before their first.",
     everyone="BOOLEAN Whether all persons are followed, and not a cohort.",
 )
 declare(
     "work.trajectory_entries",
     "The persons of the cohort, if one is named.",
     person_key="INTEGER The person's number in store.persons.",
-    index_date="DATE Day of the person's first entry.",
+    index_date="DATE Day of the person's first entry, or the later day on which the cohort's rules are settled.",
 )
 declare_pairs("work.trajectory_together")
 declare(
@@ -68,13 +71,14 @@ def _followed(rows: ir.Table) -> ir.Table:
 )
 def at_risk() -> ir.Table:
     """The periods of coverage in which first diagnoses count. In a cohort, from the day after entry."""
-    t = _followed(periods("settings.trajectories"))
+    t = _followed(periods("settings.trajectories")).drop("person_key_right").left_join(first_stays(), "person_key")
+    after = (day_number(t.index_date), t.patients_alone.ifelse(day_number(t.seen_by), None))
     return t.select(
         "person_key",
         "sex",
         "last_day",
         born=day_number(t.birth_date).fill_null(UNKNOWN_BIRTH),
-        at_risk_from=ibis.greatest(t.at_risk_from, (day_number(t.index_date) + 1).fill_null(t.at_risk_from)),
+        at_risk_from=ibis.greatest(t.at_risk_from, *((day + 1).fill_null(t.at_risk_from) for day in after)),
         followed_to=day_number(t.followed_to),
         died=(t.death_date == t.followed_to).fill_null(False),
     ).filter(_.at_risk_from <= _.last_day)

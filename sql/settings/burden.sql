@@ -1,7 +1,8 @@
--- settings.burden: table, version 1, compiled from models/burden/measures.py
+-- settings.burden: table, version 2, compiled from models/burden/measures.py
 -- When a first diagnosis counts as new. One row, or none if the analysis is off.
 -- Keys: washout_days
 --   washout_days [INTEGER] A first diagnosis is new after so many days of coverage, or from birth.
+--   records_begin [DATE] The first record's day, where the study gives no data_start. No coverage counts before it.
 --   counted_from [DATE] With a table of population counts, the end of the washout for everyone; otherwise null.
 
 -- A Python step fills this table.

@@ -1,4 +1,4 @@
--- work.burden_periods: portable table, version 1, compiled from models/burden/measures.py
+-- work.burden_periods: portable table, version 2, compiled from models/burden/measures.py
 -- The periods of coverage, as whole numbers.
 -- Reads: settings.burden, store.coverage, store.persons
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
@@ -10,24 +10,43 @@
 --   birth_month [INT] The month of birth; 0 where unknown.
 --   birth_day [INT] The day of birth; 0 where unknown.
 
+WITH recorded AS (
+  SELECT
+    coverage.person_key,
+    CASE
+      WHEN burden.records_begin > coverage.observed_from THEN burden.records_begin
+      ELSE coverage.observed_from
+    END AS observed_from,
+    coverage.observed_to,
+    coverage.followed_to,
+    persons.sex,
+    persons.birth_date,
+    persons.death_date,
+    burden.washout_days,
+    burden.records_begin,
+    burden.counted_from
+  FROM store.coverage
+  INNER JOIN store.persons ON coverage.person_key = persons.person_key
+  CROSS JOIN settings.burden
+  WHERE
+    CASE
+      WHEN burden.records_begin > coverage.observed_from THEN burden.records_begin
+      ELSE coverage.observed_from
+    END <= coverage.observed_to
+)
 SELECT
-  coverage.person_key,
-  CASE WHEN persons.sex = 'F' THEN 0 WHEN persons.sex = 'M' THEN 1 ELSE 2 END AS sex,
-  CAST(DATE_DIFF('DAY', MAKE_DATE(1970, 1, 1), coverage.observed_from) AS INT) AS first_day,
-  CAST(DATE_DIFF('DAY', MAKE_DATE(1970, 1, 1), coverage.observed_to) AS INT) AS last_day,
+  person_key,
+  CASE WHEN sex = 'F' THEN 0 WHEN sex = 'M' THEN 1 ELSE 2 END AS sex,
+  CAST(DATE_DIFF('DAY', MAKE_DATE(1970, 1, 1), observed_from) AS INT) AS first_day,
+  CAST(DATE_DIFF('DAY', MAKE_DATE(1970, 1, 1), observed_to) AS INT) AS last_day,
   CASE
-    WHEN burden.counted_from IS NULL THEN CAST(DATE_DIFF('DAY', MAKE_DATE(1970, 1, 1), coverage.observed_from) AS INT) + CASE
-      WHEN coverage.observed_from <= persons.birth_date THEN 0
-      ELSE burden.washout_days
-    END
+    WHEN counted_from IS NULL THEN CAST(DATE_DIFF('DAY', MAKE_DATE(1970, 1, 1), observed_from) AS INT) + CASE WHEN observed_from <= birth_date THEN 0 ELSE washout_days END
     ELSE GREATEST(
-      CAST(DATE_DIFF('DAY', MAKE_DATE(1970, 1, 1), coverage.observed_from) AS INT),
-      CAST(DATE_DIFF('DAY', MAKE_DATE(1970, 1, 1), burden.counted_from) AS INT)
+      CAST(DATE_DIFF('DAY', MAKE_DATE(1970, 1, 1), observed_from) AS INT),
+      CAST(DATE_DIFF('DAY', MAKE_DATE(1970, 1, 1), counted_from) AS INT)
     )
   END AS at_risk_from,
-  COALESCE(EXTRACT(year FROM persons.birth_date), 0) AS birth_year,
-  COALESCE(EXTRACT(month FROM persons.birth_date), 0) AS birth_month,
-  COALESCE(EXTRACT(day FROM persons.birth_date), 0) AS birth_day
-FROM store.coverage
-INNER JOIN store.persons ON coverage.person_key = persons.person_key
-CROSS JOIN settings.burden
+  COALESCE(EXTRACT(year FROM birth_date), 0) AS birth_year,
+  COALESCE(EXTRACT(month FROM birth_date), 0) AS birth_month,
+  COALESCE(EXTRACT(day FROM birth_date), 0) AS birth_day
+FROM recorded

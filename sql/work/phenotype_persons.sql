@@ -1,4 +1,4 @@
--- work.phenotype_persons: table, version 2, compiled from models/phenotypes/persons.py
+-- work.phenotype_persons: table, version 3, compiled from models/phenotypes/persons.py
 -- The persons with a stay in the feature period. Follow-up ends with the period of coverage that it starts in.
 -- Reads: settings.comparison, store.coverage, store.persons, work.phenotype_baselines, work.phenotype_hospital_deaths
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
@@ -74,7 +74,7 @@ SELECT
   CASE WHEN comparison.shared_calendar THEN EXTRACT(year FROM covered.start) END AS year,
   CAST(CASE
     WHEN covered.observed_from > registry.began
-    AND COALESCE(covered.observed_from > persons.birth_date, TRUE) THEN CAST(FLOOR(LOG(2, DATE_DIFF('DAY', covered.observed_from, covered.start) / 365.25 + 1) * 2) AS BIGINT) + 1
+    AND COALESCE(covered.observed_from > persons.birth_date, TRUE) THEN CAST(FLOOR(LOG(2, DATE_DIFF('DAY', covered.observed_from, covered.start) / 365.25 + 1) * 4) AS BIGINT) + 1
     ELSE 0
   END AS INT) AS coverage,
   CAST(DATE_DIFF('DAY', covered.start, covered.first_target_stay) AS INT) AS returned_days,

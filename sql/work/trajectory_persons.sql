@@ -1,4 +1,4 @@
--- work.trajectory_persons: portable table, version 1, compiled from models/trajectories/pairs.py
+-- work.trajectory_persons: portable table, version 2, compiled from models/trajectories/pairs.py
 -- What the pairs that go together are stratified by.
 -- Reads: settings.trajectories, store.persons, store.stays, work.trajectory_entries
 --   person_key [INT] The person's number in store.persons.
@@ -32,6 +32,8 @@ persons_joined AS (
     persons.followed_to,
     trajectories.washout_days,
     trajectories.period_years,
+    trajectories.records_begin,
+    trajectories.patients_alone,
     trajectories.everyone,
     trajectory_entries.person_key AS person_key_right,
     trajectory_entries.index_date

@@ -96,3 +96,18 @@ def test_years_before_the_first_record_are_no_washout(patients):
     assert one(patients, "SELECT count(*) FROM cohorts.new")[0] <= 2
     first_year, cases = one(patients, "SELECT min(year), sum(cases) FROM burden.incidence WHERE sex = 'F'")
     assert first_year >= 2000 and cases <= 4
+
+
+def test_trajectories_in_a_cohort_wait_until_its_rules_are_settled(tmp_path):
+    study = """
+        [cohorts.twice]
+        entry = { diagnosis = "S52" }
+        include = [{ diagnosis = "K35", start_day = 1, end_day = 1001 }]
+        [trajectories]
+        cohort = "twice"
+        washout_days = 0
+    """
+    with build(tmp_path, SOURCE + study, **registry(2000)) as con:
+        query = """SELECT DISTINCT at_risk_from - (index_date - DATE '1970-01-01')
+            FROM work.trajectory_periods JOIN cohorts.members USING (person_key)"""
+        assert one(con, query) == (1001,)

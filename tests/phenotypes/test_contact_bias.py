@@ -37,6 +37,15 @@ def test_being_coded_in_earlier_years_is_no_hazard(tmp_path):
         assert mortality(con)[1] > 1
 
 
+def test_waiting_longer_for_a_first_stay_is_no_protection(tmp_path):
+    study, tables = registry("staggered coverage", 1, 20_000)
+    waited = """SELECT avg(start - observed_from) / 365.25 FROM phenotypes.matches JOIN store.persons USING (person_id)
+        JOIN work.phenotype_persons USING (person_key) GROUP BY arm"""
+    with build(tmp_path, study, **tables) as con:
+        _, lower, upper, _ = mortality(con)
+        assert lower < 1 < upper and np.ptp(rows(con, waited)) < 0.15
+
+
 def test_follow_up_ends_at_a_gap_and_deaths_can_be_those_in_hospital(tmp_path):
     persons = "person_id,death_date\nward,2007-01-01\nhome,2007-01-01\ngap,2012-01-01\naway,\nearly,2005-01-01"
     coverage = """person_id,observed_from,observed_to

@@ -13,7 +13,7 @@ _CATEGORIES = "SELECT category, min(title) FROM codes.categories GROUP BY 1"
 
 @step(
     "burden.choose",
-    reads="store.source store.codes codes.categories work.code_categories",
+    reads="store.source work.extent store.codes codes.categories work.code_categories",
     writes="settings.burden burden.diseases work.burden_members",
     keys="diseases chronic washout_days has_counts study.codes",
 )
@@ -33,7 +33,9 @@ def choose(ctx: Context[Burden]) -> None:
             "with two code systems, an old disease would look new under its new code. Give the CMS GEM file as "
             "crosswalk in [source], or name code lists with both systems in diseases."
         )
-    ctx.write_settings("settings.burden", counted_from=start + timedelta(s.washout_days) if s.has_counts else None)
+    [(records_begin,)] = ctx.rows("SELECT records_begin FROM work.extent")
+    counted_from = start + timedelta(s.washout_days) if s.has_counts else None
+    ctx.write_settings("settings.burden", counted_from=counted_from, records_begin=records_begin)
 
     titles = {} if mixed else dict(ctx.rows(_CATEGORIES))
     names = sorted({name for entry in s.diseases for name in (titles if entry == EVERY else [entry.strip()])})

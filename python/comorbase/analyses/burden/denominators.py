@@ -15,15 +15,13 @@ from comorbase.errors import UserError
 from comorbase.models.shared.population import SEXES
 from comorbase.udf.histories import Array
 
-READS = "work.coverage_end settings.burden store.source store.coverage store.diagnoses"
+READS = "work.coverage_end work.extent settings.burden store.source store.coverage"
 KEYS = "standard population age_bands first_year last_year"
 PATIENTS_ALONE = (
-    "Nearly every person has a diagnosis, so these look like patients and not a population, and rates among them "
+    "Nearly every person has a stay, so these look like patients and not a population, and rates among them "
     'would be too high. Add population = "FILE" under [burden], with the population by year, sex and age. If they are '
     'the population that you mean, add population = "persons".'
 )
-_DIAGNOSED = "SELECT count(*) FILTER (person_key IN (SELECT person_key FROM store.diagnoses)) / count(*) FROM "
-_NEARLY_ALL = 0.99
 
 
 @dataclass(frozen=True)
@@ -57,6 +55,8 @@ def basis(ctx: Context[Burden]) -> Basis:
     [(first, last)] = ctx.rows("SELECT min(observed_from), max(observed_to) FROM store.coverage")
     if first is None:
         raise Skip("nobody has any coverage.")
+    [(records_begin, patients_alone)] = ctx.rows("SELECT records_begin, patients_alone FROM work.extent")
+    first = max(first, records_begin or first)
     years = range(max(first.year, s.first_year or 0), min(last.year, s.last_year or last.year) + 1)
     standard = populations.standard(s.standard, note)
     counts = populations.counts(s.population, note) if isinstance(s.population, Path) else {}
@@ -68,7 +68,7 @@ def basis(ctx: Context[Burden]) -> Basis:
     weights = np.bincount(np.searchsorted(bands, list(standard), side="right"), list(standard.values()))[1:]
 
     reason = unknown_end
-    if not reason and not s.population and ctx.rows(_DIAGNOSED + "store.coverage")[0][0] >= _NEARLY_ALL:
+    if not reason and not s.population and patients_alone:
         reason = PATIENTS_ALONE
     if reason:
         note(f"There are cases, but no rates or shares. {reason}")

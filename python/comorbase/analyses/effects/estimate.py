@@ -1,5 +1,6 @@
 """Adjust each comparison, judge whether that worked, and estimate."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -22,12 +23,13 @@ from comorbase.udf.two_arms import tally
 
 _MODELS = ("crude", "adjusted")
 _BANDS = 20
+_MARGIN = 1.1
 
 
 @step(
     "effects.estimate",
     reads=[
-        "store.source store.persons core.persons codes.categories effects.outcomes",
+        "store.source store.persons store.coverage work.extent core.persons codes.categories effects.outcomes",
         *(
             f"work.effect_{part}"
             for part in ["entries", "attrition", "obstacles", "unfollowed", "follow_up", "defining"]
@@ -77,6 +79,10 @@ def _estimate(ctx: Context, name: str, effect: Effect) -> dict[str, Any]:
             ctx.note("effects", f"{name}: so little else is on record that how ill persons are cannot be adjusted for.")
     _write_adjustment(ctx, name, effect, base, design)
     unfollowed = dict(ctx.rows("SELECT outcome, verdict FROM work.effect_unfollowed WHERE effect = ?", [name]))
+    if effect.design != "sampling" and effect.adjust is None and not design.verdict:
+        unfollowed = (
+            dict.fromkeys(_decided_at_discharge(ctx, name, effect, base, design), verdicts.AT_DISCHARGE) | unfollowed
+        )
     levels = _strata(base, effect, ctx.study.seed) if cohort.outcomes and not design.verdict else {}
     for outcome in cohort.outcomes:
         if outcome in unfollowed:
@@ -93,6 +99,21 @@ def _estimate(ctx: Context, name: str, effect: Effect) -> dict[str, Any]:
     elif effect.scan and not design.verdict:
         summary |= scan.write(ctx, name, base, design, effect.scan_min_events)
     return summary
+
+
+def _decided_at_discharge(ctx: Context, name: str, effect: Effect, base: Baseline, design: Design) -> Iterator[str]:
+    """The outcomes whose ratio depends on whether the index stay's codes came before the exposure or from it."""
+    cohort, keys = ctx.study.cohorts[effect.exposed], [base.first_key, base.first_key + base.exposed.size - 1]
+    if not ctx.rows("SELECT 1 FROM work.effect_firsts WHERE doubtful AND entry_key BETWEEN ? AND ? LIMIT 1", keys):
+        return
+    without = designs.build(variables.load(ctx, name, effect, cohort, doubtful=False), effect, ctx.study.seed)
+    for outcome in cohort.outcomes:
+        times = _times(ctx, {"effect": name, "outcome": outcome}, base)
+        own, other = (outcomes.ratio(one, "adjusted", times, check=False) for one in (design, without))
+        if "hazard_ratio" in own and "hazard_ratio" in other:
+            ratio = own["hazard_ratio"]
+            if not min(own["lower"], ratio / _MARGIN) <= other["hazard_ratio"] <= max(own["upper"], ratio * _MARGIN):
+                yield outcome
 
 
 def _without_estimates(ctx: Context, name: str, outcome: str, verdict: str) -> None:
@@ -120,6 +141,16 @@ def _strata(base: Baseline, effect: Effect, seed: int) -> dict[str, dict[str, De
     }
 
 
+def _times(ctx: Context, key: dict[str, str], base: Baseline) -> outcomes.Times:
+    status = f"CASE status WHEN 'event' THEN {EVENT} WHEN 'death' THEN {COMPETING} ELSE {CENSORED} END AS status"
+    query = f"SELECT entry_key, days, {status} FROM effects.outcomes WHERE effect = $effect AND outcome = $outcome"
+    rows = ctx.arrays(query, key)
+    times = outcomes.Times(np.full(base.exposed.size, -1), np.full(base.exposed.size, CENSORED))
+    times.days[rows["entry_key"] - base.first_key] = rows["days"]
+    times.status[rows["entry_key"] - base.first_key] = rows["status"]
+    return times
+
+
 def _write_outcome(
     ctx: Context,
     key: dict[str, str],
@@ -128,12 +159,7 @@ def _write_outcome(
     levels: dict[str, dict[str, Design]],
     report_days: list[int],
 ) -> None:
-    status = f"CASE status WHEN 'event' THEN {EVENT} WHEN 'death' THEN {COMPETING} ELSE {CENSORED} END AS status"
-    query = f"SELECT entry_key, days, {status} FROM effects.outcomes WHERE effect = $effect AND outcome = $outcome"
-    rows = ctx.arrays(query, key)
-    times = outcomes.Times(np.full(base.exposed.size, -1), np.full(base.exposed.size, CENSORED))
-    times.days[rows["entry_key"] - base.first_key] = rows["days"]
-    times.status[rows["entry_key"] - base.first_key] = rows["status"]
+    times = _times(ctx, key, base)
     for model in _MODELS:
         row = outcomes.ratio(design, model, times)
         ctx.write("effects.estimates", [key | {"model": model} | row])

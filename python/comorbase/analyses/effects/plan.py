@@ -33,6 +33,13 @@ def _mistakes(study: Study) -> Iterator[str]:
             if (value := getattr(effect, key)) not in known:
                 advice = did_you_mean(value, known) or f" Add [cohorts.{value}]."
                 yield f'{where} {key} is "{value}", which is no cohort.{advice}'
+        other = study.cohorts.get(effect.comparator)
+        for key in ("discharged_alive", "dated_by") if cohort and other else ():
+            if getattr(cohort, key) != getattr(other, key):
+                yield (
+                    f"{where}: {effect.exposed} and {effect.comparator} differ in {key}, so what happens in the index "
+                    "stay would count in one arm only. Give both the same value."
+                )
         if cohort is None or effect.comparator != POPULATION:
             continue
         if POPULATION in study.cohorts:

@@ -5,10 +5,12 @@ from typing import Any
 
 import ibis
 import ibis.expr.types as ir
+from ibis import _
 
 from comorbase.analyses.codes.members import members, other_members
 from comorbase.analyses.cohorts.checks import DATED
 from comorbase.analyses.cohorts.events import distinct
+from comorbase.analyses.cohorts.follow import chosen_by_a_later_stay
 from comorbase.analyses.cohorts.names import place
 from comorbase.analyses.effects import verdicts
 from comorbase.analyses.effects.plan import with_events
@@ -16,6 +18,7 @@ from comorbase.analyses.effects.sampling import Drawn, draw
 from comorbase.analyses.effects.settings import POPULATION, Effect
 from comorbase.engine.context import Context
 from comorbase.engine.steps import step
+from comorbase.models.effects import history
 from comorbase.models.effects import sampling as sampling_sql
 from comorbase.models.effects.members import COMPARATOR, EXPOSED
 
@@ -42,6 +45,8 @@ def select(ctx: Context[dict[str, Effect]]) -> None:
         if not (verdict := _obstacle(ctx, effect, calendar)):
             sampled = effect.comparator == POPULATION
             verdict = _from_population(ctx, name, effect, attrition) if sampled else _two(ctx, name, effect, attrition)
+            for arm in attrition:
+                verdict = verdict or chosen_by_a_later_stay(ctx, history.entries(name).filter(_.arm == arm)) or ""
             ctx.write("work.effect_defining", [{"effect": name} | row for row in _defining(ctx, effect)])
         if verdict:
             ctx.write("work.effect_obstacles", [{"effect": name, "verdict": verdict}])

@@ -63,13 +63,15 @@ def _numbers(column: Any) -> np.ndarray:
     return np.ma.filled(np.ma.asarray(column).astype(np.float64), np.nan)
 
 
-def load(ctx: Context, name: str, effect: Effect, cohort: Cohort) -> Baseline:
+def load(ctx: Context, name: str, effect: Effect, cohort: Cohort, doubtful: bool = True) -> Baseline:
+    """Without `doubtful`, what was first coded at a discharge after the index day is no history."""
     facts = ctx.arrays(history.facts(name))
     exposed, size = np.asarray(facts["exposed"]), len(facts["exposed"])
     first = int(facts["entry_key"][0])
     own = f"entry_key BETWEEN {first} AND {first + size - 1}"
 
     query = f"SELECT number, (entry_key - {first})::INT AS entry, day FROM work.effect_firsts WHERE {own}"
+    query += "" if doubtful else " AND NOT doubtful"
     firsts = Firsts(*ctx.arrays(query).values())
     categories = ctx.frame(
         "SELECT category, category IN (SELECT code FROM work.effect_defining WHERE effect = ? AND kind = 'diagnosis')"

@@ -20,6 +20,10 @@ NO_CALENDAR = "no shared calendar: comparators are drawn on the exposed person's
 HINDSIGHT = (
     "chosen with hindsight: a cohort takes last entries, or counts later stays. Choose by what is known at entry"
 )
+AT_DISCHARGE = (
+    "decided by discharge codes: the ratio depends on diagnoses of the index stay, which may be why the exposure began "
+    "or what it caused. Give present_on_admission, or make covariates of those that came first and name them in adjust"
+)
 NOBODY_AT_RISK = "nobody at risk: an arm has no entry that is followed and free of the outcome"
 NO_EVENTS = "no events"
 NO_EXPOSED_EVENTS = "no events among the exposed"

@@ -29,7 +29,7 @@ _PERIODS = f"""
 
 @step(
     "trajectories.choose",
-    reads="codes.categories",
+    reads="codes.categories work.extent store.stays",
     writes="settings.trajectories work.trajectory_entries",
     keys="cohort washout_days period_years",
     adapt=with_cohort,
@@ -39,10 +39,19 @@ def choose(ctx: Context[Trajectories]) -> None:
         raise Skip(
             "with two code systems, a disease would follow itself. Give the CMS GEM file as crosswalk in [source]."
         )
-    ctx.write_settings("settings.trajectories", everyone=ctx.settings.cohort is None)
-    if (cohort := ctx.settings.cohort) is not None:
-        entries = "SELECT person_key, min(index_date) AS index_date FROM cohorts.members"
-        ctx.write("work.trajectory_entries", f"{entries} WHERE cohort = {literal(cohort)} GROUP BY 1")
+    [(begin, alone)] = ctx.rows("SELECT records_begin, patients_alone FROM work.extent")
+    if (name := ctx.settings.cohort) is not None:
+        cohort = ctx.study.cohorts[name]
+        if cohort.hindsight:
+            raise Skip(f"with {cohort.hindsight}, {name} is chosen by what happens later. Name another cohort.")
+        # Until its rules are settled, an entry is known to live.
+        day = "greatest(index_date, end_date)" if cohort.from_discharge else "index_date"
+        ctx.write(
+            "work.trajectory_entries",
+            f"""SELECT m.person_key, min({day}) + {cohort.days_ahead} AS index_date FROM cohorts.members AS m
+                LEFT JOIN store.stays USING (stay_key) WHERE cohort = {literal(name)} GROUP BY 1""",
+        )
+    ctx.write_settings("settings.trajectories", everyone=name is None, records_begin=begin, patients_alone=alone)
 
 
 @step(

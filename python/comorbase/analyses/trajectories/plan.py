@@ -10,4 +10,4 @@ def with_cohort(study: Study, step: Step) -> Step:
     if name is not None and name not in study.cohorts:
         advice = did_you_mean(name, study.cohorts) or f" Define it as [cohorts.{name}], or leave the key out for all."
         raise UserError(f'{study.path.name}: [trajectories] cohort: no cohort is named "{name}".{advice}')
-    return step if name is None else step.also(reads=["cohorts.members"])
+    return step if name is None else step.also(reads=["cohorts.members"], keys=[f"study.cohorts.{name}"])
