@@ -71,17 +71,17 @@ def _followed(rows: ir.Table) -> ir.Table:
 )
 def at_risk() -> ir.Table:
     """The periods of coverage in which first diagnoses count. In a cohort, from the day after entry."""
-    t = _followed(periods("settings.trajectories")).drop("person_key_right").left_join(first_stays(), "person_key")
-    after = (day_number(t.index_date), t.patients_alone.ifelse(day_number(t.seen_by), None))
-    return t.select(
-        "person_key",
-        "sex",
-        "last_day",
-        born=day_number(t.birth_date).fill_null(UNKNOWN_BIRTH),
-        at_risk_from=ibis.greatest(t.at_risk_from, *((day + 1).fill_null(t.at_risk_from) for day in after)),
-        followed_to=day_number(t.followed_to),
-        died=(t.death_date == t.followed_to).fill_null(False),
-    ).filter(_.at_risk_from <= _.last_day)
+    t = periods("settings.trajectories").select(
+        *("person_key", "sex", "last_day", "at_risk_from", "everyone", "patients_alone"),
+        born=day_number(_.birth_date).fill_null(UNKNOWN_BIRTH),
+        followed_to=day_number(_.followed_to),
+        died=(_.death_date == _.followed_to).fill_null(False),
+    )
+    t = _followed(t).left_join(first_stays(), "person_key", rname="{name}_seen")
+    after = day_number(ibis.greatest(t.index_date, t.patients_alone.ifelse(t.seen_by, None))) + 1
+    since = ibis.greatest(t.at_risk_from, after).cast("int32")
+    rows = t.select("person_key", "sex", "last_day", "born", "followed_to", "died", at_risk_from=since)
+    return rows.filter(_.at_risk_from <= _.last_day)
 
 
 @model(

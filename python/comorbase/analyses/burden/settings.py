@@ -69,7 +69,7 @@ class Burden(Section):
     population: Population | None = Field(
         None,
         description="A file of population counts, with the columns year, sex, age and persons. Default: the registry's "
-        'persons, unless nearly all of them have a diagnosis. "persons" says that they are a population even so.',
+        'persons, unless nearly all of them have a stay. "persons" says that they are a population even so.',
     )
     washout_days: int = Field(
         730, ge=0, le=36_525, description="A first diagnosis is new after so many days of coverage, or from birth."

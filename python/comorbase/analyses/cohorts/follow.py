@@ -113,7 +113,10 @@ def follow(ctx: Context) -> None:
 def chosen_by_a_later_stay(ctx: Context, entries: ir.Table) -> str | None:
     """Why these entries can have no rates, if they are in the data only because of what happened to them later."""
     [(patients_alone,)] = ctx.rows("SELECT patients_alone FROM work.extent")
-    return NOT_YET_PATIENTS if patients_alone and ctx.rows(not_yet_patients(entries)) else None
+    if not (patients_alone and ctx.rows(not_yet_patients(entries))):
+        return None
+    # With no end of coverage, persons who have no record are never covered. So that may be the cause.
+    return " ".join(filter(None, [_unknown_end(ctx, death=False), NOT_YET_PATIENTS]))
 
 
 def _unknown_end(ctx: Context, death: bool) -> str | None:

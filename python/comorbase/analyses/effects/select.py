@@ -29,7 +29,7 @@ Steps = list[tuple[str, int, int | None]]
 @step(
     "effects.select",
     reads=[
-        "store.source store.persons store.stays store.coverage work.extent work.code_categories",
+        "store.source store.persons store.stays store.coverage work.coverage_end work.extent work.code_categories",
         "cohorts.members cohorts.attrition work.cohort_listed",
     ],
     writes="work.effect_entries work.effect_attrition work.effect_obstacles work.effect_defining",
