@@ -1,7 +1,7 @@
 -- work.phenotype_categories: view, version 3, compiled from models/phenotypes/items.py
 -- The categories of each code, numbered. A code that the crosswalk does not map has none.
 -- Reads: work.code_categories
---   code_key [INT] The code's number in this build. Not stable.
+--   code_key [INT] The code's number in store.codes.
 --   category [TEXT] The diagnosis category.
 --   category_key [INT] The category's number, from 0 by name.
 

@@ -1,13 +1,13 @@
--- work.trajectory_periods: portable table, version 2, compiled from models/trajectories/pairs.py
+-- work.trajectory_periods: portable table, version 3, compiled from models/trajectories/pairs.py
 -- The periods of coverage in which first diagnoses count. In a cohort, from the day after entry.
 -- Reads: settings.trajectories, store.coverage, store.persons, store.stays, work.trajectory_entries
 --   person_key [INT] The person's number in store.persons.
 --   sex [TINYINT] 0 for F, 1 for M, 2 where unknown.
 --   last_day [INT] Last day of the period.
 --   born [INT] Day of birth, counted from 1970; -1000000 where unknown.
---   at_risk_from [BIGINT] First day on which a first diagnosis counts as new.
 --   followed_to [INT] Last day on which a death would be known.
 --   died [BOOLEAN] Whether the person died on that day.
+--   at_risk_from [INT] First day on which a first diagnosis counts as new.
 
 WITH first_stays AS (
   SELECT person_key, MIN(COALESCE(start_date, end_date)) AS seen_from, MIN(end_date) AS seen_by
@@ -40,83 +40,62 @@ recorded AS (
       ELSE coverage.observed_from
     END <= coverage.observed_to
 ),
-recorded_with_last_day AS (
+recorded_with_died AS (
   SELECT
     person_key,
-    observed_from,
-    observed_to,
-    followed_to,
     CASE WHEN sex = 'F' THEN 0 WHEN sex = 'M' THEN 1 ELSE 2 END AS sex,
-    birth_date,
-    death_date,
-    washout_days,
-    period_years,
-    records_begin,
-    patients_alone,
-    everyone,
-    CAST(DATE_DIFF('DAY', MAKE_DATE(1970, 1, 1), observed_from) AS INT) AS first_day,
+    CAST(DATE_DIFF('DAY', MAKE_DATE(1970, 1, 1), observed_to) AS INT) AS last_day,
     CAST(DATE_DIFF('DAY', MAKE_DATE(1970, 1, 1), observed_from) AS INT) + CASE WHEN observed_from <= birth_date THEN 0 ELSE washout_days END AS at_risk_from,
-    CAST(DATE_DIFF('DAY', MAKE_DATE(1970, 1, 1), observed_to) AS INT) AS last_day
+    everyone,
+    patients_alone,
+    COALESCE(CAST(DATE_DIFF('DAY', MAKE_DATE(1970, 1, 1), birth_date) AS INT), -1000000) AS born,
+    CAST(DATE_DIFF('DAY', MAKE_DATE(1970, 1, 1), followed_to) AS INT) AS followed_to,
+    COALESCE(death_date = followed_to, FALSE) AS died
   FROM recorded
 ),
 recorded_joined AS (
   SELECT
-    recorded_with_last_day.person_key,
-    recorded_with_last_day.observed_from,
-    recorded_with_last_day.observed_to,
-    recorded_with_last_day.followed_to,
-    recorded_with_last_day.sex,
-    recorded_with_last_day.birth_date,
-    recorded_with_last_day.death_date,
-    recorded_with_last_day.washout_days,
-    recorded_with_last_day.period_years,
-    recorded_with_last_day.records_begin,
-    recorded_with_last_day.patients_alone,
-    recorded_with_last_day.everyone,
-    recorded_with_last_day.first_day,
-    recorded_with_last_day.at_risk_from,
-    recorded_with_last_day.last_day,
+    recorded_with_died.person_key,
+    recorded_with_died.sex,
+    recorded_with_died.last_day,
+    recorded_with_died.at_risk_from,
+    recorded_with_died.everyone,
+    recorded_with_died.patients_alone,
+    recorded_with_died.born,
+    recorded_with_died.followed_to,
+    recorded_with_died.died,
     trajectory_entries.person_key AS person_key_right,
     trajectory_entries.index_date
-  FROM recorded_with_last_day
-  LEFT OUTER JOIN work.trajectory_entries ON recorded_with_last_day.person_key = trajectory_entries.person_key
+  FROM recorded_with_died
+  LEFT OUTER JOIN work.trajectory_entries ON recorded_with_died.person_key = trajectory_entries.person_key
 ),
 recorded_filtered AS (
   SELECT *
   FROM recorded_joined
   WHERE everyone OR person_key_right IS NOT NULL
 ),
-recorded_rows AS (
-  SELECT recorded_filtered.* EXCLUDE (person_key_right)
-  FROM recorded_filtered
-),
-recorded_with_died AS (
+recorded_with_at_risk_from AS (
   SELECT
-    recorded_rows.person_key,
-    recorded_rows.sex,
-    recorded_rows.last_day,
-    COALESCE(
-      CAST(DATE_DIFF('DAY', MAKE_DATE(1970, 1, 1), recorded_rows.birth_date) AS INT),
-      -1000000
-    ) AS born,
-    GREATEST(
-      recorded_rows.at_risk_from,
-      COALESCE(
-        CAST(DATE_DIFF('DAY', MAKE_DATE(1970, 1, 1), recorded_rows.index_date) AS INT) + 1,
-        recorded_rows.at_risk_from
-      ),
-      COALESCE(
-        CASE
-          WHEN recorded_rows.patients_alone THEN CAST(DATE_DIFF('DAY', MAKE_DATE(1970, 1, 1), first_stays.seen_by) AS INT)
-        END + 1,
-        recorded_rows.at_risk_from
-      )
-    ) AS at_risk_from,
-    CAST(DATE_DIFF('DAY', MAKE_DATE(1970, 1, 1), recorded_rows.followed_to) AS INT) AS followed_to,
-    COALESCE(recorded_rows.death_date = recorded_rows.followed_to, FALSE) AS died
-  FROM recorded_rows
-  LEFT OUTER JOIN first_stays ON recorded_rows.person_key = first_stays.person_key
+    recorded_filtered.person_key,
+    recorded_filtered.sex,
+    recorded_filtered.last_day,
+    recorded_filtered.born,
+    recorded_filtered.followed_to,
+    recorded_filtered.died,
+    CAST(GREATEST(
+      recorded_filtered.at_risk_from,
+      CAST(DATE_DIFF(
+        'DAY',
+        MAKE_DATE(1970, 1, 1),
+        GREATEST(
+          recorded_filtered.index_date,
+          CASE WHEN recorded_filtered.patients_alone THEN first_stays.seen_by END
+        )
+      ) AS INT) + 1
+    ) AS INT) AS at_risk_from
+  FROM recorded_filtered
+  LEFT OUTER JOIN first_stays ON recorded_filtered.person_key = first_stays.person_key
 )
 SELECT *
-FROM recorded_with_died
+FROM recorded_with_at_risk_from
 WHERE at_risk_from <= last_day
