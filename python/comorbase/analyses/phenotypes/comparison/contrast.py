@@ -77,7 +77,9 @@ def _of_deaths(ctx: Context, code: str, persons: Arrays) -> np.ndarray:
             WHERE index_code = ? AND arm = 'control' ORDER BY person_key""",
         [code],
     )
-    arms = contact_bias.of_deaths(*controls.values(), persons["arm"], persons["followed"], persons["returned"])
+    followed, died, returned, stratum = controls.values()
+    matched = persons["arm"], persons["followed"], persons["returned"]
+    arms = contact_bias.of_deaths(followed, died, returned, stratum, *matched)
     return np.array([arms[a] / arms[b] for a, b in CONTRASTS])
 
 
@@ -88,7 +90,7 @@ def _judged(found: pd.DataFrame, measure: str) -> pd.DataFrame:
     decided, p_value = contact_bias.judge(ratio, lower, upper, bias, margin)
     found = found.assign(
         q_value=benjamini_hochberg(np.fmax(found["p_value"], p_value)),
-        withheld=np.where(decided, np.array(WITHHELD[kind], object), None),
+        withheld=np.array([None, WITHHELD[kind]], object)[decided.astype(int)],
     )
     found.loc[decided, ["ratio", "lower", "upper", "p_value", "q_value", "proportional_p"]] = np.nan
     return found
