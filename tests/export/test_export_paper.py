@@ -159,3 +159,8 @@ def test_the_methods_give_the_matching_ratio_that_was_reached(comparators, state
     settings = SimpleNamespace(pills={"exposed": "a", "comparator": "b", "method": "matching", "match_ratio": 3})
     text = " ".join(METHODS["Comparisons of groups"](settings, lambda view: pd.DataFrame([row])))
     assert "its 3 nearest" in text and ("ratio reached was 2.3 to 1" in text) == stated
+
+
+def test_table_1_by_stratum_hides_no_large_count(out):
+    [row] = [row for row in titled(exported.word_tables(out), "at entry, by sex") if row[1:2] == ["65-74"]]
+    assert row[3][0].isdigit()

@@ -50,7 +50,7 @@ def _beside_strata(strata: Sequence[str], rows: Rows) -> dict[str, Any]:
 
     def keys(frame: pd.DataFrame) -> pd.Index:
         return pd.Index(
-            frame[["section", "characteristic", "level"]].astype("string").fillna("").agg("\0".join, axis=1)
+            frame[["section", "characteristic", "level"]].astype("string").fillna("").agg("\x1f".join, axis=1)
         )
 
     cells, differences = pd.Series(_table1(split)["value"]), []
