@@ -68,7 +68,7 @@ def test_every_page_on_the_mimic_demo(browser, shared, tmp_path):
     assert "Up to date" in seen[""]
     assert "4,506" in seen[""]
     assert "Table 1" in seen["cohorts"]
-    assert "index_codes" in seen["phenotypes"]
+    assert "was skipped" in seen["phenotypes"] and "index_codes" not in seen["phenotypes"]  # it could not help
     assert skipped
     for step, reason in skipped.items():
         assert any(reason in seen[name] for name in PAGES[1:]), step

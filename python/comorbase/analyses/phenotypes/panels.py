@@ -122,7 +122,7 @@ NEIGHBOURS = Table(
     {"neighbour": "Feature", "weight": "Weight", "persons": "Persons", "cluster": "Cluster"},
     derive=_spelled("neighbour"),
 )
-CLUSTERS = Table(
+CLUSTERS: Table = Table(
     Query("phenotypes.cluster_summary", order="features DESC, cluster"),
     "Clusters",
     "The last columns give a cluster's overlap with its closest match when the analysis is repeated; 1 is the same "
