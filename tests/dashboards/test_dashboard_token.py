@@ -51,7 +51,7 @@ def test_the_browser_is_opened_without_the_token_on_a_command_line(browser, serv
     assert token not in visitor.page.url
     visitor.follow("cohorts")
     visitor.page.reload()
-    assert "heart_failure" in visitor.settled() + visitor.page.content()
+    assert "Who is included" in visitor.settled()
     with visitor.page.expect_download() as started:
         visitor.page.get_by_test_id("stDownloadButton").locator("button:visible").first.click()
     assert visitor.page.request.get(started.value.url).text().startswith("cohort,")
