@@ -100,6 +100,9 @@ def test_every_tab_of_the_dashboard_is_drawn(old, page, monkeypatch):
     app = AppTest.from_file(str(DASHBOARDS / page), default_timeout=60)
     app.query_params["cohort"] = "heart_failure"
     app.run()
+    if (section := page.removesuffix(".py")) in ("burden", "effects", "trajectories"):  # the release had none
+        assert not app.exception and f"[{section}" in app.code[0].value
+        return
     for tab in [None, *(tab.label for tab in app.tabs[1:])]:
         if tab:
             app.query_params["tab"] = tab

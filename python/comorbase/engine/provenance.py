@@ -73,12 +73,12 @@ class Provenance:
         settings = settings_that_ran(con, database)
         runs = rows("SELECT run_id, libraries FROM meta.runs SEMI JOIN meta.steps USING (run_id)")
         libraries = {run: json.loads(versions) for run, versions in runs}
+        running = {"views", *(a.section for a in analyses.every().values() if a.always or settings.get(a.section))}
         computed: dict[str, list[Record]] = {}
         for record in sorted(records.load(con, database).values(), key=lambda record: (record.run_id, record.step)):
             # An empty table of the fixed SQL is the same whatever computed it.
             tables = [o for o in record.outputs if o.rows or (o.rows == 0 and o.relation.name != record.step)]
-            is_on = settings.get(record.works_for, True) is not None
-            if tables and is_on and not record.skipped and record.run_id in libraries:
+            if tables and record.works_for in running and not record.skipped and record.run_id in libraries:
                 computed.setdefault(json.dumps(libraries[record.run_id]), []).append(record)
         software = [
             Software(

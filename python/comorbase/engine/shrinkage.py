@@ -77,7 +77,8 @@ def check(con: Connection, plan: Plan, finished: Iterable[Record]) -> None:
             f"{study.source.opt_out.name} lists {rows:,} opt-outs, and listed {before:,}, so persons who had opted out "
             f"may be back.{cause} {REMEDY}"
         )
-    if study.source.opt_out and shrank(rows := _withheld(con, ""), before := _withheld(con, old)):
+    purged = max(sum(_rows(con, old).values()) - sum(_rows(con, "").values()), 0)  # by the registry itself
+    if study.source.opt_out and shrank((rows := _withheld(con, "")) + purged, before := _withheld(con, old)):
         raise SourceChanged(
             f"{study.source.opt_out.name} matches {rows:,} rows of the source, and matched {before:,}. If the ids have "
             f"changed their form, persons who had opted out are back. {REMEDY}"

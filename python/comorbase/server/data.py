@@ -186,7 +186,7 @@ def protected_csv(name: str, selection: dict[str, Any], either: tuple[str, ...] 
     if not either:
         return file
     header, *lines = csv.reader(io.StringIO(file.decode(), newline=""))
-    places, out = [header.index(column) for column in either[1:]], io.StringIO()
+    places, out = [[name.lstrip("\ufeff") for name in header].index(column) for column in either[1:]], io.StringIO()
     kept = [line for line in lines if line[-1] or inert(either[0]) in (line[place] for place in places)]  # or a note
     csv.writer(out, lineterminator="\n").writerows([header, *kept])
     return out.getvalue().encode()

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from comorbase.analyses.cohorts.plan import SELECTION_KEYS
+from comorbase.analyses.cohorts.settings import Cohort
 from comorbase.analyses.risk.plan import with_definition
 from comorbase.analyses.risk.settings import Risk
 from comorbase.codes.spec import LIST_SYSTEMS, CodeTable
@@ -56,7 +56,8 @@ def record_definition(ctx: Context[Risk]) -> None:
         del risk["target_months"]
     cohort, rules = ctx.study.cohorts.get(risk["cohort"]), None
     if cohort and not cohort.entry.table:  # a table of entries is persons' data
-        rules = {key: value for key, value in _plain(cohort).items() if key in SELECTION_KEYS.split()}
+        given = {key: value for key, value in vars(cohort).items() if value != Cohort.model_fields[key].default}
+        rules = _plain(given)
     found = {"risk": risk, "cohort": rules, "built_in": cohort is None, "codes": _plain(ctx.study.codes)}
     found["min_persons"] = ctx.settings.min_persons
     ctx.write("work.risk_definition", [{"definition": json.dumps(found, default=str)}])

@@ -1,6 +1,6 @@
 """What the risk steps take from the study's cohorts, outcomes and columns."""
 
-from comorbase.analyses.cohorts.plan import event_reads
+from comorbase.analyses.cohorts.plan import SELECTION_KEYS, event_reads
 from comorbase.analyses.risk.settings import BUILT_IN_COHORT
 from comorbase.engine.steps import Step
 from comorbase.errors import UserError, did_you_mean
@@ -43,4 +43,4 @@ def with_columns(study: Study, step: Step) -> Step:
 
 
 def with_definition(study: Study, step: Step) -> Step:
-    return step.also(keys=[f"study.cohorts.{study.risk.cohort}"])
+    return step.also(keys=(f"study.cohorts.{study.risk.cohort}.{key}" for key in SELECTION_KEYS.split()))
