@@ -168,22 +168,18 @@ def rates() -> ir.Table:
 
 
 @model(
-    "risk.fairness_by_threshold",
-    stored=True,
+    "work.risk_ratios",
     columns={
         "reference_group": "The group that this one is compared with: men for sex, else the largest group.",
         "reference_numerator": "The reference group's test instances that the metric counts.",
         "reference_denominator": "The reference group's test instances that the metric divides by.",
         "reference_value": "The metric in the reference group.",
         "ratio": "The group's metric over the reference group's; null if that is 0.",
-        "verdict": "flagged if the ratio's limits lie wholly outside epsilon to 1 / epsilon, within if they lie wholly "
-        "inside, and otherwise inconclusive. A model that is not clearly better than chance is never flagged.",
-        "reason": "Why the verdict is inconclusive; null if it is not.",
-        "flagged": "Whether the verdict is flagged.",
+        "ranks": "Whether the model is clearly better than chance.",
     },
 )
-def fairness_by_threshold() -> ir.Table:
-    """Each group's metrics against the reference group's, on the test instances, at every threshold."""
+def ratios() -> ir.Table:
+    """Each group's metrics over the reference group's, with their limits, at every threshold."""
     rates, keys = ref("work.risk_rates"), ["outcome", "model", "attribute", "step", "metric"]
     references = rates.filter(rates.reference).select(
         *keys,
@@ -197,14 +193,29 @@ def fairness_by_threshold() -> ir.Table:
     rows = rows.join(ref("risk.metrics").select("outcome", "model", "auc_lower"), ["outcome", "model"])
     ratio = rows.value / rows.reference_value.nullif(0)
     # The limits are smoothed, and could otherwise leave out a ratio that rests on an empty cell.
-    rows = rows.select(
+    return rows.select(
         *shown,
         ratio=ratio,
         lower=ratio.notnull().ifelse(ibis.least(rows.lower, ratio), ibis.null()),
         upper=ratio.notnull().ifelse(ibis.greatest(rows.upper, ratio), ibis.null()),
         epsilon=rows.epsilon,
         ranks=(rows.auc_lower > 0.5).fill_null(False),
-    ).alias("ratios")
+    )
+
+
+@model(
+    "risk.fairness_by_threshold",
+    stored=True,
+    columns={
+        "verdict": "flagged if the ratio's limits lie wholly outside epsilon to 1 / epsilon, within if they lie wholly "
+        "inside, and otherwise inconclusive. A model that is not clearly better than chance is never flagged.",
+        "reason": "Why the verdict is inconclusive; null if it is not.",
+        "flagged": "Whether the verdict is flagged.",
+    },
+)
+def fairness_by_threshold() -> ir.Table:
+    """Each group's metrics against the reference group's, on the test instances, at every threshold."""
+    rows = ref("work.risk_ratios")
     outside = ((rows.upper < rows.epsilon) | (rows.lower > 1 / rows.epsilon)).fill_null(False)
     inside = (rows.lower > rows.epsilon) & (rows.upper < 1 / rows.epsilon)
     reason = ibis.cases(
@@ -224,9 +235,15 @@ def fairness() -> ir.Table:
     return rows.filter(rows.stated).drop("step", "stated")
 
 
+@model("work.risk_group_rates", columns=results.SIZE_COLUMNS)
+def group_rates() -> ir.Table:
+    """The event rate in each group of test instances, and the effective size behind it."""
+    groups = ref("work.risk_groups")
+    rows = ref("work.risk_tests").join(groups.filter(groups.attribute != EVERYONE), "instance_key")
+    return results.event_rates(rows, [*GROUPS, "reference"])
+
+
 @model("risk.group_calibration", stored=True, columns=results.RATE_COLUMNS)
 def group_calibration() -> ir.Table:
     """Each group's base rate beside its mean risk. Unequal base rates break parity even for a perfect model."""
-    groups = ref("work.risk_groups")
-    rows = ref("work.risk_tests").join(groups.filter(groups.attribute != EVERYONE), "instance_key")
-    return results.observed_and_predicted(rows, [*GROUPS, "reference"])
+    return results.observed_and_predicted(ref("work.risk_group_rates"))

@@ -257,10 +257,15 @@ RATE_COLUMNS = {
     "observed_upper": "Upper 95% Wilson limit of that share, widened for censoring and for a person's repeats.",
     "observed_expected": "The observed share over the mean risk; 1 is ideal.",
 }
+BIN = {"bin": "Tenth of the test instances by risk, from 1 for the lowest."}
+COUNTS = ["persons", "event_persons", "instances", "events", "expected"]
+SIZE_COLUMNS = {name: RATE_COLUMNS[name] for name in [*COUNTS, "observed"]} | {
+    "size": "The number of independent, uncensored instances that would give the share as precisely."
+}
 
 
-def observed_and_predicted(rows: ir.Table, keys: list[str]) -> ir.Table:
-    """The event rate beside the mean risk in each group of test instances."""
+def event_rates(rows: ir.Table, keys: list[str]) -> ir.Table:
+    """The event rate in each group of test instances, and the effective size behind it."""
     each = rows.group_by(*keys, "person_key").aggregate(
         windows=rows.count(),
         hits=rows.label.sum(),
@@ -286,13 +291,16 @@ def observed_and_predicted(rows: ir.Table, keys: list[str]) -> ir.Table:
     rate = sums.y / sums.n
     between_persons = sums.yy - 2 * rate * sums.ny + rate * rate * sums.nn
     design_effect = between_persons / (sums.y * (1 - rate)).nullif(0)
-    sums = sums.mutate(observed=rate, size=sums.n / ibis.greatest(design_effect.fill_null(1), sums.n / sums.known))
-    sums = sums.alias("effective_sizes")
+    size = sums.n / ibis.greatest(design_effect.fill_null(1), sums.n / sums.known)
+    return sums.select(*keys, *COUNTS, observed=rate, size=size)
+
+
+def observed_and_predicted(sums: ir.Table) -> ir.Table:
+    """Each of `event_rates` with its limits, beside the mean risk."""
     centre = sums.observed * sums.size + Z**2 / 2
     reach = Z * (sums.observed * (1 - sums.observed) * sums.size + Z**2 / 4).sqrt()
     return sums.select(
-        *keys,
-        *["persons", "event_persons", "instances", "events", "expected"],
+        *[name for name in sums.columns if name not in ("observed", "size")],
         predicted=sums.expected / sums.instances,
         observed=sums.observed,
         observed_lower=((centre - reach) / (sums.size + Z**2)).clip(lower=0),
@@ -301,12 +309,14 @@ def observed_and_predicted(rows: ir.Table, keys: list[str]) -> ir.Table:
     )
 
 
-@model(
-    "risk.calibration",
-    stored=True,
-    columns={"bin": "Tenth of the test instances by risk, from 1 for the lowest.", **RATE_COLUMNS},
-)
+@model("work.risk_bin_rates", columns=BIN | SIZE_COLUMNS)
+def bin_rates() -> ir.Table:
+    """The event rate in each tenth of the test instances, and the effective size behind it."""
+    rows = ref("work.risk_tests")
+    return event_rates(rows.mutate(bin=slice_of(rows, CALIBRATION_BINS)), ["outcome", "model", "bin"])
+
+
+@model("risk.calibration", stored=True, columns=RATE_COLUMNS)
 def calibration() -> ir.Table:
     """The calibration curve: the event rate beside the mean risk in each tenth of the test instances."""
-    rows = ref("work.risk_tests")
-    return observed_and_predicted(rows.mutate(bin=slice_of(rows, CALIBRATION_BINS)), ["outcome", "model", "bin"])
+    return observed_and_predicted(ref("work.risk_bin_rates"))

@@ -1,6 +1,6 @@
--- risk.fairness_by_threshold: table, version 3, compiled from models/risk/fairness.py
+-- risk.fairness_by_threshold: table, version 4, compiled from models/risk/fairness.py
 -- Each group's metrics against the reference group's, on the test instances, at every threshold.
--- Reads: risk.metrics, settings.risk_fairness, work.risk_limits, work.risk_rates
+-- Reads: work.risk_ratios
 --   outcome [TEXT] The outcome's name.
 --   model [TEXT] The stage (demographics, comorbidity, administrative, clinical or full), or logistic for the baseline.
 --   attribute [TEXT] What the groups are formed by: sex, age, region or a column of persons.
@@ -24,75 +24,7 @@
 --   flagged [BOOLEAN] Whether the verdict is flagged.
 --   reason [TEXT] Why the verdict is inconclusive; null if it is not.
 
-WITH reference_groups AS (
-  SELECT
-    outcome,
-    model,
-    attribute,
-    step,
-    metric,
-    group_name AS reference_group,
-    numerator AS reference_numerator,
-    denominator AS reference_denominator,
-    value AS reference_value
-  FROM work.risk_rates
-  WHERE reference
-),
-other_groups AS (
-  SELECT *
-  FROM work.risk_rates
-  WHERE NOT reference
-),
-ratios AS (
-  SELECT
-    other_groups.outcome,
-    other_groups.model,
-    other_groups.attribute,
-    other_groups.group_name,
-    other_groups.step,
-    other_groups.threshold,
-    other_groups.stated,
-    other_groups.metric,
-    other_groups.numerator,
-    other_groups.denominator,
-    other_groups.value,
-    reference_groups.reference_group,
-    reference_groups.reference_numerator,
-    reference_groups.reference_denominator,
-    reference_groups.reference_value,
-    other_groups.value / NULLIF(reference_groups.reference_value, 0) AS ratio,
-    CASE
-      WHEN other_groups.value / NULLIF(reference_groups.reference_value, 0) IS NOT NULL THEN LEAST(
-        risk_limits.lower,
-        other_groups.value / NULLIF(reference_groups.reference_value, 0)
-      )
-    END AS lower,
-    CASE
-      WHEN other_groups.value / NULLIF(reference_groups.reference_value, 0) IS NOT NULL THEN GREATEST(
-        risk_limits.upper,
-        other_groups.value / NULLIF(reference_groups.reference_value, 0)
-      )
-    END AS upper,
-    risk_fairness.epsilon,
-    COALESCE(metrics.auc_lower > 0.5, FALSE) AS ranks
-  FROM other_groups
-  INNER JOIN reference_groups
-    ON other_groups.outcome = reference_groups.outcome
-    AND other_groups.model = reference_groups.model
-    AND other_groups.attribute = reference_groups.attribute
-    AND other_groups.step = reference_groups.step
-    AND other_groups.metric = reference_groups.metric
-  LEFT OUTER JOIN work.risk_limits
-    ON other_groups.outcome = risk_limits.outcome
-    AND other_groups.model = risk_limits.model
-    AND other_groups.attribute = risk_limits.attribute
-    AND other_groups.step = risk_limits.step
-    AND other_groups.metric = risk_limits.metric
-    AND other_groups.group_name = risk_limits.group_name
-  CROSS JOIN settings.risk_fairness
-  INNER JOIN risk.metrics ON other_groups.outcome = metrics.outcome AND other_groups.model = metrics.model
-),
-ratios_with_reason AS (
+WITH risk_ratios_with_reason AS (
   SELECT
     outcome,
     model,
@@ -126,7 +58,7 @@ ratios_with_reason AS (
       WHEN NOT COALESCE(upper < epsilon OR lower > 1 / epsilon, FALSE)
       AND NOT (lower > epsilon AND upper < 1 / epsilon) THEN 'the limits cross a bound'
     END AS reason
-  FROM ratios
+  FROM work.risk_ratios
 )
-SELECT ratios_with_reason.* EXCLUDE (ranks)
-FROM ratios_with_reason
+SELECT risk_ratios_with_reason.* EXCLUDE (ranks)
+FROM risk_ratios_with_reason

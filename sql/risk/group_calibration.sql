@@ -1,6 +1,6 @@
--- risk.group_calibration: table, version 3, compiled from models/risk/fairness.py
+-- risk.group_calibration: table, version 4, compiled from models/risk/fairness.py
 -- Each group's base rate beside its mean risk. Unequal base rates break parity even for a perfect model.
--- Reads: work.risk_groups, work.risk_tests
+-- Reads: work.risk_group_rates
 --   outcome [TEXT] The outcome's name.
 --   model [TEXT] The stage (demographics, comorbidity, administrative, clinical or full), or logistic for the baseline.
 --   attribute [TEXT] What the groups are formed by: sex, age, region or a column of persons.
@@ -17,75 +17,6 @@
 --   observed_upper [DOUBLE] Upper 95% Wilson limit of that share, widened for censoring and for a person's repeats.
 --   observed_expected [DOUBLE] The observed share over the mean risk; 1 is ideal.
 
-WITH risk_groups_filtered AS (
-  SELECT *
-  FROM work.risk_groups
-  WHERE attribute <> ''
-),
-each_person AS (
-  SELECT
-    risk_tests.outcome,
-    risk_tests.model,
-    risk_groups_filtered.attribute,
-    risk_groups_filtered.group_name,
-    risk_groups_filtered.reference,
-    risk_tests.person_key,
-    COUNT(*) AS windows,
-    SUM(risk_tests.label) AS hits,
-    COUNT(*) FILTER(WHERE risk_tests.weight > 0) AS known,
-    SUM(risk_tests.weight) AS n,
-    SUM(risk_tests.label * risk_tests.weight) AS y,
-    SUM(risk_tests.risk) AS risks
-  FROM work.risk_tests
-  INNER JOIN risk_groups_filtered ON risk_tests.instance_key = risk_groups_filtered.instance_key
-  GROUP BY 1, 2, 3, 4, 5, 6
-),
-each_person_by_reference AS (
-  SELECT
-    outcome,
-    model,
-    attribute,
-    group_name,
-    reference,
-    COUNT(*) AS persons,
-    COUNT(*) FILTER(WHERE y > 0) AS event_persons,
-    SUM(windows) AS instances,
-    SUM(hits) AS events,
-    SUM(known) AS known,
-    NULLIF(SUM(n), 0) AS n,
-    SUM(y) AS y,
-    SUM(risks) AS expected,
-    SUM(y * y) AS yy,
-    SUM(n * y) AS ny,
-    SUM(n * n) AS nn
-  FROM each_person
-  GROUP BY 1, 2, 3, 4, 5
-),
-effective_sizes AS (
-  SELECT
-    outcome,
-    model,
-    attribute,
-    group_name,
-    reference,
-    persons,
-    event_persons,
-    instances,
-    events,
-    known,
-    n,
-    y,
-    expected,
-    yy,
-    ny,
-    nn,
-    y / n AS observed,
-    n / GREATEST(
-      COALESCE((yy - y / n * 2 * ny + y / n * (y / n) * nn) / NULLIF(y * (1 - y / n), 0), 1),
-      n / known
-    ) AS size
-  FROM each_person_by_reference
-)
 SELECT
   outcome,
   model,
@@ -142,4 +73,4 @@ SELECT
     )
   END AS observed_upper,
   observed * instances / expected AS observed_expected
-FROM effective_sizes
+FROM work.risk_group_rates
