@@ -1,6 +1,7 @@
 """Five-year risks in a synthetic registry that 15% leave each year, and that model at a second site."""
 
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from sklearn import metrics
 
 import comorbase
 from comorbase.analyses.risk import model_file
+from comorbase.engine import progress
 from support import build, command
 
 SOURCE = '[source]\npath = "data"\ndata_start = 2000-01-01\ndata_end = 2016-12-31\n'
@@ -171,6 +173,23 @@ def test_the_command_names_what_the_site_lacks_and_writes_protected_tables(home,
     assert done.returncode == 0, done.stderr
     assert "lab sugar: level" in done.stdout.partition("lacking here")[2]
     assert (pd.read_csv(tmp_path / "validation.metrics.csv").events % 5 == 0).all()
+
+
+def test_progress_names_its_step(home, away, monkeypatch, capsys):
+    monkeypatch.setattr(progress, "LOG_EVERY", -1)
+    comorbase.validate(home[3], away, resamples=20)
+    assert re.search(r"\d cohorts\S*: 0 of 1 adults", capsys.readouterr().err)
+
+
+def test_nothing_leaves_a_warehouse_that_holds_a_person_who_has_opted_out(home, tmp_path):
+    (home[0] / "out.csv").write_text("person_id\ns1p7\n")
+    study, new = home[0] / "opted.toml", tmp_path / "new.json"
+    study.write_text(STUDY + SOURCE + 'opt_out = "out.csv"\n')
+    with pytest.raises(comorbase.UserError, match="opted out"):
+        comorbase.validate(home[3], study, recalibrate=new)
+    with pytest.raises(comorbase.UserError, match="opted out"):
+        comorbase.save_model(new, study)
+    assert not new.exists()
 
 
 def test_another_unit_stops_a_validation(home, away):

@@ -91,6 +91,7 @@ class Site:
 
     def _run(self, step: Step) -> None:
         self.provide(*step.reads)
+        self.progress.begin(step.name, 0, 1)
         context = self._context(step)
         try:
             step.function()(context)

@@ -13,6 +13,7 @@ from comorbase.analyses.risk import model_file
 from comorbase.analyses.risk.settings import BASELINE
 from comorbase.analyses.risk.stored import Stored, check_models, feature_list, stored_models
 from comorbase.disclosure import protected, settings_for
+from comorbase.engine.opt_outs import refuse_opted_out
 from comorbase.errors import UserError
 from comorbase.udf.forest import Forest, Tree, plain, trees_of
 from comorbase.udf.logistic import TERM
@@ -108,6 +109,7 @@ def save_model(
     """
     path = Path(file)
     model_file.check_target(path)
+    refuse_opted_out(Path(study))
     with connect(study, functions=False) as con:
         db, export = Queries(con), settings_for(study, con)
         names = check_models(

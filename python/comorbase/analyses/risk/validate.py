@@ -20,6 +20,7 @@ from comorbase.analyses.risk.stored import FEATURES, blocks, feature_matrix, lab
 from comorbase.disclosure import Protected, protect, settings_for
 from comorbase.disclosure.reading import exact_rows, protection_of
 from comorbase.disclosure.rules import Count, Figure, Label, Protection, Share
+from comorbase.engine.opt_outs import refuse_opted_out
 from comorbase.errors import UserError, did_you_mean
 from comorbase.modeling.catalog import catalog
 from comorbase.study.export import Export
@@ -250,6 +251,7 @@ def validate(
     if min_events < 1 or not 20 <= resamples <= 5000:
         raise UserError("min_events must be at least 1, and resamples from 20 to 5000.")
     left_out = _left_out(saved.features, [without] if isinstance(without, str) else without)
+    refuse_opted_out(Path(study))
     with open_memory() as con:
         attach(con, warehouse_path(study), ALIAS)
         con.execute(f"USE {ALIAS}")
