@@ -55,6 +55,7 @@ pair_categories = 15
 [subgroups]
 index_codes = ["J45"]
 min_persons = 40
+cluster_unsupported = true
 washout_months = 0
 resamples = 10
 lab_min_persons = 9

@@ -1,4 +1,4 @@
--- burden.multimorbid: view, version 2, compiled from models/burden/measures.py
+-- burden.multimorbid: view, version 1, compiled from models/burden/measures.py
 -- Who has two or more chronic conditions, on the last day of each year, by sex and age.
 -- Reads: work.burden_measures
 --   year [INT] The calendar year. Null where dates are shifted.

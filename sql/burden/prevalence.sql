@@ -1,4 +1,4 @@
--- burden.prevalence: view, version 2, compiled from models/burden/measures.py
+-- burden.prevalence: view, version 1, compiled from models/burden/measures.py
 -- Who has ever had the diagnosis, on the last day of each year, by sex and age.
 -- Reads: work.burden_measures
 --   disease [TEXT] A category, or an entry of `diseases`. For multimorbidity, a number of conditions, or 2+.

@@ -1,4 +1,4 @@
--- cohorts.table1: table, version 3, compiled from models/cohorts/table1.py
+-- cohorts.table1: table, version 2, compiled from models/cohorts/table1.py
 -- Each cohort at entry. A category or condition that no entry has is not listed.
 -- Reads: work.cohort_table1
 --   cohort [TEXT] The cohort's name in the study file.

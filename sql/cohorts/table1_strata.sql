@@ -1,4 +1,4 @@
--- cohorts.table1_strata: table, version 2, compiled from models/cohorts/table1.py
+-- cohorts.table1_strata: table, version 1, compiled from models/cohorts/table1.py
 -- Table 1 within each stratum, with standardised differences from the rest of the cohort.
 -- Reads: work.cohort_strata_and_rest
 --   cohort [TEXT] The cohort's name in the study file.

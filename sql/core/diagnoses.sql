@@ -1,4 +1,4 @@
--- core.diagnoses: view, version 3, compiled from models/registry/core.py
+-- core.diagnoses: view, version 2, compiled from models/registry/core.py
 -- One row per recorded diagnosis.
 -- Reads: store.codes, store.diagnoses, store.persons, store.stays
 --   person_id [TEXT] The person's id, exactly as given.

@@ -1,4 +1,4 @@
--- indices.codes: view, version 3, compiled from models/indices/scores.py
+-- indices.codes: view, version 2, compiled from models/indices/scores.py
 -- The codes in the data that belong to each condition, by the revised lists.
 -- Reads: store.codes, work.indices_matches
 --   index_name [TEXT] Name of the index: a built-in one, or one under [indices].

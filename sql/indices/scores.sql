@@ -1,4 +1,4 @@
--- indices.scores: view, version 3, compiled from models/indices/scores.py
+-- indices.scores: view, version 2, compiled from models/indices/scores.py
 -- One row per cohort entry and index, also for an entry with no condition.
 -- Reads: cohorts.members, indices.settings, work.indices_points
 --   cohort [TEXT] The cohort's name in the study file.

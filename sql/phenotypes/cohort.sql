@@ -1,4 +1,4 @@
--- phenotypes.cohort: portable table, version 3, compiled from models/phenotypes/cohort.py
+-- phenotypes.cohort: portable table, version 2, compiled from models/phenotypes/cohort.py
 -- The persons with no stay in the washout, one in the feature period and one in the target period.
 -- Reads: work.phenotype_entrants
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.

@@ -1,4 +1,4 @@
--- phenotypes.comparison: table, version 3, compiled from models/phenotypes/comparison_outcomes.py
+-- phenotypes.comparison: table, version 2, compiled from models/phenotypes/comparison_outcomes.py
 -- Prevalence, incidence and mortality in each matched arm, for the outcomes that any arm has.
 -- Reads: phenotypes.groups, work.comparison_arm_totals, work.comparison_block_totals, work.comparison_blocks
 --   index_code [TEXT] The disease whose phenotypes are sought: a category, a range or the name of a code list.

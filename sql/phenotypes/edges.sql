@@ -1,4 +1,4 @@
--- phenotypes.edges: view, version 3, compiled from models/phenotypes/network.py
+-- phenotypes.edges: view, version 2, compiled from models/phenotypes/network.py
 -- The pairs of features whose coefficients are more alike than their overall similarity to others explains.
 -- Reads: phenotypes.features, work.phenotype_edges
 --   feature_a [TEXT] The feature assigned earlier.

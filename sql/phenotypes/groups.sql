@@ -1,4 +1,4 @@
--- phenotypes.groups: table, version 3, compiled from models/phenotypes/groups.py
+-- phenotypes.groups: table, version 2, compiled from models/phenotypes/groups.py
 -- The phenotypes of each index code. The two with the most persons are compared; from the network, features.
 -- Reads: phenotypes.companions, phenotypes.diseases, settings.phenotype_groups, work.phenotype_names, work.phenotype_sizes
 --   index_code [TEXT] The disease whose phenotypes are sought: a category, a range or the name of a code list.

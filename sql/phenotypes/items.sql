@@ -1,4 +1,4 @@
--- phenotypes.items: portable table, version 3, compiled from models/phenotypes/items.py
+-- phenotypes.items: portable table, version 2, compiled from models/phenotypes/items.py
 -- The items that the cohort has.
 -- Reads: settings.phenotype_periods, work.phenotype_category_keys, work.phenotype_holdings
 --   item_key [INT] The item's number in this build, rising with its name. Not stable.

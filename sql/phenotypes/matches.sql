@@ -1,4 +1,4 @@
--- phenotypes.matches: view, version 3, compiled from models/phenotypes/comparison_groups.py
+-- phenotypes.matches: view, version 2, compiled from models/phenotypes/comparison_groups.py
 -- The matched sets: one person of the smaller phenotype, with persons of the larger one and controls.
 -- Reads: phenotypes.groups, work.comparison_sets, work.phenotype_entrants
 --   index_code [TEXT] The disease whose phenotypes are sought: a category, a range or the name of a code list.

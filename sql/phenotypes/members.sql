@@ -1,4 +1,4 @@
--- phenotypes.members: view, version 3, compiled from models/phenotypes/groups.py
+-- phenotypes.members: view, version 2, compiled from models/phenotypes/groups.py
 -- Each person's phenotype, for each disease that has phenotypes.
 -- Reads: work.comparison_holders, work.phenotype_entrants
 --   index_code [TEXT] The disease whose phenotypes are sought: a category, a range or the name of a code list.

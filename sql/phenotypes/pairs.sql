@@ -1,4 +1,4 @@
--- phenotypes.pairs: view, version 4, compiled from models/phenotypes/pairs.py
+-- phenotypes.pairs: view, version 2, compiled from models/phenotypes/pairs.py
 -- Pairs of categories in the phenotype cohort, over the feature and target periods, in any role.
 -- Reads: codes.categories, codes.dagger_pairs, work.pair_estimates
 --   category_a [TEXT] The category that is first by name.

@@ -1,4 +1,4 @@
--- phenotypes.scores: view, version 3, compiled from models/phenotypes/naive_bayes.py
+-- phenotypes.scores: view, version 2, compiled from models/phenotypes/naive_bayes.py
 -- The best model of each order, scored by cross-validation. One is selected.
 -- Reads: phenotypes.target_scores, phenotypes.trials
 --   model_order [INT] The most items that one of the model's features may have.

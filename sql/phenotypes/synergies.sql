@@ -1,4 +1,4 @@
--- phenotypes.synergies: table, version 3, compiled from models/phenotypes/synergy.py
+-- phenotypes.synergies: table, version 2, compiled from models/phenotypes/synergy.py
 -- Pairs of categories after which a new one is likelier than their separate effects explain. Those that passed a screen are listed, so judge them by q_value.
 --   rank [BIGINT] The row's place, from 1: by cautious_lower where that is above 0, then by p_value.
 --   feature [VARCHAR] The two categories, joined by a space.

@@ -1,4 +1,4 @@
--- phenotypes.synergy_features: view, version 3, compiled from models/phenotypes/synergy.py
+-- phenotypes.synergy_features: view, version 2, compiled from models/phenotypes/synergy.py
 -- One row per pair of categories in phenotypes.synergies.
 -- Reads: phenotypes.synergies
 --   rank [BIGINT] The pair's place by its best target, from 1. The figures are that target's.

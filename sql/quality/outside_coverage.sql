@@ -1,4 +1,4 @@
--- quality.outside_coverage: view, version 3, compiled from models/registry/quality.py
+-- quality.outside_coverage: view, version 2, compiled from models/registry/quality.py
 -- Kept rows that are dated in no period of their person's coverage, by input table.
 -- Reads: store.coverage, store.diagnoses, store.drugs, store.labs, store.procedures, store.stays
 --   source [TEXT] The input table: persons, stays, diagnoses and so on.

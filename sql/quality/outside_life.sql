@@ -1,4 +1,4 @@
--- quality.outside_life: view, version 3, compiled from models/registry/quality.py
+-- quality.outside_life: view, version 2, compiled from models/registry/quality.py
 -- Rows dated before birth or after death, and whether they were rejected or repaired.
 -- Reads: quality.rules
 --   source [TEXT] The input table: persons, stays, diagnoses and so on.

@@ -1,4 +1,4 @@
--- risk.attrition: table, version 3, compiled from models/risk/labels.py
+-- risk.attrition: table, version 2, compiled from models/risk/labels.py
 -- How many persons and windows each rule leaves, for each outcome.
 -- Reads: settings.risk_cohort, settings.risk_outcomes, work.risk_progress
 --   cohort [TEXT] The cohort's name.

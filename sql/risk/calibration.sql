@@ -1,4 +1,4 @@
--- risk.calibration: table, version 4, compiled from models/risk/results.py
+-- risk.calibration: table, version 2, compiled from models/risk/results.py
 -- The calibration curve: the event rate beside the mean risk in each tenth of the test instances.
 -- Reads: work.risk_bin_rates
 --   outcome [TEXT] The outcome's name.

@@ -1,4 +1,4 @@
--- risk.confusion: view, version 3, compiled from models/risk/fairness.py
+-- risk.confusion: view, version 2, compiled from models/risk/fairness.py
 -- The confusion matrix of each group of test instances at each threshold. Instances are weighted for censoring.
 -- Reads: work.risk_confusion
 --   outcome [TEXT] The outcome's name.

@@ -1,4 +1,4 @@
--- risk.decision_curve: view, version 3, compiled from models/risk/fairness.py
+-- risk.decision_curve: view, version 2, compiled from models/risk/fairness.py
 -- The net benefit of acting on the test instances whose risk reaches each threshold.
 -- Reads: work.risk_confusion, work.risk_limits
 --   outcome [TEXT] The outcome's name.

@@ -1,4 +1,4 @@
--- risk.fairness: view, version 3, compiled from models/risk/fairness.py
+-- risk.fairness: view, version 2, compiled from models/risk/fairness.py
 -- Each group's metrics against the reference group's, on the test instances, at the study's threshold.
 -- Reads: risk.fairness_by_threshold
 --   outcome [TEXT] The outcome's name.

@@ -1,4 +1,4 @@
--- risk.fairness_by_threshold: table, version 4, compiled from models/risk/fairness.py
+-- risk.fairness_by_threshold: table, version 2, compiled from models/risk/fairness.py
 -- Each group's metrics against the reference group's, on the test instances, at every threshold.
 -- Reads: work.risk_ratios
 --   outcome [TEXT] The outcome's name.

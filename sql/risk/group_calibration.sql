@@ -1,4 +1,4 @@
--- risk.group_calibration: table, version 4, compiled from models/risk/fairness.py
+-- risk.group_calibration: table, version 2, compiled from models/risk/fairness.py
 -- Each group's base rate beside its mean risk. Unequal base rates break parity even for a perfect model.
 -- Reads: work.risk_group_rates
 --   outcome [TEXT] The outcome's name.

@@ -1,4 +1,4 @@
--- risk.labels: view, version 3, compiled from models/risk/labels.py
+-- risk.labels: view, version 2, compiled from models/risk/labels.py
 -- Whether each outcome is recorded in each instance's target window, and whether it was before.
 -- Reads: work.risk_all_labels, work.risk_instances, work.risk_weights
 --   outcome [TEXT] The outcome's name.

@@ -1,4 +1,4 @@
--- risk.predictions: view, version 3, compiled from models/risk/results.py
+-- risk.predictions: view, version 2, compiled from models/risk/results.py
 -- Each model's calibrated risk for each instance. Judge a model on the test split only, and with the weights.
 -- Reads: work.risk_instances, work.risk_predictions
 --   outcome [TEXT] The outcome's name.

@@ -1,4 +1,4 @@
--- risk.roc: table, version 3, compiled from models/risk/results.py
+-- risk.roc: table, version 2, compiled from models/risk/results.py
 -- The ROC and precision-recall curves on the test instances, at each percentile of risk. Cells are weighted.
 -- Reads: work.risk_tests
 --   outcome [TEXT] The outcome's name.

@@ -1,4 +1,4 @@
--- risk.splits: table, version 3, compiled from models/risk/labels.py
+-- risk.splits: table, version 2, compiled from models/risk/labels.py
 -- The size of each split for each outcome.
 -- Reads: settings.risk_outcomes, work.coverage_end, work.risk_labels
 --   outcome [TEXT] The outcome's name.

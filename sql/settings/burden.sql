@@ -1,4 +1,4 @@
--- settings.burden: table, version 2, compiled from models/burden/measures.py
+-- settings.burden: table, version 1, compiled from models/burden/measures.py
 -- When a first diagnosis counts as new. One row, or none if the analysis is off.
 -- Keys: washout_days
 --   washout_days [INTEGER] A first diagnosis is new after so many days of coverage, or from birth.

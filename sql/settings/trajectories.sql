@@ -1,4 +1,4 @@
--- settings.trajectories: table, version 2, compiled from models/trajectories/pairs.py
+-- settings.trajectories: table, version 1, compiled from models/trajectories/pairs.py
 -- Who is followed, and from when. One row, or none if the analysis is off.
 -- Keys: washout_days, period_years
 --   washout_days [INTEGER] A first diagnosis is new after so many days of coverage, or from birth.

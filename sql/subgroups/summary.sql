@@ -1,4 +1,4 @@
--- subgroups.summary: table, version 3, compiled from models/subgroups/traits.py
+-- subgroups.summary: table, version 2, compiled from models/subgroups/traits.py
 -- One row per cluster, and one for the outliers. Clusters are findings only where supported is true.
 -- Reads: subgroups.stability, subgroups.structure, work.subgroup_markers, work.subgroup_sizes
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.

@@ -1,4 +1,4 @@
--- subgroups.survival_times: view, version 3, compiled from models/subgroups/outcomes.py
+-- subgroups.survival_times: view, version 2, compiled from models/subgroups/outcomes.py
 -- Each person's follow-up from both origins. Empty where the source has no dates.
 -- Reads: work.subgroup_follow_up
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.

@@ -1,4 +1,4 @@
--- trajectories.pairs: view, version 2, compiled from models/trajectories/pairs.py
+-- trajectories.pairs: view, version 1, compiled from models/trajectories/pairs.py
 -- Ordered pairs: how much more often one category is first recorded after another. That shows no cause.
 -- Reads: codes.categories, work.trajectory_pairs
 --   earlier [TEXT] The category that is recorded first.

@@ -1,4 +1,4 @@
--- trajectories.together: view, version 2, compiled from models/trajectories/pairs.py
+-- trajectories.together: view, version 1, compiled from models/trajectories/pairs.py
 -- Pairs of categories that the same persons have, in any order and at any time.
 -- Reads: codes.categories, codes.dagger_pairs, work.trajectory_together
 --   category_a [TEXT] The category that is first by name.

@@ -1,4 +1,4 @@
--- work.burden_periods: portable table, version 2, compiled from models/burden/measures.py
+-- work.burden_periods: portable table, version 1, compiled from models/burden/measures.py
 -- The periods of coverage, as whole numbers.
 -- Reads: settings.burden, store.coverage, store.persons
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.

@@ -1,4 +1,4 @@
--- work.code_categories: table, version 3, compiled from models/codes/grouping.py
+-- work.code_categories: table, version 1, compiled from models/codes/grouping.py
 -- Each of the data's codes with each category that holds it.
 -- Reads: codes.categories, store.codes, work.codes_groups
 --   code_key [INT] The code's number in store.codes.

@@ -1,4 +1,4 @@
--- work.cohort_comorbidity: view, version 2, compiled from models/cohorts/table1.py
+-- work.cohort_comorbidity: view, version 1, compiled from models/cohorts/table1.py
 -- Each entry in the rows on covariates, and on each index's scores and conditions.
 -- Reads: cohorts.covariates, indices.conditions, work.cohort_score_groups
 --   cohort [TEXT] The cohort's name in the study file.

@@ -1,4 +1,4 @@
--- work.cohort_demographics: view, version 2, compiled from models/cohorts/table1.py
+-- work.cohort_demographics: view, version 1, compiled from models/cohorts/table1.py
 -- Each entry in the rows of Table 1 on size, age and sex.
 -- Reads: cohorts.members
 --   cohort [TEXT] The cohort's name in the study file.

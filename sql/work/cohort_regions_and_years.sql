@@ -1,4 +1,4 @@
--- work.cohort_regions_and_years: view, version 2, compiled from models/cohorts/table1.py
+-- work.cohort_regions_and_years: view, version 1, compiled from models/cohorts/table1.py
 -- Each entry in the rows on regions and years of entry, where the source has them.
 -- Reads: cohorts.members, store.persons, store.source
 --   cohort [TEXT] The cohort's name in the study file.

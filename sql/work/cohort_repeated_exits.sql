@@ -1,4 +1,4 @@
--- work.cohort_repeated_exits: view, version 2, compiled from models/cohorts/exports.py
+-- work.cohort_repeated_exits: view, version 1, compiled from models/cohorts/exports.py
 -- The entries behind each rate and curve of the cohorts that a person can enter several times.
 -- Reads: cohorts.members, cohorts.outcomes, cohorts.rates, cohorts.strata, work.cohort_plain_strata
 --   cohort [TEXT] The cohort's name in the study file.

@@ -1,4 +1,4 @@
--- work.cohort_score_groups: view, version 2, compiled from models/cohorts/table1.py
+-- work.cohort_score_groups: view, version 1, compiled from models/cohorts/table1.py
 -- Each score with its group. Where some weight is a fraction, the groups' names leave no gap between them.
 -- Reads: indices.scores, indices.settings, indices.weights
 --   cohort [TEXT] The cohort's name in the study file.

@@ -1,4 +1,4 @@
--- work.comparison_arm_totals: table, version 3, compiled from models/phenotypes/comparison_outcomes.py
+-- work.comparison_arm_totals: table, version 2, compiled from models/phenotypes/comparison_outcomes.py
 -- The persons and days at risk in each arm.
 -- Reads: work.comparison_follow_up
 --   index_code [TEXT] The disease whose phenotypes are sought: a category, a range or the name of a code list.

@@ -1,4 +1,4 @@
--- work.comparison_arms: view, version 3, compiled from models/phenotypes/comparison_groups.py
+-- work.comparison_arms: view, version 2, compiled from models/phenotypes/comparison_groups.py
 -- Everyone who may be matched, for each index code with two phenotypes.
 -- Reads: phenotypes.groups, work.comparison_holders, work.phenotype_persons
 --   index_code [TEXT] The disease whose phenotypes are sought: a category, a range or the name of a code list.

@@ -1,4 +1,4 @@
--- work.comparison_blocks: view, version 3, compiled from models/phenotypes/comparison_outcomes.py
+-- work.comparison_blocks: view, version 2, compiled from models/phenotypes/comparison_outcomes.py
 -- The block of each category, numbered. A category that lies in none is its own.
 -- Reads: codes.categories, work.phenotype_category_keys
 --   category_key [INT] The category's number, from 0 by name.

@@ -1,4 +1,4 @@
--- work.comparison_cells: table, version 3, compiled from models/phenotypes/comparison_groups.py
+-- work.comparison_cells: table, version 2, compiled from models/phenotypes/comparison_groups.py
 -- The persons of each arm, by sex and region.
 -- Reads: work.comparison_stages
 --   index_code [TEXT] The disease whose phenotypes are sought: a category, a range or the name of a code list.

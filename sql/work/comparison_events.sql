@@ -1,4 +1,4 @@
--- work.comparison_events: table, version 3, compiled from models/phenotypes/comparison_outcomes.py
+-- work.comparison_events: table, version 2, compiled from models/phenotypes/comparison_outcomes.py
 -- When each matched person meets each block, for each measure. After a gap in coverage, nothing counts.
 -- Reads: work.comparison_blocks, work.comparison_sets, work.phenotype_onsets, work.phenotype_persons
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.

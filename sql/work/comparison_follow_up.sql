@@ -1,4 +1,4 @@
--- work.comparison_follow_up: view, version 3, compiled from models/phenotypes/comparison_outcomes.py
+-- work.comparison_follow_up: view, version 2, compiled from models/phenotypes/comparison_outcomes.py
 -- The matched persons, with how long each is followed.
 -- Reads: work.comparison_sets, work.phenotype_persons
 --   index_code [TEXT] The disease whose phenotypes are sought: a category, a range or the name of a code list.

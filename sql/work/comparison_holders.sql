@@ -1,4 +1,4 @@
--- work.comparison_holders: table, version 3, compiled from models/phenotypes/groups.py
+-- work.comparison_holders: table, version 2, compiled from models/phenotypes/groups.py
 -- The persons of each disease that has phenotypes, on integer keys.
 --   index_code [VARCHAR] The disease whose phenotypes are sought: a category, a range or the name of a code list.
 --   person_key [INTEGER] The person's number in store.persons.

@@ -1,4 +1,4 @@
--- work.comparison_means: view, version 2, compiled from models/phenotypes/comparison_groups.py
+-- work.comparison_means: view, version 1, compiled from models/phenotypes/comparison_groups.py
 -- The mean and spread of each number in each arm.
 -- Reads: work.comparison_stages
 --   index_code [TEXT] The disease whose phenotypes are sought: a category, a range or the name of a code list.

@@ -1,4 +1,4 @@
--- work.comparison_persons: view, version 4, compiled from models/phenotypes/persons.py
+-- work.comparison_persons: view, version 2, compiled from models/phenotypes/persons.py
 -- The sex and age of the persons of the cohort.
 -- Reads: work.phenotype_persons
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.

@@ -1,4 +1,4 @@
--- work.effect_firsts: portable table, version 2, compiled from models/effects/history.py
+-- work.effect_firsts: portable table, version 1, compiled from models/effects/history.py
 -- Each entry's first record of each category.
 -- Reads: store.diagnoses, work.code_categories, work.effect_categories, work.effect_windows
 --   entry_key [INT] The entry's number in this build, unique over all comparisons. Not stable.

@@ -1,4 +1,4 @@
--- work.effect_windows: portable table, version 2, compiled from models/effects/history.py
+-- work.effect_windows: portable table, version 1, compiled from models/effects/history.py
 -- Where each entry's history ends.
 -- Reads: store.stays, work.effect_entries
 --   entry_key [INT] The entry's number in this build, unique over all comparisons. Not stable.

@@ -1,4 +1,4 @@
--- work.export_cohorts_rates: view, version 3, compiled from models/cohorts/exports.py
+-- work.export_cohorts_rates: view, version 1, compiled from models/cohorts/exports.py
 -- The rates, with the persons behind their events and deaths.
 -- Reads: cohorts.rates, cohorts.strata, work.cohort_repeated_exits
 --   cohort [TEXT] The cohort's name in the study file.

@@ -1,4 +1,4 @@
--- work.export_cohorts_risks: view, version 3, compiled from models/cohorts/exports.py
+-- work.export_cohorts_risks: view, version 1, compiled from models/cohorts/exports.py
 -- The rows, with the persons behind them.
 -- Reads: cohorts.risks, cohorts.strata, work.cohort_repeated_days
 --   cohort [TEXT] The cohort's name in the study file.

@@ -1,4 +1,4 @@
--- work.export_cohorts_table1: view, version 2, compiled from models/cohorts/exports.py
+-- work.export_cohorts_table1: view, version 1, compiled from models/cohorts/exports.py
 -- Table 1, with the persons behind it and the rows that add up.
 -- Reads: cohorts.table1, work.cohort_unusual_scores
 --   cohort [TEXT] The cohort's name in the study file.

@@ -1,4 +1,4 @@
--- work.export_cohorts_table1_strata: view, version 2, compiled from models/cohorts/exports.py
+-- work.export_cohorts_table1_strata: view, version 1, compiled from models/cohorts/exports.py
 -- The same, with the persons of the rest, on whom a standardised difference also depends.
 -- Reads: work.cohort_strata_cells
 --   cohort [TEXT] The cohort's name in the study file.

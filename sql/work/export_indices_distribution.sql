@@ -1,4 +1,4 @@
--- work.export_indices_distribution: view, version 2, compiled from models/indices/exports.py
+-- work.export_indices_distribution: view, version 1, compiled from models/indices/exports.py
 -- The entries of each cohort with each score of each index.
 -- Reads: indices.scores, indices.settings
 --   cohort [TEXT] The cohort's name in the study file.

@@ -1,4 +1,4 @@
--- work.export_phenotypes_balance: view, version 2, compiled from models/phenotypes/exports.py
+-- work.export_phenotypes_balance: view, version 1, compiled from models/phenotypes/exports.py
 -- The balance table, with the sets behind it. The mean of a level is its share, which is recomputed.
 -- Reads: phenotypes.balance, phenotypes.matching
 --   index_code [TEXT] The disease whose phenotypes are sought: a category, a range or the name of a code list.

@@ -1,4 +1,4 @@
--- work.export_phenotypes_comparison: view, version 2, compiled from models/phenotypes/exports.py
+-- work.export_phenotypes_comparison: view, version 1, compiled from models/phenotypes/exports.py
 -- The outcomes of each arm, with its sets.
 -- Reads: phenotypes.comparison, phenotypes.matching
 --   index_code [TEXT] The disease whose phenotypes are sought: a category, a range or the name of a code list.

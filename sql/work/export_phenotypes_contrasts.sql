@@ -1,4 +1,4 @@
--- work.export_phenotypes_contrasts: view, version 3, compiled from models/phenotypes/exports.py
+-- work.export_phenotypes_contrasts: view, version 1, compiled from models/phenotypes/exports.py
 -- The contrasts, with the cases of both arms.
 -- Reads: phenotypes.contrasts, work.export_phenotypes_comparison
 --   index_code [TEXT] The disease whose phenotypes are sought: a category, a range or the name of a code list.

@@ -1,4 +1,4 @@
--- work.export_phenotypes_edges: view, version 2, compiled from models/phenotypes/exports.py
+-- work.export_phenotypes_edges: view, version 1, compiled from models/phenotypes/exports.py
 -- The rows of common features: a rare one's name could be the diagnoses of a few persons.
 -- Reads: phenotypes.edges, phenotypes.features
 --   feature_a [TEXT] The feature assigned earlier.

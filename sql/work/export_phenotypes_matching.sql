@@ -1,4 +1,4 @@
--- work.export_phenotypes_matching: view, version 3, compiled from models/phenotypes/exports.py
+-- work.export_phenotypes_matching: view, version 1, compiled from models/phenotypes/exports.py
 -- The arms, with their sets.
 -- Reads: phenotypes.matching, work.phenotype_names
 --   index_code [TEXT] The disease whose phenotypes are sought: a category, a range or the name of a code list.

@@ -1,4 +1,4 @@
--- work.export_phenotypes_survival: view, version 2, compiled from models/phenotypes/exports.py
+-- work.export_phenotypes_survival: view, version 1, compiled from models/phenotypes/exports.py
 -- The curves, with their sets.
 -- Reads: phenotypes.matching, phenotypes.survival
 --   index_code [TEXT] The disease whose phenotypes are sought: a category, a range or the name of a code list.

@@ -1,4 +1,4 @@
--- work.export_quality_rules: view, version 2, compiled from models/registry/exports.py
+-- work.export_quality_rules: view, version 1, compiled from models/registry/exports.py
 -- The rules. A query's `dropped` text leaves only if the query spells it out: otherwise it is a row's own value.
 -- Reads: quality.queries, quality.rules, work.export_quality_tables
 --   source [TEXT] The input table: persons, stays, diagnoses and so on.

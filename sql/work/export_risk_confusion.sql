@@ -1,4 +1,4 @@
--- work.export_risk_confusion: view, version 2, compiled from models/risk/exports.py
+-- work.export_risk_confusion: view, version 1, compiled from models/risk/exports.py
 -- Each group's confusion matrix at the study's threshold, with its persons.
 -- Reads: risk.confusion, risk.group_calibration
 --   outcome [TEXT] The outcome's name.

@@ -1,4 +1,4 @@
--- work.export_risk_dependence: view, version 2, compiled from models/risk/exports.py
+-- work.export_risk_dependence: view, version 1, compiled from models/risk/exports.py
 -- The dependence on the features of enough persons.
 -- Reads: risk.dependence, work.export_risk_feature_list
 --   outcome [TEXT] The outcome's name.

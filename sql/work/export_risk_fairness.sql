@@ -1,4 +1,4 @@
--- work.export_risk_fairness: view, version 3, compiled from models/risk/exports.py
+-- work.export_risk_fairness: view, version 1, compiled from models/risk/exports.py
 -- The fairness ratios, with the persons of both groups.
 -- Reads: risk.fairness, work.export_risk_confusion
 --   outcome [TEXT] The outcome's name.

@@ -1,4 +1,4 @@
--- work.export_risk_metrics: view, version 2, compiled from models/risk/exports.py
+-- work.export_risk_metrics: view, version 1, compiled from models/risk/exports.py
 -- The metrics, with the persons behind auc_outcome_free.
 -- Reads: risk.metrics, work.risk_tests
 --   outcome [TEXT] The outcome's name.

@@ -1,4 +1,4 @@
--- work.export_risk_roc: view, version 3, compiled from models/risk/exports.py
+-- work.export_risk_roc: view, version 1, compiled from models/risk/exports.py
 -- The curve's steps, with the persons behind each cell.
 -- Reads: risk.roc, work.risk_test_persons
 --   outcome [TEXT] The outcome's name.

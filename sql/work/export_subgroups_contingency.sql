@@ -1,4 +1,4 @@
--- work.export_subgroups_contingency: view, version 2, compiled from models/subgroups/exports.py
+-- work.export_subgroups_contingency: view, version 1, compiled from models/subgroups/exports.py
 -- The tables of supported clusters, with their margins.
 -- Reads: subgroups.contingency, subgroups.structure
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.

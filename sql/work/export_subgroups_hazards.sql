@@ -1,4 +1,4 @@
--- work.export_subgroups_hazards: view, version 3, compiled from models/subgroups/exports.py
+-- work.export_subgroups_hazards: view, version 1, compiled from models/subgroups/exports.py
 -- The hazard ratios of supported clusters, with the deaths that they are measured against.
 -- Reads: subgroups.hazards, subgroups.structure
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.

@@ -1,4 +1,4 @@
--- work.export_subgroups_labs: view, version 3, compiled from models/subgroups/exports.py
+-- work.export_subgroups_labs: view, version 1, compiled from models/subgroups/exports.py
 -- The lab values of supported clusters, with their spread.
 -- Reads: subgroups.labs, subgroups.structure
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.

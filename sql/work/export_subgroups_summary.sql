@@ -1,4 +1,4 @@
--- work.export_subgroups_summary: view, version 2, compiled from models/subgroups/exports.py
+-- work.export_subgroups_summary: view, version 1, compiled from models/subgroups/exports.py
 -- The clusters. A label is kept only if each diagnosis that it names has a count that may be shown.
 -- Reads: subgroups.contingency, subgroups.summary
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.

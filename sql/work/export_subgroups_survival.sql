@@ -1,4 +1,4 @@
--- work.export_subgroups_survival: view, version 2, compiled from models/subgroups/exports.py
+-- work.export_subgroups_survival: view, version 1, compiled from models/subgroups/exports.py
 -- The rows of the index diseases whose structure is supported.
 -- Reads: subgroups.structure, subgroups.survival
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.

@@ -1,4 +1,4 @@
--- work.export_trajectories_pairs: view, version 2, compiled from models/trajectories/exports.py
+-- work.export_trajectories_pairs: view, version 1, compiled from models/trajectories/exports.py
 -- The ordered pairs.
 -- Reads: trajectories.pairs, work.trajectory_pairs
 --   earlier [TEXT] The category that is recorded first.

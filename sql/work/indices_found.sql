@@ -1,4 +1,4 @@
--- work.indices_found: portable table, version 4, compiled from models/indices/scores.py
+-- work.indices_found: portable table, version 1, compiled from models/indices/scores.py
 -- The conditions in each entry's window.
 -- Reads: work.indices_in_index_stay, work.indices_in_window, work.indices_numbered
 --   entry_key [INT] The entry's number in this build, unique over all cohorts. Not stable.

@@ -1,4 +1,4 @@
--- work.indices_in_index_stay: view, version 3, compiled from models/indices/scores.py
+-- work.indices_in_index_stay: view, version 1, compiled from models/indices/scores.py
 -- An index stay that counts adds its diagnoses from before the window, and those of a later discharge. One that does not takes its own out.
 -- Reads: cohorts.index_stays, work.indices_known, work.indices_spans
 --   entry_key [INT] The entry's number in this build, unique over all cohorts. Not stable.

@@ -1,4 +1,4 @@
--- work.indices_in_window: view, version 2, compiled from models/indices/scores.py
+-- work.indices_in_window: view, version 1, compiled from models/indices/scores.py
 -- For each entry and each condition that its person ever has: the diagnoses up to the window's end, and as a negative number those before its start.
 -- Reads: work.indices_known, work.indices_spans
 --   entry_key [INT] The entry's number in this build, unique over all cohorts. Not stable.

@@ -1,4 +1,4 @@
--- work.indices_known: view, version 6, compiled from models/indices/scores.py
+-- work.indices_known: view, version 2, compiled from models/indices/scores.py
 -- The diagnoses that count in a cohort, of the persons who are in it.
 -- Reads: cohorts.members, store.diagnoses, store.source, store.stays, work.indices_numbered
 --   cohort [TEXT] The cohort's name in the study file.

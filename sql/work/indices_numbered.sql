@@ -1,4 +1,4 @@
--- work.indices_numbered: view, version 2, compiled from models/indices/scores.py
+-- work.indices_numbered: view, version 1, compiled from models/indices/scores.py
 -- The codes that count. Sorting long histories by a number takes far less memory than by three names.
 -- Reads: work.indices_counted
 --   cohort [TEXT] The cohort's name in the study file.

@@ -1,4 +1,4 @@
--- work.indices_to_score: view, version 2, compiled from models/indices/scores.py
+-- work.indices_to_score: view, version 1, compiled from models/indices/scores.py
 -- The conditions of each entry, with the weights and hierarchy of its cohort, as indices.points takes them.
 -- Reads: cohorts.members, indices.settings, work.indices_found
 --   index_name [TEXT] Name of the index: a built-in one, or one under [indices].

@@ -1,4 +1,4 @@
--- work.pair_estimates: table, version 3, compiled from models/phenotypes/pairs.py
+-- work.pair_estimates: table, version 2, compiled from models/phenotypes/pairs.py
 -- The listed pairs of categories, with their estimates and tests.
 --   category_a [VARCHAR] The category that is first by name.
 --   category_b [VARCHAR] The other category.

@@ -1,4 +1,4 @@
--- work.pair_holdings: view, version 3, compiled from models/phenotypes/pairs.py
+-- work.pair_holdings: view, version 2, compiled from models/phenotypes/pairs.py
 -- One row per person and item of a paired category.
 -- Reads: phenotypes.items, work.pair_categories, work.phenotype_holdings
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.

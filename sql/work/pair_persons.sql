@@ -1,4 +1,4 @@
--- work.pair_persons: view, version 3, compiled from models/phenotypes/pairs.py
+-- work.pair_persons: view, version 2, compiled from models/phenotypes/pairs.py
 -- What the persons of the cohort are stratified by.
 -- Reads: phenotypes.cohort, settings.pairs, store.stays, work.comparison_persons
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.

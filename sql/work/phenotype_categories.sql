@@ -1,4 +1,4 @@
--- work.phenotype_categories: view, version 3, compiled from models/phenotypes/items.py
+-- work.phenotype_categories: view, version 2, compiled from models/phenotypes/items.py
 -- The categories of each code, numbered. A code that the crosswalk does not map has none.
 -- Reads: work.code_categories
 --   code_key [INT] The code's number in store.codes.

@@ -1,4 +1,4 @@
--- work.phenotype_holdings: portable table, version 3, compiled from models/phenotypes/items.py
+-- work.phenotype_holdings: portable table, version 2, compiled from models/phenotypes/items.py
 -- One row per person of the cohort and item that they have by the end of the target period.
 -- Reads: work.phenotype_records
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.

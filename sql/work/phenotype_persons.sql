@@ -1,4 +1,4 @@
--- work.phenotype_persons: table, version 3, compiled from models/phenotypes/persons.py
+-- work.phenotype_persons: table, version 1, compiled from models/phenotypes/persons.py
 -- The persons with a stay in the feature period. Follow-up ends with the period of coverage that it starts in.
 -- Reads: settings.comparison, store.coverage, store.persons, work.phenotype_baselines, work.phenotype_hospital_deaths
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.

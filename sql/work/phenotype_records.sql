@@ -1,4 +1,4 @@
--- work.phenotype_records: view, version 3, compiled from models/phenotypes/items.py
+-- work.phenotype_records: view, version 2, compiled from models/phenotypes/items.py
 -- The diagnoses of the persons with a stay in the feature period, as items.
 -- Reads: settings.phenotype_periods, store.diagnoses, work.phenotype_categories, work.phenotype_entrants, work.phenotype_feature_stays
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.

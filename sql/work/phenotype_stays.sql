@@ -1,4 +1,4 @@
--- work.phenotype_stays: view, version 3, compiled from models/phenotypes/cohort.py
+-- work.phenotype_stays: view, version 2, compiled from models/phenotypes/cohort.py
 -- The period that each stay counts in.
 -- Reads: settings.phenotype_periods, store.stays, work.phenotype_first_stays
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.

@@ -1,4 +1,4 @@
--- work.risk_all_labels: portable table, version 3, compiled from models/risk/labels.py
+-- work.risk_all_labels: portable table, version 2, compiled from models/risk/labels.py
 -- What became of each instance, for each outcome that its target window is covered for.
 -- Reads: settings.risk_outcomes, work.risk_instances, work.risk_sightings, work.risk_splits
 --   outcome [TEXT] The outcome's name.

@@ -1,4 +1,4 @@
--- work.risk_candidates: view, version 3, compiled from models/risk/instances.py
+-- work.risk_candidates: view, version 2, compiled from models/risk/instances.py
 -- The cohort's windows, with how far each gets towards being an instance.
 -- Reads: settings.risk_outcomes, settings.risk_windows, work.risk_coverage
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.

@@ -1,4 +1,4 @@
--- work.risk_confusion: table, version 3, compiled from models/risk/fairness.py
+-- work.risk_confusion: table, version 2, compiled from models/risk/fairness.py
 -- The confusion matrix of each group at each threshold, in instances weighted for censoring, and in persons.
 -- Reads: risk.thresholds, work.risk_tallies
 --   outcome [TEXT] The outcome's name.

@@ -1,4 +1,4 @@
--- work.risk_coverage: view, version 3, compiled from models/risk/instances.py
+-- work.risk_coverage: view, version 2, compiled from models/risk/instances.py
 -- The cohort's windows, each with the period of coverage in which its observation ends.
 -- Reads: store.coverage, store.persons, work.risk_horizon, work.risk_members
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.

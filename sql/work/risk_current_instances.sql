@@ -1,4 +1,4 @@
--- work.risk_current_instances: view, version 2, compiled from models/risk/current.py
+-- work.risk_current_instances: view, version 1, compiled from models/risk/current.py
 -- Members who are alive and covered. Where coverage ends at the last record, one in the observation will do.
 -- Reads: store.coverage, store.persons, work.coverage_end, work.risk_members
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.

@@ -1,4 +1,4 @@
--- work.risk_diabetes_events: portable table, version 3, compiled from models/risk/cohort.py
+-- work.risk_diabetes_events: portable table, version 2, compiled from models/risk/cohort.py
 -- The signs of type 2 diabetes: at most one diagnosis and one purchase a day.
 -- Reads: store.drugs, work.risk_diabetes_diagnoses, work.risk_diabetes_drugs
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.

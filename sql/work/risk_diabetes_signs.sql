@@ -1,4 +1,4 @@
--- work.risk_diabetes_signs: view, version 3, compiled from models/risk/cohort.py
+-- work.risk_diabetes_signs: view, version 2, compiled from models/risk/cohort.py
 -- The signs of type 2 diabetes that are known at each observation's end.
 -- Reads: work.risk_diabetes_events, work.risk_windows
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.

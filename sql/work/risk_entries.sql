@@ -1,4 +1,4 @@
--- work.risk_entries: portable table, version 3, compiled from models/risk/cohort.py
+-- work.risk_entries: portable table, version 2, compiled from models/risk/cohort.py
 -- The entries into the cohort of the risk models.
 -- Reads: cohorts.members, settings.risk_cohort, work.risk_diabetes_events
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.

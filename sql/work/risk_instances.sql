@@ -1,4 +1,4 @@
--- work.risk_instances: portable table, version 3, compiled from models/risk/instances.py
+-- work.risk_instances: portable table, version 2, compiled from models/risk/instances.py
 -- The windows that pass, numbered.
 -- Reads: work.risk_candidates
 --   instance_key [INT] The instance's number, from 0 in the order of person and observation end.

@@ -1,4 +1,4 @@
--- work.risk_labels: table, version 3, compiled from models/risk/labels.py
+-- work.risk_labels: table, version 2, compiled from models/risk/labels.py
 -- The labels and weights of the instances that each outcome's models are for.
 -- Reads: work.risk_all_labels, work.risk_weights
 --   outcome [TEXT] The outcome's name.

@@ -1,4 +1,4 @@
--- work.risk_members: portable table, version 3, compiled from models/risk/cohort.py
+-- work.risk_members: portable table, version 2, compiled from models/risk/cohort.py
 -- The windows at whose observation's end the person is in the cohort.
 -- Reads: settings.risk_cohort, store.persons, work.risk_diabetes_doubts, work.risk_diabetes_signs, work.risk_entries, work.risk_windows
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.

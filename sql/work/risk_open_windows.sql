@@ -1,4 +1,4 @@
--- work.risk_open_windows: view, version 2, compiled from models/risk/current.py
+-- work.risk_open_windows: view, version 1, compiled from models/risk/current.py
 -- A model of the days after an entry knows no others, so it scores the latest window that is still open.
 -- Reads: settings.risk_windows, store.persons, work.risk_windows
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.

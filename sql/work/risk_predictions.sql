@@ -1,4 +1,4 @@
--- work.risk_predictions: view, version 3, compiled from models/risk/results.py
+-- work.risk_predictions: view, version 2, compiled from models/risk/results.py
 -- Each risk beside its label, on integer keys.
 -- Reads: work.risk_labels, work.risk_scores
 --   outcome [TEXT] The outcome's name.

@@ -1,4 +1,4 @@
--- work.risk_rates: view, version 3, compiled from models/risk/fairness.py
+-- work.risk_rates: view, version 2, compiled from models/risk/fairness.py
 -- The five metrics of each group at each threshold.
 -- Reads: risk.confusion
 --   outcome [TEXT] The outcome's name.

@@ -1,4 +1,4 @@
--- work.risk_splits: portable table, version 3, compiled from models/risk/instances.py
+-- work.risk_splits: portable table, version 2, compiled from models/risk/instances.py
 -- The split of each instance. Split by time, only test instances have a label dated on or after the day.
 -- Reads: settings.risk_split, work.risk_instances, work.risk_person_splits
 --   instance_key [INT] The instance's number, from 0 in the order of person and observation end.

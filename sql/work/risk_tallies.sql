@@ -1,4 +1,4 @@
--- work.risk_tallies: view, version 3, compiled from models/risk/fairness.py
+-- work.risk_tallies: view, version 2, compiled from models/risk/fairness.py
 -- The test instances and the test persons, counted by their places among the thresholds.
 -- Reads: work.risk_test_steps
 --   outcome [TEXT] The outcome's name.

@@ -1,4 +1,4 @@
--- work.risk_test_persons: view, version 2, compiled from models/risk/exports.py
+-- work.risk_test_persons: view, version 1, compiled from models/risk/exports.py
 -- The range of each test person's risks, with the outcome and without.
 -- Reads: work.risk_tests
 --   outcome [TEXT] The outcome's name.

@@ -1,4 +1,4 @@
--- work.risk_test_steps: view, version 3, compiled from models/risk/fairness.py
+-- work.risk_test_steps: view, version 2, compiled from models/risk/fairness.py
 -- Each test prediction, once for each attribute, placed among the thresholds.
 -- Reads: risk.thresholds, work.risk_groups, work.risk_tests
 --   outcome [TEXT] The outcome's name.

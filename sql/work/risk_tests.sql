@@ -1,4 +1,4 @@
--- work.risk_tests: table, version 3, compiled from models/risk/results.py
+-- work.risk_tests: table, version 2, compiled from models/risk/results.py
 -- The predictions for the test instances, ranked.
 -- Reads: work.risk_predictions
 --   outcome [TEXT] The outcome's name.

@@ -1,4 +1,4 @@
--- work.risk_wanted: view, version 2, compiled from models/risk/current.py
+-- work.risk_wanted: view, version 1, compiled from models/risk/current.py
 -- Each current instance with each outcome.
 -- Reads: settings.risk_outcomes, settings.risk_windows, store.persons, work.risk_current_instances, work.risk_outcome_events
 --   instance_key [INT] The instance's number, from 0.

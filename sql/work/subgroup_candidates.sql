@@ -1,4 +1,4 @@
--- work.subgroup_candidates: view, version 3, compiled from models/subgroups/cohorts.py
+-- work.subgroup_candidates: view, version 2, compiled from models/subgroups/cohorts.py
 -- Everyone with an index disease, and the first rule that leaves them out.
 -- Reads: settings.subgroups, store.coverage, store.persons, work.subgroup_onsets
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.

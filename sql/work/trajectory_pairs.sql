@@ -1,4 +1,4 @@
--- work.trajectory_pairs: table, version 2, compiled from models/trajectories/pairs.py
+-- work.trajectory_pairs: table, version 1, compiled from models/trajectories/pairs.py
 -- The listed ordered pairs, with their estimates and tests.
 --   earlier [VARCHAR] The category that is recorded first.
 --   later [VARCHAR] The category that follows, or death.

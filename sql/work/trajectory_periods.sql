@@ -1,4 +1,4 @@
--- work.trajectory_periods: portable table, version 3, compiled from models/trajectories/pairs.py
+-- work.trajectory_periods: portable table, version 1, compiled from models/trajectories/pairs.py
 -- The periods of coverage in which first diagnoses count. In a cohort, from the day after entry.
 -- Reads: settings.trajectories, store.coverage, store.persons, store.stays, work.trajectory_entries
 --   person_key [INT] The person's number in store.persons.

@@ -1,4 +1,4 @@
--- work.trajectory_persons: portable table, version 2, compiled from models/trajectories/pairs.py
+-- work.trajectory_persons: portable table, version 1, compiled from models/trajectories/pairs.py
 -- What the pairs that go together are stratified by.
 -- Reads: settings.trajectories, store.persons, store.stays, work.trajectory_entries
 --   person_key [INT] The person's number in store.persons.
