@@ -4,7 +4,6 @@ The loop takes hours, so it is timed on three categories and scaled. Both are ti
 already read. R needs Epi.
 """
 
-import json
 import shutil
 import time
 from pathlib import Path
@@ -60,8 +59,6 @@ def run(bench: Bench) -> None:
     else:
         bench.report("burden", size, ours)
         bench.note("R is left out: Rscript is not on the path")
-    if bench.large:
-        national(bench, 9_000_000, "burden")
 
 
 def _study(bench: Bench, persons: int, section: str) -> Path:
@@ -85,16 +82,3 @@ def cpu_seconds(bench: Bench, persons: int, section: str) -> tuple[Path, Timing]
         started = time.process_time()
         comorbase.refresh(study, quiet=True)
     return study.parent, Timing(time.process_time() - started)
-
-
-def national(bench: Bench, persons: int, section: str) -> None:
-    """The analysis's own steps, in a refresh that adds it to a registry that has been read."""
-    study = _study(bench, persons, section)
-    bench.command("refresh", study)
-    study.write_text(f"{study.read_text(encoding='utf-8')}\n[{section}]\n", encoding="utf-8")
-    timing = bench.command("refresh", study, "--json")
-    steps = {step: seconds for step, seconds in json.loads(timing.result)["ran"].items() if section[:6] in step}
-    own = Timing(sum(steps.values()), timing.megabytes)
-    bench.report(section, f"{persons:,} persons, limit 4GB", own, via="command")
-    slow = ", ".join(f"{step} {seconds:.0f} s" for step, seconds in steps.items() if seconds >= 1)
-    bench.note(f"  {slow}; the whole refresh {timing.seconds:.0f} s")

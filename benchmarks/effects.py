@@ -5,7 +5,6 @@ seconds on one thread, with their data already in memory. R needs survival. Inst
 own, and set DINETXIFY_PYTHON to its python.
 """
 
-import json
 import os
 import shutil
 import time
@@ -67,8 +66,6 @@ print((time.process_time() - started) / rows["phewas_coef"].notna().sum())
 
 def run(bench: Bench) -> None:
     _beside_peers(bench)
-    if bench.large:
-        national(bench, 9_000_000)
 
 
 def _registry(bench: Bench, persons: int, cohort: str, top: str = "") -> Path:
@@ -79,22 +76,6 @@ def _registry(bench: Bench, persons: int, cohort: str, top: str = "") -> Path:
     study = write_study(folder, sections=[])
     study.write_text(top + study.read_text(encoding="utf-8") + cohort, encoding="utf-8")
     return study
-
-
-def national(bench: Bench, persons: int) -> None:
-    """A refresh that adds the comparison to a warehouse which holds the registry and the cohort."""
-    cohort = COHORT.format(code="E11", start="2005-01-01", end="2013-01-01")
-    study = _registry(bench, persons, cohort, 'memory_limit = "2GB"\n')
-    bench.command("refresh", study)
-    study.write_text(study.read_text(encoding="utf-8") + EFFECT, encoding="utf-8")
-    timing = bench.command("refresh", study, "--json")
-    with comorbase.connect(study) as con:
-        query = "SELECT entries_exposed, (SELECT count(*) FROM effects.scan), scan_median FROM effects.summary"
-        [(exposed, categories, median)] = con.execute(query).fetchall()
-    bench.report("comparison with the scan", f"{exposed:,} exposed among {persons:,}", timing, via="command")
-    slowest = sorted(json.loads(timing.result)["ran"].items(), key=lambda step: -step[1])[:8]
-    bench.note("  " + ", ".join(f"{step} {seconds:.1f} s" for step, seconds in slowest))
-    bench.note(f"  {categories:,} categories, median ratio {median:.2f}")
 
 
 def _beside_peers(bench: Bench) -> None:

@@ -11,7 +11,7 @@ import os
 import numpy as np
 
 import comorbase
-from benchmarks.burden import cpu_seconds, national
+from benchmarks.burden import cpu_seconds
 from benchmarks.harness import Bench, Timing
 from benchmarks.trajectories_null import findings, registry
 
@@ -48,7 +48,6 @@ def run(bench: Bench) -> None:
     _false_discoveries(bench, 30_000, 100 if bench.large else 10)
     if bench.large:
         _false_discoveries(bench, 500_000, 5)
-        national(bench, 9_000_000, "trajectories")
 
 
 def _beside_dinetxify(bench: Bench, persons: int) -> None:

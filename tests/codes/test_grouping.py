@@ -132,6 +132,8 @@ def registry():
             day = date(2005, 1, 1) + timedelta(rng.randrange(5400))
             old = day.year < 2008 and {"I509": "428.0", "E119": "250.00"}.get(code)
             diagnoses.append({"person_id": n, "date": day, "code": old or code, "system": "icd9" if old else "icd10"})
+    # Patients alone would be no population to draw comparators from.
+    persons += [person | {"person_id": 700 + person["person_id"]} for person in persons[:70]]
     return {"persons": persons, "diagnoses": diagnoses}
 
 

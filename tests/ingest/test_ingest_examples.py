@@ -1,9 +1,11 @@
 """The example studies, on their real data."""
 
+import duckdb
 import pandas as pd
 import pytest
 from ingesting import rows, rules, run
 
+import comorbase
 from comorbase.assets import ASSETS
 
 
@@ -56,3 +58,13 @@ def test_nhds_is_read_whole(shared, tmp_path):
     assert rows(con, "SELECT count(*), count(DISTINCT stay_id) FROM core.diagnoses") == [(1_105_849, 151_551)]
     assert rules(con, "diagnoses") == {"filler stripped": 41_690}
     assert rows(con, "SELECT count_if(died) FROM core.persons") == [(2784,)]
+
+
+def test_a_mimic_patient_who_is_listed_twice_doubles_no_stay(shared, tmp_path):
+    for name in ("patients", "admissions", "diagnoses_icd"):
+        [file] = (shared / "mimic_iv_demo").rglob(f"{name}.csv*")
+        rows = duckdb.read_csv(str(file), all_varchar=True)
+        (rows.union(rows.limit(1)) if name == "patients" else rows).write_csv(str(tmp_path / f"{name}.csv"))
+    (tmp_path / "study.toml").write_text('[source]\npreset = "mimic-iv"')
+    with comorbase.connect(comorbase.refresh(tmp_path, quiet=True).warehouse, functions=False) as con:
+        assert con.execute("SELECT rows_read FROM quality.tables WHERE source = 'stays'").fetchall() == [(275,)]

@@ -60,12 +60,17 @@ class Status:
     """The results that were computed with other versions of the libraries than those now installed."""
 
     @property
+    def stale_results(self) -> list[Stale]:
+        """A change to [export] alters no result, and exports and downloads read that section afresh."""
+        return [item for item in self.stale if item.step != "export"]
+
+    @property
     def behind(self) -> str | None:
         """One way in which the warehouse is known to be behind its study."""
-        return next((f"{item.step}: {item.reason}" for item in self.stale if item.certain), self.problem)
+        return next((f"{item.step}: {item.reason}" for item in self.stale_results if item.certain), self.problem)
 
     def text(self) -> str:
-        state = "is stale" if self.behind else "may be behind its server" if self.stale else "is up to date"
+        state = "is stale" if self.behind else "may be behind its server" if self.stale_results else "is up to date"
         heading = self.citation or f"{self.warehouse} {state if self.runs else 'has not been built'}."
         sections = {
             "The last refresh failed": ["{time} UTC: {message}".format(**self.failure)] if self.failure else [],

@@ -198,7 +198,7 @@ def _status(files: tuple[Stamp, ...] | None, sources: object) -> Status:
         found = read_status(study())
     except UserError as error:
         return Status(warehouse(), problem=str(error))
-    found.stale = [item for item in found.stale if item.step != "export"]  # downloads read that section afresh
+    found.stale = found.stale_results
     return found
 
 

@@ -37,5 +37,8 @@ SELECT
     END AS dropped,
     admissions._origin
 FROM admissions
-LEFT JOIN patients USING (subject_id)
+-- A patient who is listed twice still has each stay once.
+LEFT JOIN (
+    SELECT subject_id, min(anchor_age) AS anchor_age, min(anchor_year) AS anchor_year FROM patients GROUP BY subject_id
+) AS patients USING (subject_id)
 LEFT JOIN deaths USING (subject_id)
