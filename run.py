@@ -42,7 +42,8 @@ def module(*arguments: str, cwd: Path | None = None) -> None:
 def main(arguments: list[str]) -> None:
     install(EXTRAS.get(arguments[0], "") if arguments else "")
     if arguments[:1] == ["test"]:
-        module("pytest", "-n", "auto", "--maxprocesses", "4", "--dist", "loadfile", *arguments[1:], cwd=ROOT)
+        spread = ["-n", "auto", "--maxprocesses", "4", "--dist", "loadfile", "--no-loadscope-reorder"]
+        module("pytest", *spread, *arguments[1:], cwd=ROOT)
     elif arguments[:1] == ["lint"]:
         module("ruff", "check", ".", cwd=ROOT)
         module("ruff", "format", "--check", ".", cwd=ROOT)

@@ -29,7 +29,7 @@ def assert_clusters_match(members, purity):
 def test_every_row_is_kept_and_every_cohort_has_outcomes(con):
     assert con.execute("SELECT count(*), bool_and(rows_read = rows_kept) FROM quality.tables").fetchall() == [(6, True)]
     events = con.execute("SELECT count(*) FILTER (status = 'event') FROM cohorts.outcomes GROUP BY cohort, outcome")
-    assert [count > 20 for (count,) in events.fetchall()] == [True] * 7
+    assert [count > 20 for (count,) in events.fetchall()] == [True] * 10
 
 
 def test_weights_uncover_the_effect_that_its_confounder_hides(con):

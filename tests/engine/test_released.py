@@ -99,6 +99,9 @@ def test_every_tab_of_the_dashboard_is_drawn(old, page, monkeypatch):
     monkeypatch.setattr("sys.argv", ["app.py", str(old)])
     app = AppTest.from_file(str(DASHBOARDS / page), default_timeout=60)
     app.query_params["cohort"] = "heart_failure"
+    if page == "disease.py":  # it links to the other pages
+        app = AppTest.from_file(str(DASHBOARDS / "app.py"), default_timeout=60).run().switch_page(page)
+        app.query_params["code"] = "J45"
     app.run()
     if (section := page.removesuffix(".py")) in ("burden", "effects", "trajectories"):  # the release had none
         assert not app.exception and f"[{section}" in app.code[0].value

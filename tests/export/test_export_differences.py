@@ -164,7 +164,10 @@ def test_no_label_of_one_person_leaves(con, out, tables):
     assert con.execute("SELECT rows FROM quality.rules WHERE rule LIKE '%mayor%'").fetchall() == [(10,)]
     assert "1992" not in set(tables["quality.years"].year) and "a check-up" in set(tables["quality.rules"].rule)
     for path in out.iterdir():
-        text = exported.report(out) if path.suffix == ".html" else path.read_text(encoding="utf-8")
+        if path.suffix in (".docx", ".xlsx"):
+            text = exported.office_text(path)
+        else:
+            text = exported.report(out) if path.suffix == ".html" else path.read_text(encoding="utf-8")
         assert [word for word in ("Lone isle", "mayor", "lighthouse") if word in text] == [], path.name
     for _, table in tables["cohorts.table1"].groupby("cohort"):
         assert numbers(table.position).tolist() == list(range(1, len(table) + 1))

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from checks import EXPORTED, far_from_the_warehouse, sheet_of, told_apart
 
-import comorbase
 from comorbase.engine.graph import build_graph
 from comorbase.study.file import load_study
 from comorbase.warehouse.older import connect_as_today
+from support import command
 
 TEMPLATE = """SELECT person_id FROM cohorts.outcomes JOIN core.persons USING (person_id)
 JOIN core.diagnoses USING (person_id) WHERE status = 'event' AND death_date IS NOT NULL GROUP BY person_id
@@ -40,7 +40,8 @@ def pair(demo, tmp_path_factory):
     folder = shutil.copytree(demo, tmp_path_factory.mktemp("pair") / "demo")
     with connect_as_today(demo) as before:
         add_a_person(folder / "data", before.execute(TEMPLATE).fetchall()[0][0])
-        comorbase.refresh(folder, quiet=True)
+        done = command("refresh", folder)
+        assert done.returncode == 0, done.stderr
         with connect_as_today(folder) as after:
             yield before, after, drawn(folder)
 

@@ -71,7 +71,7 @@ def test_a_catalog_table_is_a_source(tmp_path):
     assert done.returncode == 0, done.stderr[-3000:]
     query = "SELECT person_id, code, date::VARCHAR FROM core.diagnoses"
     assert comorbase.connect(study, functions=False).execute(query).fetchall() == [("007", "I501", "2020-02-03")]
-    assert "catalog table" in comorbase.refresh(study, dry_run=True).stale[0].reason
+    assert "from a server" in comorbase.refresh(study, dry_run=True).stale[0].reason
 
 
 RULES = """

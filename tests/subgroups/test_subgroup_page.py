@@ -29,9 +29,9 @@ def test_undated_data_show_deaths_by_cluster_and_blame_the_missing_dates(tmp_pat
         return "".join(element.proto.body for element in app.main.get("html"))
 
     labs = opened("Labs")
-    assert "The source has no dates." in labs and "lab_" not in labs
+    assert "The data have no dates" in labs and "lab_" not in labs
     survival = opened("Survival")
-    assert "The source has no dates." in survival and "Deaths by cluster" in survival
+    assert "The data have no dates" in survival and "Deaths by cluster" in survival
     with comorbase.connect(study, functions=False) as con:
         deaths = con.execute("SELECT hospital_deaths, hospital_mortality FROM subgroups.mortality").fetchall()
     assert sum(count for count, _ in deaths) == died.sum() and all(f">{share:.1%}<" in survival for _, share in deaths)
