@@ -29,8 +29,8 @@ outcomes.death = true
 exposed = "exposed"
 scan = true
 """
-ADDED = {"effect": (EFFECT, "2GB"), "burden": ("[burden]\n", "4GB"), "trajector": ("[trajectories]\n", "4GB")}
-"""By what their steps' names hold: the section, and the memory_limit that it is run under."""
+ADDED = {"effect": EFFECT, "burden": "[burden]\n", "trajector": "[trajectories]\n"}
+"""Each section, by what its steps' names hold."""
 
 
 def run(bench: Bench) -> None:
@@ -51,8 +51,8 @@ def run(bench: Bench) -> None:
     bench.report("refresh with nothing to do", size, bench.command("refresh", study, repeat=3), via="command")
     text = text.replace("min_age = 18", "min_age = 40")
     _refresh(bench, study, text, "one cohort rule changed", size)
-    for name, (section, limit) in ADDED.items():
-        ran = _refresh(bench, study, f'memory_limit = "{limit}"\n{text}{section}', f"adding {name}*", size)
+    for name, section in ADDED.items():
+        ran = _refresh(bench, study, f'memory_limit = "4GB"\n{text}{section}', f"adding {name}*", size)
         bench.note(f"  its own steps {sum(seconds for step, seconds in ran.items() if name in step):.0f} s")
         if section == EFFECT:
             with comorbase.connect(study, functions=False) as con:

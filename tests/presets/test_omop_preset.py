@@ -157,7 +157,8 @@ def test_ids_with_decimals_national_vocabularies_and_diagnoses_among_procedures(
         "1,10.0,2012-01-01,2",
         "procedure_occurrence": "person_id,procedure_date,procedure_source_concept_id\n1,2013-01-01,3",
         "drug_exposure": "person_id,drug_exposure_start_date,drug_exposure_end_date,days_supply,drug_concept_id\n"
-        "1,2018-01-01,2018-01-01,30,1\n1,2019-01-01,2019-01-10,,1\n1,2020-01-01,2020-01-01,,1",
+        "1,2018-01-01,2018-01-01,30,1\n1,2019-01-01,2019-01-10,,1\n1,2020-01-01,2020-01-01,,1\n"
+        "1,2020-02-01,2020-02-01,-30,1",
     }
     con = ingested(tmp_path, "omop", **tables)
     assert con.execute("SELECT code, stay_id, date FROM core.diagnoses ORDER BY 1").fetchall() == [

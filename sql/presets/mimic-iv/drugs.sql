@@ -7,6 +7,7 @@ SELECT
         WHEN TRY_CAST(stoptime AS DATE) >= TRY_CAST(starttime AS DATE)
         THEN TRY_CAST(stoptime AS DATE) - TRY_CAST(starttime AS DATE) + 1
     END AS days_supply,
+    drug_type,
     route,
     dose_val_rx AS dose,
     dose_unit_rx AS dose_unit,

@@ -22,7 +22,8 @@ SELECT
     standard.concept_name, source.concept_name, d.drug_source_value::VARCHAR, 'concept ' || d.standard_id
   ) AS name,
   CASE WHEN supplied > 0 THEN supplied WHEN lasted > 1 THEN lasted END AS days_supply,
-  d.quantity
+  d.quantity,
+  CASE WHEN supplied < 0 THEN 'a negative supply, as of a reversed claim' END AS dropped
 FROM exposures AS d
 LEFT JOIN concept AS standard ON TRY_CAST(standard.concept_id AS BIGINT) = d.standard_id
 LEFT JOIN concept AS source ON TRY_CAST(source.concept_id AS BIGINT) = d.source_id
