@@ -64,3 +64,6 @@ finally:
         watch(drawn_from, data.source_stamps())
         script = (DASHBOARDS / "restart.js").read_text(encoding="utf-8")
         st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
+        # The last thing drawn. By its number, a program that drives the page tells one run's end from the next's.
+        st.session_state["runs"] = st.session_state.get("runs", 0) + 1
+        st.html(f'<span data-run="{st.session_state["runs"]}"></span>')

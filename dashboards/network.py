@@ -8,17 +8,13 @@ from comorbase.analyses.phenotypes import charts, panels
 from comorbase.charts.theme import titled
 from comorbase.panels import Rows
 from comorbase.panels.cells import shown
-from comorbase.server import choices, data
+from comorbase.server import data
 from comorbase.server import parts as ui
+from comorbase.server.canvas import canvas
 
 REMEDY = "The [phenotypes] section of the study file produces this. Add or change it, and refresh."
 MOST_OFFERED = 300
 titles = data.EXACT.titles
-
-
-def clicked() -> None:
-    for point in st.session_state["chart network"].selection.points[:1]:
-        ui.remember("feature", point.get("customdata"))
 
 
 def gist(feature: str, nodes: Rows) -> str:
@@ -55,8 +51,7 @@ def network() -> None:
         nodes = replace(nodes, selection={"feature": sorted(lit)}, about=feature or code)
     with ui.card(title, f"{caption} Scroll to zoom.", nodes):
         st.html(ui.tag("p", gist(feature, nodes) if feature else "Click a dot for what it predicts.", "gist"))
-        ui.plot("network", choices.zoomed(panels.NETWORK.figure(nodes)), on_select=clicked, selection_mode="points")
-        choices.keep_zoom()
+        canvas(panels.NETWORK.figure(nodes), "feature")
     if feature:
         ui.show(panels.PREDICTS, panels.NEIGHBOURS.involving(feature, "feature_a feature_b"), feature=feature)
     elif code:

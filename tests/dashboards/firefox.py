@@ -5,15 +5,14 @@ import re
 import shutil
 import subprocess
 import tempfile
-import time
 from contextlib import contextmanager
+from pathlib import Path
 
-from browsing import DRAWN
+from browsing import DRAWN, PATIENCE, until
 from websockets.sync.client import connect
 
 FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
-READ = f"""({DRAWN})() && document.querySelector('.js-plotly-plot')
-    && document.querySelector('[data-testid="stMain"]').innerText"""
+READ = f"""(found => found && document.querySelector('.js-plotly-plot, canvas') && found.text)(({DRAWN})([0, []]))"""
 
 
 @contextmanager
@@ -21,19 +20,20 @@ def firefox():
     """A function from an address to the text of its page, once that has drawn its charts."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
         line = [FIREFOX, "--headless", "--no-remote", "--profile", profile, "--remote-debugging-port", "0"]
-        with subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
+        log = Path(profile, "log")  # a pipe that nobody reads would halt it
+        with log.open("w") as out, subprocess.Popen(line, stdout=out, stderr=out) as process:
             try:
-                address = next(found[0] for said in process.stderr if (found := re.search(r"ws://\S+", said)))
-                with connect(f"{address}/session", proxy=None) as socket:
+                address = until(lambda: re.search(r"(ws://\S+)\n", log.read_text(errors="replace")))[1]
+                with connect(f"{address}/session", proxy=None, open_timeout=PATIENCE, ping_interval=None) as socket:
                     yield _reader(socket)
             finally:
-                process.terminate()
+                process.kill()
 
 
 def _reader(socket):
     def ask(method, **params):
         socket.send(json.dumps({"id": 1, "method": method, "params": params}))
-        answer = json.loads(socket.recv(90))
+        answer = json.loads(socket.recv(PATIENCE))
         assert answer["type"] == "success", answer
         return answer["result"]
 
@@ -42,11 +42,9 @@ def _reader(socket):
 
     def read(address):
         ask("browsingContext.navigate", **tab, url=address, wait="complete")
-        for _ in range(400):
-            if text := ask("script.evaluate", expression=READ, target=tab, awaitPromise=False)["result"].get("value"):
-                assert "Traceback" not in text and "cannot be shown" not in text, text
-                return text
-            time.sleep(0.2)
-        raise TimeoutError(address)
+        reading = {"expression": READ, "target": tab, "awaitPromise": False}
+        text = until(lambda: ask("script.evaluate", **reading)["result"].get("value"))
+        assert "Traceback" not in text and "cannot be shown" not in text, text
+        return text
 
     return read

@@ -9,7 +9,7 @@ import duckdb
 import numpy as np
 import pandas as pd
 import pytest
-from browsing import PAGES, Visitor, served
+from browsing import PAGES, PATIENCE, Visitor, served
 from streamlit.testing.v1 import AppTest
 
 import comorbase
@@ -131,24 +131,25 @@ def test_clusters_are_shown_only_where_the_data_support_them(visitor):
 
 def test_a_page_without_results_names_its_setting(visitor):
     settings = {"cohorts": "[cohorts.", "network": "[phenotypes]", "phenotypes": "index_codes", "risk": "[risk]"}
+    visitor.open()
     for name, setting in settings.items():
         assert setting in visitor.follow(name)
 
 
 def test_an_open_page_neither_blocks_a_refresh_nor_keeps_old_data(visitor, study):
-    assert "1,000" in visitor.follow("")
+    assert "1,000" in visitor.open()
     assert "Up to date" in visitor.text()
     duckdb.connect(study / "warehouse.duckdb").close()  # a writer gets in only if no reader has the file open
     persons = pd.read_csv(study / "data/persons.csv")
     write_table(study / "data/persons.csv", pd.concat([persons, persons.head(234).assign(person_id=range(234))]))
     comorbase.refresh(study, quiet=True)
-    assert "Up to date" in visitor.wait_for("1,234")
+    visitor.wait_for("1,234", "Up to date")
 
     visitor.follow("subgroups")
     (study / "study.toml").write_text(STUDY.replace("starts = 2", "starts = 3"), encoding="utf-8")
-    assert "subgroups.fit" in visitor.wait_for("Stale")
+    visitor.wait_for("Stale", "subgroups.fit")
     (study / "study.toml").write_text(STUDY + "[export]\nmin_cuont = 20\n", encoding="utf-8")
-    assert "min_cuont" in visitor.wait_for("A refresh would stop")
+    visitor.wait_for("A refresh would stop", "min_cuont")
     assert not list(visitor.downloads())
     (study / "study.toml").write_text(STUDY, encoding="utf-8")
 
@@ -159,7 +160,7 @@ def test_a_frozen_copy_and_a_bare_warehouse(study, tmp_path, monkeypatch):
     bare = shutil.copy(study / "warehouse.duckdb", tmp_path / "copy.example")
     for given, words in {frozen: escape(citation(frozen / "warehouse.duckdb")), bare: "without its study"}.items():
         monkeypatch.setattr("sys.argv", ["app.py", str(given)])
-        app = AppTest.from_file(str(ROOT / "dashboards/app.py"), default_timeout=60).run()
+        app = AppTest.from_file(str(ROOT / "dashboards/app.py"), default_timeout=PATIENCE).run()
         assert not app.exception
         assert words in "".join(element.proto.body for element in app.main.get("html"))
         assert app.get("download_button")

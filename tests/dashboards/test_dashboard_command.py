@@ -3,6 +3,7 @@
 import socket
 
 import pytest
+from browsing import PATIENCE
 
 from comorbase.server.serve import stay_offline
 from support import command, write_study
@@ -15,18 +16,18 @@ def refused(done):
 
 
 def test_a_study_without_a_warehouse(tmp_path):
-    assert "comorbase refresh" in refused(command("dashboard", write_study(tmp_path), timeout=60))
+    assert "comorbase refresh" in refused(command("dashboard", write_study(tmp_path), timeout=PATIENCE))
 
 
 def test_a_file_that_is_no_warehouse(tmp_path):
     (tmp_path / "notes.txt").write_text("notes")
-    assert "not a comorbase warehouse" in refused(command("dashboard", tmp_path / "notes.txt", timeout=60))
+    assert "not a comorbase warehouse" in refused(command("dashboard", tmp_path / "notes.txt", timeout=PATIENCE))
 
 
 def test_a_busy_port(demo):
     with socket.create_server(("127.0.0.1", 0)) as busy:
         port = busy.getsockname()[1]
-        assert f"Port {port} is in use" in refused(command("dashboard", demo, "--port", port, timeout=60))
+        assert f"Port {port} is in use" in refused(command("dashboard", demo, "--port", port, timeout=PATIENCE))
 
 
 def test_another_origin_is_refused_without_asking_the_internet(monkeypatch):

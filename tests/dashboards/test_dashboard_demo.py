@@ -2,6 +2,7 @@
 
 import io
 import re
+from urllib.parse import parse_qs, urlsplit
 
 import pandas as pd
 import psutil
@@ -13,6 +14,7 @@ import comorbase
 from export.exported import COUNT, numbers
 
 CHARTS = {"": 1, "cohorts": 5, "effects": 8, "network": 6, "phenotypes": 4, "subgroups": 13, "risk": 9, "catalogue": 0}
+PICTURE = "document.querySelector('.canvas canvas').toDataURL()"
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +41,7 @@ def test_every_tab_draws_and_every_download_is_filtered(visitor, name):
     page, charts, counted = visitor.page, 0, 0
     for tab in visitor.tabs():
         assert "Nothing to show" not in visitor.text(), tab
-        drawn = page.locator(".js-plotly-plot:visible").count()
+        drawn = page.locator(".js-plotly-plot:visible, .canvas canvas").count()
         files = list(visitor.downloads())
         assert drawn <= min(len(files), page.get_by_role("button", name="SQL").count()), tab
         assert not page.locator('[data-title*="ownload"], [aria-label*="ownload as"], .gl-container canvas').count()
@@ -57,46 +59,59 @@ def test_every_tab_draws_and_every_download_is_filtered(visitor, name):
 
 def test_the_network_is_searched_by_name_and_the_url_keeps_the_selection(visitor, demo):
     features = value(demo, "SELECT count(DISTINCT feature) FROM phenotypes.feature_items WHERE category = 'E66'")
-    visitor.follow("network")
+    visitor.open("network")
     visitor.choose("Diagnosis", "Obesity")
     assert f"Features with E66 Obesity: {features}" in visitor.wait_for("The clusters of E66 Obesity")
-    visitor.page.locator(".scatterlayer .point").last.click(force=True)
+    lit = value(demo, "SELECT min(feature) FROM phenotypes.feature_items WHERE category = 'E66'")
+    visitor.choose("Feature", lit.split()[0])
     title = re.search(r".* and its neighbours", visitor.wait_for("What it predicts"))[0]
     assert "code=E66" in visitor.page.url
     assert title in visitor.open(visitor.page.url.rpartition("/")[2] + "&colour=chapter")
-    assert "Diseases of the circulatory system" in visitor.page.locator(".legend").text_content()
+    assert "Diseases of the circulatory system" in visitor.page.locator(".canvas .key").text_content()
     visitor.page.get_by_role("button", name="SQL").first.click()
     visitor.page.get_by_test_id("stPopoverBody").get_by_role("link", name="phenotypes.nodes").click()
-    text = visitor.wait_for("Made from")
+    text = visitor.settled("Made from")
     assert value(demo, "SELECT description FROM meta.views WHERE name = 'phenotypes.nodes'") in text
     visitor.page.get_by_test_id("stCode").filter(has_text="SELECT").first.wait_for()
 
 
-def test_the_zoom_outlives_a_click_and_is_in_the_link(visitor):
-    def ranges():
-        return page.evaluate("document.querySelector('.js-plotly-plot').layout.xaxis.range")
+def test_the_zoom_outlives_a_click_and_is_in_the_link(visitor, demo):
+    def linked(key):
+        return parse_qs(urlsplit(page.url).query).get(key, [None])[0]
 
-    visitor.open("network")
+    def shows(picture):
+        page.wait_for_function(f"picture => {PICTURE} === picture", arg=picture, polling=200)
+
+    feature, x, y = value(demo, "SELECT (feature, x, y) FROM phenotypes.nodes ORDER BY x * x + y * y DESC, feature")
+    visitor.open(f"network?zoom={x:.4f}_{y:.4f}_20")
     page = visitor.page
-    whole = ranges()
-    dot = page.locator(".scatterlayer .point").last
-    dot.hover(force=True)
+    middle, tip = page.locator(".canvas .area"), page.get_by_role("tooltip")
+    middle.hover()
+    assert all(item in tip.inner_text() for item in feature.split())
     page.mouse.wheel(0, -300)
-    page.wait_for_function("location.search.includes('zoom=')")
-    visitor.settled()
-    zoomed = ranges()
-    assert zoomed[1] - zoomed[0] < 0.95 * (whole[1] - whole[0])
-    dot.click(force=True)
+    page.wait_for_url(lambda url: not url.endswith("_20"))
+    zoom = linked("zoom")
+    assert float(zoom.split("_")[2]) > 25
+    middle.click()
     visitor.wait_for("What it predicts")
-    assert ranges() == pytest.approx(zoomed, abs=0.02 * (zoomed[1] - zoomed[0]))
+    assert (linked("feature"), linked("zoom")) == (feature, zoom)
+
+    page.evaluate("document.fonts.ready.then(() => new Promise(requestAnimationFrame))")
+    picture = page.evaluate(PICTURE)
+    page.set_viewport_size({"width": 1024, "height": 1000})
+    page.wait_for_function(f"picture => {PICTURE} !== picture", arg=picture, polling=200)
+    page.set_viewport_size({"width": 1440, "height": 1000})
+    shows(picture)
     visitor.open(page.url.rpartition("/")[2])
-    assert ranges() == pytest.approx(zoomed, abs=0.02 * (zoomed[1] - zoomed[0]))
+    shows(picture)
+    page.get_by_role("button", name="Show all").click()
+    page.wait_for_url(lambda url: "zoom" not in url)
+    assert page.evaluate(PICTURE) != picture
 
 
 def test_a_disease_is_found_by_words_and_leads_onward(visitor):
-    visitor.follow("disease")
-    visitor.page.get_by_role("combobox", name="Disease").click()
-    visitor.page.keyboard.type("diabetes type 2")
+    visitor.open("disease")
+    visitor.type("Disease", "diabetes type 2").wait_for()
     visitor.page.keyboard.press("Enter")
     visitor.wait_for("Crude incidence of E11")
     visitor.page.get_by_text("More on the page Burden").click()

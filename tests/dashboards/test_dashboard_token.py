@@ -8,7 +8,6 @@ import socket
 import socketserver
 import sys
 import threading
-import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
@@ -16,7 +15,7 @@ from urllib.request import url2pathname
 
 import psutil
 import pytest
-from browsing import PAGES, Visitor, served
+from browsing import DRAWN, PAGES, PATIENCE, Visitor, new_page, served, until
 
 from support import command
 
@@ -39,15 +38,14 @@ def server(demo, tmp_path_factory):
 
 def test_the_browser_is_opened_without_the_token_on_a_command_line(browser, server):
     address, process, noted = server
-    token, deadline = address.partition("?token=")[2], time.monotonic() + 20
-    while not (noted.exists() and noted.read_text()) and time.monotonic() < deadline:
-        time.sleep(0.05)
+    token = address.partition("?token=")[2]
+    until(lambda: noted.exists() and noted.read_text())
     assert len(token) >= 32 and token not in noted.read_text() + " ".join(psutil.Process(process.pid).cmdline())
     assert os.name != "posix" or not Path(url2pathname(urlsplit(noted.read_text()).path)).parent.stat().st_mode & 0o077
     visitor = Visitor(browser, address)
     visitor.page.context.clear_cookies()
     visitor.page.goto(noted.read_text())
-    assert "100,000" in visitor.wait_for("Overview")
+    assert "100,000" in visitor.settled("Overview")
     assert token not in visitor.page.url
     visitor.follow("cohorts")
     visitor.page.reload()
@@ -55,11 +53,12 @@ def test_the_browser_is_opened_without_the_token_on_a_command_line(browser, serv
     with visitor.page.expect_download() as started:
         visitor.page.get_by_test_id("stDownloadButton").locator("button:visible").first.click()
     assert visitor.page.request.get(started.value.url).text().startswith("cohort,")
-    assert browser.new_page().request.get(started.value.url).status == 403
+    assert new_page(browser).request.get(started.value.url).status == 403
+    visitor.page.close()
 
 
 def test_without_the_token_nothing_is_shown(browser, server):
-    address, page = server[0].partition("/?")[0], browser.new_page()
+    address, page = server[0].partition("/?")[0], new_page(browser)
     for path in (*PAGES, "?token=", "?token=wrong", "?token=%C3%A9", "_stcore/health", "_stcore/metrics"):
         assert page.goto(f"{address}/{path}").status == 403
         assert page.get_by_role("heading").inner_text() == "A token is needed"
@@ -73,7 +72,7 @@ def test_without_the_token_nothing_is_shown(browser, server):
 
 def test_a_link_keeps_its_selection_and_a_tunnel_may_change_the_port(browser, server):
     address, _, query = server[0].partition("/?")
-    request, tunnel = browser.new_page().request, {"Host": "localhost:9000"}
+    request, tunnel = new_page(browser).request, {"Host": "localhost:9000"}
     answer = request.get(f"{address}/network?code=E66&{query}", headers=tunnel, max_redirects=0)
     assert answer.headers["location"] == "http://localhost:9000/network?code=E66"
     assert answer.headers["set-cookie"].startswith("comorbase-9000=") and "HttpOnly" in answer.headers["set-cookie"]
@@ -99,7 +98,7 @@ def forwarded(port):
 
 def test_a_link_passes_through_the_form_on_a_forwarded_port(browser, server):
     with forwarded(urlsplit(server[0]).port) as port:
-        page = browser.new_page()
+        page = new_page(browser)
         page.goto(f"http://127.0.0.1:{port}/cohorts?cohort=metformin&note=%22%3E%3Cb%3E")
         for token in ("wrong", server[0].partition("?token=")[2]):
             page.get_by_label("Token").fill(token)
@@ -107,7 +106,7 @@ def test_a_link_passes_through_the_form_on_a_forwarded_port(browser, server):
             if token == "wrong":
                 assert "token is wrong" in page.get_by_role("alert").inner_text()
                 assert page.locator("[name=note]").input_value() == '"><b>'
-        page.get_by_text("Who is included").wait_for()
+        page.wait_for_function(DRAWN, arg=[0, ["Who is included"]], polling=50)
         assert page.get_by_role("combobox", name="Cohort").input_value() == "metformin"
         page.close()
 
@@ -129,18 +128,18 @@ def test_undated_pages_draw_and_after_a_restart_ask_for_the_new_token(browser, t
 def test_a_service_sets_its_own_token_which_is_not_printed(browser, demo, server):
     with served(demo, COMORBASE_TOKEN=OWN_TOKEN) as (address, process):
         assert "token" not in address
-        page = browser.new_page()
+        page = new_page(browser)
         assert page.goto(f"{address}?{urlsplit(server[0]).query}").status == 403
         page.get_by_label("Token").fill(OWN_TOKEN)
         page.get_by_role("button").click()
-        page.get_by_text("100,000").first.wait_for()
+        page.wait_for_function(DRAWN, arg=[0, ["100,000"]], polling=50)
         assert page.request.get(f"{address}?{urlencode({'token': OWN_TOKEN})}").ok
         if os.name == "posix":
             process.send_signal(signal.SIGINT)
-            assert process.wait(20) == 0
+            assert process.wait(PATIENCE) == 0
 
 
 def test_a_short_token_is_refused(demo, monkeypatch):
     monkeypatch.setenv("COMORBASE_TOKEN", "secret")
-    done = command("dashboard", demo, timeout=60)
+    done = command("dashboard", demo, timeout=PATIENCE)
     assert done.returncode == 2 and "COMORBASE_TOKEN is too short" in done.stderr

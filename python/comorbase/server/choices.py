@@ -5,8 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from comorbase.assets import DASHBOARDS
-from comorbase.charts.theme import Figure, titled
+from comorbase.charts.theme import titled
 from comorbase.server import data
 from comorbase.server.search import matching
 from comorbase.server.text import TOP, links, notice
@@ -123,19 +122,3 @@ def tabs(parts: Mapping[str, Callable[[], None]]) -> None:
         if tab.open:
             with tab:
                 draw()
-
-
-def zoomed(figure: Figure) -> Figure:
-    """The figure at the zoom that the address holds, if any."""
-    try:
-        left, right, bottom, top = map(float, st.query_params.get("zoom", "").split("_"))
-    except ValueError:
-        return figure
-    return figure.update_layout(xaxis_range=[left, right], yaxis_range=[bottom, top])
-
-
-@st.fragment
-def keep_zoom() -> None:
-    """Put the zoom of the page's chart in the address. Streamlit makes a chart anew whenever its figure changes."""
-    listener = st.components.v2.component("zoom", js=(DASHBOARDS / "zoom.js").read_text(encoding="utf-8"))
-    listener(key="zoom listener", on_ranges_change=lambda: remember("zoom", st.session_state["zoom listener"].ranges))

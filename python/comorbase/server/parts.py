@@ -92,9 +92,10 @@ def _relations() -> list[str]:
 
 
 def plot(title: str, figure: theme.Figure, **options: Any) -> None:
-    config = {**theme.CONFIG, **({"scrollZoom": True, "doubleClick": "autosize"} if figure.layout.dragmode else {})}
     figure.layout.font = {"family": '"Source Sans", sans-serif', "size": 14}
-    st.plotly_chart(figure, theme=None, config=config, key=f"chart {title}", alt="Chart, described above", **options)
+    st.plotly_chart(
+        figure, config=theme.CONFIG, key=f"chart {title}", theme=None, alt="Chart, described above", **options
+    )
 
 
 def show(*panels: Panel, **choice: Any) -> None:

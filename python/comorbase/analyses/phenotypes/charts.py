@@ -1,9 +1,8 @@
 """The disease network, the models behind it, and disease pairs."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from functools import cache
 from textwrap import shorten
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -33,13 +32,11 @@ def network(
     by: str = "cluster",
     highlight: Collection[str] = (),
     feature: str | None = None,
-    column: Callable[[Any], Any] = values,
     unstable: Collection[int] = (),
 ) -> Figure:
     """phenotypes.nodes and phenotypes.edges, coloured by a column of the nodes. A point's customdata is its feature.
 
     `titles` maps categories to titles. Only the strongest edges are drawn, and all those of highlighted features.
-    With `column=np.asarray` it is built sooner, but its saved data cannot be read by eye.
     """
     if nodes.empty:
         return theme.nothing()
@@ -56,7 +53,7 @@ def network(
         path = np.stack([a, b, np.full_like(a, np.nan)], axis=1).reshape(-1, 2)
         line = {"color": shade, "width": 0.7}
         chart.add_scatter(
-            x=column(path[:, 0]), y=column(path[:, 1]), mode="lines", line=line, hoverinfo="skip", showlegend=False
+            x=values(path[:, 0]), y=values(path[:, 1]), mode="lines", line=line, hoverinfo="skip", showlegend=False
         )
     spell = cache(lambda item: hover(*item_titles(item, titles)))
     largest = float(nodes["persons"].max())
@@ -70,16 +67,16 @@ def network(
             name, colour = str(key), theme.colour(place)
         lit = part["feature"].isin(highlight).to_numpy()
         chart.add_scatter(
-            x=column(part["x"].round(4)),
-            y=column(part["y"].round(4)),
+            x=values(part["x"].round(4)),
+            y=values(part["y"].round(4)),
             mode="markers",
             name=safe(name, 46),
             customdata=values(part["feature"]),
             marker={
                 "color": colour,
                 "symbol": theme.SYMBOLS[place // len(theme.COLOURS) % 4],
-                "size": column((3.5 + most * np.sqrt(part["persons"] / largest) + 4 * lit).round(1)),
-                "opacity": column(np.where(lit, 1, 0.25)) if len(highlight) else 0.85,
+                "size": values((3.5 + most * np.sqrt(part["persons"] / largest) + 4 * lit).round(1)),
+                "opacity": values(np.where(lit, 1, 0.25)) if len(highlight) else 0.85,
                 "line": {"color": "white", "width": 0.5},
             },
             hovertext=[
@@ -90,8 +87,7 @@ def network(
         )
     chart.update_xaxes(visible=False).update_yaxes(visible=False, scaleanchor="x")
     legend = {"x": 0, "y": 0, "yanchor": "top", "maxheight": 100, "font_size": 11, "itemsizing": "constant"}
-    # Streamlit would set these modes itself, and so draw every dot once more.
-    chart.update_layout(legend=legend, dragmode="pan", clickmode="event+select", hovermode="closest")
+    chart.update_layout(legend=legend, dragmode="pan")
     return _labelled(chart, nodes, feature, by == "cluster", titles)
 
 

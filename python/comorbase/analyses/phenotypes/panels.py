@@ -4,14 +4,13 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from comorbase.analyses.phenotypes import charts
 from comorbase.analyses.phenotypes.comparison import charts as comparison
 from comorbase.analyses.registry import together_views
 from comorbase.charts import basic
-from comorbase.charts.theme import titled, values
+from comorbase.charts.theme import titled
 from comorbase.panels import Chart, Query, Rows, Table, attrition
 from comorbase.panels.kinds import COARSE, Extra
 from comorbase.udf import company
@@ -48,10 +47,9 @@ def _spelled(*columns: str) -> Extra:
 
 def _network(rows: Rows) -> dict[str, Any]:
     chosen = {name: rows.choice[name] for name in ("by", "highlight", "feature") if name in rows.choice}
-    column = np.asarray if rows.exact else values
     clusters = rows.beside(CLUSTERS)
     chosen["unstable"] = set(clusters["cluster"][clusters["stable"].astype("boolean").eq(False).fillna(False)])
-    return {"edges": rows.beside(EDGES), "titles": rows.source.titles, "column": column, **chosen}
+    return {"edges": rows.beside(EDGES), "titles": rows.source.titles, **chosen}
 
 
 def _named(rows: Rows) -> dict[str, Any]:
