@@ -8,7 +8,7 @@ import ibis.expr.types as ir
 from ibis import _
 
 from comorbase.modeling.definitions import model, ref
-from comorbase.models.indices.scores import band
+from comorbase.models.indices.scores import band, band_order
 from comorbase.models.shared.expressions import age_band
 
 FACT = {
@@ -153,7 +153,7 @@ def rows_in_order() -> ir.Table:
         title=settings.index_title.coalesce(rows.section),
         definition=(rows.characteristic == "Score").ifelse(settings.description, None),
     )
-    order = ["section_order", "title", "section", "row_order", "characteristic", "level"]
+    order = ["section_order", "title", "section", "row_order", "characteristic", band_order(rows.level), "level"]
     return rows.mutate(
         position=ibis.row_number().over(group_by="cohort", order_by=order) + 1,
         cohort_entries=rows.entries.max().over(group_by="cohort"),

@@ -79,6 +79,12 @@ declare(
 )
 
 declare(
+    "work.indices_lost_zeros",
+    "The numbers by which the macros see that undotted ICD-9 codes have lost their leading zeros.",
+    number="VARCHAR No full ICD-9 code, though it is one with a zero in front.",
+)
+
+declare(
     "work.indices_matches",
     "The conditions of each code in the data.",
     index_name=INDEX,
@@ -170,37 +176,64 @@ def numbered() -> ir.Table:
     return ref("work.indices_counted").mutate(condition_key=key.cast("int32"))
 
 
-@model(
-    "work.indices_known",
-    columns={
-        "position": "Its day as a number; else its stay's place; else 0.",
-        "at_discharge": "Whether it is dated on its stay's last day.",
-    },
-)
-def known() -> ir.Table:
-    """The diagnoses that count in a cohort, of the persons who are in it."""
-    persons = ref("cohorts.members").select("cohort", "person_key").distinct()
-    rows = ref("store.diagnoses").join(ref("work.indices_numbered"), "code_key").join(persons, ["cohort", "person_key"])
-    rows = rows.filter(
+@model("work.indices_placed", columns={"position": "Its day as a number; else its stay's place; else 0."})
+def placed() -> ir.Table:
+    """Each diagnosis with its place in time. Only an order needs the stays."""
+    ordered = ref("store.stays").join(ref("store.source").filter(_.calendar == "order"), how="cross")
+    rows = ref("store.diagnoses").left_join(ordered.select("stay_key", "sequence"), "stay_key")
+    rows = rows.cross_join(ref("store.source"))
+    position = _.calendar.cases(("order", _.sequence), ("none", 0), else_=day_number(rows.date)).cast("int64")
+    return rows.select(*ref("store.diagnoses").columns, position=position)
+
+
+def _counting(rows: ir.Table) -> ir.Table:
+    """Diagnoses that have a cohort, with each condition that they count for in it."""
+    return rows.join(ref("work.indices_numbered"), ["cohort", "code_key"]).filter(
         ~(_.secondary_only & (_.role == "primary")).fill_null(False),
         (_.on_admission == _.present_on_admission.fill_null(True)).fill_null(True),
     )
-    rows = rows.left_join(ref("store.stays"), "stay_key").cross_join(ref("store.source"))
-    position = _.calendar.cases(("order", _.sequence), ("none", 0), else_=day_number(rows.date)).cast("int64")
-    return rows.select("cohort", *HISTORY, "stay_key", position=position, at_discharge=rows.date == rows.end_date)
 
 
-@model("work.indices_spans", columns={"low": "First position that counts.", "high": "Last position that counts."})
+SPAN = {"low": "First position that counts.", "high": "Last position that counts."}
+
+
+@model("work.indices_spans", columns=SPAN)
 def spans() -> ir.Table:
-    """Each window, in the positions of work.indices_known."""
+    """Each window, in the positions of work.indices_placed."""
     t = ref("work.indices_windows")
     low, high = day_number(t.first_day).fill_null(-FAR), ibis.coalesce(day_number(t.last_day), t.last_sequence, 0)
     return t.select("cohort", "entry_key", "person_key", "index_stay", low=low.cast("int64"), high=high.cast("int64"))
 
 
+@model("work.indices_reach", columns=SPAN | {"entry_key": "The person's only entry; null if there are several."})
+def reach() -> ir.Table:
+    """For each member of a cohort, the span that holds all of their windows."""
+    persons = ref("work.indices_spans").group_by("cohort", "person_key")
+    only = (_.count() == 1).ifelse(_.entry_key.min(), None)
+    return persons.aggregate(low=_.low.min(), high=_.high.max(), entry_key=only)
+
+
+def _within(reach: ir.Table) -> ir.Table:
+    rows = ref("work.indices_placed").join(reach, "person_key").filter(_.position.between(_.low, _.high))
+    return _counting(rows)
+
+
+@model("work.indices_in_only_window", columns=DIAGNOSES)
+def in_only_window() -> ir.Table:
+    """The diagnoses in the window of each person who has one entry. These need no sorting."""
+    rows = _within(ref("work.indices_reach").filter(_.entry_key.notnull()))
+    return rows.select("entry_key", "condition_key", diagnoses=ibis.literal(1, "int64"))
+
+
+@model("work.indices_known")
+def known() -> ir.Table:
+    """The diagnoses that may count, of the persons who have several entries in a cohort."""
+    return _within(ref("work.indices_reach").filter(_.entry_key.isnull())).select("cohort", *HISTORY, "position")
+
+
 @model("work.indices_in_window", columns=DIAGNOSES)
 def in_window() -> ir.Table:
-    """For each entry and each condition that its person ever has: the diagnoses up to the window's end, and as a
+    """For each of their entries and each condition that the person has: the diagnoses up to the window's end, and as a
     negative number those before its start."""
     known = ref("work.indices_known")
     ever = known.select("cohort", *HISTORY).distinct()
@@ -217,17 +250,18 @@ def in_window() -> ir.Table:
 def in_index_stay() -> ir.Table:
     """An index stay that counts adds its diagnoses from before the window, and those of a later discharge. One that
     does not takes its own out."""
-    rows = ref("work.indices_spans").join(ref("cohorts.index_stays"), "entry_key")
-    rows = rows.join(ref("work.indices_known"), ["cohort", "stay_key"])
+    stays = ref("work.indices_spans").join(ref("cohorts.index_stays"), "entry_key").join(ref("store.stays"), "stay_key")
+    stays = stays.select("cohort", "entry_key", "index_stay", *SPAN, "stay_key", "end_date")
+    rows = ref("work.indices_placed").join(stays, "stay_key")
     by_then = _.index_stay == (_.position < _.low)
-    rows = rows.filter((_.position <= _.high).ifelse(by_then, _.index_stay & _.at_discharge))
+    rows = _counting(rows.filter((_.position <= _.high).ifelse(by_then, _.index_stay & (_.date == _.end_date))))
     return rows.select("entry_key", "condition_key", diagnoses=_.index_stay.ifelse(1, -1).cast("int64"))
 
 
 @model("work.indices_found", stored=True, portable=True)
 def found() -> ir.Table:
     """The conditions in each entry's window."""
-    rows = ref("work.indices_in_window").union(ref("work.indices_in_index_stay"))
+    rows = ibis.union(*(ref(f"work.indices_in_{part}") for part in ("only_window", "window", "index_stay")))
     rows = rows.group_by("entry_key", "condition_key").aggregate(diagnoses=_.diagnoses.sum())
     names = ref("work.indices_numbered").select("condition_key", "index_name", "condition", "variant").distinct()
     rows = rows.filter(_.diagnoses > 0).join(names, "condition_key")
@@ -308,6 +342,12 @@ def band(rows: ir.Table) -> ir.Value:
         return ibis.cases(*cases, (rows.score.notnull(), last.name))
 
     return rows.index_name.cases(*((index.name, of(index)) for index in INDICES if index.bands))
+
+
+def band_order(name: ir.Value) -> ir.Value:
+    """The place of a band among those of its index, from the lowest to unknown; 0 for any other text."""
+    places = {own.name: place for index in INDICES for place, own in enumerate(index.bands)}
+    return name.cases(*places.items(), ("unknown", len(places)), else_=0)
 
 
 def _wide(index: Index) -> None:

@@ -6,6 +6,18 @@ WITH _named AS (
   FROM query_table(cells) AS t
   WHERE NOT regexp_full_match(upper(trim(t.cell)), '[._-]*|\?|#?N/A|NA|<NA>|NULL|NAN|NONE|\\N|MISSING|UNKNOWN')
 ),
+_numbers AS (
+  SELECT cell, regexp_extract(cell, '^[\s"''\[]*([0-9]*[1-9][0-9]*)[\s"''\]]*$', 1) AS number
+  FROM _named
+  WHERE name = '9'
+),
+-- Only a column of full, undotted codes, none of which starts with a zero, shows that 389 was 038.9.
+_lost AS (
+  SELECT n.cell
+  FROM _numbers AS n
+  JOIN work.indices_lost_zeros AS z ON n.number = z.number
+  WHERE (SELECT bool_or(length(a.number) IN (4, 5)) AND NOT bool_or(starts_with(a.number, '0')) FROM _numbers AS a)
+),
 _words AS (
   SELECT declared, cell, name, unnest(regexp_extract_all(
     regexp_replace(upper(cell), '([A-Z][0-9.]{2,})\++[0-9]{1,2}\b', '\1', 'g'), '[^\s,;|/&†‡*+!"''\[\]]+'
@@ -28,7 +40,7 @@ SELECT
     ELSE error(format('"{}" is not a code system. Write icd9, icd10 or icd10-dk.', coalesce(declared, '')))
   END AS system,
   CASE
-    WHEN name = '9' AND regexp_matches(token, '^[0-9]{1,2}(\.|$)')
+    WHEN name = '9' AND (regexp_matches(token, '^[0-9]{1,2}(\.|$)') OR cell IN (FROM _lost))
       THEN error(format('The ICD-9 code "{}" has lost its leading zeros. Store the codes as text.', cell))
     WHEN name = '9' AND NOT regexp_full_match(token, '[0-9V][0-9]{2}(\.?[0-9]{1,2})?|E(0[0-3]|[89][0-9])[0-9](\.?[0-9])?')
       THEN error(format('"{}" is not an ICD-9 code. Give each row''s system, or use comorbase score.', cell))

@@ -1,4 +1,4 @@
--- work.cohort_table1: table, version 1, compiled from models/cohorts/table1.py
+-- work.cohort_table1: table, version 2, compiled from models/cohorts/table1.py
 -- The rows of Table 1, with an index's name as its section.
 -- Reads: indices.settings, work.cohort_facts
 --   cohort [TEXT] The cohort's name in the study file.
@@ -78,7 +78,13 @@ SELECT
   definition,
   ROW_NUMBER() OVER (
     PARTITION BY cohort
-    ORDER BY section_order ASC, title ASC, section ASC, row_order ASC, characteristic ASC, level ASC
+    ORDER BY section_order ASC, title ASC, section ASC, row_order ASC, characteristic ASC, CASE level
+      WHEN 'low' THEN 0
+      WHEN 'intermediate' THEN 1
+      WHEN 'high' THEN 2
+      WHEN 'unknown' THEN 3
+      ELSE 0
+    END ASC, level ASC
     ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
   ) - 1 + 1 AS "position",
   MAX(entries) OVER (PARTITION BY cohort ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING) AS cohort_entries

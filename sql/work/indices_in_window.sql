@@ -1,5 +1,5 @@
 -- work.indices_in_window: view, version 1, compiled from models/indices/scores.py
--- For each entry and each condition that its person ever has: the diagnoses up to the window's end, and as a negative number those before its start.
+-- For each of their entries and each condition that the person has: the diagnoses up to the window's end, and as a negative number those before its start.
 -- Reads: work.indices_known, work.indices_spans
 --   entry_key [INT] The entry's number in this build, unique over all cohorts. Not stable.
 --   condition_key [INT] A number for the cohort, index and condition.

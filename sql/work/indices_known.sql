@@ -1,56 +1,49 @@
--- work.indices_known: view, version 2, compiled from models/indices/scores.py
--- The diagnoses that count in a cohort, of the persons who are in it.
--- Reads: cohorts.members, store.diagnoses, store.source, store.stays, work.indices_numbered
+-- work.indices_known: view, version 3, compiled from models/indices/scores.py
+-- The diagnoses that may count, of the persons who have several entries in a cohort.
+-- Reads: work.indices_numbered, work.indices_placed, work.indices_reach
 --   cohort [TEXT] The cohort's name in the study file.
---   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
+--   person_key [INT] The person's number in this build. Not stable.
 --   condition_key [INT] A number for the cohort, index and condition.
---   stay_key [BIGINT] The stay's number in this build: unique, but with gaps. Not stable.
 --   position [BIGINT] Its day as a number; else its stay's place; else 0.
---   at_discharge [BOOLEAN] Whether it is dated on its stay's last day.
 
-WITH members_distinct AS (
-  SELECT DISTINCT cohort, person_key
-  FROM cohorts.members
-),
-diagnoses_joined AS (
-  SELECT
-    diagnoses.person_key,
-    diagnoses.stay_key,
-    diagnoses.code_key,
-    diagnoses.date,
-    diagnoses.role,
-    diagnoses.present_on_admission,
-    indices_numbered.cohort,
-    indices_numbered.index_name,
-    indices_numbered.condition,
-    indices_numbered.variant,
-    indices_numbered.secondary_only,
-    indices_numbered.on_admission,
-    indices_numbered.condition_key
-  FROM store.diagnoses
-  INNER JOIN work.indices_numbered ON diagnoses.code_key = indices_numbered.code_key
-  INNER JOIN members_distinct
-    ON indices_numbered.cohort = members_distinct.cohort
-    AND diagnoses.person_key = members_distinct.person_key
-),
-diagnoses_filtered AS (
+WITH indices_reach_filtered AS (
   SELECT *
-  FROM diagnoses_joined
-  WHERE
-    NOT COALESCE(secondary_only AND role = 'primary', FALSE)
-    AND COALESCE(on_admission = COALESCE(present_on_admission, TRUE), TRUE)
+  FROM work.indices_reach
+  WHERE entry_key IS NULL
+),
+indices_placed_joined AS (
+  SELECT
+    indices_placed.person_key,
+    indices_placed.stay_key,
+    indices_placed.code_key,
+    indices_placed.date,
+    indices_placed.role,
+    indices_placed.present_on_admission,
+    indices_placed."position",
+    indices_reach_filtered.cohort,
+    indices_reach_filtered.low,
+    indices_reach_filtered.high,
+    indices_reach_filtered.entry_key
+  FROM work.indices_placed
+  INNER JOIN indices_reach_filtered ON indices_placed.person_key = indices_reach_filtered.person_key
+),
+indices_placed_filtered AS (
+  SELECT *
+  FROM indices_placed_joined
+  WHERE "position" BETWEEN low AND high
 )
 SELECT
-  diagnoses_filtered.cohort,
-  diagnoses_filtered.person_key,
-  diagnoses_filtered.condition_key,
-  diagnoses_filtered.stay_key,
-  CASE source.calendar
-    WHEN 'order' THEN stays.sequence
-    WHEN 'none' THEN 0
-    ELSE DATE_DIFF('DAY', MAKE_DATE(2000, 1, 1), diagnoses_filtered.date)
-  END AS "position",
-  diagnoses_filtered.date = stays.end_date AS at_discharge
-FROM diagnoses_filtered
-LEFT OUTER JOIN store.stays ON diagnoses_filtered.stay_key = stays.stay_key
-CROSS JOIN store.source
+  indices_placed_filtered.cohort,
+  indices_placed_filtered.person_key,
+  indices_numbered.condition_key,
+  indices_placed_filtered."position"
+FROM indices_placed_filtered
+INNER JOIN work.indices_numbered
+  ON indices_placed_filtered.cohort = indices_numbered.cohort
+  AND indices_placed_filtered.code_key = indices_numbered.code_key
+WHERE
+  NOT COALESCE(indices_numbered.secondary_only AND indices_placed_filtered.role = 'primary', FALSE)
+  AND COALESCE(
+    indices_numbered.on_admission = COALESCE(indices_placed_filtered.present_on_admission, TRUE),
+    TRUE
+  )

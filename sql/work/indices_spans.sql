@@ -1,5 +1,5 @@
 -- work.indices_spans: view, version 1, compiled from models/indices/scores.py
--- Each window, in the positions of work.indices_known.
+-- Each window, in the positions of work.indices_placed.
 -- Reads: work.indices_windows
 --   cohort [TEXT] The cohort's name in the study file.
 --   entry_key [INT] The entry's number in this build, unique over all cohorts. Not stable.

@@ -79,6 +79,8 @@ def con(tmp_path_factory):
         f'[cohorts.{name}]\nentry = {{ diagnosis = "I50" }}\nindices = {{ {options} }}\n'
         for name, options in OPTIONS.items()
     )
+    study += '[cohorts.every]\nentry = { diagnosis = "J44", occurrence = "every" }\n'
+    study += "indices = { lookback_days = 366, index_stay = false }\n"
     with build(folder, study, **REGISTRY) as connection:
         yield connection
 
@@ -88,6 +90,16 @@ def test_the_view_equals_plain_python(con, cohort):
     view = con.execute("FROM indices.charlson WHERE cohort = ?", [cohort]).df()
     assert len(view) == 120
     assert found(view) == {person["person_id"]: oracle(cohort, person) for person in REGISTRY["persons"]}
+
+
+def test_persons_with_one_entry_and_with_several_equal_plain_python(con):
+    view = con.execute("SELECT *, index_date::VARCHAR AS day FROM indices.charlson WHERE cohort = 'every'").df()
+    assert {1, 2} <= set(view.person_id.value_counts())
+    for entry in view.to_dict("records"):
+        own = (row for row in REGISTRY["diagnoses"] if row["person_id"] == entry["person_id"])
+        codes = {row["code"] for row in own if 1 <= (date.fromisoformat(entry["day"]) - row["date"]).days <= 366}
+        expected = {CODES[code][0] for code in codes} - {None}
+        assert {name for name, _, _ in CODES.values() if name and entry[name]} == expected
 
 
 def test_an_index_of_ones_own(con):

@@ -12,6 +12,8 @@ from comorbase import UserError
 from comorbase.codes.index_sql import MACROS, builtin_macro
 from comorbase.codes.indices import BUILTIN, builtin_index
 from comorbase.codes.lists import Resolver
+from comorbase.codes.reference import DATA
+from comorbase.codes.short_codes import TABLE, builtin_table
 from support import build
 
 
@@ -188,7 +190,35 @@ def test_score_macro_and_cohort_agree(con, index):
 
 def test_table_1_has_the_bands_of_frailty(con):
     query = "SELECT level FROM cohorts.table1 WHERE characteristic = 'Score group' AND section LIKE '%Frailty%'"
-    assert {"low", "intermediate"} <= {level for (level,) in con.sql(query).fetchall()}
+    levels = [level for (level,) in con.sql(f"{query} AND cohort = 'new' ORDER BY position").fetchall()]
+    assert levels in (["low", "intermediate"], ["low", "intermediate", "high"])
+
+
+def test_the_short_codes_on_file_are_those_that_the_rule_gives():
+    assert (DATA / TABLE).read_text(encoding="utf-8") == builtin_table()
+
+
+@pytest.mark.parametrize(
+    ("cells", "lost"),
+    [
+        (["389", "4280"], True),
+        (["3811", " 25000"], True),
+        (["389", "428"], False),
+        (["389", "4280", "0389"], False),
+        (["389", "428.0"], False),
+        (["496", "4280"], False),
+    ],
+)
+def test_the_macros_stop_at_lost_zeros_where_score_does(con, cells, lost):
+    con.register("numbers", pd.DataFrame({"id": range(len(cells)), "code": cells}))
+    query = "SELECT score FROM indices.score_charlson(numbers, id, code, system := 'icd9') ORDER BY id"
+    if lost:
+        with pytest.raises(comorbase.UserError, match="leading zeros"):
+            scored(cells, system="icd9")
+        with pytest.raises(duckdb.Error, match="leading zeros"):
+            con.sql(query).fetchall()
+    else:
+        assert list(con.sql(query).df().score) == list(scored(cells, system="icd9").score)
 
 
 @pytest.mark.parametrize("cell", ["I50.9 ruled out", "C50-C80", "I50.13 A", "I50.13V", "428.0, I50.9", "I5O", "I50,9"])

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from comorbase.codes.indices import BUILTIN
+
 
 def score(
     file: Annotated[Path, typer.Argument(help="A CSV, Parquet, Excel, SAS, Stata or SPSS file, or a folder of them.")],
@@ -23,9 +25,7 @@ def score(
     check_codes: Annotated[bool, typer.Option(help="Stop where many of the codes seem to be no diagnoses.")] = True,
     index: Annotated[
         str,
-        typer.Option(
-            help="charlson, elixhauser, hfrs, dcsi, cha2ds2_vasc, charlson_se, AHRQ's workbook, or a file of your own."
-        ),
+        typer.Option(help=f"{', '.join(BUILTIN)}, AHRQ's workbook, or a file of your own."),
     ] = "charlson",
     weights: Annotated[
         str | None, typer.Option(help="A set of the index's weights, such as quan, swiss or readmission; or count.")

@@ -148,15 +148,20 @@ def _unformatted(texts: list[str]) -> list[str]:
     return list(map(plain, texts))
 
 
+def lost_a_zero() -> set[str]:
+    """The numbers that are no full ICD-9 code, but would be with a zero in front."""
+    full = icd9_titles()
+    return {code[1:] for code in full if code.startswith("0") and code[1:] not in full}
+
+
 def _check_zeros(texts: list[str], where: str) -> None:
     """Refuse undotted full ICD-9 codes that were stored as numbers, since their zeros cannot be put back."""
     numbers = sorted(text for text in texts if text.isascii() and text.isdigit() and int(text))
     if not any(len(number) in (4, 5) for number in numbers):
         return
-    full = icd9_titles()
     signs = [number for number in numbers if len(number) < 3]
     if not any(number.startswith("0") for number in numbers):
-        signs += [number for number in numbers if number not in full and f"0{number}" in full]
+        signs += sorted(lost_a_zero().intersection(numbers))
     if signs:
         raise UserError(
             f'{where} holds undotted ICD-9 codes that have lost their leading zeros, such as "{signs[0]}". '

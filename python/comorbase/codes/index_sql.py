@@ -1,6 +1,6 @@
 """The indices in SQL: the tables that the macros read, and the macros where they are not installed.
 
-`python -m comorbase.codes.index_sql` writes the macro of each built-in index.
+`python -m comorbase.codes.index_sql` writes the macro and the short codes of each built-in index.
 """
 
 import json
@@ -12,6 +12,8 @@ import duckdb
 
 from comorbase.assets import SQL
 from comorbase.codes.indices import BUILTIN, Index, builtin_index
+from comorbase.codes.reference import DATA
+from comorbase.codes.short_codes import TABLE, builtin_table
 from comorbase.modeling.catalog import parse
 from comorbase.sqltext import literal
 
@@ -93,5 +95,6 @@ FROM indices.score(source, id_column, code_column, '{name}', system, weights, hi
 
 
 if __name__ == "__main__":
+    (DATA / TABLE).write_text(builtin_table(), encoding="utf-8", newline="\n")
     for _name in BUILTIN:
         (MACROS / f"indices.score_{_name}.sql").write_text(builtin_macro(_name), encoding="utf-8", newline="\n")

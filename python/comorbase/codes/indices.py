@@ -92,6 +92,11 @@ class Index:
     exclusive_flags: bool = False
     """Whether the hierarchy also clears the flag of the milder condition."""
 
+    @property
+    def built_in(self) -> bool:
+        """A file of the user's may have the name of a built-in index."""
+        return self.name in BUILTIN and self is builtin_index(self.name)
+
     def weights_named(self, name: str | None, where: str) -> str:
         """The name of a set of weights."""
         if name is None:
@@ -123,7 +128,7 @@ class Index:
         given = {entry.system for condition in self.conditions for entry in condition.ranges}
         for system in sorted(set(systems) - given):
             remedy = f"Add rows for {system} to its file, with a column named system."
-            if self.name in BUILTIN or self.secondary_only:
+            if self.built_in or self.secondary_only:
                 remedy = "Leave them out of the data, or choose another index."
             raise UserError(
                 f"The index {self.name} has no {TITLES[system]} codes, but the data do, and those records would be "

@@ -1,14 +1,16 @@
 """A code that was cut short counts for what all the full codes under it have in common."""
 
 from bisect import bisect_left
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 
-from comorbase.codes.indices import ICD, Index, Range, builtin_index
+from comorbase.codes.indices import BUILTIN, ICD, Index, Range, builtin_index
 from comorbase.codes.patterns import Span
-from comorbase.codes.reference import icd9_titles, icd10cm_titles, who_titles
+from comorbase.codes.reference import icd9_titles, icd10cm_titles, read_data, who_titles
+
+TABLE = "short_codes.tsv"
 
 
 @cache
@@ -31,15 +33,14 @@ def too_short(index: Index, system: str, published: bool = False) -> set[str]:
     return {end[:length] for end in ends for length in range(3, len(end))}
 
 
-def with_short_codes(index: Index, among: Collection[tuple[str, str]] | None = None) -> Index:
-    """The index with an entry for each short code that tells a condition, or for those among these (system, code).
+def _telling(index: Index, among: Collection[tuple[str, str]] | None = None) -> Iterator[Sequence[str]]:
+    """Each short code that tells a condition, as its condition, system and code.
 
     A graver condition implies its milder form, so E11 is at least uncomplicated diabetes.
     """
     if index.secondary_only:  # AHRQ takes full codes only
-        return index
-    added: dict[str, list[Range]] = {condition.name: [] for condition in index.conditions}
-    milder = {name: {name} for name in added}
+        return
+    milder = {condition.name: {condition.name} for condition in index.conditions}
     for name, chain in index.graver.items():
         for graver in chain:
             milder[graver].add(name)
@@ -51,17 +52,38 @@ def with_short_codes(index: Index, among: Collection[tuple[str, str]] | None = N
             if among is not None and (system, code) not in among:
                 continue
             full_codes = under(code, known_codes(system))
-            common = set(added) - needing if full_codes else set()
+            common = set(milder) - needing if full_codes else set()
             for full in full_codes:
                 possible = {name for own in common for name in (own, *index.graver[own])}
                 common &= {own for name in possible if sets[name].holds(full) for own in milder[name]}
-            for name in common:
+            for name in sorted(common):
                 if common.isdisjoint(index.graver[name]) and not sets[name].holds(code):
-                    added[name].append(Range(system, Span(code, code), exact=True, published=False))
+                    yield name, system, code
+
+
+def _with_entries(index: Index, entries: Iterable[Sequence[str]]) -> Index:
+    added: dict[str, list[Range]] = {condition.name: [] for condition in index.conditions}
+    for name, system, code in entries:
+        added[name].append(Range(system, Span(code, code), exact=True, published=False))
     conditions = (replace(own, ranges=own.ranges + added[own.name]) for own in index.conditions)
     return replace(index, conditions=tuple(conditions))
 
 
+def with_short_codes(index: Index, among: Collection[tuple[str, str]] | None = None) -> Index:
+    """The index with an entry for each short code that tells a condition, or for those among these (system, code)."""
+    return _with_entries(index, _telling(index, among))
+
+
+def builtin_table() -> str:
+    """The text of TABLE. Working it out takes longer than scoring a million rows, since it reads every known code."""
+    rows = ("\t".join([name, *entry]) for name in BUILTIN for entry in _telling(builtin_index(name)))
+    heading = (
+        "# Written by python -m comorbase.codes.index_sql. Index, condition, system, short code."
+    )
+    return "\n".join([heading, *rows, ""])
+
+
 @cache
 def full_builtin(name: str) -> Index:
-    return with_short_codes(builtin_index(name))
+    """A built-in index with its short codes."""
+    return _with_entries(builtin_index(name), (entry for own, *entry in read_data(TABLE) if own == name))

@@ -11,7 +11,7 @@ from comorbase.codes.clean import Cell, clean
 from comorbase.codes.index_sql import create_table, install_ranges, macro_query
 from comorbase.codes.indices import Condition, Index
 from comorbase.codes.plausible import MANY, doubt
-from comorbase.codes.short_codes import too_short, with_short_codes
+from comorbase.codes.short_codes import full_builtin, too_short, with_short_codes
 from comorbase.codes.systems import row_system, system_named
 from comorbase.errors import UserError
 from comorbase.ingest.words import meaning
@@ -36,6 +36,12 @@ class Masks(NamedTuple):
     other: Bits
     """The conditions under the code lists that were not asked for, to count the scores that differ."""
 
+    @property
+    def disagree(self) -> str:
+        """SQL for whether the two code lists give an id different conditions."""
+        names = (name for name, place in self.used.places.items() if place != self.other.places[name])
+        return " OR ".join(f"{self.used.any_of(name)} <> {self.other.any_of(name)}" for name in names)
+
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
@@ -48,7 +54,7 @@ def _examples(values: Counter[str]) -> str:
 
 def _system(source: Source, text: str, cell: str | None, default: str | None) -> str:
     """A row's system. Only a row with no code may leave it open."""
-    named = system_named(text)
+    named = system_named(text) if text else None
     if source.columns.system is None or named or tidy(cell) is None or (tidy(text) is None and default):
         return row_system(named, default or "icd10")
     place = source.first(f"declared = {literal(text)} AND {literal(cell)} IN (*COLUMNS('^cell_'))")
@@ -167,7 +173,7 @@ def read_cells(
     report = _report(source, values, cells)
     pairs = {pair for cell in cells for pair in cell.pairs}
     index.check_systems(own for own, _ in pairs)
-    install_ranges(con, with_short_codes(index, pairs))
+    install_ranges(con, full_builtin(index.name) if index.built_in else with_short_codes(index, pairs))
     codes = [{"system": own, "code": code} for own, code in pairs]
     create_table(con, "cell_codes", {"system": "VARCHAR", "code": "VARCHAR"}, codes)
     used, other = _matches(con, published), _matches(con, not published)

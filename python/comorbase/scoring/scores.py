@@ -1,6 +1,5 @@
 """Collect the conditions of each id, packed as bits for speed, and turn them into flags and a score."""
 
-import os
 from collections import Counter
 from dataclasses import dataclass
 
@@ -30,13 +29,16 @@ def _combine(con: duckdb.DuckDBPyConnection, source: Source, masks: Masks) -> No
     packed = [f"coalesce(bit_or({column}), 0) AS {column}" for column in masks.columns]
     selected = ", ".join([*packed, *(f"{function}({sql}) AS {name}" for name, (function, sql) in own.items())])
     stay = f", {tidy_sql('stay')} AS stay" if source.columns.stay else ""
-    # Dense integer ids then index an array, of which each thread has its own.
-    con.execute(f"SET perfect_ht_threshold = {22 if (os.cpu_count() or 1) <= 8 else 20}")
+    [(threads,)] = con.execute("SELECT current_setting('threads')").fetchall()
+    if source.integer_ids:  # dense ones then index an array, of which each thread has its own
+        con.execute(f"SET perfect_ht_threshold = {22 if threads <= 8 else 20}")
+    else:  # with one or two threads DuckDB grows one large hash table; with more, many that fit the processor's cache
+        con.execute(f"SET threads = {max(threads, 4)}")
     # DuckDB cannot tell that cell_masks is by far the smaller side.
     con.execute("SET disabled_optimizers = 'join_order,build_side_probe_side'")
     joined = f"score_rows LEFT JOIN cell_masks USING ({', '.join(source.columns.keys)})"
     con.execute(f"CREATE TABLE id_masks AS SELECT id{stay}, {selected} FROM {joined} GROUP BY ALL")
-    con.execute("RESET disabled_optimizers; RESET perfect_ht_threshold")
+    con.execute(f"RESET disabled_optimizers; RESET perfect_ht_threshold; SET threads = {threads}")
     if not source.integer_ids and _count(con, f"id_masks WHERE id IS DISTINCT FROM {tidy_sql('id')}"):
         selected = ", ".join([*packed, *(f"{function}({name}) AS {name}" for name, (function, _) in own.items())])
         tidied = f"SELECT {tidy_sql('id')} AS id{', stay' * bool(stay)}, {selected} FROM id_masks GROUP BY ALL"
@@ -121,7 +123,8 @@ def score_ids(
             report.append(f"{reason}, and so no score, for {counted(count, unit)}.")
     if not index.secondary_only:
         other = masks.other.points(choices.weights, choices.hierarchy)
-        differing = _count(con, f"{rows} AND {points} <> {other}") if other != points else 0
+        differs = f"CASE WHEN {masks.disagree} THEN {points} <> {other} END"
+        differing = _count(con, f"{rows} AND {differs}") if other != points else 0
         lists = ("as published", "revised") if choices.published else ("revised", "as published (--published)")
         report.append(f"Code lists: {lists[0]}. {counted(differing, 'score')} would differ with them {lists[1]}.")
     rule = "" if choices.hierarchy else "; no hierarchy"

@@ -5,6 +5,7 @@ from collections import defaultdict
 from comorbase.analyses.codes.members import describe_spec, members
 from comorbase.analyses.indices.plan import with_macros
 from comorbase.analyses.indices.settings import IndexOptions
+from comorbase.codes.clean import lost_a_zero
 from comorbase.codes.index_sql import definition_tables, macro_query
 from comorbase.codes.indices import BUILTIN, Index, builtin_index
 from comorbase.codes.own_indices import read_index
@@ -28,7 +29,7 @@ def _own_indices(study: Study) -> list[Index]:
     reads="store.codes",
     writes=[
         "indices.definitions indices.weights indices.code_ranges",
-        "work.indices_hierarchy work.indices_rules work.indices_matches",
+        "work.indices_hierarchy work.indices_rules work.indices_matches work.indices_lost_zeros",
     ],
     keys="study.indices",
     adapt=with_macros,
@@ -40,6 +41,7 @@ def define(ctx: Context) -> None:
         index.check_systems(system for (system,) in ctx.rows("SELECT DISTINCT system FROM store.codes"))
     for name, rows in definition_tables([*map(full_builtin, BUILTIN), *map(with_short_codes, own)]).items():
         ctx.write(name, rows)
+    ctx.write("work.indices_lost_zeros", [{"number": number} for number in sorted(lost_a_zero())])
     for published in (False, True):
         found = f"{macro_query('code_conditions', 'store.codes', published)} JOIN store.codes USING (system, code)"
         columns = f"index_name, {published} AS published, condition, code_key"
