@@ -3,7 +3,8 @@
 Entries are any table with the columns ENTRY, such as a cohort's rows of cohorts.members.
 """
 
-from datetime import date, timedelta
+from datetime import date
+from typing import NamedTuple
 
 import ibis
 import ibis.expr.types as ir
@@ -13,11 +14,23 @@ from comorbase.analyses.cohorts.settings import Outcome
 from comorbase.modeling.definitions import ref
 from comorbase.models.cohorts.events import TIMED
 from comorbase.models.cohorts.rules import with_place
-from comorbase.models.shared.coverage import with_period
+from comorbase.models.shared.coverage import deaths_known, with_period
 from comorbase.models.shared.expressions import add_days, days_between
 from comorbase.models.shared.timeline import FAR, interleaved
 
 ENTRY = ("entry_key", "person_key", "person_id", "index_date", "stay_key", "index_sequence")
+
+
+class Bounds(NamedTuple):
+    """What limits follow-up, beside coverage and the outcome's own max_days."""
+
+    first_day: date | None = None
+    """The earliest day 0."""
+    last_day: date | None = None
+    days: int | None = None
+    """Where coverage ends at the last record: the days that take its place."""
+    deaths: ir.Table | None = None
+    """By entry_key, the last day on which a death is known: `known_to`."""
 
 
 def members(cohort: str) -> ir.Table:
@@ -35,28 +48,51 @@ def starts(entries: ir.Table, from_discharge: bool = False, landmark_days: int =
     return joined.select(*(entries[column] for column in ENTRY), start_date=start).view()
 
 
-def first_events(entries: ir.Table, events: ir.Table, outcome: Outcome | None = None, dated: bool = True) -> ir.Table:
+def first_events(
+    entries: ir.Table, events: ir.Table, repeated: bool, outcome: Outcome | None = None, dated: bool = True
+) -> ir.Table:
     """For each of `starts`: the first event after day 0 and outside the index stay, and whether one came before.
 
     A record of the index stay whose own date is to be believed counts like any other. Stays that begin on one day
-    follow each other in their order, which is all that there is to go by without dates.
+    follow each other in their order, which is all that there is to go by without dates. `repeated` says that a person
+    may have any number of entries.
     """
     readmission = bool(outcome and outcome.readmission)
     events = events.semi_join(entries, "person_key")
     if dated and "timing" in events.columns:
         events = events.mutate(stay_key=(_.timing != TIMED).ifelse(_.stay_key, None))
-    events = events.select("person_key", "stay_key", "date").distinct()
+    events = events.select("person_key", "stay_key", "date")
+    events = events.distinct() if repeated else events
     if not dated or (outcome and readmission and not outcome.landmark_days):
         events = with_place(events, None).view().filter(_.place.notnull())
         place = entries.index_sequence.fill_null(FAR)
     else:
         events, place = events.mutate(place=ibis.literal(0, "int32")), ibis.literal(0, "int32")
+    asked = entries.select("entry_key", "person_key", "stay_key", date=entries.start_date, place=place)
+    return (_by_one_sort if repeated else _by_pairs)(asked, events, readmission, dated)
+
+
+def _by_pairs(asked: ir.Table, events: ir.Table, readmission: bool, dated: bool) -> ir.Table:
+    """Each entry beside each of its person's events."""
+    rows = events.join(asked, "person_key", rname="entry_{name}")
+    by_place = rows.place > rows.entry_place
+    later = (rows.date > rows.entry_date) | ((rows.date == rows.entry_date) & by_place) if dated else by_place
+    own = (rows.stay_key == rows.entry_stay_key).fill_null(False)
+    rows = rows.select("entry_key", "date", later=later & ~own, own=own)
+    return rows.group_by("entry_key").aggregate(
+        event_date=_.date.min(where=_.later),
+        later_event=_.later.any(),
+        prior_event=(~_.later & ~_.own if readmission else ~_.later).any(),
+    )
+
+
+def _by_one_sort(asked: ir.Table, events: ir.Table, readmission: bool, dated: bool) -> ir.Table:
+    """The same where the pairs could be too many, as with a thousand entries and a thousand events a person."""
     in_turn = ibis.window(group_by="person_key", order_by=["date", "stay_key"])
     goes_on = _.stay_key.lead().over(in_turn) == _.stay_key
     events = events.mutate(elsewhere=goes_on.ifelse(ibis.null().cast("date"), _.date.lead().over(in_turn)))
     events = events.alias("events")
 
-    asked = entries.select("entry_key", "person_key", "stay_key", date=entries.start_date, place=place)
     backwards = [_.date.desc(), _.place.desc(), _.asks.desc()]
     after = ibis.window(group_by="person_key", order_by=backwards, rows=(None, 0))
     rows = interleaved(asked, events).mutate(
@@ -94,28 +130,38 @@ def stops(entries: ir.Table, censored: ir.Table | None, treatment: ir.Table | No
     return ibis.union(*parts).group_by("entry_key").aggregate(stop_date=_.day.min())
 
 
+def known_deaths(entries: ir.Table, days_after_stay: int, deaths_end: date | None) -> ir.Table:
+    """`Bounds.deaths` for `starts` with no landmark."""
+    rows = entries.mutate(death_follow_up_days=days_after_stay, deaths_end=ibis.literal(deaths_end, "date"))
+    known = deaths_known(rows, "start_date")
+    return entries.join(known, ["person_key", entries.start_date == known.day]).select("entry_key", "known_to")
+
+
 def times(
     entries: ir.Table,
     outcome: Outcome,
     found: ir.Table | None,
-    stopped: ir.Table | None = None,
-    follow_up_end: date | None = None,
-    extra_days: int = 0,
+    stopped: ir.Table | None,
+    bounds: Bounds,
     dated: bool = True,
 ) -> ir.Table:
     """Time and status of each of `starts` that is still followed on day 0, within its period of coverage.
 
-    found has the `first_events`, and is None if death alone is the outcome. Any other is followed for extra_days beyond
-    coverage. stopped has the `stops`.
+    found has the `first_events`, and is None if death alone is the outcome. stopped has the `stops`.
     """
+    if bounds.first_day:
+        entries = entries.filter(_.start_date >= bounds.first_day)
     entries, persons = with_period(entries, "index_date").view(), ref("store.persons")
     joined = entries.join(persons, "person_key")
     # Deaths may be known for longer than anything else is.
     limits = [days_between(entries.start_date, entries.followed_to if found is None else entries.observed_to)]
-    if extra_days and found is not None:
-        limits = [limits[0] + extra_days, days_between(entries.start_date, persons.death_date)]
-    if follow_up_end:
-        limits.append(days_between(entries.start_date, ibis.literal(follow_up_end - timedelta(days=1))))
+    if bounds.days is not None:
+        limits = [ibis.literal(bounds.days), days_between(entries.start_date, persons.death_date)]
+    if bounds.last_day:
+        limits.append(days_between(entries.start_date, ibis.literal(bounds.last_day)))
+    if bounds.deaths is not None:
+        joined = joined.left_join(bounds.deaths, entries.entry_key == bounds.deaths.entry_key, rname="{name}_4")
+        limits.append(days_between(entries.start_date, bounds.deaths.known_to))
     if outcome.max_days:
         limits.append(ibis.literal(outcome.max_days))
     if stopped is not None:

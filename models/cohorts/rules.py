@@ -1,6 +1,7 @@
 """From events to a cohort: episodes, entries, counts in windows, and the criteria. All of it is portable."""
 
 from collections.abc import Mapping, Sequence
+from datetime import date
 from functools import reduce
 from operator import and_
 
@@ -100,6 +101,12 @@ def with_place(rows: ir.Table, episodes: ir.Table | None) -> ir.Table:
 
 def entries(events: ir.Table, occurrence: str | int, dated: bool) -> ir.Table:
     """The chosen occurrences. A stay is one occurrence, at its earliest event, and so is a day."""
+    if dated and occurrence == "first":  # needs no sort
+        events = events.select("person_key", "stay_key", "date").alias("entry_events")
+        firsts = events.group_by("person_key").aggregate(index_date=_.date.min())
+        rows = firsts.join(events, ["person_key", firsts.index_date == events.date])
+        found = rows.group_by("person_key", "index_date").aggregate(stay_key=_.stay_key.max())
+        return found.mutate(occurrence=ibis.literal(1, "int32").cast("int64"))
     if dated:
         stays = events.group_by("person_key", "stay_key", day=_.stay_key.isnull().ifelse(_.date, None))
         firsts = stays.aggregate(index_date=_.date.min())
@@ -216,8 +223,8 @@ def candidates(entries: ir.Table, counted: Mapping[str, ir.Table], dated: bool) 
         joined = joined.left_join(table, same_entry, rname=f"{{name}}_{column}")
     extent = ref("work.extent")
     joined = joined.cross_join(extent)
-    begin = ibis.least(extent.records_begin, entries.index_date)
-    recorded_from = (extent.records_begin > entries.observed_from).ifelse(begin, entries.observed_from)
+    begin = ibis.least(extent.first_record, entries.index_date)
+    recorded_from = (extent.first_record > entries.observed_from).ifelse(begin, entries.observed_from)
     age_at_first_stay = (stays.sequence == 1).ifelse(persons.age, None) if dated else persons.age
     died_by_discharge = persons.death_date <= stays.end_date.coalesce(entries.index_date)
     return joined.select(
@@ -236,8 +243,11 @@ def candidates(entries: ir.Table, counted: Mapping[str, ir.Table], dated: bool) 
     )
 
 
-def criteria(rows: ir.Table, cohort: Cohort, dated: bool) -> dict[str, ir.BooleanValue]:
-    """The cohort's conditions on its candidates, in order, by the key that sets each."""
+def criteria(
+    rows: ir.Table, cohort: Cohort, dated: bool, first: date | None = None, last: date | None = None
+) -> dict[str, ir.BooleanValue]:
+    """The cohort's conditions on its candidates, in order, by the key that sets each. The registers that it reads allow
+    the index dates from first to last."""
     conditions = {}
     if dated:
         conditions["covered"] = (rows.days_covered_before >= 0) & (rows.days_covered_after >= 0)
@@ -253,6 +263,9 @@ def criteria(rows: ir.Table, cohort: Cohort, dated: bool) -> dict[str, ir.Boolea
         conditions["sex"] = rows.sex == cohort.sex
     if cohort.prior_coverage_days:
         conditions["prior_coverage_days"] = rows.days_covered_before >= cohort.prior_coverage_days
+    if first or last:
+        ends = [*([rows.index_date >= first] if first else []), *([rows.index_date <= last] if last else [])]
+        conditions["registers"] = reduce(and_, ends)
     if cohort.discharged_alive:
         conditions["discharged_alive"] = ~rows.died_in_stay
     for column, rule in cohort.rules.items():

@@ -10,6 +10,14 @@ ARM = "VARCHAR exposed or comparator."
 ENTRY_KEY = "INTEGER The entry's number in this build, unique over all comparisons. Not stable."
 OUTCOME = "VARCHAR The outcome's name in the exposed cohort."
 EXPOSED, COMPARATOR = "exposed", "comparator"
+ATTRITION = {
+    "effect": EFFECT,
+    "arm": ARM,
+    "step": "INTEGER The rule's place, from 0 for everyone in the registry.",
+    "rule": "VARCHAR The rule, in words.",
+    "persons": "BIGINT Persons with an entry that meets this rule and all before it.",
+    "entries": "BIGINT Entries that meet this rule and all before it; null before there are entries.",
+}
 
 declare(
     "work.effect_entries",
@@ -32,12 +40,7 @@ declare(
 declare(
     "work.effect_attrition",
     "How many are left in each arm after each rule, before any matching on the propensity score.",
-    effect=EFFECT,
-    arm=ARM,
-    step="INTEGER The rule's place, from 0 for everyone in the registry.",
-    rule="VARCHAR The rule, in words.",
-    persons="BIGINT Persons with an entry that meets this rule and all before it.",
-    entries="BIGINT Entries that meet this rule and all before it; null before there are entries.",
+    **ATTRITION,
 )
 
 declare(

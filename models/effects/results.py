@@ -1,7 +1,7 @@
 """The tables that the estimates of each comparison fill."""
 
 from comorbase.modeling.definitions import declare
-from comorbase.models.effects.members import ARM, EFFECT, OUTCOME
+from comorbase.models.effects.members import ARM, ATTRITION, EFFECT, OUTCOME
 
 RATIO = {
     "hazard_ratio": "DOUBLE Hazard in the exposed over that in the comparators; null where the verdict says why.",
@@ -41,16 +41,7 @@ declare(
     scan_crude_median="DOUBLE Median crude ratio of the scan.",
 )
 
-declare(
-    "effects.attrition",
-    "How many are left in each arm after each rule, applied in turn.",
-    effect=EFFECT,
-    arm=ARM,
-    step="INTEGER The rule's place, from 0 for everyone in the registry.",
-    rule="VARCHAR The rule, in words.",
-    persons="BIGINT Persons with an entry that meets this rule and all before it.",
-    entries="BIGINT Entries that meet this rule and all before it; null before there are entries.",
-)
+declare("effects.attrition", "How many are left in each arm after each rule, applied in turn.", **ATTRITION)
 
 declare(
     "effects.balance",
@@ -170,4 +161,5 @@ declare(
     crude_ratio="DOUBLE The ratio with no adjustment.",
     proportional_p=PROPORTIONAL,
     **EVENTS,
+    verdict=VERDICT,
 )

@@ -5,6 +5,7 @@ import ibis.expr.types as ir
 from ibis import _
 
 from comorbase.modeling.definitions import declare, model, ref
+from comorbase.models.shared.coverage import DEATH_RULE
 from comorbase.models.shared.expressions import add_days, add_months, days_between
 
 PREGNANCY_DAYS = 280
@@ -17,6 +18,8 @@ declare(
     cohort="VARCHAR The cohort's name.",
     built_in="BOOLEAN Whether it is the built-in type 2 diabetes cohort, and not one of cohorts.members.",
     delay_days="INTEGER Days past the index date that the cohort's rules look. An entry counts only after them.",
+    from_discharge="BOOLEAN Whether the rules ask how the index stay went. An entry then counts only from its end.",
+    **DEATH_RULE,
 )
 
 declare(
@@ -88,9 +91,11 @@ def entries() -> ir.Table:
     )
     chosen = ref("settings.risk_cohort")
     own = ref("cohorts.members").join(chosen.filter(~chosen.built_in), "cohort")
+    own = own.left_join(ref("store.stays").select("stay_key", "end_date"), "stay_key")
+    settled = ibis.greatest(add_days(own.index_date, own.delay_days), own.from_discharge.ifelse(own.end_date, None))
     return ibis.union(
         signs.drop_null().select("person_key", index_date=ibis.greatest(_.second, _.specific)),
-        own.select("person_key", index_date=add_days(own.index_date, own.delay_days)).distinct(),
+        own.select("person_key", index_date=settled).distinct(),
     )
 
 

@@ -5,7 +5,7 @@ import ibis.expr.types as ir
 
 from comorbase.analyses.risk.settings import Risk
 from comorbase.modeling.definitions import declare, declare_settings, model, ref
-from comorbase.models.shared.coverage import with_period
+from comorbase.models.shared.coverage import DEATH_RULE, deaths_known, with_period
 from comorbase.models.shared.expressions import add_days, draw
 
 OUTCOME = "VARCHAR The outcome's name."
@@ -31,6 +31,8 @@ declare(
     is_death="BOOLEAN Whether the outcome is death, which may be known for longer than diagnoses.",
     has_history="BOOLEAN Whether an earlier record makes a later one a repeat; not so for stays and death.",
     outcome_free="BOOLEAN Whether instances with an earlier record of the outcome are left out.",
+    recorded_from="DATE First day of the outcome's registers, if they begin later than the others.",
+    recorded_to="DATE Their last day if they end sooner, or the day before the cohort's follow_up_end.",
 )
 
 declare(
@@ -81,6 +83,19 @@ def horizon() -> ir.Table:
 
 
 @model(
+    "work.risk_deaths_known",
+    columns={
+        "day": "Last day of an observation.",
+        "known_to": "Last day on which a death would be known, even with no further stay.",
+    },
+)
+def known_deaths() -> ir.Table:
+    """For how long a death is known after each observation, where the source has death_follow_up_days."""
+    rows = ref("work.risk_members").cross_join(ref("settings.risk_cohort").select(*DEATH_RULE))
+    return deaths_known(rows.mutate(last_day=add_days(rows.observation_end, -1)), "last_day")
+
+
+@model(
     "work.risk_coverage",
     columns={
         "from_start": "Whether the person is covered from the observation's start, without a gap.",
@@ -97,7 +112,12 @@ def coverage() -> ir.Table:
     )
     last = add_days(rows.observation_end, -1)
     rows = with_period(rows.mutate(last_day=ibis.least(last, rows.death_date.fill_null(last))), "last_day")
-    rows = rows.cross_join(ref("work.risk_horizon"))
+    known = ref("work.risk_deaths_known")
+    rows = rows.left_join(known, ["person_key", rows.last_day == known.day])
+    rows = rows.cross_join(ref("work.risk_horizon")).cross_join(ref("work.extent"))
+    rows = rows.mutate(followed_to=(rows.known_to < rows.followed_to).ifelse(rows.known_to, rows.followed_to))
+    # The first record may come some days after the registry's first.
+    too_early = (rows.records_begin.truncate("M") > rows.observation_start).fill_null(False)
 
     def reaches(last_day: ir.DateValue, horizon: ir.DateValue) -> ir.BooleanValue:
         begun = (add_days(last_day, 1) >= rows.target_start).fill_null(False)
@@ -105,7 +125,7 @@ def coverage() -> ir.Table:
 
     return rows.select(
         *["person_key", "person_id", "number", *DATES, "since", *ENDS],
-        from_start=rows.observed_from <= rows.observation_start,
+        from_start=(rows.observed_from <= rows.observation_start) & ~too_early,
         to_end=rows.observed_to.notnull(),
         alive=(rows.death_date >= rows.target_start).fill_null(True),
         covered=reaches(rows.observed_to, rows.records_to),

@@ -43,7 +43,21 @@ declare(
     skipped="VARCHAR Why no model was fitted; null if one was.",
 )
 
+declare(
+    "work.risk_obstacles",
+    "The outcomes whose risk the data cannot tell.",
+    outcome=OUTCOME,
+    reason="VARCHAR Why, and what would mend it.",
+)
+
 declare("work.risk_targets", "The outcomes that have enough events for a model.", outcome=OUTCOME)
+
+
+def _covered(rows: ir.Table) -> ir.BooleanValue:
+    """Whether an instance can be followed for an outcome. To tell a repeat, its registers must hold the observation."""
+    first = rows.has_history.ifelse(rows.observation_start, rows.target_start)
+    outside = (first < rows.recorded_from) | (add_days(rows.target_end, -1) > rows.recorded_to)
+    return rows.is_death.ifelse(rows.followed, rows.covered) & ~outside.fill_null(False)
 
 
 @model(
@@ -81,7 +95,7 @@ def all_labels() -> ir.Table:
     """What became of each instance, for each outcome that its target window is covered for."""
     rows = ref("work.risk_instances").join(ref("work.risk_splits"), "instance_key")
     rows = rows.cross_join(ref("settings.risk_outcomes"))
-    rows = rows.filter(rows.is_death.ifelse(rows.followed, rows.covered))
+    rows = rows.filter(_covered(rows))
     rows = rows.left_join(ref("work.risk_sightings"), ["outcome", "instance_key"])
     last = ibis.least(rows.is_death.ifelse(rows.followed_to, rows.observed_to), add_days(rows.target_end, -1))
     rows = rows.select(
@@ -128,15 +142,13 @@ def labels() -> ir.Table:
 @model("work.risk_progress", columns={"passed": "How many of the rules of risk.attrition the window passes, in order."})
 def progress() -> ir.Table:
     """The cohort's windows, with how far each gets for each outcome."""
-    outcomes = ref("settings.risk_outcomes").select("outcome", "is_death")
+    outcomes = ref("settings.risk_outcomes")
     early = ref("work.risk_candidates").filter(_.passed < 4).cross_join(outcomes)
     rows = ref("work.risk_instances").cross_join(outcomes)
     rows = rows.left_join(
         ref("work.risk_all_labels").select("outcome", "instance_key", "used"), ["outcome", "instance_key"]
     )
-    passed = ibis.cases(
-        (rows.used, 6), (~rows.used, 5), (rows.is_death.ifelse(rows.followed, rows.covered), 4), else_=3
-    )
+    passed = ibis.cases((rows.used, 6), (~rows.used, 5), (_covered(rows), 4), else_=3)
     return early.select("outcome", "person_key", "passed").union(rows.select("outcome", "person_key", passed=passed))
 
 
@@ -176,7 +188,7 @@ def attrition() -> ir.Table:
         "instances": "Their instances.",
         "events": "Their instances with the outcome.",
         "censored": "Their instances in which coverage ends before the outcome, a death or the window's end.",
-        "event_rate": "The risk of the outcome, allowing for censoring. Null where the end of coverage is not known.",
+        "event_rate": "The risk of the outcome, allowing for censoring. Null where the data cannot tell it.",
     },
 )
 def split_sizes() -> ir.Table:
@@ -192,6 +204,6 @@ def split_sizes() -> ir.Table:
         censored=rows.count(where=rows.censored),
         event_rate=(rows.label * rows.weight).sum() / rows.weight.sum().nullif(0),
     )
-    rows = sizes.join(ref("settings.risk_outcomes"), "outcome").cross_join(ref("work.coverage_end"))
-    known = rows.is_death.ifelse(rows.deaths_unknown, rows.records_unknown).isnull()
+    rows = sizes.left_join(ref("work.risk_obstacles"), "outcome")
+    known = rows.reason.isnull()
     return rows.select(*sizes.columns[:-1], event_rate=known.ifelse(rows.event_rate, ibis.null()))

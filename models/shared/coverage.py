@@ -5,6 +5,8 @@ import ibis.expr.types as ir
 from ibis import _
 
 from comorbase.modeling.definitions import model, ref
+from comorbase.models.shared.expressions import add_days
+from comorbase.models.shared.timeline import stays_holding
 
 PERIOD = ("observed_from", "observed_to", "followed_to")
 
@@ -12,6 +14,13 @@ _UNKNOWN = "Coverage ends at each person's last record, so those who stayed well
 _DATA_END = "data_end = YYYY-MM-DD under [source], with the last day that the registry covers"
 _OBSERVED_TO = 'columns.observed_to = "COLUMN" under [source.persons], naming the day on which each person left'
 _DEATHS = "death_follow_up_days = DAYS under [source], with the days after the last stay for which a death is known"
+COVERED_BY_LATER_RECORDS = "Entries on a day with no record of the person count as covered only if a record follows."
+SHARE_BETWEEN = 0.05
+DEATH_RULE = {
+    "death_follow_up_days": "INTEGER The source's days after the last stay for which a death is known.",
+    "deaths_end": "DATE The source's last day on which any death is known.",
+}
+"""The keys of [source] that `deaths_known` needs as columns."""
 
 
 def with_period(rows: ir.Table, day: str) -> ir.Table:
@@ -19,6 +28,31 @@ def with_period(rows: ir.Table, day: str) -> ir.Table:
     periods = ref("store.coverage")
     holds = rows[day].between(periods.observed_from, periods.observed_to)
     return rows.left_join(periods, ["person_key", holds]).select(*rows.columns, *PERIOD)
+
+
+def deaths_known(rows: ir.Table, day: str) -> ir.Table:
+    """For each person and `day` of rows with the columns DEATH_RULE: `known_to`, the last day on which a death would
+    be known even if the person never came back. Beyond it, only those who came back are followed, and they are the
+    sicker ones, or had to live to do so. There are no rows unless the source has death_follow_up_days."""
+    days = rows.filter(_.death_follow_up_days.notnull()).select("person_key", *DEATH_RULE, day=rows[day]).distinct()
+    stays = ref("store.stays")
+    begun = days.left_join(stays, ["person_key", stays.start_date.coalesce(stays.end_date) <= days.day])
+    t = begun.group_by(*days.columns).aggregate(last_stay=_.end_date.max()).alias("stays_by_then")
+    t = with_period(t, "day").cross_join(ref("work.coverage_end"))
+    after_stay = add_days((t.last_stay > t.day).ifelse(t.day, t.last_stay), t.death_follow_up_days)
+    covered = t.records_unknown.isnull().ifelse(t.observed_to, None)
+    return t.select("person_key", "day", known_to=ibis.greatest(after_stay, t.deaths_end, covered, add_days(t.day, -1)))
+
+
+def between_records(entries: ir.Table) -> ir.Table:
+    """One row if many of the entries are on a day on which their person has no record and is in no stay."""
+    keys = ["person_key", "index_date"]
+    days = entries.select(*keys).distinct().alias("entry_days")
+    stays = stays_holding(days, "index_date", ref("store.stays").select("person_key", "start_date", "end_date"))
+    tables = ("diagnoses", "procedures", "labs", "drugs")
+    records = (ref(f"store.{table}").select("person_key", index_date=_.date) for table in tables)
+    between = days.anti_join(ibis.union(stays.select(*keys), *records), keys).aggregate(outside=_.count())
+    return between.cross_join(days.aggregate(days=_.count())).filter(_.outside > SHARE_BETWEEN * _.days)
 
 
 @model("work.ending_on_a_record")

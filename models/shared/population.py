@@ -10,7 +10,7 @@ from comorbase.modeling.definitions import model, ref
 from comorbase.models.shared.expressions import STAYS_PER_PERSON, days_between
 
 SEXES = ("F", "M", "unknown")
-RECORDS_BEGIN = "DATE The first record's day, where the study gives no data_start. No coverage counts before it."
+RECORDS_BEGIN = "DATE The day on which the diagnoses begin, as in work.extent. No coverage counts before it."
 PERIOD = {
     "sex": "0 for F, 1 for M, 2 where unknown.",
     "first_day": "First day of the period of coverage, counted from 1970.",
@@ -33,7 +33,11 @@ def periods(settings: str) -> ir.Table:
     """Each period of coverage with its person and these settings. Its washout is skipped if it begins at birth."""
     persons = ref("store.persons").select("person_key", "sex", "birth_date", "death_date")
     t = ref("store.coverage").join(persons, "person_key").cross_join(ref(settings))
-    t = t.mutate(observed_from=(t.records_begin > t.observed_from).ifelse(t.records_begin, t.observed_from))
+    t = t.cross_join(ref("work.extent").select("records_end"))
+    t = t.mutate(
+        observed_from=ibis.greatest(t.records_begin, t.observed_from),
+        observed_to=ibis.least(t.records_end, t.observed_to),
+    ).drop("records_end")
     t = t.filter(t.observed_from <= t.observed_to).alias("recorded")
     washout = (t.observed_from <= t.birth_date).ifelse(0, t.washout_days)
     return t.mutate(

@@ -6,7 +6,7 @@ from ibis import _
 
 from comorbase.analyses.subgroups.settings import Subgroups
 from comorbase.modeling.definitions import declare, declare_settings, model, ref
-from comorbase.models.shared.coverage import with_period
+from comorbase.models.shared.coverage import DEATH_RULE, with_period
 from comorbase.models.shared.expressions import add_days, add_months, age_band, age_in_years, persons_left
 
 INDEX_CODE = "VARCHAR The index disease: a code, or the name of a code list or cohort."
@@ -22,6 +22,7 @@ declare_settings(
     "index_start index_end washout_months window_months min_prevalence age_band_years",
     dated="BOOLEAN Whether the source has dates. Without them, all of a person's diagnoses count.",
     last_day="DATE Last day that the registry covers; null where the calendar is not shared.",
+    **DEATH_RULE,
 )
 declare(
     "settings.subgroup_diseases",
@@ -81,9 +82,10 @@ def candidates() -> ir.Table:
     """Everyone with an index disease, and the first rule that leaves them out."""
     persons = ref("store.persons").select("person_key", "person_id", "sex", "birth_date", "age")
     t = with_period(ref("work.subgroup_onsets"), "index_date").alias("onsets_in_periods")
-    t = t.join(persons, "person_key").cross_join(ref("settings.subgroups"))
-    from_birth = (t.observed_from <= add_days(t.birth_date, REGISTERED_WITHIN)).fill_null(False)
-    washed_out = (t.observed_from <= add_months(t.index_date, -t.washout_months)).fill_null(False)
+    t = t.join(persons, "person_key").cross_join(ref("settings.subgroups")).cross_join(ref("work.extent"))
+    recorded_from = (t.records_begin > t.observed_from).ifelse(t.records_begin, t.observed_from)
+    from_birth = (recorded_from <= add_days(t.birth_date, REGISTERED_WITHIN)).fill_null(False)
+    washed_out = (recorded_from <= add_months(t.index_date, -t.washout_months)).fill_null(False)
     window_end = add_months(t.index_date, t.window_months)
     return t.select(
         "index_code",

@@ -6,12 +6,12 @@ from ibis import _
 
 from comorbase.analyses.subgroups.settings import Subgroups
 from comorbase.modeling.definitions import declare, declare_settings, model, ref
-from comorbase.models.shared.coverage import with_period
+from comorbase.models.shared.coverage import DEATH_RULE, deaths_known, with_period
 from comorbase.models.shared.expressions import days_between
 from comorbase.models.subgroups.clusters import GROUP
 
 ORIGIN = """landmark: from the end of the diagnosis window, among those still followed. index: from the index date, as
-    published; descriptive only, since it rewards living long enough to be diagnosed."""
+    published. It rewards living long enough to be diagnosed, so is given only with follow_from_index."""
 RATIO = {
     "lower": "DOUBLE Lower 95% limit of the ratio.",
     "upper": "DOUBLE Upper 95% limit of the ratio.",
@@ -20,7 +20,10 @@ RATIO = {
 REFERENCE = "INTEGER The cluster compared with: the largest that has a death."
 
 declare_settings(
-    "settings.subgroup_follow_up", "One row with the end of the subgroups' follow-up.", Subgroups, "follow_to"
+    "settings.subgroup_follow_up",
+    "One row with the ends of the subgroups' follow-up.",
+    Subgroups,
+    "follow_to follow_from_index",
 )
 declare(
     "subgroups.survival",
@@ -71,9 +74,14 @@ def follow_up() -> ir.Table:
     last = ref("store.stays").group_by("person_key").agg(last_stay=_.end_date.max()).alias("last_stays")
     t = with_period(ref("work.subgroup_eligible"), "index_date").alias("periods")
     t = t.join(ref("store.persons").select("person_key", "death_date"), "person_key").left_join(last, "person_key")
-    t = t.cross_join(ref("settings.subgroup_follow_up"))
+    rule = ref("settings.subgroups").select(*DEATH_RULE)
+    known = deaths_known(ref("work.subgroup_eligible").cross_join(rule), "index_date").alias("deaths_known")
+    t = t.select(*ref("work.subgroup_eligible").columns, "death_date", "followed_to", "last_stay")
+    t = t.left_join(known, ["person_key", t.index_date == known.day])
+    t = t.cross_join(ref("settings.subgroup_follow_up")).cross_join(ref("work.extent"))
+    covered = t.followed_to.notnull().ifelse(ibis.least(t.followed_to, t.known_to, t.last_death), None)
     encounter = t.death_date.fill_null(ibis.greatest(t.last_stay, t.index_date))
-    end = (t.follow_to == "last_encounter").ifelse(encounter, t.followed_to)
+    end = (t.follow_to == "last_encounter").ifelse(encounter, covered)
     return t.select(*ref("work.subgroup_eligible").columns, "death_date", followed_to=end)
 
 
@@ -86,11 +94,11 @@ def follow_up() -> ir.Table:
     },
 )
 def survival_times() -> ir.Table:
-    """Each person's follow-up from both origins. Empty where the source has no dates."""
-    t = ref("work.subgroup_follow_up")
+    """Each person's follow-up from each origin. Empty where the source has no dates."""
+    t = ref("work.subgroup_follow_up").cross_join(ref("settings.subgroup_follow_up"))
 
-    def since(origin: str, start: str) -> ir.Table:
-        return t.filter(t.followed_to >= t[start]).select(
+    def since(origin: str, start: str, *wanted: ir.BooleanValue) -> ir.Table:
+        return t.filter(t.followed_to >= t[start], *wanted).select(
             "index_code",
             "person_key",
             "person_id",
@@ -101,7 +109,7 @@ def survival_times() -> ir.Table:
             event=(t.death_date <= t.followed_to).fill_null(False),
         )
 
-    return since("landmark", "window_end").union(since("index", "index_date"))
+    return since("landmark", "window_end").union(since("index", "index_date", t.follow_from_index))
 
 
 @model(

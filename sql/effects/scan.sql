@@ -1,4 +1,4 @@
--- effects.scan: table, version 1, compiled from models/effects/results.py
+-- effects.scan: table, version 2, compiled from models/effects/results.py
 -- Every diagnosis category with enough first diagnoses as an outcome, among those who had not had it.
 --   effect [VARCHAR] The comparison's name in the study file.
 --   category [VARCHAR] The category, as in codes.categories.
@@ -16,5 +16,6 @@
 --   events_comparator [BIGINT] Comparators' entries with the outcome, not weighted.
 --   cases_exposed [BIGINT] Persons behind events_exposed.
 --   cases_comparator [BIGINT] Persons behind events_comparator: one may serve in several sets.
+--   verdict [VARCHAR] estimated, or why there is no estimate.
 
 -- A Python step fills this table.

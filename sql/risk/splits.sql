@@ -1,6 +1,6 @@
--- risk.splits: table, version 2, compiled from models/risk/labels.py
+-- risk.splits: table, version 3, compiled from models/risk/labels.py
 -- The size of each split for each outcome.
--- Reads: settings.risk_outcomes, work.coverage_end, work.risk_labels
+-- Reads: work.risk_labels, work.risk_obstacles
 --   outcome [TEXT] The outcome's name.
 --   split [TEXT] train, validation or test. A person is in one only.
 --   persons [BIGINT] Persons in the split that the outcome's models are for.
@@ -10,7 +10,7 @@
 --   instances [BIGINT] Their instances.
 --   events [BIGINT] Their instances with the outcome.
 --   censored [BIGINT] Their instances in which coverage ends before the outcome, a death or the window's end.
---   event_rate [DOUBLE] The risk of the outcome, allowing for censoring. Null where the end of coverage is not known.
+--   event_rate [DOUBLE] The risk of the outcome, allowing for censoring. Null where the data cannot tell it.
 
 WITH risk_labels_by_split AS (
   SELECT
@@ -37,12 +37,6 @@ SELECT
   risk_labels_by_split.instances,
   risk_labels_by_split.events,
   risk_labels_by_split.censored,
-  CASE
-    WHEN CASE
-      WHEN risk_outcomes.is_death THEN coverage_end.deaths_unknown
-      ELSE coverage_end.records_unknown
-    END IS NULL THEN risk_labels_by_split.event_rate
-  END AS event_rate
+  CASE WHEN risk_obstacles.reason IS NULL THEN risk_labels_by_split.event_rate END AS event_rate
 FROM risk_labels_by_split
-INNER JOIN settings.risk_outcomes ON risk_labels_by_split.outcome = risk_outcomes.outcome
-CROSS JOIN work.coverage_end
+LEFT OUTER JOIN work.risk_obstacles ON risk_labels_by_split.outcome = risk_obstacles.outcome

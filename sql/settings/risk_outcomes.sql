@@ -1,9 +1,11 @@
--- settings.risk_outcomes: table, version 1, compiled from models/risk/instances.py
+-- settings.risk_outcomes: table, version 2, compiled from models/risk/instances.py
 -- The outcomes of the risk models.
 --   outcome [VARCHAR] The outcome's name.
 --   definition [VARCHAR] What counts as the outcome.
 --   is_death [BOOLEAN] Whether the outcome is death, which may be known for longer than diagnoses.
 --   has_history [BOOLEAN] Whether an earlier record makes a later one a repeat; not so for stays and death.
 --   outcome_free [BOOLEAN] Whether instances with an earlier record of the outcome are left out.
+--   recorded_from [DATE] First day of the outcome's registers, if they begin later than the others.
+--   recorded_to [DATE] Their last day if they end sooner, or the day before the cohort's follow_up_end.
 
 -- A Python step fills this table.

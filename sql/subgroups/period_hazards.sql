@@ -3,7 +3,7 @@
 --   index_code [VARCHAR] The index disease: a code, or the name of a code list or cohort.
 --   method [VARCHAR] vae (autoencoder with HDBSCAN, as published) or lca (latent class analysis).
 --   cluster [INTEGER] The cluster's number, which it keeps from one refresh to the next; -1 for outliers.
---   origin [VARCHAR] landmark: from the end of the diagnosis window, among those still followed. index: from the index date, as published; descriptive only, since it rewards living long enough to be diagnosed.
+--   origin [VARCHAR] landmark: from the end of the diagnosis window, among those still followed. index: from the index date, as published. It rewards living long enough to be diagnosed, so is given only with follow_from_index.
 --   first_day [INTEGER] First day of the period, counted from the origin.
 --   last_day [INTEGER] Last day of the period; null for the one that runs to the end of follow-up.
 --   deaths [BIGINT] Deaths in the cluster in the period.

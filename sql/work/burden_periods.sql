@@ -1,6 +1,6 @@
--- work.burden_periods: portable table, version 1, compiled from models/burden/measures.py
+-- work.burden_periods: portable table, version 2, compiled from models/burden/measures.py
 -- The periods of coverage, as whole numbers.
--- Reads: settings.burden, store.coverage, store.persons
+-- Reads: settings.burden, store.coverage, store.persons, work.extent
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
 --   sex [TINYINT] 0 for F, 1 for M, 2 where unknown.
 --   first_day [INT] First day of the period of coverage, counted from 1970.
@@ -10,29 +10,32 @@
 --   birth_month [INT] The month of birth; 0 where unknown.
 --   birth_day [INT] The day of birth; 0 where unknown.
 
-WITH recorded AS (
+WITH coverage_with_observed_to AS (
   SELECT
     coverage.person_key,
-    CASE
-      WHEN burden.records_begin > coverage.observed_from THEN burden.records_begin
-      ELSE coverage.observed_from
-    END AS observed_from,
-    coverage.observed_to,
+    GREATEST(burden.records_begin, coverage.observed_from) AS observed_from,
+    LEAST(extent.records_end, coverage.observed_to) AS observed_to,
     coverage.followed_to,
     persons.sex,
     persons.birth_date,
     persons.death_date,
     burden.washout_days,
     burden.records_begin,
-    burden.counted_from
+    burden.counted_from,
+    extent.records_end
   FROM store.coverage
   INNER JOIN store.persons ON coverage.person_key = persons.person_key
   CROSS JOIN settings.burden
-  WHERE
-    CASE
-      WHEN burden.records_begin > coverage.observed_from THEN burden.records_begin
-      ELSE coverage.observed_from
-    END <= coverage.observed_to
+  CROSS JOIN work.extent
+),
+coverage_rows AS (
+  SELECT coverage_with_observed_to.* EXCLUDE (records_end)
+  FROM coverage_with_observed_to
+),
+recorded AS (
+  SELECT *
+  FROM coverage_rows
+  WHERE observed_from <= observed_to
 )
 SELECT
   person_key,

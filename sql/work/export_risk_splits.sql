@@ -10,7 +10,7 @@
 --   instances [BIGINT] Their instances.
 --   events [BIGINT] Their instances with the outcome.
 --   censored [BIGINT] Their instances in which coverage ends before the outcome, a death or the window's end.
---   event_rate [DOUBLE] The risk of the outcome, allowing for censoring. Null where the end of coverage is not known.
+--   event_rate [DOUBLE] The risk of the outcome, allowing for censoring. Null where the data cannot tell it.
 --   event_rate_lower [DOUBLE] Rough lower 95% limit.
 --   event_rate_upper [DOUBLE] Rough upper 95% limit.
 

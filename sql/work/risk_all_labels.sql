@@ -1,4 +1,4 @@
--- work.risk_all_labels: portable table, version 2, compiled from models/risk/labels.py
+-- work.risk_all_labels: portable table, version 3, compiled from models/risk/labels.py
 -- What became of each instance, for each outcome that its target window is covered for.
 -- Reads: settings.risk_outcomes, work.risk_instances, work.risk_sightings, work.risk_splits
 --   outcome [TEXT] The outcome's name.
@@ -33,7 +33,9 @@ WITH risk_instances_joined AS (
     risk_outcomes.definition,
     risk_outcomes.is_death,
     risk_outcomes.has_history,
-    risk_outcomes.outcome_free
+    risk_outcomes.outcome_free,
+    risk_outcomes.recorded_from,
+    risk_outcomes.recorded_to
   FROM work.risk_instances
   INNER JOIN work.risk_splits ON risk_instances.instance_key = risk_splits.instance_key
   CROSS JOIN settings.risk_outcomes
@@ -41,7 +43,13 @@ WITH risk_instances_joined AS (
 risk_instances_filtered AS (
   SELECT *
   FROM risk_instances_joined
-  WHERE CASE WHEN is_death THEN followed ELSE covered END
+  WHERE
+    CASE WHEN is_death THEN followed ELSE covered END
+    AND NOT COALESCE(
+      CASE WHEN has_history THEN observation_start ELSE target_start END < recorded_from
+      OR CAST(CAST(target_end AS TIMESTAMP) + INTERVAL '-1' DAY AS DATE) > recorded_to,
+      FALSE
+    )
 ),
 followed_up AS (
   SELECT

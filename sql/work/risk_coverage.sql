@@ -1,6 +1,6 @@
--- work.risk_coverage: view, version 2, compiled from models/risk/instances.py
+-- work.risk_coverage: view, version 3, compiled from models/risk/instances.py
 -- The cohort's windows, each with the period of coverage in which its observation ends.
--- Reads: store.coverage, store.persons, work.risk_horizon, work.risk_members
+-- Reads: store.coverage, store.persons, work.extent, work.risk_deaths_known, work.risk_horizon, work.risk_members
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
 --   person_id [TEXT] The person's id, exactly as given.
 --   number [INT] The window's place among the rolling windows, from 1.
@@ -50,8 +50,15 @@ SELECT
   risk_members_with_last_day.since,
   risk_members_with_last_day.death_date,
   coverage.observed_to,
-  coverage.followed_to,
-  coverage.observed_from <= risk_members_with_last_day.observation_start AS from_start,
+  CASE
+    WHEN risk_deaths_known.known_to < coverage.followed_to THEN risk_deaths_known.known_to
+    ELSE coverage.followed_to
+  END AS followed_to,
+  coverage.observed_from <= risk_members_with_last_day.observation_start
+  AND NOT COALESCE(
+    DATE_TRUNC('MONTH', extent.records_begin) > risk_members_with_last_day.observation_start,
+    FALSE
+  ) AS from_start,
   coverage.observed_to IS NOT NULL AS to_end,
   COALESCE(risk_members_with_last_day.death_date >= risk_members_with_last_day.target_start, TRUE) AS alive,
   COALESCE(
@@ -63,7 +70,10 @@ SELECT
     TRUE
   ) AS covered,
   COALESCE(
-    CAST(CAST(coverage.followed_to AS TIMESTAMP) + INTERVAL '1' DAY AS DATE) >= risk_members_with_last_day.target_start,
+    CAST(CAST(CASE
+      WHEN risk_deaths_known.known_to < coverage.followed_to THEN risk_deaths_known.known_to
+      ELSE coverage.followed_to
+    END AS TIMESTAMP) + INTERVAL '1' DAY AS DATE) >= risk_members_with_last_day.target_start,
     FALSE
   )
   AND COALESCE(
@@ -74,4 +84,8 @@ FROM risk_members_with_last_day
 LEFT OUTER JOIN store.coverage
   ON risk_members_with_last_day.person_key = coverage.person_key
   AND risk_members_with_last_day.last_day BETWEEN coverage.observed_from AND coverage.observed_to
+LEFT OUTER JOIN work.risk_deaths_known
+  ON risk_members_with_last_day.person_key = risk_deaths_known.person_key
+  AND risk_members_with_last_day.last_day = risk_deaths_known.day
 CROSS JOIN work.risk_horizon
+CROSS JOIN work.extent

@@ -1,6 +1,6 @@
--- work.risk_entries: portable table, version 2, compiled from models/risk/cohort.py
+-- work.risk_entries: portable table, version 3, compiled from models/risk/cohort.py
 -- The entries into the cohort of the risk models.
--- Reads: cohorts.members, settings.risk_cohort, work.risk_diabetes_events
+-- Reads: cohorts.members, settings.risk_cohort, store.stays, work.risk_diabetes_events
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
 --   index_date [DATE] Day on which the entry is settled; for the built-in cohort, when its signs first suffice.
 
@@ -33,9 +33,13 @@ risk_cohort_filtered AS (
 members_with_index_date AS (
   SELECT
     members.person_key,
-    CAST(CAST(members.index_date AS TIMESTAMP) + TO_DAYS(risk_cohort_filtered.delay_days) AS DATE) AS index_date
+    GREATEST(
+      CAST(CAST(members.index_date AS TIMESTAMP) + TO_DAYS(risk_cohort_filtered.delay_days) AS DATE),
+      CASE WHEN risk_cohort_filtered.from_discharge THEN stays.end_date END
+    ) AS index_date
   FROM cohorts.members
   INNER JOIN risk_cohort_filtered ON members.cohort = risk_cohort_filtered.cohort
+  LEFT OUTER JOIN store.stays ON members.stay_key = stays.stay_key
 )
 SELECT person_key, GREATEST(second, specific) AS index_date
 FROM risk_diabetes_events_by_person

@@ -1,4 +1,4 @@
--- work.risk_progress: view, version 1, compiled from models/risk/labels.py
+-- work.risk_progress: view, version 2, compiled from models/risk/labels.py
 -- The cohort's windows, with how far each gets for each outcome.
 -- Reads: settings.risk_outcomes, work.risk_all_labels, work.risk_candidates, work.risk_instances
 --   outcome [TEXT] The outcome's name.
@@ -20,7 +20,15 @@ SELECT
   CASE
     WHEN risk_all_labels.used THEN 6
     WHEN NOT risk_all_labels.used THEN 5
-    WHEN CASE WHEN risk_outcomes.is_death THEN risk_instances.followed ELSE risk_instances.covered END THEN 4
+    WHEN CASE WHEN risk_outcomes.is_death THEN risk_instances.followed ELSE risk_instances.covered END
+    AND NOT COALESCE(
+      CASE
+        WHEN risk_outcomes.has_history THEN risk_instances.observation_start
+        ELSE risk_instances.target_start
+      END < risk_outcomes.recorded_from
+      OR CAST(CAST(risk_instances.target_end AS TIMESTAMP) + INTERVAL '-1' DAY AS DATE) > risk_outcomes.recorded_to,
+      FALSE
+    ) THEN 4
     ELSE 3
   END AS passed
 FROM work.risk_instances

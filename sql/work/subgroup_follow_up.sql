@@ -1,6 +1,6 @@
--- work.subgroup_follow_up: view, version 1, compiled from models/subgroups/outcomes.py
+-- work.subgroup_follow_up: view, version 3, compiled from models/subgroups/outcomes.py
 -- Where follow-up ends: with the period of coverage that holds the index date, or at the last encounter.
--- Reads: settings.subgroup_follow_up, store.coverage, store.persons, store.stays, work.subgroup_eligible
+-- Reads: settings.subgroup_follow_up, settings.subgroups, store.coverage, store.persons, store.stays, work.coverage_end, work.extent, work.subgroup_eligible
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
 --   person_id [TEXT] The person's id, exactly as given.
@@ -32,6 +32,48 @@ periods AS (
   LEFT OUTER JOIN store.coverage
     ON subgroup_eligible.person_key = coverage.person_key
     AND subgroup_eligible.index_date BETWEEN coverage.observed_from AND coverage.observed_to
+),
+subgroup_eligible_distinct AS (
+  SELECT DISTINCT
+    subgroup_eligible.person_key,
+    subgroups.death_follow_up_days,
+    subgroups.deaths_end,
+    subgroup_eligible.index_date AS day
+  FROM work.subgroup_eligible
+  CROSS JOIN settings.subgroups
+  WHERE subgroups.death_follow_up_days IS NOT NULL
+),
+stays_by_then AS (
+  SELECT
+    subgroup_eligible_distinct.person_key,
+    subgroup_eligible_distinct.death_follow_up_days,
+    subgroup_eligible_distinct.deaths_end,
+    subgroup_eligible_distinct.day,
+    MAX(stays.end_date) AS last_stay
+  FROM subgroup_eligible_distinct
+  LEFT OUTER JOIN store.stays
+    ON subgroup_eligible_distinct.person_key = stays.person_key
+    AND COALESCE(stays.start_date, stays.end_date) <= subgroup_eligible_distinct.day
+  GROUP BY 1, 2, 3, 4
+),
+deaths_known AS (
+  SELECT
+    stays_by_then.person_key,
+    stays_by_then.day,
+    GREATEST(
+      CAST(CAST(CASE
+        WHEN stays_by_then.last_stay > stays_by_then.day THEN stays_by_then.day
+        ELSE stays_by_then.last_stay
+      END AS TIMESTAMP) + TO_DAYS(stays_by_then.death_follow_up_days) AS DATE),
+      stays_by_then.deaths_end,
+      CASE WHEN coverage_end.records_unknown IS NULL THEN coverage.observed_to END,
+      CAST(CAST(stays_by_then.day AS TIMESTAMP) + INTERVAL '-1' DAY AS DATE)
+    ) AS known_to
+  FROM stays_by_then
+  LEFT OUTER JOIN store.coverage
+    ON stays_by_then.person_key = coverage.person_key
+    AND stays_by_then.day BETWEEN coverage.observed_from AND coverage.observed_to
+  CROSS JOIN work.coverage_end
 )
 SELECT
   periods.index_code,
@@ -44,9 +86,15 @@ SELECT
   persons.death_date,
   CASE
     WHEN subgroup_follow_up.follow_to = 'last_encounter' THEN COALESCE(persons.death_date, GREATEST(last_stays.last_stay, periods.index_date))
-    ELSE periods.followed_to
+    ELSE CASE
+      WHEN periods.followed_to IS NOT NULL THEN LEAST(periods.followed_to, deaths_known.known_to, extent.last_death)
+    END
   END AS followed_to
 FROM periods
 INNER JOIN store.persons ON periods.person_key = persons.person_key
 LEFT OUTER JOIN last_stays ON periods.person_key = last_stays.person_key
+LEFT OUTER JOIN deaths_known
+  ON periods.person_key = deaths_known.person_key
+  AND periods.index_date = deaths_known.day
 CROSS JOIN settings.subgroup_follow_up
+CROSS JOIN work.extent

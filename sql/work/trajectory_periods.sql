@@ -1,6 +1,6 @@
--- work.trajectory_periods: portable table, version 1, compiled from models/trajectories/pairs.py
+-- work.trajectory_periods: portable table, version 2, compiled from models/trajectories/pairs.py
 -- The periods of coverage in which first diagnoses count. In a cohort, from the day after entry.
--- Reads: settings.trajectories, store.coverage, store.persons, store.stays, work.trajectory_entries
+-- Reads: settings.trajectories, store.coverage, store.persons, store.stays, work.extent, work.trajectory_entries
 --   person_key [INT] The person's number in store.persons.
 --   sex [TINYINT] 0 for F, 1 for M, 2 where unknown.
 --   last_day [INT] Last day of the period.
@@ -14,14 +14,11 @@ WITH first_stays AS (
   FROM store.stays
   GROUP BY 1
 ),
-recorded AS (
+coverage_with_observed_to AS (
   SELECT
     coverage.person_key,
-    CASE
-      WHEN trajectories.records_begin > coverage.observed_from THEN trajectories.records_begin
-      ELSE coverage.observed_from
-    END AS observed_from,
-    coverage.observed_to,
+    GREATEST(trajectories.records_begin, coverage.observed_from) AS observed_from,
+    LEAST(extent.records_end, coverage.observed_to) AS observed_to,
     coverage.followed_to,
     persons.sex,
     persons.birth_date,
@@ -30,15 +27,21 @@ recorded AS (
     trajectories.period_years,
     trajectories.records_begin,
     trajectories.patients_alone,
-    trajectories.everyone
+    trajectories.everyone,
+    extent.records_end
   FROM store.coverage
   INNER JOIN store.persons ON coverage.person_key = persons.person_key
   CROSS JOIN settings.trajectories
-  WHERE
-    CASE
-      WHEN trajectories.records_begin > coverage.observed_from THEN trajectories.records_begin
-      ELSE coverage.observed_from
-    END <= coverage.observed_to
+  CROSS JOIN work.extent
+),
+coverage_rows AS (
+  SELECT coverage_with_observed_to.* EXCLUDE (records_end)
+  FROM coverage_with_observed_to
+),
+recorded AS (
+  SELECT *
+  FROM coverage_rows
+  WHERE observed_from <= observed_to
 ),
 recorded_with_died AS (
   SELECT

@@ -52,6 +52,12 @@ STUDY = """
     diseases = ["E11"]
     population = "persons"
     [trajectories]
+    [subgroups]
+    index_codes = ["E11"]
+    [risk]
+    cohort = "everyone"
+    buffer_months = 0
+    outcomes.death = true
 """
 
 
@@ -75,6 +81,11 @@ def test_those_who_are_not_yet_patients_get_no_rates(patients):
     assert rates == pytest.approx(dict.fromkeys(["seen", "fracture", "fracture_seen"], 0.1), rel=0.07)
 
 
+def test_nor_do_they_get_a_risk_model(patients):
+    assert "include = [{ stay = true }]" in one(patients, "SELECT skipped FROM risk.outcomes")[0]
+    assert one(patients, "SELECT DISTINCT event_rate FROM risk.splits") == (None,)
+
+
 def test_a_whole_population_keeps_its_rates(tmp_path):
     with build(tmp_path, SOURCE + STUDY.partition("[cohorts.seen]")[0], **registry(3000)) as con:
         assert one(con, "SELECT rate FROM cohorts.rates") == pytest.approx((0.1,), rel=0.07)
@@ -94,6 +105,7 @@ def test_no_diagnosis_seems_to_kill_because_the_others_have_yet_to_be_seen(patie
 
 def test_years_before_the_first_record_are_no_washout(patients):
     assert one(patients, "SELECT count(*) FROM cohorts.new")[0] <= 2
+    assert one(patients, "SELECT persons FROM subgroups.diseases")[0] <= 2
     first_year, cases = one(patients, "SELECT min(year), sum(cases) FROM burden.incidence WHERE sex = 'F'")
     assert first_year >= 2000 and cases <= 4
 

@@ -56,6 +56,7 @@ index_start = 2011-01-01
 index_end = 2016-01-01
 split_codes = ["J45.0", "J45.1"]
 exclude_codes = ["F17"]
+follow_from_index = true
 """
     return build(tmp_path_factory.mktemp("rules"), study + SOURCE, persons=PERSONS, diagnoses=DIAGNOSES)
 
@@ -170,7 +171,7 @@ def test_children_covered_from_birth_count_and_a_gap_restarts_the_washout_and_en
     }
     con = build(
         tmp_path,
-        f'[subgroups]\nindex_codes = ["J45"]\nfollow_to = "{follow_to}"\n{SOURCE}',
+        f'[subgroups]\nindex_codes = ["J45"]\nfollow_from_index = true\nfollow_to = "{follow_to}"\n{SOURCE}',
         persons=[{"person_id": who, "sex": "F", "birth_date": life[0]} for who, life in lives.items()],
         coverage=[
             dict(zip(("person_id", "observed_from", "observed_to"), (who, *period.split()), strict=True))

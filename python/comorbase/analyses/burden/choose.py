@@ -34,7 +34,7 @@ def choose(ctx: Context[Burden]) -> None:
             "crosswalk in [source], or name code lists with both systems in diseases."
         )
     [(records_begin,)] = ctx.rows("SELECT records_begin FROM work.extent")
-    counted_from = start + timedelta(s.washout_days) if s.has_counts else None
+    counted_from = max(start, records_begin or start) + timedelta(s.washout_days) if s.has_counts else None
     ctx.write_settings("settings.burden", counted_from=counted_from, records_begin=records_begin)
 
     titles = {} if mixed else dict(ctx.rows(_CATEGORIES))

@@ -55,8 +55,10 @@ def basis(ctx: Context[Burden]) -> Basis:
     [(first, last)] = ctx.rows("SELECT min(observed_from), max(observed_to) FROM store.coverage")
     if first is None:
         raise Skip("nobody has any coverage.")
-    [(records_begin, patients_alone)] = ctx.rows("SELECT records_begin, patients_alone FROM work.extent")
-    first = max(first, records_begin or first)
+    [(begin, end, patients_alone)] = ctx.rows("SELECT records_begin, records_end, patients_alone FROM work.extent")
+    first, last = max(first, begin or first), min(last, end or last)
+    if end:
+        note(f"The source has diagnoses only until {end}, so nothing later is measured.")
     years = range(max(first.year, s.first_year or 0), min(last.year, s.last_year or last.year) + 1)
     standard = populations.standard(s.standard, note)
     counts = populations.counts(s.population, note) if isinstance(s.population, Path) else {}
@@ -110,7 +112,8 @@ def _counted(ctx: Context, counts: populations.Counts, years: range, bands: Arra
     for (year, sex, age), count in counts.items():
         if year in years and age >= bands[0]:
             persons[SEXES.index(sex), year - years.start, np.searchsorted(bands, age, side="right") - 1] += count
-    [(first, last)] = ctx.rows("SELECT counted_from, data_end FROM settings.burden, store.source")
+    query = "SELECT counted_from, least(data_end, records_end) FROM settings.burden, store.source, work.extent"
+    [(first, last)] = ctx.rows(query)
     days = [max((min(last, date(year, 12, 31)) - max(first, date(year, 1, 1))).days + 1, 0) for year in years]
     persons = persons.round().astype(np.int64)
     return persons, persons * np.array(days)[:, None]

@@ -1,12 +1,14 @@
 """Follow each cohort's entries to each of its outcomes, and say which outcomes can have no rates."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import cached_property
 
 import ibis
 import ibis.expr.types as ir
 
-from comorbase.analyses.cohorts import wording
+from comorbase.analyses.cohorts import extent, wording
 from comorbase.analyses.cohorts.checks import DATED, outside_stays
 from comorbase.analyses.cohorts.events import distinct, timed_events
 from comorbase.analyses.cohorts.names import NOBODY, place, public, working
@@ -17,16 +19,15 @@ from comorbase.engine.steps import step
 from comorbase.modeling.catalog import catalog
 from comorbase.models.cohorts import follow as follow_sql
 from comorbase.models.cohorts import rules as rules_sql
-from comorbase.models.shared.coverage import unknown_end
-from comorbase.models.shared.extent import NOT_YET_PATIENTS, not_yet_patients
 
-READS = "store.source store.persons store.stays store.coverage work.coverage_end work.extent"
-KEYS = "outcomes censor dated_by from_discharge follow_up_end days_after_last_record"
-"""What a step that uses `Follower` reads, beside the events, and the cohort's keys that it needs."""
+READS = f"store.source store.persons store.coverage {extent.READS}"
+SOURCE_KEYS = "study.source.death_follow_up_days study.source.deaths_end"
+"""What a step that uses `Follower` reads, beside the events, and the keys that it needs beside the cohort's."""
 _COMMENTS = {
     "event_date": "Day of the first event after follow-up starts.",
     "later_event": "Whether there is an event after follow-up starts.",
     "prior_event": "Whether there is one before.",
+    "known_to": "Last day on which a death would be known, even with no further stay.",
     "stop_date": "Last day of follow-up, by a censoring event or the end of treatment.",
 }
 
@@ -45,6 +46,8 @@ class Follower:
     episodes: ir.Table | None = None
     treatment: ir.Table | None = None
     dated: bool = True
+    censoring: Collection[str] = ()
+    """The registers that decide when `treatment` ends."""
 
     def times(self, outcome_name: str) -> ir.Table:
         """The columns of cohorts.outcomes, but for cohort and outcome."""
@@ -55,11 +58,33 @@ class Follower:
             event = outcome.model_copy(update={"death": False})
             records = timed_events(ctx, event, place(self.name, f"outcomes.{outcome_name}"))
             records = rules_sql.in_episodes(records, self.episodes, not outcome.readmission, cohort.dated_by)
-            query = follow_sql.first_events(starts, records, outcome, self.dated)
+            query = follow_sql.first_events(starts, records, cohort.repeated, outcome, self.dated)
             doc = f"Each entry's first {wording.describe_event(event)}."
             found = ctx.define(f"{self.prefix}first_{outcome_name}", query, doc, _COMMENTS, stored=True)
-        extra_days = cohort.days_after_last_record if _unknown_end(ctx, death=False) else 0
-        return follow_sql.times(starts, outcome, found, self._stops, cohort.follow_up_end, extra_days, self.dated)
+        bounds = self.bounds(self.span(extent.registers(outcome), outcome.first_ever), outcome.landmark_days)
+        bounds = bounds._replace(days=None) if found is None else bounds
+        source = ctx.study.source
+        complete = found is None or bounds.days is not None
+        if outcome.death and complete and self.dated and source.death_follow_up_days is not None:
+            entries = follow_sql.starts(self.entries, from_discharge)
+            query = follow_sql.known_deaths(entries, source.death_follow_up_days, source.deaths_end)
+            doc = "For how long each entry's death would be known."
+            known = ctx.define(f"{self.prefix}known_{outcome_name}", query, doc, _COMMENTS, stored=True)
+            bounds = bounds._replace(deaths=known)
+        return follow_sql.times(starts, outcome, found, self._stops, bounds, self.dated)
+
+    def span(self, registers: Collection[str], first_ever: bool) -> extent.Span:
+        """When these registers run, and those of the deaths and of the censoring. A first event needs a look-back."""
+        others = {"deaths", *self.censoring, *extent.registers(*self.cohort.censor)}
+        needs = [(registers, self.cohort.prior_coverage_days * first_ever), (others, 0)]
+        return extent.span(self.ctx, needs, self.cohort.complete_registers)
+
+    def bounds(self, span: extent.Span, landmark_days: int) -> follow_sql.Bounds:
+        """With no end of coverage, everyone is followed equally long. Longer, only those who came back would be."""
+        end, days = self.cohort.follow_up_end, self.cohort.days_after_last_record
+        last = min(filter(None, [span.last, end and end - timedelta(days=1)]), default=None)
+        fixed = days - landmark_days if days and extent.unknown_end(self.ctx) else None
+        return follow_sql.Bounds(span.first, last, fixed)
 
     @cached_property
     def _stops(self) -> ir.Table | None:
@@ -67,7 +92,7 @@ class Follower:
         if censor:
             parts = (timed_events(ctx, event, place(self.name, f"censor_{n}")) for n, event in enumerate(censor, 1))
             records = rules_sql.in_episodes(ibis.union(*parts), self.episodes, dated_by=self.cohort.dated_by)
-            query = follow_sql.first_events(follow_sql.starts(self.entries), records)
+            query = follow_sql.first_events(follow_sql.starts(self.entries), records, self.cohort.repeated)
             censored = ctx.define(f"{self.prefix}censored", query, "Each entry's first censoring event.", _COMMENTS)
         elif self.treatment is None:
             return None
@@ -79,7 +104,11 @@ class Follower:
     "cohorts.follow",
     reads=[READS, "cohorts.members"],
     writes="cohorts.outcomes cohorts.follow_up",
-    keys=[KEYS, "merge_transfers on_treatment days_ahead hindsight covariates study.codes"],
+    keys=[
+        "entry outcomes censor dated_by from_discharge follow_up_end days_after_last_record prior_coverage_days",
+        "complete_registers repeated merge_transfers on_treatment days_ahead hindsight covariates study.codes",
+        SOURCE_KEYS,
+    ],
     portable=True,
     adapt=with_outcomes,
 )
@@ -89,10 +118,11 @@ def follow(ctx: Context) -> None:
         episodes = ctx.table(working(name, "episodes")) if cohort.merge_transfers else None
         treatment = ctx.table(public(name, "treatment")) if cohort.on_treatment else None
         entries = follow_sql.members(name)
-        follower = Follower(ctx, name, cohort, entries, working(name, ""), episodes, treatment, calendar in DATED)
-        if cohort.days_after_last_record and not _unknown_end(ctx, death=False):
+        dated, censoring = calendar in DATED, ["drugs"] * bool(cohort.on_treatment)
+        follower = Follower(ctx, name, cohort, entries, working(name, ""), episodes, treatment, dated, censoring)
+        if cohort.days_after_last_record and not extent.unknown_end(ctx):
             ctx.note("cohorts", f"{name}: days_after_last_record is not used, since follow-up has a known end.")
-        selected = chosen_by_a_later_stay(ctx, entries) if cohort.outcomes and calendar in DATED else None
+        selected = extent.chosen_by_later_records(ctx, entries, cohort.entry) if cohort.outcomes and dated else None
         for outcome_name, outcome in cohort.outcomes.items():
             where = place(name, f"outcomes.{outcome_name}")
             left_out = reason = _cannot_follow(ctx, cohort, outcome, calendar)
@@ -107,27 +137,29 @@ def follow(ctx: Context) -> None:
                 _warn(ctx, cohort, outcome, where)
             row = {"cohort": name, "outcome": outcome_name, "followed": not left_out}
             withheld = reason and reason[0].upper() + reason[1:]
-            ctx.write("cohorts.follow_up", [row | wording.follow_up(cohort, outcome) | {"withheld": withheld}])
+            words = wording.follow_up(cohort, outcome, _further_ends(follower, outcome))
+            ctx.write("cohorts.follow_up", [row | words | {"withheld": withheld}])
 
 
-def chosen_by_a_later_stay(ctx: Context, entries: ir.Table) -> str | None:
-    """Why these entries can have no rates, if they are in the data only because of what happened to them later."""
-    [(patients_alone,)] = ctx.rows("SELECT patients_alone FROM work.extent")
-    if not (patients_alone and ctx.rows(not_yet_patients(entries))):
-        return None
-    # With no end of coverage, persons who have no record are never covered. So that may be the cause.
-    return " ".join(filter(None, [_unknown_end(ctx, death=False), NOT_YET_PATIENTS]))
-
-
-def _unknown_end(ctx: Context, death: bool) -> str | None:
-    [(reason,)] = ctx.rows(unknown_end(death))
-    return reason
+def _further_ends(follower: Follower, outcome: Outcome) -> list[str]:
+    """What ends follow-up because the data tell no more, in words."""
+    ctx, ends = follower.ctx, []
+    if (span := follower.span(extent.registers(outcome), outcome.first_ever)).last:
+        ends.append(f"the end of the records of {span.names}")
+    if follower.dated and extent.unknown_end(ctx):
+        days = None if outcome.kinds == ["death"] else follower.cohort.days_after_last_record
+        if days and days - outcome.landmark_days < (outcome.max_days or days + 1):
+            ends.append(f"day {max(days - outcome.landmark_days, 0):,}")
+        days = ctx.study.source.death_follow_up_days if outcome.death else None
+        if days and days - outcome.landmark_days < (outcome.max_days or days + 1):
+            ends.append(f"{days:,} days after the last stay by entry")
+    return ends
 
 
 def _open_ended(ctx: Context, cohort: Cohort, outcome: Outcome, calendar: str) -> str | None:
     if outcome.kinds == ["death"]:
-        return _unknown_end(ctx, death=True)
-    reason = None if cohort.days_after_last_record else _unknown_end(ctx, death=False)
+        return extent.unknown_end(ctx, death=True)
+    reason = None if cohort.days_after_last_record else extent.unknown_end(ctx)
     if reason and calendar == "shifted":
         reason += " Or give the cohort days_after_last_record: how long after it a new record would have been made."
     return reason
@@ -175,9 +207,13 @@ def _write(ctx: Context, follower: Follower, outcome: str, where: str) -> int:
         " (SELECT count(*) FROM cohorts.outcomes WHERE cohort = $1 AND outcome = $2)",
         [name, outcome],
     )
+    own = follower.cohort.outcomes[outcome]
+    span = follower.span(extent.registers(own), own.first_ever)
+    if span.short:
+        ctx.note("cohorts", f"{where}: {span.why}, and follow-up stays within that. {span.remedy}")
     if followed < entries:
-        why = "follow-up ends before it would start"
-        why += ", or that had the event before" * follower.cohort.outcomes[outcome].first_ever
+        why = "follow-up ends before it would start" + " or would start before the records" * bool(span.first)
+        why += ", or that had the event before" * own.first_ever
         ctx.note("cohorts", f"{where} has no row for the entries whose {why} ({entries - followed:,}).")
     return int(followed)
 

@@ -60,7 +60,7 @@ def _outcomes(name: str, cohort: dict[str, Any], data: Material) -> Iterator[str
         else:
             yield f"No rates or risks are given for {row.outcome}{defined}; the table of such outcomes says why."
     if days := cohort.get("days_after_last_record"):
-        yield f"Coverage was taken to last {days:,} days beyond each person's last record."
+        yield f"Where its end was not known, coverage was taken to last {days:,} days from entry."
     if len(data("cohorts.risks", cohort=name)):
         days = (f"{day:,}" for day in sorted(set(data("cohorts.risks", cohort=name)["days"])))
         strata = f", overall and by {listed(cohort['strata'])}" if cohort["strata"] else ""

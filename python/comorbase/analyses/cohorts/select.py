@@ -7,6 +7,7 @@ from comorbase.analyses.cohorts import wording
 from comorbase.analyses.cohorts.checks import DATED, check_calendar, outside_stays
 from comorbase.analyses.cohorts.entry import entry_events
 from comorbase.analyses.cohorts.events import distinct, stay_kinds, timed_events
+from comorbase.analyses.cohorts.extent import Span, entry_span
 from comorbase.analyses.cohorts.names import place, public, working
 from comorbase.analyses.cohorts.plan import SELECTION_KEYS, with_rules
 from comorbase.analyses.cohorts.settings import Cohort
@@ -40,9 +41,12 @@ _TREATMENT = {
 
 @step(
     "cohorts.select",
-    reads="store.source store.persons store.stays store.coverage work.extent",
+    reads="store.source store.persons store.stays store.coverage work.extent work.registers",
     writes="cohorts.members cohorts.index_stays cohorts.attrition cohorts.covariates work.cohort_listed",
-    keys=[SELECTION_KEYS, "covariates rules censor follow_up_end study.codes study.source.date_format"],
+    keys=[
+        SELECTION_KEYS,
+        "covariates rules days_ahead complete_registers censor follow_up_end study.codes study.source.date_format",
+    ],
     portable=True,
     adapt=with_rules,
 )
@@ -92,11 +96,12 @@ def _select(ctx: Context, name: str, cohort: Cohort, calendar: str) -> None:
 
     doc = f"Every entry event of {name}, kept or not, with all that the criteria ask about it."
     candidates = _define(ctx, public(name, "candidates"), rules_sql.candidates(entries, counts, dated), doc, comments)
-    criteria = rules_sql.criteria(candidates, cohort, dated)
+    span = entry_span(ctx, cohort)
+    criteria = rules_sql.criteria(candidates, cohort, dated, span.first, span.last)
     query = rules_sql.chosen(candidates, list(criteria.values()), cohort.keep)
     chosen = _define(ctx, public(name), query, f"The cohort {name}: one row per entry.", comments, stored=False)
     _write_members(ctx, name, cohort, chosen, episodes)
-    _write_attrition(ctx, name, cohort, calendar, candidates, criteria)
+    _write_attrition(ctx, name, cohort, calendar, candidates, criteria, span)
 
 
 def index_stay_kinds(ctx: Context, name: str, cohort: Cohort) -> list[str] | None:
@@ -122,11 +127,21 @@ def _write_members(ctx: Context, name: str, cohort: Cohort, chosen: ir.Table, ep
 
 
 def _write_attrition(
-    ctx: Context, name: str, cohort: Cohort, calendar: str, candidates: ir.Table, criteria: dict[str, ir.BooleanValue]
+    ctx: Context,
+    name: str,
+    cohort: Cohort,
+    calendar: str,
+    candidates: ir.Table,
+    criteria: dict[str, ir.BooleanValue],
+    span: Span,
 ) -> None:
     [(everyone,)] = ctx.rows("SELECT count(*) FROM store.persons")
     [left] = ctx.rows(rules_sql.attrition(candidates, list(criteria.values())))
     words = wording.criteria(cohort, calendar)
+    words["registers"] = f"Index day and look-back within the period of the records of {span.names}"
+    left_after = dict(zip(criteria, zip(left[1::2], left[3::2], strict=False), strict=True))
+    if (entries := left_after.get("registers")) and (lost := entries[0] - entries[1]):
+        ctx.note("cohorts", f"{name}: {span.why}, so {lost:,} entries cannot be judged and are left out. {span.remedy}")
     rules = [wording.entry(cohort, calendar), *(words[key] for key in criteria)]
     steps = [("All persons", everyone, None), *zip(rules, left[::2], left[1::2], strict=True)]
     if cohort.keep != "all":

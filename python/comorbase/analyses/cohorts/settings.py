@@ -31,6 +31,7 @@ StayKinds = Annotated[bool | list[str], BeforeValidator(_stay_kinds)]
 Days = Annotated[int, Field(ge=0, le=MAX_DAYS)]
 Offset = Annotated[int, Field(ge=-MAX_DAYS, le=MAX_DAYS)]
 Limit = Annotated[float, Field(allow_inf_nan=False)]
+Register = Literal["stays", "diagnoses", "procedures", "labs", "drugs", "deaths"]
 
 
 class Limits(Section):
@@ -256,6 +257,9 @@ class Cohort(Section):
     max_age: int | None = Field(None, ge=0, le=150, description="Highest age at entry, in completed years.")
     sex: Literal["F", "M"] | None = Field(None, description="Only persons of this sex.")
     prior_coverage_days: Days = Field(0, description="Days of coverage required before the index day.")
+    complete_registers: Annotated[list[Register], BeforeValidator(_listed)] = Field(
+        [], description="Registers that lack nothing, although their records begin later or end sooner than the others."
+    )
     discharged_alive: bool = Field(False, description="Leave out entries whose index stay ended in death.")
     include: Rules = Field([], description="Rules that an entry must all meet.")
     exclude: Rules = Field([], description="Rules of which an entry must meet none.")
@@ -277,7 +281,7 @@ class Cohort(Section):
     days_after_last_record: Days = Field(
         0,
         description="Where coverage ends at each person's last record: for how many days after it a new "
-        "one would have been recorded. Readmissions need it then.",
+        "one would have been recorded. Follow-up lasts that long, and outcomes other than death need it then.",
     )
     strata: Annotated[list[str], BeforeValidator(_listed)] = Field(
         [], description="Also give Table 1, rates and curves by each: sex, age, a covariate or a column of persons."
@@ -351,6 +355,11 @@ class Cohort(Section):
         """Whether they ask how the index stay went, so that follow-up can only start when it has ended."""
         by_stay = (rule for rule in self._grouping if rule.by_stay and rule.window[1] > 0)
         return self.discharged_alive or any(record.procedure for rule in by_stay for record in rule.records)
+
+    @property
+    def repeated(self) -> bool:
+        """Whether a person may have many entries."""
+        return self.entry.occurrence == "every" and self.keep == "all"
 
     @property
     def hindsight(self) -> str | None:

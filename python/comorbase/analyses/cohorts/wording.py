@@ -1,5 +1,7 @@
 """A cohort's rules in words, for attrition tables and column comments."""
 
+from collections.abc import Sequence
+
 from comorbase.analyses.codes.members import describe_spec
 from comorbase.analyses.cohorts.settings import Cohort, Endpoint, Entry, Event, Limits, Outcome, Record, Rule
 
@@ -63,10 +65,10 @@ def _days(count: int) -> str:
     return f"{count:,} day{'s' * (count != 1)}"
 
 
-def follow_up(cohort: Cohort, outcome: Outcome) -> dict[str, str]:
+def follow_up(cohort: Cohort, outcome: Outcome, further_ends: Sequence[str] = ()) -> dict[str, str]:
     """What is waited for, from when and until when."""
     start = "discharge" if outcome.readmission or cohort.from_discharge else "the index day"
-    ends = ["death", "the end of coverage"]
+    ends = ["death", "the end of coverage", *further_ends]
     if outcome.max_days:
         ends.append(f"day {outcome.max_days:,}")
     if cohort.follow_up_end:

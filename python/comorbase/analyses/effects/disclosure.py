@@ -134,6 +134,7 @@ VIEWS: Declarations = {
         RATIO,
         PValue("p_value q_value proportional_p"),
         Mean("crude_ratio"),
+        VERDICT,
         listed="cases",
         prepare=_few_events,
     ),

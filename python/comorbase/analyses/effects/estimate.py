@@ -1,6 +1,5 @@
 """Adjust each comparison, judge whether that worked, and estimate."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -23,7 +22,6 @@ from comorbase.udf.two_arms import tally
 
 _MODELS = ("crude", "adjusted")
 _BANDS = 20
-_MARGIN = 1.1
 
 
 @step(
@@ -79,10 +77,11 @@ def _estimate(ctx: Context, name: str, effect: Effect) -> dict[str, Any]:
             ctx.note("effects", f"{name}: so little else is on record that how ill persons are cannot be adjusted for.")
     _write_adjustment(ctx, name, effect, base, design)
     unfollowed = dict(ctx.rows("SELECT outcome, verdict FROM work.effect_unfollowed WHERE effect = ?", [name]))
-    if effect.design != "sampling" and effect.adjust is None and not design.verdict:
-        unfollowed = (
-            dict.fromkeys(_decided_at_discharge(ctx, name, effect, base, design), verdicts.AT_DISCHARGE) | unfollowed
-        )
+    without = None if design.verdict else _without_discharge_codes(ctx, name, effect, base)
+    for outcome in (outcome for outcome in cohort.outcomes if without and outcome not in unfollowed):
+        times = _times(ctx, {"effect": name, "outcome": outcome}, base)
+        if outcomes.moved(*(outcomes.ratio(one, "adjusted", times, check=False) for one in (design, without) if one)):
+            unfollowed[outcome] = verdicts.AT_DISCHARGE
     levels = _strata(base, effect, ctx.study.seed) if cohort.outcomes and not design.verdict else {}
     for outcome in cohort.outcomes:
         if outcome in unfollowed:
@@ -97,23 +96,19 @@ def _estimate(ctx: Context, name: str, effect: Effect) -> dict[str, Any]:
     if effect.scan and None in unfollowed:
         summary["scan_verdict"] = unfollowed[None]
     elif effect.scan and not design.verdict:
-        summary |= scan.write(ctx, name, base, design, effect.scan_min_events)
+        summary |= scan.write(ctx, name, base, design, without, effect.scan_min_events)
     return summary
 
 
-def _decided_at_discharge(ctx: Context, name: str, effect: Effect, base: Baseline, design: Design) -> Iterator[str]:
-    """The outcomes whose ratio depends on whether the index stay's codes came before the exposure or from it."""
-    cohort, keys = ctx.study.cohorts[effect.exposed], [base.first_key, base.first_key + base.exposed.size - 1]
-    if not ctx.rows("SELECT 1 FROM work.effect_firsts WHERE doubtful AND entry_key BETWEEN ? AND ? LIMIT 1", keys):
-        return
-    without = designs.build(variables.load(ctx, name, effect, cohort, doubtful=False), effect, ctx.study.seed)
-    for outcome in cohort.outcomes:
-        times = _times(ctx, {"effect": name, "outcome": outcome}, base)
-        own, other = (outcomes.ratio(one, "adjusted", times, check=False) for one in (design, without))
-        if "hazard_ratio" in own and "hazard_ratio" in other:
-            ratio = own["hazard_ratio"]
-            if not min(own["lower"], ratio / _MARGIN) <= other["hazard_ratio"] <= max(own["upper"], ratio * _MARGIN):
-                yield outcome
+def _without_discharge_codes(ctx: Context, name: str, effect: Effect, base: Baseline) -> Design | None:
+    """The design if the index stay's undated codes came from the exposure, and not before it. None if there are no
+    such codes, or the user has chosen what to adjust for."""
+    keys = [base.first_key, base.first_key + base.exposed.size - 1]
+    query = "SELECT 1 FROM work.effect_firsts WHERE doubtful AND entry_key BETWEEN ? AND ? LIMIT 1"
+    if effect.adjust is not None or not ctx.rows(query, keys):
+        return None
+    sure = variables.load(ctx, name, effect, ctx.study.cohorts[effect.exposed], doubtful=False)
+    return designs.build(replace(sure, adjust=base.adjust), effect, ctx.study.seed)
 
 
 def _without_estimates(ctx: Context, name: str, outcome: str, verdict: str) -> None:

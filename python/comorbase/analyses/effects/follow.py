@@ -7,8 +7,9 @@ import ibis
 import ibis.expr.types as ir
 from ibis import _
 
+from comorbase.analyses.cohorts import extent
 from comorbase.analyses.cohorts.events import timed_events
-from comorbase.analyses.cohorts.follow import READS, Follower
+from comorbase.analyses.cohorts.follow import READS, SOURCE_KEYS, Follower
 from comorbase.analyses.cohorts.names import place, public
 from comorbase.analyses.cohorts.settings import Cohort, Outcome
 from comorbase.analyses.effects import sampling
@@ -21,7 +22,6 @@ from comorbase.models.cohorts import rules as rules_sql
 from comorbase.models.effects import follow as arms_sql
 from comorbase.models.effects import history
 from comorbase.models.effects.members import COMPARATOR, EXPOSED
-from comorbase.models.shared.coverage import unknown_end
 
 
 def both_arms(ctx: Context, name: str, effect: Effect) -> tuple[ir.Table, ir.Table | None]:
@@ -36,7 +36,7 @@ def both_arms(ctx: Context, name: str, effect: Effect) -> tuple[ir.Table, ir.Tab
     "effects.follow",
     reads=[READS, "cohorts.follow_up work.cohort_listed work.effect_entries"],
     writes="effects.outcomes work.effect_unfollowed work.effect_follow_up",
-    keys="exposed comparator first_ever scan scan_landmark_days study.codes",
+    keys=["exposed comparator first_ever scan scan_landmark_days study.codes", SOURCE_KEYS],
     portable=True,
     adapt=with_events,
 )
@@ -48,7 +48,7 @@ def follow(ctx: Context[dict[str, Effect]]) -> None:
         cohort, ahead = _for_both_arms(ctx, effect)
         query = "SELECT outcome, withheld FROM cohorts.follow_up WHERE cohort = ? AND withheld IS NOT NULL ORDER BY 1"
         withheld = dict(ctx.rows(query, [effect.exposed]))
-        [(open_ended,)] = ctx.rows(unknown_end(death=False))
+        open_ended = extent.unknown_end(ctx)
         if effect.scan and open_ended and not cohort.days_after_last_record:
             withheld[None] = open_ended
         ctx.write("work.effect_unfollowed", [{"effect": name, "outcome": o, "verdict": v} for o, v in withheld.items()])
@@ -56,15 +56,17 @@ def follow(ctx: Context[dict[str, Effect]]) -> None:
         entries, episodes = both_arms(ctx, name, effect)
         days = (_ends(ctx, effect, arm, entries.filter(_.arm == arm), episodes) for arm in (EXPOSED, COMPARATOR))
         ends = ctx.scratch("effect_ends", arms_sql.ends(entries, ibis.union(*days)))
-        follower = Follower(cast(Context, _Unkept(ctx)), effect.exposed, cohort, entries, "effect_", episodes, ends)
+        unkept, censoring = cast(Context, _Unkept(ctx)), _censoring_registers(ctx, effect)
+        follower = Follower(unkept, effect.exposed, cohort, entries, "effect_", episodes, ends, censoring=censoring)
         for outcome in (outcome for outcome in cohort.outcomes if outcome not in withheld):
             times = ctx.scratch("effect_times", follower.times(outcome))
             ctx.write("effects.outcomes", arms_sql.outcomes(entries, times, outcome))
         if effect.scan and None not in withheld:
-            starts = follow_sql.starts(entries, cohort.from_discharge, max(effect.scan_landmark_days, ahead))
-            stops, extra_days = follow_sql.stops(entries, None, ends), cohort.days_after_last_record * bool(open_ended)
+            landmark_days = max(effect.scan_landmark_days, ahead)
+            starts = follow_sql.starts(entries, cohort.from_discharge, landmark_days)
+            bounds = follower.bounds(follower.span(["diagnoses"], first_ever=True), landmark_days)
             death, nothing = Outcome.model_validate({"death": True}), arms_sql.no_events(entries)
-            times = follow_sql.times(starts, death, nothing, stops, cohort.follow_up_end, extra_days)
+            times = follow_sql.times(starts, death, nothing, follow_sql.stops(entries, None, ends), bounds)
             ctx.write("work.effect_follow_up", arms_sql.follow_up(times))
 
 
@@ -96,6 +98,13 @@ def _for_both_arms(ctx: Context, effect: Effect) -> tuple[Cohort, int]:
     return cohort.model_copy(update=changes), ahead
 
 
+def _censoring_registers(ctx: Context, effect: Effect) -> set[str]:
+    """Those that `_ends` looks in, for the censoring of either cohort."""
+    both = [ctx.study.cohorts[name] for name in (effect.exposed, effect.comparator) if name != POPULATION]
+    events = [event for one in both for event in (*one.censor, *[one.entry] * bool(one.on_treatment))]
+    return extent.registers(*events)
+
+
 def _ends(ctx: Context, effect: Effect, arm: str, entries: ir.Table, episodes: ir.Table | None) -> ir.Table:
     """When each entry is censored: by an event, at the end of its treatment, or on becoming exposed."""
     exposed = ctx.study.cohorts[effect.exposed]
@@ -119,7 +128,7 @@ def _ends(ctx: Context, effect: Effect, arm: str, entries: ir.Table, episodes: i
             censoring.append(sampling.entry_days(ctx, effect.exposed, exposed))
     if censoring:
         records = rules_sql.in_episodes(ibis.union(*censoring), episodes, dated_by=exposed.dated_by)
-        first = follow_sql.first_events(follow_sql.starts(entries), records)
+        first = follow_sql.first_events(follow_sql.starts(entries), records, (other or exposed).repeated)
         days.append(ctx.scratch(f"effect_censored_{arm}", first).select("entry_key", day=_.event_date))
 
     if home != POPULATION and ctx.study.cohorts[home].on_treatment:

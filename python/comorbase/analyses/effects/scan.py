@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from comorbase.analyses.effects import verdicts
+from comorbase.analyses.effects import outcomes, verdicts
 from comorbase.analyses.effects.design import Design
 from comorbase.analyses.effects.variables import Baseline
 from comorbase.engine.context import Context
@@ -16,8 +16,11 @@ SELECT number, category, min(title) AS title, min(chapter) AS chapter, min(chapt
 FROM work.effect_categories LEFT JOIN codes.categories USING (category) GROUP BY ALL"""
 
 
-def write(ctx: Context, name: str, base: Baseline, design: Design, min_events: int) -> dict[str, Any]:
-    """Fill effects.scan, and give the scan's columns of effects.summary."""
+def write(
+    ctx: Context, name: str, base: Baseline, design: Design, without: Design | None, min_events: int
+) -> dict[str, Any]:
+    """Fill effects.scan, and give the scan's columns of effects.summary. A category has no ratio if the design
+    `without` the index stay's undated codes gives it another."""
     size, first = base.exposed.size, base.first_key
     followed = ctx.arrays(f"FROM work.effect_follow_up WHERE entry_key BETWEEN {first} AND {first + size - 1}")
     start, last_day = np.zeros(size, np.int32), np.full(size, two_arms.BEFORE)
@@ -26,11 +29,23 @@ def write(ctx: Context, name: str, base: Baseline, design: Design, min_events: i
     day = base.firsts.day - start[base.firsts.entry]
     day[day <= 0] = two_arms.BEFORE
 
-    crude, adjusted = design.models.values()
+    def fitted(one: Design) -> dict[int, dict[str, Any]]:
+        crude, adjusted = one.models.values()
+        found = two_arms.scan(crude, adjusted, base.person, last_day, firsts, min_events, ctx.threads)
+        return {row["outcome"]: row for row in found}
+
     firsts = base.firsts._replace(day=day)
-    rows = pd.DataFrame(two_arms.scan(crude, adjusted, base.person, last_day, firsts, min_events, ctx.threads))
-    if rows.empty:
+    if not (own := fitted(design)):
         return {"scan_verdict": verdicts.NO_CATEGORY}
+    others, rows = fitted(without) if without else {}, pd.DataFrame(own.values())
+    moved = np.array([outcomes.moved(row, others.get(outcome, {})) for outcome, row in own.items()])
+    if moved.all():
+        return {"scan_verdict": verdicts.AT_DISCHARGE}
+    rows["verdict"] = np.where(moved, verdicts.AT_DISCHARGE, rows.status.map(verdicts.OF_FIT))
+    rows.loc[moved, ["hazard_ratio", "lower", "upper", "p_value", "proportional_p", "crude_ratio"]] = np.nan
+    if moved.any():
+        why = verdicts.sentence(verdicts.AT_DISCHARGE)
+        ctx.note("effects", f"{name}: categories of the scan have no ratio ({moved.sum():,}). {why}")
     rows["q_value"] = two_arms.q_values(*(rows[key].to_numpy() for key in ("hazard_ratio", "upper", "p_value")))
     rows = rows.merge(ctx.frame(_TITLES), left_on="outcome", right_on="number").assign(effect=name)
     ctx.write("effects.scan", rows.drop(columns=["outcome", "number", "status"]))

@@ -8,9 +8,9 @@ import ibis.expr.types as ir
 from ibis import _
 
 from comorbase.analyses.codes.members import members, other_members
+from comorbase.analyses.cohorts import extent
 from comorbase.analyses.cohorts.checks import DATED
 from comorbase.analyses.cohorts.events import distinct
-from comorbase.analyses.cohorts.follow import chosen_by_a_later_stay
 from comorbase.analyses.cohorts.names import place
 from comorbase.analyses.effects import verdicts
 from comorbase.analyses.effects.plan import with_events
@@ -29,7 +29,8 @@ Steps = list[tuple[str, int, int | None]]
 @step(
     "effects.select",
     reads=[
-        "store.source store.persons store.stays store.coverage work.coverage_end work.extent work.code_categories",
+        "store.source store.persons store.coverage work.code_categories",
+        extent.READS,
         "cohorts.members cohorts.attrition work.cohort_listed",
     ],
     writes="work.effect_entries work.effect_attrition work.effect_obstacles work.effect_defining",
@@ -45,8 +46,10 @@ def select(ctx: Context[dict[str, Effect]]) -> None:
         if not (verdict := _obstacle(ctx, effect, calendar)):
             sampled = effect.comparator == POPULATION
             verdict = _from_population(ctx, name, effect, attrition) if sampled else _two(ctx, name, effect, attrition)
-            for arm in attrition:
-                verdict = verdict or chosen_by_a_later_stay(ctx, history.entries(name).filter(_.arm == arm)) or ""
+            for arm, cohort in {EXPOSED: effect.exposed, COMPARATOR: effect.comparator}.items():
+                entry = None if cohort == POPULATION else ctx.study.cohorts[cohort].entry
+                entries = history.entries(name).filter(_.arm == arm)
+                verdict = verdict or extent.chosen_by_later_records(ctx, entries, entry) or ""
             ctx.write("work.effect_defining", [{"effect": name} | row for row in _defining(ctx, effect)])
         if verdict:
             ctx.write("work.effect_obstacles", [{"effect": name, "verdict": verdict}])

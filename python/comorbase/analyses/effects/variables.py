@@ -64,20 +64,24 @@ def _numbers(column: Any) -> np.ndarray:
 
 
 def load(ctx: Context, name: str, effect: Effect, cohort: Cohort, doubtful: bool = True) -> Baseline:
-    """Without `doubtful`, what was first coded at a discharge after the index day is no history."""
+    """Without `doubtful`, what was first coded at a discharge after the index day is no history, unless it decides the
+    arm."""
     facts = ctx.arrays(history.facts(name))
     exposed, size = np.asarray(facts["exposed"]), len(facts["exposed"])
     first = int(facts["entry_key"][0])
     own = f"entry_key BETWEEN {first} AND {first + size - 1}"
 
     query = f"SELECT number, (entry_key - {first})::INT AS entry, day FROM work.effect_firsts WHERE {own}"
-    query += "" if doubtful else " AND NOT doubtful"
-    firsts = Firsts(*ctx.arrays(query).values())
     categories = ctx.frame(
         "SELECT category, category IN (SELECT code FROM work.effect_defining WHERE effect = ? AND kind = 'diagnosis')"
         " AS defining FROM work.effect_categories ORDER BY number",
         [name],
     )
+    if not doubtful:
+        query += (
+            f" AND (NOT doubtful OR number IN (SELECT unnest({np.flatnonzero(categories.defining).tolist()}::INT[])))"
+        )
+    firsts = Firsts(*ctx.arrays(query).values())
     other = ~categories.defining.to_numpy(bool)[firsts.outcome]
     earlier = firsts.day == 0
     # Against the population, the index diagnosis tells as much of a person's frailty as any other does.

@@ -28,14 +28,16 @@ def _refuse_shifted(ctx: Context[Risk], key: str, remedy: str) -> None:
     "risk.define_cohort",
     reads="store.source",
     writes="settings.risk_cohort work.risk_diabetes_codes work.risk_diabetes_drugs",
-    keys="cohort",
+    keys="cohort study.source.death_follow_up_days study.source.deaths_end",
     adapt=with_cohort,
 )
 def define_cohort(ctx: Context[Risk]) -> None:
     if (calendar := _calendar(ctx)) in ("order", "none"):
         raise Skip(f'Risk models need dated windows, but the calendar is "{calendar}". Give the stays their dates.')
     name, delay = ctx.settings.cohort, delay_days(ctx.study)
-    ctx.write("settings.risk_cohort", [{"cohort": name, "built_in": delay is None, "delay_days": delay or 0}])
+    row = {"cohort": name, "built_in": delay is None, "delay_days": delay or 0}
+    row["from_discharge"] = delay is not None and ctx.study.cohorts[name].from_discharge
+    ctx.write("settings.risk_cohort", [row | vars(ctx.study.source)])
     if delay:
         ctx.note("risk", f"The rules of [cohorts.{name}] look {delay} days ahead, so an entry counts only after them.")
     if delay is not None:

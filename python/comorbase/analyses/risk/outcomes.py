@@ -1,14 +1,20 @@
 """Find each outcome's events, say what its risk means, and decide whether it has enough events for a model."""
 
-import ibis
+from datetime import timedelta
 
-from comorbase.analyses.cohorts.events import events
+import ibis
+import ibis.expr.types as ir
+from ibis import _
+
+from comorbase.analyses.cohorts import extent
+from comorbase.analyses.cohorts.events import timed_events
 from comorbase.analyses.cohorts.wording import describe_event
 from comorbase.analyses.risk.plan import with_outcomes
 from comorbase.analyses.risk.settings import WINDOW_KEYS, Risk
 from comorbase.engine.context import Context
 from comorbase.engine.steps import step
-from comorbase.models.shared.coverage import unknown_end
+from comorbase.models.cohorts.events import DIAGNOSED, IN_STAY
+from comorbase.models.shared.expressions import add_days
 from comorbase.udf.censoring import LEAST_CHANCE
 
 SPLITS = ("train", "validation", "test")
@@ -16,17 +22,23 @@ SPLITS = ("train", "validation", "test")
 
 @step(
     "risk.find_outcomes",
-    reads="work.risk_entries",
+    reads="work.risk_entries work.registers",
     writes="settings.risk_outcomes work.risk_outcome_events",
-    keys="outcomes population study.codes",
+    keys="cohort outcomes population study.codes",
     portable=True,
     adapt=with_outcomes,
 )
 def find_outcomes(ctx: Context[Risk]) -> None:
     risk = ctx.settings
     cohort = ctx.table("work.risk_entries").select("person_key").distinct()
+    own = ctx.study.cohorts.get(risk.cohort)
+    end = own and own.follow_up_end and own.follow_up_end - timedelta(days=1)
     for name, endpoint in risk.outcomes.items():
-        found = events(ctx, endpoint, f"[risk.outcomes] {name}").join(cohort, "person_key")
+        found = timed_events(ctx, endpoint, f"[risk.outcomes] {name}")
+        found = (_known_at_entry(ctx, found) if own else found).join(cohort, "person_key")
+        span = extent.span(ctx, [({"deaths", *extent.registers(endpoint)}, 0)], own.complete_registers if own else ())
+        if span.short:
+            ctx.note("risk", f"For the outcome {name}, {span.why}. Windows outside that are left out.")
         ctx.write("work.risk_outcome_events", found.select("person_key", "date", outcome=ibis.literal(name)).distinct())
         row = {
             "outcome": name,
@@ -34,8 +46,19 @@ def find_outcomes(ctx: Context[Risk]) -> None:
             "is_death": endpoint.kinds == ["death"],
             "has_history": bool(endpoint.records) and not any(record.stay for record in endpoint.records),
             "outcome_free": risk.population == "outcome_free",
+            "recorded_from": span.first,
+            "recorded_to": min(filter(None, [span.last, end]), default=None),
         }
         ctx.write("settings.risk_outcomes", [row])
+
+
+def _known_at_entry(ctx: Context[Risk], events: ir.Table) -> ir.Table:
+    """An index stay, and what is coded at its discharge, count by the entry's day: they may be why the entry came."""
+    entries = ctx.table("cohorts.members").filter(_.cohort == ctx.settings.cohort).select("entry_key", "index_date")
+    stays = ctx.table("cohorts.index_stays").join(entries, "entry_key")
+    rows = events.left_join(stays.group_by("stay_key").aggregate(entered=_.index_date.min()), "stay_key")
+    moves = rows.timing.isin([DIAGNOSED, IN_STAY]) & (rows.entered < rows.date)
+    return rows.select("person_key", date=moves.ifelse(rows.entered, rows.date))
 
 
 def meaning(risk: Risk) -> str:
@@ -95,17 +118,30 @@ def _too_few_stay(ctx: Context[Risk], outcome: str) -> str | None:
 
 
 @step(
+    "risk.check_follow_up",
+    reads=[extent.READS, "settings.risk_outcomes work.risk_instances work.risk_retention"],
+    writes="work.risk_obstacles",
+)
+def check_follow_up(ctx: Context[Risk]) -> None:
+    instances = ctx.table("work.risk_instances").select("person_key", index_date=add_days(_.observation_end, -1))
+    selected = extent.chosen_by_later_records(ctx, instances)
+    for outcome, is_death in ctx.rows("SELECT outcome, is_death FROM settings.risk_outcomes ORDER BY 1"):
+        if reason := extent.unknown_end(ctx, is_death) or selected or _too_few_stay(ctx, outcome):
+            ctx.write("work.risk_obstacles", [{"outcome": outcome, "reason": reason}])
+
+
+@step(
     "risk.screen_outcomes",
-    reads="settings.risk_outcomes settings.risk_split risk.splits risk.attrition work.risk_retention work.coverage_end",
+    reads="settings.risk_outcomes settings.risk_split risk.splits risk.attrition work.risk_obstacles",
     writes="risk.outcomes work.risk_targets",
     keys=[WINDOW_KEYS, "min_events"],
 )
 def screen_outcomes(ctx: Context[Risk]) -> None:
-    query = "SELECT outcome, definition, is_death, has_history AND outcome_free FROM settings.risk_outcomes ORDER BY 1"
+    query = "SELECT outcome, definition, has_history AND outcome_free FROM settings.risk_outcomes ORDER BY 1"
     [(cohort,)] = ctx.rows("SELECT DISTINCT cohort FROM risk.attrition")
-    for outcome, definition, is_death, free in ctx.rows(query):
-        [(unknown,)] = ctx.rows(unknown_end(is_death))
-        skipped = unknown or _no_instances(ctx, outcome) or _too_few_stay(ctx, outcome) or _too_few(ctx, outcome, free)
+    obstacles = dict(ctx.rows("SELECT outcome, reason FROM work.risk_obstacles"))
+    for outcome, definition, free in ctx.rows(query):
+        skipped = obstacles.get(outcome) or _no_instances(ctx, outcome) or _too_few(ctx, outcome, free)
         row = {
             "outcome": outcome,
             "definition": definition,
@@ -114,9 +150,7 @@ def screen_outcomes(ctx: Context[Risk]) -> None:
             "skipped": skipped,
         }
         ctx.write("risk.outcomes", [row])
-        if unknown:
-            ctx.note("risk", f"The outcome {outcome} is skipped, since the end of coverage is not known. {unknown}")
-        elif skipped:
+        if skipped:
             ctx.note("risk", f"The outcome {outcome} is skipped. {skipped}")
         else:
             ctx.write("work.risk_targets", [{"outcome": outcome}])

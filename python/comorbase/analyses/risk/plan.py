@@ -26,16 +26,20 @@ def delay_days(study: Study) -> int | None:
     return max([0, *(rule.window[1] - 1 for rule in rules)])
 
 
+def _with_keys(study: Study, step: Step, keys: str) -> Step:
+    return step.also(keys=(f"study.cohorts.{study.risk.cohort}.{key}" for key in keys.split()))
+
+
 def with_cohort(study: Study, step: Step) -> Step:
     if delay_days(study) is None:
         step = step.also(reads=["store.codes", "store.drugs"], keys=["study.codes"])
-    return step.also(
-        keys=(f"study.cohorts.{study.risk.cohort}.{key}" for key in ("entry", "include", "exclude", "keep"))
-    )
+    return _with_keys(study, step, "entry include exclude keep from_discharge")
 
 
 def with_outcomes(study: Study, step: Step) -> Step:
-    return step.also(reads=event_reads(study.risk.outcomes.values()))
+    entries = ["cohorts.members", "cohorts.index_stays"] * (study.risk.cohort in study.cohorts)
+    step = step.also(reads=[*entries, *event_reads(study.risk.outcomes.values())])
+    return _with_keys(study, step, "complete_registers follow_up_end")
 
 
 def with_columns(study: Study, step: Step) -> Step:
@@ -43,4 +47,4 @@ def with_columns(study: Study, step: Step) -> Step:
 
 
 def with_definition(study: Study, step: Step) -> Step:
-    return step.also(keys=(f"study.cohorts.{study.risk.cohort}.{key}" for key in SELECTION_KEYS.split()))
+    return _with_keys(study, step, SELECTION_KEYS)

@@ -27,12 +27,15 @@ class Code(NamedTuple):
 
 @step(
     "subgroups.choose",
-    reads="store.source store.persons store.codes store.diagnoses codes.categories work.code_categories",
+    reads="store.source store.persons store.codes store.diagnoses codes.categories work.code_categories work.extent",
     writes=[
         "settings.subgroups settings.subgroup_diseases settings.subgroup_index_codes",
         "settings.subgroup_entries settings.subgroup_features settings.subgroup_rules",
     ],
-    keys="index_codes commonest cohort all_chapters exclude_codes split_codes profile_commonest study.codes",
+    keys=[
+        "index_codes commonest cohort all_chapters exclude_codes split_codes profile_commonest study.codes",
+        "study.source.death_follow_up_days study.source.deaths_end",
+    ],
     adapt=with_cohort,
 )
 def choose(ctx: Context[Subgroups]) -> None:
@@ -160,8 +163,9 @@ def _write_rules(ctx: Context, options: Subgroups, calendar: str) -> None:
     else:
         ctx.note("subgroups", "The source has no dates, so all of a person's diagnoses count, with no washout.")
     if calendar == "shared":
-        query = "SELECT coalesce(data_end, (SELECT max(observed_to) FROM store.persons)) FROM store.source"
+        query = """SELECT least(coalesce(data_end, (SELECT max(observed_to) FROM store.persons)), records_end)
+            FROM store.source, work.extent"""
         [(last_day,)] = ctx.rows(query)
         rules.append(f"The data run for {options.window_months} months from it")
     ctx.write("settings.subgroup_rules", [{"step": step, "rule": rule} for step, rule in enumerate(rules, 1)])
-    ctx.write_settings("settings.subgroups", dated=dated, last_day=last_day)
+    ctx.write_settings("settings.subgroups", dated=dated, last_day=last_day, **vars(ctx.study.source))

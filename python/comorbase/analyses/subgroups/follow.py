@@ -1,7 +1,10 @@
-"""Kaplan-Meier curves and Cox ratios of each cluster, from the landmark and from the index date."""
+"""Kaplan-Meier curves and Cox ratios of each cluster, from the landmark and, if asked, from the index date."""
 
 import pandas as pd
+from ibis import _
 
+from comorbase.analyses.cohorts import extent
+from comorbase.analyses.subgroups.plan import with_cohort_rules
 from comorbase.analyses.subgroups.settings import Subgroups
 from comorbase.engine.context import Context
 from comorbase.engine.steps import Skip, step
@@ -11,13 +14,15 @@ from comorbase.udf.survival import kaplan_meier
 _TIMES = """SELECT method, origin, cluster, days, event, age, sex
     FROM subgroups.survival_times JOIN subgroups.members USING (index_code, person_key)
     WHERE index_code = ? ORDER BY ALL"""
+_NO_LANDMARK = "followed past the diagnosis window, so survival has no landmark. Shorten [subgroups] window_months."
 
 
 @step(
     "subgroups.follow",
-    reads="subgroups.survival_times subgroups.members settings.subgroups work.coverage_end",
+    reads=["subgroups.survival_times subgroups.members settings.subgroups work.subgroup_follow_up", extent.READS],
     writes="subgroups.survival subgroups.hazards subgroups.period_hazards",
-    keys="follow_to",
+    keys="follow_to cohort window_months",
+    adapt=with_cohort_rules,
 )
 def follow(ctx: Context[Subgroups]) -> None:
     diseases = [code for (code,) in ctx.rows("SELECT DISTINCT index_code FROM subgroups.members ORDER BY 1")]
@@ -25,11 +30,17 @@ def follow(ctx: Context[Subgroups]) -> None:
         return
     if not ctx.rows("SELECT 1 FROM settings.subgroups WHERE dated"):
         raise Skip("Survival is left out: the source has no dates. subgroups.mortality counts the deaths.")
-    if not ctx.rows("SELECT 1 FROM subgroups.survival_times WHERE event LIMIT 1"):
+    if not ctx.rows("SELECT 1 FROM work.subgroup_follow_up WHERE death_date <= followed_to LIMIT 1"):
         raise Skip("Survival is left out: nobody with an index disease has a date of death within their coverage.")
-    [(unknown,)] = ctx.rows("SELECT deaths_unknown FROM work.coverage_end")
-    if unknown and ctx.settings.follow_to == "coverage":
+    if (unknown := extent.unknown_end(ctx, death=True)) and ctx.settings.follow_to == "coverage":
         raise Skip(f"Survival is left out. {unknown}")
+    if (name := ctx.settings.cohort) in diseases and (reason := _chosen_by_the_future(ctx, name)):
+        diseases.remove(name)
+        if not diseases:
+            raise Skip(f"Survival is left out. {reason}")
+        ctx.note("subgroups", f"Survival is left out for {name}. {reason}")
+    if not ctx.rows("SELECT 1 FROM subgroups.survival_times LIMIT 1"):
+        raise Skip(f"Survival is left out: nobody is {_NO_LANDMARK}")
 
     no_landmark = []
     for done, index_code in enumerate(diseases):
@@ -45,8 +56,15 @@ def follow(ctx: Context[Subgroups]) -> None:
             if len(periods):
                 ctx.write("subgroups.period_hazards", periods.assign(**key))
     if no_landmark:
-        ctx.note(
-            "subgroups",
-            f"Nobody with {', '.join(no_landmark)} is followed past the diagnosis window, so survival has no landmark. "
-            "Shorten [subgroups] window_months.",
-        )
+        ctx.note("subgroups", f"Nobody with {', '.join(no_landmark)} is {_NO_LANDMARK}")
+
+
+def _chosen_by_the_future(ctx: Context[Subgroups], name: str) -> str | None:
+    """Why the cohort's members would live longer than others after the landmark, whatever their cluster."""
+    cohort = ctx.study.cohorts[name]
+    if cohort.hindsight:
+        return f"With {cohort.hindsight}, the cohort is chosen by what happens later. Choose by what is known at entry."
+    if cohort.days_ahead > ctx.settings.window_months * 365.25 / 12:
+        return "The cohort's rules look past the landmark. Shorten their windows, or lengthen window_months."
+    entries = ctx.table("work.subgroup_follow_up").filter(_.index_code == name)
+    return extent.chosen_by_later_records(ctx, entries, cohort.entry)

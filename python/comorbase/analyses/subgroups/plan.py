@@ -12,3 +12,8 @@ def with_cohort(study: Study, step: Step) -> Step:
         advice = did_you_mean(name, study.cohorts) or f" Define it as [cohorts.{name}]."
         raise UserError(f'{study.path.name}: [subgroups] cohort: no cohort is named "{name}".{advice}')
     return step.also(reads=["cohorts.members"])
+
+
+def with_cohort_rules(study: Study, step: Step) -> Step:
+    name = study.subgroups.cohort
+    return step.also(keys=[f"study.cohorts.{name}.{key}" for key in ("entry", "hindsight", "days_ahead") if name])

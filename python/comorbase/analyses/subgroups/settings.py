@@ -22,6 +22,7 @@ PUBLISHED = {
     "profile_commonest": 100,
     "adjust_labs": False,
     "follow_to": "last_encounter",
+    "follow_from_index": True,
 }
 
 
@@ -122,6 +123,9 @@ class Subgroups(Clustering):
     )
     follow_to: Literal["coverage", "last_encounter"] = Field(
         "coverage", description="Where the follow-up of the living ends: with their coverage, or at their last stay."
+    )
+    follow_from_index: bool = Field(
+        False, description="Also give survival from the index date, which rewards living long enough to be diagnosed."
     )
     adjust_labs: bool = Field(True, description="Compare lab values among persons of the same age and sex.")
     fdr: float = Field(0.001, gt=0, lt=1, description="False discovery rate for odds ratios, and for lab tests.")
