@@ -19,6 +19,7 @@ from comorbase.modeling.readable import to_sql
 from comorbase.models.phenotypes import itemsets as models
 from comorbase.udf import backbone, mnb
 from comorbase.udf.assignment import Candidates
+from comorbase.udf.mnb_scores import CrossValidation
 
 PAPER_COHORT = 478_575
 ROOT = Path(__file__).resolve().parents[1]
@@ -175,7 +176,7 @@ def naive_bayes(bench, con):
     folds = con.execute("SELECT fold FROM phenotypes.cohort ORDER BY person_key").fetchnumpy()["fold"]
     [(alpha,)] = con.execute("SELECT alpha FROM phenotypes.scores WHERE selected").fetchall()
     threads = os.cpu_count()
-    ours = bench.call(lambda: mnb.CrossValidation(targets, folds, threads=threads).confusion(features, alpha), repeat=3)
+    ours = bench.call(lambda: CrossValidation(targets, folds, threads=threads).confusion(features, alpha), repeat=3)
 
     floats, by_target = features.astype(np.float64), targets.tocsc()
     splits = [(floats[folds != fold], floats[folds == fold], folds != fold) for fold in range(5)]

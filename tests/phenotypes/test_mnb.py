@@ -5,6 +5,8 @@ from sklearn.metrics import f1_score
 from sklearn.naive_bayes import MultinomialNB
 
 from comorbase.udf import mnb
+from comorbase.udf.crossing import crossed
+from comorbase.udf.mnb_scores import CrossValidation
 
 DECIBANS = 10 / np.log(10)
 
@@ -31,6 +33,16 @@ def test_coefficients_and_scores_equal_scikit_learn(data, alpha):
         assert scores[:, target] == pytest.approx(DECIBANS * np.diff(peer.predict_log_proba(features))[:, 0])
 
 
+def test_persons_who_count_several_times_equal_repeated_rows(data):
+    features, targets = (sparse.csr_array(part) for part in data[:2])
+    drawn = np.random.default_rng(1).integers(1500, size=1500)
+    counted, repeated = (
+        mnb.fit(features, targets, times=np.bincount(drawn, minlength=1500)),
+        mnb.fit(features[drawn], targets[drawn]),
+    )
+    assert np.array_equal(counted.coefficients, repeated.coefficients) and np.array_equal(counted.prior, repeated.prior)
+
+
 def test_cross_validation_equals_scikit_learn_on_any_number_of_threads(data):
     features, targets, known, folds = data
     predicted = np.zeros_like(targets)
@@ -43,7 +55,7 @@ def test_cross_validation_equals_scikit_learn_on_any_number_of_threads(data):
         part.sum(axis=0) for mask in (1, new) for part in (targets * mask, predicted * mask, targets * predicted * mask)
     ]
     for threads in (1, 3):
-        validation = mnb.CrossValidation(sparse.csr_array(targets), folds, sparse.csr_array(known), threads)
+        validation = CrossValidation(sparse.csr_array(targets), folds, sparse.csr_array(known), threads)
         confusion = validation.confusion(sparse.csc_array(features), 0.3)
         assert np.array_equal(confusion, expected)
     assert confusion.f1 == pytest.approx(f1_score(targets, predicted, average="weighted"))
@@ -52,7 +64,7 @@ def test_cross_validation_equals_scikit_learn_on_any_number_of_threads(data):
 
 def test_counts_do_not_overflow_the_bytes_that_hold_the_matrices():
     ones = sparse.csr_array(np.ones((70_000, 1), dtype=np.int8))
-    assert mnb.joint_counts(ones, ones).item() == 70_000
+    assert crossed(ones, ones).item() == 70_000
 
 
 def test_evidence_is_the_printed_ratio_and_no_cases_are_never_evidence_for_a_rare_target():

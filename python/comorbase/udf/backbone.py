@@ -9,15 +9,18 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike, NDArray
 from threadpoolctl import threadpool_limits
+
+from comorbase.udf.machine import U, kernel
 
 Floats = NDArray[np.float64]
 Weights = NDArray[np.uint8]
 
 STRIP = 256
 """Rows of the similarity matrix that are worked out together."""
+KEPT_PAIRS = 2**26
+"""So many correlations are kept from finding their range, at four bytes each. The others are worked out again."""
 TOLERANCE = 1e-9
 """The greatest relative gap between a node's strength and its expected strength."""
 
@@ -88,7 +91,8 @@ def _newton_step(y: Floats, nodes: Floats, curvature: Floats, excess: Floats, to
     direction = residual / curvature
     size = start = (nodes * residual * direction).sum()
     for _ in range(100):
-        product = _hessian_times(y, nodes, curvature, direction)
+        product = curvature * direction
+        _add_covariances(y, nodes, direction, product)
         bend = (nodes * direction * product).sum()
         if bend <= 0:
             break
@@ -101,33 +105,42 @@ def _newton_step(y: Floats, nodes: Floats, curvature: Floats, excess: Floats, to
     return step
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
 def _expectations(y: Floats, nodes: Floats) -> tuple[Floats, Floats]:
     """The mean and the variance of the strength of one node of each group."""
-    mean, variance = np.empty_like(y), np.empty_like(y)
-    for i in range(len(y)):
-        first = second = 0.0
-        for j in range(len(y)):
-            others = nodes[j] - (i == j)
-            product = y[i] * y[j] if others > 0 else 0.0
-            weight = product / (1 - product)
-            first += others * weight
-            second += others * weight * (1 + weight)
-        mean[i], variance[i] = first, second
+    mean, variance = np.zeros((2, len(y)))
+    _add_moments(y, nodes, mean, variance)
     return mean, variance
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
-def _hessian_times(y: Floats, nodes: Floats, curvature: Floats, vector: Floats) -> Floats:
-    result = np.empty_like(y)
+@kernel(fastmath={"reassoc", "contract"})
+def _add_moments(y: Floats, nodes: Floats, mean: Floats, variance: Floats) -> None:
+    """Each pair of groups is visited once, for both."""
     for i in range(len(y)):
-        total = 0.0
-        for j in range(len(y)):
-            others = nodes[j] - (i == j)
-            product = y[i] * y[j] if others > 0 else 0.0
-            total += others * vector[j] * product / ((1 - product) * (1 - product))
-        result[i] = curvature[i] * vector[i] + total
-    return result
+        own, size = y[i], nodes[i]
+        weight = own * own / (1 - own * own) if size > 1 else 0.0
+        first, second = (size - 1) * weight, (size - 1) * weight * (1 + weight)
+        for j in range(U(i)):
+            weight = own * y[j] / (1 - own * y[j])
+            spread = weight * (1 + weight)
+            first += nodes[j] * weight
+            second += nodes[j] * spread
+            mean[j] += size * weight
+            variance[j] += size * spread
+        mean[i], variance[i] = first, second
+
+
+@kernel(fastmath={"reassoc", "contract"})
+def _add_covariances(y: Floats, nodes: Floats, vector: Floats, out: Floats) -> None:
+    """Add the product of the vector with the Hessian's part off its diagonal."""
+    for i in range(len(y)):
+        own, given = y[i], nodes[i] * vector[i]
+        total = (nodes[i] - 1) * vector[i] * (own / (1 - own * own)) ** 2 if nodes[i] > 1 else 0.0
+        for j in range(U(i)):
+            product = own * y[j]
+            spread = product / ((1 - product) * (1 - product))
+            total += nodes[j] * vector[j] * spread
+            out[j] += given * spread
+        out[i] += total
 
 
 def similarity(
@@ -139,6 +152,7 @@ def similarity(
     """
     unit = _unit(vectors)
     starts = range(0, len(unit) - 1, STRIP)
+    kept: dict[int, NDArray[np.floating]] = {}
 
     def correlations(start: int) -> NDArray[np.floating]:
         strip = unit[start : start + STRIP] @ unit[start:].T
@@ -147,11 +161,17 @@ def similarity(
 
     def extremes(start: int) -> tuple[np.floating, np.floating]:
         strip = correlations(start)
+        if start * len(unit) < KEPT_PAIRS:
+            kept[start] = strip
         return strip.min(), strip.max()
 
     def weights(start: int) -> Weights:
-        scaled = (_information(correlations(start)) - low) * (bins / (high - low) if high > low else 0)
-        return np.triu(np.clip(scaled, 0, bins - 1, out=scaled).astype(np.uint8), 1)
+        scaled = _information(kept.pop(start) if start in kept else correlations(start))
+        scaled -= low
+        scaled *= bins / (high - low) if high > low else 0
+        strip = np.clip(scaled, 0, bins - 1, out=scaled).astype(np.uint8)
+        strip[np.tril_indices(len(strip))] = 0
+        return strip
 
     # One BLAS thread for each strip gives the same sums whatever the number of threads.
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads) as pool:
@@ -181,7 +201,9 @@ def _unit(vectors: NDArray[np.floating]) -> NDArray[np.floating]:
 
 
 def _information(correlation: NDArray[np.floating]) -> NDArray[np.floating]:
-    return -0.5 * np.log(1 - correlation * correlation)
+    """In place."""
+    np.subtract(1, np.square(correlation, out=correlation), out=correlation)
+    return np.multiply(np.log(correlation, out=correlation), -0.5, out=correlation)
 
 
 def backbone(strips: list[Weights], level: float = 0.05) -> Edges:
@@ -191,24 +213,25 @@ def backbone(strips: list[Weights], level: float = 0.05) -> Edges:
         strengths[start : start + len(strip)] += strip.sum(axis=1, dtype=np.uint32)
         strengths[start:] += strip.sum(axis=0, dtype=np.uint32)
     decay = solve(strengths)
-    found = [_significant(strip, decay[start:], start, -np.log(level)) for start, strip in _placed(strips)]
-    a, b, weight = (np.concatenate(column) for column in zip(*found, strict=True))
-    return Edges(a, b, weight, np.exp(-(decay[a] + decay[b]) * weight))
+    room = np.empty((3, strips[0].size + 1), np.int32)
+    found = (
+        room[:, : _significant(strip, decay[start:], start, -np.log(level), room)] for start, strip in _placed(strips)
+    )
+    a, b, weight = np.hstack([part.copy() for part in found])
+    return Edges(a, b, weight.astype(np.uint8), np.exp(-(decay[a] + decay[b]) * weight))
 
 
 def _placed(strips: list[Weights]) -> Iterator[tuple[int, Weights]]:
     return ((strips[0].shape[1] - strip.shape[1], strip) for strip in strips)
 
 
-@njit(cache=True, nogil=True)
-def _significant(
-    strip: Weights, decay: Floats, start: int, limit: float
-) -> tuple[NDArray[np.int32], NDArray[np.int32], Weights]:
-    a, b = np.empty(strip.size + 1, dtype=np.int32), np.empty(strip.size + 1, dtype=np.int32)
-    weight = np.empty(strip.size + 1, dtype=np.uint8)
+@kernel
+def _significant(strip: Weights, decay: Floats, start: int, limit: float, out: NDArray[np.int32]) -> int:
+    """List and count a strip's edges. A weight of 0 never passes, even beside an infinite decay."""
     kept = 0
     for i in range(strip.shape[0]):
-        for j in range(i + 1, strip.shape[1]):
-            a[kept], b[kept], weight[kept] = start + i, start + j, strip[i, j]
-            kept += (strip[i, j] > 0) & (strip[i, j] * (decay[i] + decay[j]) > limit)
-    return a[:kept].copy(), b[:kept].copy(), weight[:kept].copy()
+        for j in range(U(i + 1), U(strip.shape[1])):
+            if strip[i, j] * (decay[i] + decay[j]) > limit:
+                out[0, kept], out[1, kept], out[2, kept] = start + i, start + np.int64(j), strip[i, j]
+                kept += 1
+    return kept

@@ -2,19 +2,23 @@
 
 import contextlib
 import io
+import threading
 import warnings
+from functools import cache
 from types import ModuleType
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
+
+from comorbase.udf.machine import kernel
 
 Labels = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
 UNCLUSTERED = -1
+_IMPORTING = threading.Lock()
 
 
 def adjacency(
@@ -53,33 +57,45 @@ def louvain(graph: sparse.csr_array, seed: int, resolution: float = 1.0) -> Labe
     nodes = graph.shape[0]
     if not graph.nnz:
         return np.arange(nodes)
-    arrays = (graph.indptr, graph.indices, graph.data, np.random.default_rng(seed).permutation(nodes))
-    kept, merged = np.unique(_move_nodes(*arrays, np.arange(nodes), resolution), return_inverse=True)
+    order = np.random.default_rng(seed).permutation(nodes)
+    ends = (part.astype(np.int32, copy=False).view(np.uint32) for part in (graph.indptr, graph.indices))
+    arrays = (*ends, graph.data, order, np.empty(nodes + 1, np.int64))
+
+    def moved(cluster: Labels) -> Labels:
+        _move_nodes(*arrays, *np.zeros((3, nodes)), cluster, float(resolution))
+        return cluster
+
+    kept, merged = np.unique(moved(np.arange(nodes)), return_inverse=True)
     if len(kept) == nodes:
         return merged
     index = np.arange(nodes + 1, dtype=graph.indices.dtype)
     membership = sparse.csr_array((np.ones(nodes, graph.dtype), merged.astype(index.dtype), index))
     coarse = louvain(sparse.csr_array(membership.T @ (graph @ membership)), seed, resolution)
-    return _move_nodes(*arrays, coarse[merged], resolution)
+    return moved(coarse[merged])
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _move_nodes(
-    starts: NDArray[np.int32],
-    neighbours: NDArray[np.int32],
+    starts: NDArray[np.uint32],
+    neighbours: NDArray[np.uint32],
     weights: NDArray[np.float32],
     order: Labels,
+    touched: Labels,
+    link: Floats,
+    strength: Floats,
+    cluster_strength: Floats,
     cluster: Labels,
     resolution: float,
-) -> Labels:
+) -> None:
     """Move each node to the neighbouring cluster that gains the most modularity, until none moves."""
-    strength, cluster_strength = np.zeros(len(order)), np.zeros(len(order))
-    for node in order:
+    total = 0.0
+    for node in range(len(order)):
         for place in range(starts[node], starts[node + 1]):
             strength[node] += weights[place]
+        total += strength[node]
+    for node in order:
         cluster_strength[cluster[node]] += strength[node]
-    scale = resolution / strength.sum()
-    link, touched = np.zeros(len(order)), np.empty(len(order) + 1, dtype=np.int64)
+    scale = resolution / total
     moved = True
     while moved:
         moved = False
@@ -102,12 +118,12 @@ def _move_nodes(
             moved |= best != cluster[node]
             cluster[node] = best
             cluster_strength[best] += strength[node]
-    return cluster
 
 
+@cache
 def _cdlib() -> ModuleType:
     # On import it lists the optional packages that it lacks on stdout, and its docstrings raise warnings.
-    with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
+    with _IMPORTING, contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
         import cdlib
         import cdlib.algorithms
         import cdlib.evaluation

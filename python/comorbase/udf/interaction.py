@@ -5,9 +5,11 @@ person's other diagnoses, since two codes often just point to a third condition.
 """
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from scipy import sparse, special
+from threadpoolctl import threadpool_limits
 
 from comorbase.udf import mnb
 from comorbase.udf.multiple_testing import benjamini_hochberg
@@ -29,15 +31,20 @@ ADJUSTER_LEVEL = 0.001
 
 
 def synergies(
-    persons: Histories, targets: Integers, least: int, related: sparse.csr_array, rng: np.random.Generator
+    persons: Histories,
+    targets: Integers,
+    least: int,
+    related: sparse.csr_array,
+    rng: np.random.Generator,
+    threads: int = 1,
 ) -> tuple[Columns, int, int]:
     """The modelled pairs and targets, the number that deserved a model, and the number that were screened.
 
     A pair needs `least` persons. `related` is categories by categories: each with itself and those that share a code.
     """
     rates = Rates(persons, targets, persons.factors[0])
-    alone = rates.counts(persons.held)
-    screened = list(_screen(persons, rates, alone, targets, least, related))
+    alone = np.array(rates.counts(persons.held))
+    screened = list(_screen(persons, rates, alone, targets, least, related, threads))
     tests = sum(count for count, _ in screened)
     found = {name: np.concatenate([part[name] for _, part in screened]) for name in screened[0][1]} if screened else {}
     if not len(found.get("a", ())):
@@ -47,7 +54,8 @@ def synergies(
     best = np.argsort(screen, kind="stable")[: np.clip(passed, FEWEST_MODELS, MOST_MODELS)]
     found = {name: column[best] for name, column in found.items()}
     models = _Models(persons, rates, alone, rng)
-    logs, covariances = zip(*map(models.fit, found["a"], found["b"], found["target"]), strict=True)
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads) as pool:
+        logs, covariances = zip(*pool.map(models.fit, found["a"], found["b"], found["target"]), strict=True)
     cases = np.column_stack([found[f"cases_{cell}"] for cell in CELLS])
     found |= contrast(np.array(logs), np.array(covariances), cases, tests)
     return found | {"target": targets[found["target"]]}, passed, tests
@@ -75,31 +83,47 @@ def contrast(logs: Floats, covariances: Floats, cases: Floats, tests: int = 1) -
 
 
 def _screen(
-    persons: Histories, rates: Rates, alone: Floats, targets: Integers, least: int, related: sparse.csr_array
+    persons: Histories,
+    rates: Rates,
+    alone: Floats,
+    targets: Integers,
+    least: int,
+    related: sparse.csr_array,
+    threads: int,
 ) -> Iterator[tuple[int, Columns]]:
     """Category by category, how many pairs and targets are tested, and those that pass."""
     everyone, by_category = persons.held.shape[0], persons.held.tocsc()
-    whole, holders = rates.counts(sparse.csr_array(np.ones((everyone, 1)))), np.diff(by_category.indptr)
+    whole, holders = np.array(rates.counts(sparse.csr_array(np.ones((everyone, 1))))), np.diff(by_category.indptr)
     same = related[:, targets].toarray() > 0
-    for a in np.flatnonzero(holders >= least).tolist():
+
+    def cells(both: Floats, a: Floats, b: Floats, everybody: Floats) -> tuple[Floats, ...]:
+        only_a, only_b = a - both, b - both
+        return both, only_a, only_b, everybody - both - only_a - only_b
+
+    def screen(a: int) -> tuple[int, Columns]:
         rows = _rows(by_category, a)
         held = persons.held[rows]
         support = held.sum(axis=0, dtype=np.int64)
         support[: a + 1] = support[related[[a]].indices] = 0
         partners = np.flatnonzero(support >= least)
         both = rates.counts(held[:, partners], rows)
-        only_a, only_b = alone[:, [a]] - both, alone[:, partners] - both
-        cells = np.stack([both, only_a, only_b, whole - both - only_a - only_b], axis=-1)
-        tested = (cells[2] > 1e-9).all(axis=-1) & ~same[partners] & ~same[a]
+        tested = ~same[partners] & ~same[a]
+        for expected in cells(both[2], alone[2, a], alone[2, partners], whole[2]):
+            tested &= expected > 1e-9
         pair, target = np.nonzero(tested & (both[1] >= FEWEST_CASES))
-        at_risk, cases, expected = cells[:, pair, target]
+        b, own = partners[pair], np.array([part[pair, target] for part in both])
+        at_risk, cases, expected = np.stack(
+            cells(own, alone[:, a, target], alone[:, b, target], whole[:, 0, target]), -1
+        )
         p = contrast(np.log((cases + 0.5) / expected), np.eye(4) / (cases[:, None] + 0.5), cases)["p_value"]
-        b = partners[pair]
         found = {"a": np.full(len(b), a), "b": b, "target": target, "support": support[b], "screen": p}
         for name, counts in (("at_risk", at_risk), ("cases", cases)):
             found |= {f"{name}_{cell}": column.astype(np.int64) for cell, column in zip(CELLS, counts.T, strict=True)}
         found["lift"] = _lift(at_risk - cases, support[b], holders[a], holders[b], everyone)
-        yield int(tested.sum()), {name: column[p < SCREENING_LEVEL] for name, column in found.items()}
+        return int(tested.sum()), {name: column[p < SCREENING_LEVEL] for name, column in found.items()}
+
+    with ThreadPoolExecutor(threads) as pool:
+        yield from pool.map(screen, np.flatnonzero(holders >= least).tolist())
 
 
 def _lift(spared: Floats, pair: Integers, a: Integers, b: Integers, everyone: int) -> Floats:
@@ -135,9 +159,13 @@ class _Models:
         kind[_rows(self.holders, b)] -= 1
         kind[_rows(self.new, target)] += 4
         kind[_rows(self.known, target)] = -1
-        groups = [np.flatnonzero(kind == value) for value in range(8)]
+        marked = np.flatnonzero(kind != 3)
+        kinds = kind[marked]
+        groups = [marked[kinds == value] for value in range(8)]
+        sizes = [len(group) for group in groups]
+        groups[3], sizes[3] = np.flatnonzero(kind[: len(marked) + MOST_ROWS] == 3), len(kind) - len(marked)
         rows = np.concatenate([group[:MOST_ROWS] for group in groups])
-        thinned = np.log([max(len(group) / MOST_ROWS, 1) for group in groups])
+        thinned = np.log(np.maximum(np.array(sizes) / MOST_ROWS, 1))
         case, cell = np.divmod(kind[rows], 4)
         has_a, has_b = cell < 2, cell % 2 == 0
 

@@ -1,9 +1,10 @@
 """A force-directed drawing of a network, with the forces of ForceAtlas2 (Jacomy et al. 2014)."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy import sparse
+
+from comorbase.udf.machine import kernel
 
 Singles = NDArray[np.float32]
 
@@ -27,9 +28,10 @@ def force_layout(graph: sparse.csr_array, clusters: NDArray[np.integer], seed: i
     scale = sparse.diags_array(1 / np.sqrt(np.maximum(graph.sum(axis=1), 1e-9)), dtype=np.float32)
     pull = sparse.csr_array(scale @ graph @ scale) * np.float32(ATTRACTION)
     stiffness = pull.sum(axis=1) + 1
+    push_x, push_y = np.empty_like(x), np.empty_like(y)
     for reach in np.geomspace(0.3, 0.002, ROUNDS):
         sample = random.choice(nodes, min(nodes, REPELLING_NODES), replace=False)
-        push_x, push_y = _repulsion(x, y, x[sample], y[sample])
+        _repel(x, y, x[sample], y[sample], push_x, push_y)
         move_x, move_y = (push_x + pull @ x) / stiffness - x, (push_y + pull @ y) / stiffness - y
         damping = 0.7 / np.maximum(1, np.hypot(move_x, move_y) / np.float32(reach))
         x += damping * move_x
@@ -40,10 +42,9 @@ def force_layout(graph: sparse.csr_array, clusters: NDArray[np.integer], seed: i
     return places.round(5)
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def _repulsion(x: Singles, y: Singles, from_x: Singles, from_y: Singles) -> tuple[Singles, Singles]:
-    """The mean push on each node, which falls as 1 / distance."""
-    push_x, push_y = np.empty_like(x), np.empty_like(y)
+@kernel(fastmath=True)
+def _repel(x: Singles, y: Singles, from_x: Singles, from_y: Singles, push_x: Singles, push_y: Singles) -> None:
+    """Write the mean push on each node, which falls as 1 / distance."""
     for node in range(len(x)):
         sum_x = sum_y = np.float32(0)
         for other in range(len(from_x)):
@@ -52,4 +53,3 @@ def _repulsion(x: Singles, y: Singles, from_x: Singles, from_y: Singles) -> tupl
             sum_x += dx * inverse
             sum_y += dy * inverse
         push_x[node], push_y[node] = sum_x / len(from_x), sum_y / len(from_x)
-    return push_x, push_y

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from comorbase.udf import cox, stratified
+from comorbase.udf.machine import helper, kernel
 
 Integers = NDArray[np.int64]
 
@@ -41,13 +41,14 @@ def compare(
     """
     arm = np.repeat(np.arange(len(arms)), arms)
     followed = np.zeros(sets * arm.size, dtype=np.int64) if last_day is None else last_day
-    packed, repeats = _risk_sets(arm, np.array(contrasts, dtype=np.int64), *events, outcomes, followed)
-    order = np.argsort(packed)
+    tables, counts = np.empty(len(events.day) * len(contrasts), np.int64), np.zeros((2, len(arms)), np.int64)
+    columns = (np.ascontiguousarray(column, np.int32) for column in events)
+    days = np.full((outcomes, arm.size), _NEVER)
+    found = _risk_sets(arm, np.array(contrasts, dtype=np.int64), *columns, followed, days, *counts, tables)
+    packed, repeats = np.unique(tables[:found], return_counts=True)
     tests = outcomes * len(contrasts)
-    test, exposed, unexposed, exposed_cases, cases = np.unravel_index(
-        packed[order], (max(tests, 1), *[_BASE] * 3, 2 * _BASE)
-    )
-    tables = np.column_stack([exposed, unexposed, cases, repeats[order]])
+    test, exposed, unexposed, exposed_cases, cases = np.unravel_index(packed, (max(tests, 1), *[_BASE] * 3, 2 * _BASE))
+    tables = np.column_stack([exposed, unexposed, cases, repeats])
     starts = np.searchsorted(test, np.arange(tests + 1))
     if last_day is None:
         estimates = np.column_stack([stratified.risk_ratios(starts, tables, exposed_cases), np.full(tests, np.nan)])
@@ -55,7 +56,7 @@ def compare(
         estimates = _hazard_ratios(arm, contrasts, events, outcomes, last_day.reshape(sets, arm.size))
     return dict(zip(("ratio", "lower", "upper", "proportional_p"), estimates.T, strict=True)) | {
         "p_value": stratified.matched_p_values(starts, tables, exposed_cases),
-        "cases": np.bincount(test, cases * repeats[order], tests),
+        "cases": np.bincount(test, cases * repeats, tests),
     }
 
 
@@ -70,12 +71,13 @@ def _hazard_ratios(
         (of_set, member), day = np.divmod(events.person[rows], arm.size), events.day[rows]
         for place, (a, b) in enumerate(contrasts):
             inside = (arm == a) | (arm == b)
-            telling = np.unique(of_set[inside[member] & (day >= 0)])
-            if not len(telling):
+            telling = np.zeros(len(last_day), np.bool_)
+            telling[of_set[inside[member] & (day >= 0)]] = True
+            if not telling.any():
                 continue
-            own = np.isin(of_set, telling, kind="table")
-            cells = np.searchsorted(telling, of_set[own]), member[own]
-            days, case = last_day[telling], np.zeros((len(telling), arm.size), np.bool_)
+            own = telling[of_set]
+            cells = telling.cumsum()[of_set[own]] - 1, member[own]
+            days, case = last_day[telling], np.zeros((telling.sum(), arm.size), np.bool_)
             days[cells], case[cells] = day[own], True
             at_risk = stratum, members = np.nonzero(inside & (days >= 0))
             columns = cox.fit(days[at_risk], case[at_risk], arm[members] == a, strata=stratum).columns()
@@ -83,21 +85,21 @@ def _hazard_ratios(
     return found.reshape(-1, 4)
 
 
-@njit(cache=True)
+@kernel
 def _risk_sets(
     arm: Integers,
     contrasts: Integers,
     person: Integers,
     outcome: Integers,
     day: Integers,
-    outcomes: int,
     last_day: Integers,
-) -> tuple[Integers, Integers]:
-    """Each distinct 2x2 table of a set on a day with a case, packed with its test's number, and how often it occurs."""
-    size = arm.size
-    days = np.full((outcomes, size), _NEVER, dtype=np.int64)
-    at_risk, cases = np.zeros(arm[-1] + 1, dtype=np.int64), np.zeros(arm[-1] + 1, dtype=np.int64)
-    counts = {-1: 0}
+    days: Integers,
+    at_risk: Integers,
+    cases: Integers,
+    out: Integers,
+) -> int:
+    """List and count the 2x2 tables of a set on a day with a case, each packed with its test's number."""
+    size, count = arm.size, 0
     start = 0
     while start < person.size:
         first = person[start] - person[start] % size
@@ -110,7 +112,8 @@ def _risk_sets(
             on, today, own = days[outcome[row]], day[row], person[row] - first
             if today < 0 or on[own] != today or _first_on(on, today) < own:
                 continue
-            at_risk[:], cases[:] = 0, 0
+            for each in range(cases.size):
+                at_risk[each] = cases[each] = 0
             for member in range(size):
                 at_risk[arm[member]] += on[member] >= today and last_day[first + member] >= today
                 cases[arm[member]] += on[member] == today
@@ -118,19 +121,15 @@ def _risk_sets(
                 a, b = contrasts[contrast, 0], contrasts[contrast, 1]
                 if at_risk[a] and at_risk[b] and cases[a] + cases[b]:
                     key = ((outcome[row] * contrasts.shape[0] + contrast) * _BASE + at_risk[a]) * _BASE + at_risk[b]
-                    key = (key * _BASE + cases[a]) * 2 * _BASE + cases[a] + cases[b]
-                    counts[key] = counts.get(key, 0) + 1
+                    out[count] = (key * _BASE + cases[a]) * 2 * _BASE + cases[a] + cases[b]
+                    count += 1
         for row in range(start, end):
             days[outcome[row], person[row] - first] = _NEVER
         start = end
-    del counts[-1]
-    packed, repeats = np.empty(len(counts), dtype=np.int64), np.empty(len(counts), dtype=np.int64)
-    for place, (key, count) in enumerate(counts.items()):
-        packed[place], repeats[place] = key, count
-    return packed, repeats
+    return count
 
 
-@njit(cache=True)
+@helper
 def _first_on(days: Integers, day: int) -> int:
     member = 0
     while days[member] != day:

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse, special
 
+from comorbase.udf.crossing import crossed
+
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Columns = dict[str, np.ndarray]
@@ -35,35 +37,33 @@ def count_band(counts: NDArray[np.integer]) -> Integers:
 
 def indicator(level: Integers, levels: int) -> sparse.csr_array:
     """Persons by levels."""
-    return sparse.csr_array((np.ones(len(level)), level, np.arange(len(level) + 1)), shape=(len(level), levels))
+    parts = np.ones(len(level), np.int8), level.astype(np.int32), np.arange(len(level) + 1, dtype=np.int32)
+    return sparse.csr_array(parts, shape=(len(level), levels))
 
 
 def by_level(matrix: sparse.csr_array, level: Integers, levels: int) -> Floats:
     """The sums of the rows of each level."""
-    return _crossed(indicator(level, levels), matrix)
-
-
-def _crossed(a: sparse.sparray, b: sparse.sparray) -> Floats:
-    return np.asarray((sparse.csr_array(a.T, dtype=np.float64) @ b).toarray())
+    return crossed(indicator(level, levels), matrix)
 
 
 class Rates:
     """The risk of each target among those still free of it, in each stratum."""
 
     def __init__(self, persons: Histories, targets: Integers, stratum: Integers) -> None:
-        self.strata = indicator(stratum, stratum.max() + 1)
+        strata = indicator(stratum, stratum.max() + 1)
         self.new, self.known = persons.new[:, targets], persons.known[:, targets]
-        free = np.bincount(stratum)[:, None] - _crossed(self.strata, self.known)
-        self.risk = _crossed(self.strata, self.new) / np.maximum(free, 1)
-        self.spared = sparse.csr_array(self.known, dtype=np.float64)
-        self.spared.data = self.risk[np.repeat(stratum, np.diff(self.spared.indptr)), self.spared.indices]
+        free = np.bincount(stratum)[:, None] - crossed(strata, self.known)
+        self.risk = crossed(strata, self.new) / np.maximum(free, 1)
+        spared = sparse.csr_array(self.known, dtype=np.float64)
+        spared.data = self.risk[np.repeat(stratum, np.diff(spared.indptr)), spared.indices]
+        self._parts = sparse.hstack([self.known, self.new, spared, strata], "csr")
 
-    def counts(self, groups: sparse.sparray, rows: Integers | slice = slice(None)) -> Floats:
+    def counts(self, groups: sparse.sparray, rows: Integers | None = None) -> tuple[Floats, Floats, Floats]:
         """Persons at risk, cases and expected cases, each as groups by targets. `groups` is these rows by groups."""
-        by_group = sparse.csr_array(groups.T, dtype=np.float64)
-        known, cases, spared = ((by_group @ part[rows]).toarray() for part in (self.known, self.new, self.spared))
-        expected = (by_group @ self.strata[rows]) @ self.risk - spared
-        return np.array([by_group.sum(axis=1)[:, None] - known, cases, expected.clip(0)])
+        sums = crossed(groups, self._parts if rows is None else self._parts[rows])
+        known, cases, spared, strata = np.hsplit(sums, self.new.shape[1] * np.arange(1, 4))
+        expected = np.subtract(sparse.csr_array(strata) @ self.risk, spared, out=spared).clip(0, out=spared)
+        return np.subtract(strata.sum(axis=1)[:, None], known, out=known), cases, expected
 
 
 def foretold(persons: Histories, targets: Integers, groups: sparse.sparray) -> Columns:

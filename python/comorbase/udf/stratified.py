@@ -4,9 +4,9 @@ A table is `exposed` and `unexposed` persons, of whom `cases` have the outcome. 
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from comorbase.udf.machine import U, helper, kernel
 from comorbase.udf.wald import Z_95, wald_p
 
 Integers = NDArray[np.int64]
@@ -56,23 +56,26 @@ def _chi_square_tail(excess: Floats, variance: Floats) -> tuple[Floats, NDArray[
     return p, np.flatnonzero((variance > 0) & (variance <= EXACT_UP_TO_VARIANCE))
 
 
-@njit(cache=True)
 def _mid_p(observed: int, tables: Integers) -> float:
     """Twice the smaller mid-p tail of a sum of hypergeometric counts. Only a small one needs the tables' far tails."""
-    p = _convolve(observed, tables, 1e-13)
-    return p if p > 1e-4 else _convolve(observed, tables, 1e-300)
+    _, unexposed, cases, repeats = tables.T
+    size = observed - repeats @ np.maximum(cases - unexposed, 0) + 1
+    for negligible in (1e-13, 1e-300):
+        mass = np.zeros(2 * size)
+        beyond = _convolve(tables, negligible, mass, np.zeros(size), np.empty(cases.max() + 1))
+        if (p := min(1.0, 2 * min(mass[size:-1].sum(), beyond) + mass[-1])) > 1e-4:
+            break
+    return float(p)
 
 
-@njit(cache=True)
-def _convolve(observed: int, tables: Integers, negligible: float) -> float:
-    """Sums beyond the observed one are pooled as they arise, which keeps the convolution short and precise."""
-    widest = 0
-    for exposed, unexposed, cases, repeats in tables:
-        observed -= repeats * max(0, cases - unexposed)
-        widest = max(widest, min(exposed, unexposed, cases, exposed + unexposed - cases))
-    # The sums start after a run of zeros, and indices are unsigned, so that the innermost loop has no branch.
-    size = observed + 1
-    mass, after, single = np.zeros(2 * size), np.zeros(size), np.empty(widest + 1)
+@kernel
+def _convolve(tables: Integers, negligible: float, mass: Floats, after: Floats, single: Floats) -> float:
+    """Put the chances of the sums up to the observed one in the second half of `mass`, and give that of the rest.
+
+    Those are pooled as they arise, which keeps the convolution short and precise. The sums start after a run of zeros,
+    and indices are unsigned, so that the innermost loop has no branch.
+    """
+    size = after.size
     mass[size], beyond = 1.0, 0.0
     for row in range(tables.shape[0]):
         width = _hypergeometric(tables[row, 0], tables[row, 1], tables[row, 2], negligible, single)
@@ -81,19 +84,18 @@ def _convolve(observed: int, tables: Integers, negligible: float) -> float:
             for step in range(width):
                 chance = single[step]
                 if step < size:
-                    first = np.uint64(size - step)
-                    for count in range(np.uint64(size)):
+                    first = U(size - step)
+                    for count in range(U(size)):
                         after[count] += mass[first + count] * chance
                 if 0 < step <= size:
                     spilled += mass[2 * size - step]
                 beyond += spilled * chance
             for count in range(size):
                 mass[size + count], after[count] = after[count], 0.0
-    mass = mass[size:]
-    return float(min(1.0, 2 * min(mass[:observed].sum(), beyond) + mass[observed]))
+    return beyond
 
 
-@njit(cache=True)
+@helper
 def _hypergeometric(exposed: int, unexposed: int, cases: int, negligible: float, out: Floats) -> int:
     """Fill `out` with the chances of the least possible count of exposed cases and those above; return how many."""
     least, most = max(0, cases - unexposed), min(exposed, cases)
@@ -106,7 +108,10 @@ def _hypergeometric(exposed: int, unexposed: int, cases: int, negligible: float,
         out[k + 1 - least] = out[k - least] * ((exposed - k) * (cases - k) / ((k + 1) * (unexposed - cases + k + 1)))
         k += 1
     width = k - least + 1
-    scale = 1 / out[:width].sum()
+    total = 0.0
+    for k in range(width):
+        total += out[k]
+    scale = 1 / total
     for k in range(width):
         out[k] *= scale
     return width

@@ -11,10 +11,10 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise, product
 
 import numpy as np
-from numba import njit
 from scipy import special
 
-from comorbase.udf.histories import NEVER, Array, Histories, gathered, grouped
+from comorbase.udf.histories import NEVER, Array, Histories
+from comorbase.udf.machine import U, helper, kernel, prefetch
 from comorbase.udf.multiple_testing import benjamini_hochberg
 from comorbase.udf.pairs import levels, tails
 from comorbase.udf.wald import Z_95
@@ -27,8 +27,14 @@ RECENT, OLDER = levels(np.arange(2**16), 8, 1.2), levels(np.arange(2**16), 1, 2)
 """The level of each number of categories."""
 FALSE_DISCOVERIES = 0.05
 _ASSOCIATED = 0.001
-_CASE = 2**38  # two sums in one number: the time goes into fetching them
-_MOST_THREADS = 4  # each holds the spells of one sex and age band
+_BITS = 38
+_CASE = 2**_BITS  # days and cases are tallied in one number: the time goes into fetching it
+_MOST_THREADS = 4  # each holds the spells of one sex, age band and period
+_LEVELS = np.array([RECENT * (OLDER[-1] + 1), OLDER])
+_STRATA = int(_LEVELS[:, -1].sum()) + 1
+_LENGTHS = 32  # shelves of a stratum: spells of one length lie together, so that the processor foresees a loop's end
+_HEAD, _LONGEST = 4, 2**16 - 1
+_AHEAD = 12  # spells are fetched from memory so many turns before they are needed
 
 
 def sums(histories: Histories, periods: Array, categories: int, window: int, turns: Array, threads: int = 1) -> Array:
@@ -37,25 +43,18 @@ def sums(histories: Histories, periods: Array, categories: int, window: int, tur
     First over all the strata, and then over sex, age and period alone. `turns` has the first day of each calendar
     period but the first.
     """
-    of_sex = [np.ascontiguousarray(periods[periods[:, 1] == sex, : len(PERIOD)], np.int32) for sex in range(3)]
-    turns = np.append(turns, NEVER).astype(np.int64)
-    places = RECENT * (OLDER[-1] + 1), OLDER, int((RECENT[-1] + 1) * (OLDER[-1] + 1))
-    shape = (2, categories, categories + 1, 4)
+    of_sex = [np.ascontiguousarray(periods[periods[:, 1] == sex, : len(PERIOD)].T, np.int32) for sex in range(3)]
+    shape = (categories, 2, 4, categories + 1)
 
     def block(choice: tuple[Array, tuple[int, int]]) -> Array | None:
-        own = _within_ages(choice[0], *choice[1])
-        if not len(own):
+        (person, _, born, *days), (youngest, too_old) = choice
+        of_age = _within(person, *days, born + int(youngest), born + int(too_old - 1))
+        if not len(of_age[0]):
             return None
-        found, arguments = np.zeros(shape), (histories, own, window, turns, *places)
-        spells = np.empty((_spells(*arguments, np.empty((0, 6), np.int32)), 6), np.int32)
-        _spells(*arguments, spells)
-        starts, order = grouped(spells[:, 0].copy(), len(turns) * places[-1])
-        for stratum in np.flatnonzero(np.diff(starts)):
-            first, old, held, new, span = spells[order[starts[stratum] : starts[stratum + 1]], 1:].T.copy()
-            _add(histories.keys, first, old, held, new, span, found[0])
-        cells = np.zeros((categories + 2, 2, categories + 2), np.int64)
-        for begin, end in pairwise([-NEVER, *turns]):
-            _add_whole_period(histories, own, begin, end, window, cells, found[1])
+        found = np.zeros(shape)
+        for begin, end in pairwise([-NEVER, *turns.tolist(), NEVER]):
+            if len((own := _within(*of_age, begin, end - 1))[0]):
+                _add_period(histories, *own, window, found)
         return found
 
     total = np.zeros(shape)
@@ -63,154 +62,168 @@ def sums(histories: Histories, periods: Array, categories: int, window: int, tur
         for found in pool.map(block, product(of_sex, pairwise(AGES))):
             if found is not None:
                 total += found
-    return total
+    return total.transpose(1, 0, 3, 2)
 
 
-def _within_ages(periods: Array, youngest: int, too_old: int) -> Array:
-    """The person, first day and last day of each part of a period that lies in this age band."""
-    person, _, born, first, last = periods.T
-    first, last = np.maximum(first, born + int(youngest)), np.minimum(last, born + int(too_old - 1))
+def _within(person: Array, first: Array, last: Array, begin: Array | int, end: Array | int) -> tuple[Array, ...]:
+    """The parts of these periods that lie from `begin` to `end`."""
+    first, last = np.maximum(first, begin), np.minimum(last, end)
     kept = np.flatnonzero(first <= last)
-    return np.column_stack([person[kept], first[kept], last[kept]])
+    return person[kept], first[kept], last[kept]
 
 
-@njit(cache=True, nogil=True)
-def _spells(
-    histories: Histories,
-    periods: Array,
-    window: int,
-    turns: Array,
-    recent: Array,
-    older: Array,
-    per_period: int,
-    out: Array,
-) -> int:
-    """Count an age band's spells, and fill `out` if it has room: the stratum, four places in the history, the days.
+def _add_period(histories: Histories, person: Array, first: Array, last: Array, window: int, out: Array) -> None:
+    """Add the time of one sex, age band and calendar period.
 
-    From the first place come the older categories, then the recent ones, then those recorded on the spell's last day.
-    A spell with no recent category is left out, since its stratum holds nobody who is exposed.
+    Its spells are laid out on a tape, stratum by stratum, and indexed by the keys that they hold. So the sums for one
+    earlier key come from one run along the tape, and stay in the processor's cache meanwhile.
     """
-    starts, _, days = histories
+    starts, width = histories.starts, len(out) + 2
+    begin, end = starts[person], starts[person + 1]
+    most = (2 * (end - begin) + (last - first) // _LONGEST + 1).sum()
+    spells, room = np.empty((most, 6), np.uint32), np.zeros(_STRATA * _LENGTHS + 1, np.int64)
+    spells = spells[: _spells(histories.days, begin, end, first, last, window, _LEVELS, spells, room[1:])]
+    places = room.cumsum()
+    bounds = np.unique(places[::_LENGTHS])
+    tape = np.empty(bounds[-1], np.uint16)
+    _record(histories.keys, spells, places, tape)
+    del spells
+    totals, held = np.zeros((len(bounds), width + 1), np.int64), np.zeros(2 * width + 1, np.int64)
+    _index(tape, bounds, totals, held[1:], np.empty(0, np.uint32))
+    totals[-1], held = totals.sum(axis=0), held.cumsum()
+    index = np.empty(held[-1] + _AHEAD, np.uint32)
+    index[held[-1] :] = 0
+    _index(tape, bounds, totals, held.copy(), index)
+    _add(tape, bounds, totals, held, index, np.zeros((2, 2, width + 1), np.int64), out)
+
+
+@kernel
+def _spells(
+    days: Array, begin: Array, end: Array, since: Array, to: Array, window: int, level: Array, out: Array, room: Array
+) -> int:
+    """Cut these periods into spells, count them, and add up the room that each shelf of the tape needs.
+
+    A spell is its shelf, the start of its history, how many of the keys from there are older, held, and held or
+    recorded on its last day, and its days.
+    """
     count = 0
-    for row in range(len(periods)):
-        person, day, last = periods[row, 0], np.int64(periods[row, 1]), periods[row, 2]
-        first = old = held = starts[person]
-        end, period = starts[person + 1], 0
+    for row in range(begin.size):
+        day, last = np.int64(since[row]), np.int64(to[row])
+        first = old = held = begin[row]
         while day <= last:
-            while held < end and days[held] < day:
+            while held < end[row] and days[held] < day:
                 held += 1
             while old < held and days[old] + window < day:
                 old += 1
-            while turns[period] <= day:
-                period += 1
-            until = min(last, turns[period] - 1, days[held] if held < end else last)
+            until, new = min(last, day + _LONGEST - 1), held
+            if held < end[row]:
+                until = min(until, days[held])
             if old < held:
-                until, new = min(until, days[old] + window), held
-                while new < end and days[new] == until:
-                    new += 1
-                if len(out):
-                    stratum = period * per_period + recent[held - old] + older[old - first]
-                    for column, value in enumerate((stratum, first, old, held, new, until - day + 1)):
-                        out[count, column] = value
-                count += 1
+                until = min(until, days[old] + window)
+            while new < end[row] and days[new] == until:
+                new += 1
+            shelf = (level[0, held - old] + level[1, old - first]) * _LENGTHS + (new - first) % _LENGTHS
+            out[count, 0], out[count, 1], out[count, 2] = shelf, first, old - first
+            out[count, 3], out[count, 4], out[count, 5] = held - first, new - first, until - day + 1
+            room[shelf] += _HEAD + new - first
+            count += 1
             day = until + 1
     return count
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
-def _add(all_keys: Array, first: Array, old: Array, held: Array, new: Array, span: Array, out: Array) -> None:
-    """Add one stratum's spells. Only the keys that have a case in it count as later ones, each in a slot from 1."""
-    categories = out.shape[0]
-    bounds, keys, owner = gathered(all_keys, first, new)
-    slot, later = np.zeros(categories + 2, np.uint16), np.empty(categories + 2, np.uint32)
-    cases, had, exposed = np.zeros(categories + 2), np.zeros(categories + 2), np.zeros(categories + 2, np.bool_)
-    recent_from, new_from, slots, total = np.empty_like(bounds), np.empty_like(bounds), 1, 0.0
-    for spell in range(span.size):
-        recent_from[spell] = bounds[spell] + old[spell] - first[spell]
-        new_from[spell] = bounds[spell] + held[spell] - first[spell]
-        total += span[spell]
-        for entry in range(bounds[spell], new_from[spell]):
-            had[keys[entry]] += span[spell]
-            exposed[keys[entry]] |= entry >= recent_from[spell]
-        for key in keys[new_from[spell] : bounds[spell + 1]]:
-            cases[key] += 1
-    for key in range(categories + 1):
-        if cases[key]:
-            slot[key], later[slots] = slots, key
-            slots += 1
-    of_key, order = grouped(keys, categories + 2)
-    for entry in range(keys.size):
-        keys[entry] = slot[keys[entry]]
-    # Each by whether A is recent (0) or older (1): the days, those of them after B, and the cases of B.
-    time, lost, seen = np.zeros(2), np.zeros((2, slots)), np.zeros((2, slots))
-    for a in range(categories):
-        if not exposed[a]:
-            continue
-        time[0] = time[1] = 0
-        for entry in order[of_key[a] : of_key[a + 1]]:
-            spell = owner[entry]
-            if entry < new_from[spell]:
-                state, days = np.uint8(entry < recent_from[spell]), float(span[spell])
-                time[state] += days
-                for other in range(np.uint64(bounds[spell]), np.uint64(new_from[spell])):
-                    lost[state, keys[other]] += days
-                for other in range(np.uint64(new_from[spell]), np.uint64(bounds[spell + 1])):
-                    seen[state, keys[other]] += 1
-        for place in range(1, slots):
-            b = later[place]
-            compared = total - had[b] - time[1] + lost[1, place]
-            _add_table(out, a, b, time[0] - lost[0, place], compared, seen[0, place], cases[b] - seen[1, place])
-            lost[0, place] = lost[1, place] = seen[0, place] = seen[1, place] = 0
+@kernel
+def _record(keys: Array, spells: Array, places: Array, tape: Array) -> None:
+    """Write each spell's last four numbers and then its keys."""
+    for spell in range(len(spells)):
+        shelf, first, length = spells[spell, 0], spells[spell, 1], spells[spell, 4]
+        place = U(places[shelf])
+        places[shelf] += _HEAD + length
+        for step in range(_HEAD):
+            tape[place + U(step)] = spells[spell, 2 + step]
+        for step in range(length):
+            tape[place + U(_HEAD + step)] = keys[first + U(step)]
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
-def _add_whole_period(
-    histories: Histories, periods: Array, begin: int, end: int, window: int, cells: Array, out: Array
-) -> None:
-    """Add one calendar period as one stratum. It needs no spells, which makes it several times quicker than `_add`.
+@kernel
+def _index(tape: Array, bounds: Array, totals: Array, held: Array, index: Array) -> None:
+    """List the spells in which each key is recent (2 * key) and older (2 * key + 1), from the places in `held`.
 
-    `cells` is room, left as zeros: by A, its being recent or older, and B, the days after B plus _CASE a case.
+    Without room in `index`, count them there instead, and tally each stratum.
     """
-    starts, keys, days = histories
-    had, cases, time, total = np.zeros(len(cells)), np.zeros(len(cells)), np.zeros((len(cells), 2)), 0.0
-    for row in range(len(periods)):
-        before, last = max(periods[row, 1], begin) - 1, min(periods[row, 2], end - 1)
-        if last <= before:
+    for stratum in range(bounds.size - 1):
+        spell = U(bounds[stratum])
+        while spell < U(bounds[stratum + 1]):
+            if not index.size:
+                _tally(tape, spell, totals[stratum])
+            older = tape[spell]
+            for step in range(tape[spell + U(1)]):
+                kind = U(2 * tape[spell + U(_HEAD + step)] + (step < older))
+                if index.size:
+                    index[U(held[kind])] = spell
+                held[kind] += 1
+            spell += U(_HEAD + tape[spell + U(2)])
+
+
+@helper(forceinline=True)
+def _tally(tape: Array, spell: int, row: Array) -> None:
+    """Add a spell's days to each key that it holds and to the row's last place, and _CASE to each key that is new."""
+    held, days = tape[spell + U(1)], np.int64(tape[spell + U(3)])
+    row[row.size - 1] += days
+    for step in range(tape[spell + U(2)]):
+        row[tape[spell + U(_HEAD + step)]] += days if step < held else _CASE
+
+
+@kernel
+def _add(tape: Array, bounds: Array, totals: Array, held: Array, index: Array, rows: Array, out: Array) -> None:
+    """`rows` is room for the tallies of the stratum and of the whole, each where A is recent and where it is older."""
+    for a in range(len(out)):
+        recent, older = held[2 * a], held[2 * a + 1]
+        if recent == older:
             continue
-        total += last - before
-        first = held = starts[periods[row, 0]]
-        while held < starts[periods[row, 0] + 1] and days[held] <= last:
-            held += 1
-        for entry in range(first, held):
-            key, day = keys[entry], days[entry]
-            had[key] += last - max(day, before)
-            cases[key] += day > before
-            for state in range(2):
-                low, high = max(day + state * window, before), last if state else min(day + window, last)
-                if low < high:
-                    time[key, state] += high - low
-                    for other in range(np.uint64(first), np.uint64(held)):
-                        case = (low < days[other]) & (days[other] <= high)
-                        cells[key, state, keys[other]] += max(high - max(days[other], low), 0) + case * _CASE
-    for a in range(len(cells)):
-        for b in range(out.shape[1] if a < len(out) and time[a, 0] else 0):
-            if cases[b]:
-                (seen, lost), (seen_older, lost_older) = divmod(cells[a, 0, b], _CASE), divmod(cells[a, 1, b], _CASE)
-                compared = total - had[b] - time[a, 1] + lost_older
-                _add_table(out, a, b, time[a, 0] - lost, compared, seen, cases[b] - seen_older)
-        if had[a]:
-            cells[a] = 0
+        for stratum in range(bounds.size - 1):
+            exposed = recent < held[2 * a + 1] and index[recent] < bounds[stratum + 1]
+            recent = _tally_to(tape, index, recent, held[2 * a + 1], bounds[stratum + 1], rows[0, 0])
+            older = _tally_to(tape, index, older, held[2 * a + 2], bounds[stratum + 1], rows[0 if exposed else 1, 1])
+            if exposed:
+                _add_tables(totals[stratum], rows[0, 0], rows[0, 1], out[a, 0])
+                _move(rows[0, 0], rows[1, 0])
+                _move(rows[0, 1], rows[1, 1])
+        _add_tables(totals[bounds.size - 1], rows[1, 0], rows[1, 1], out[a, 1])
+        for key in range(rows.shape[2]):
+            rows[1, 0, key] = rows[1, 1, key] = 0
 
 
-@njit(inline="always")
-def _add_table(
-    out: Array, a: int, b: int, exposed_days: float, days: float, exposed_cases: float, cases: float
-) -> None:
-    share = exposed_days / max(days, 1)
-    out[a, b, 0] += exposed_cases
-    out[a, b, 1] += exposed_cases * (1 - share)
-    out[a, b, 2] += (cases - exposed_cases) * share
-    out[a, b, 3] += cases * share * (1 - share)
+@helper
+def _move(row: Array, to: Array) -> None:
+    for key in range(row.size):
+        to[key] += row[key]
+        row[key] = 0
+
+
+@helper
+def _tally_to(tape: Array, index: Array, place: int, end: int, bound: int, row: Array) -> int:
+    """Tally the listed spells that start before `bound`, and give the place of the next."""
+    while place < end and index[U(place)] < bound:
+        prefetch(tape, index[U(place + _AHEAD)])
+        prefetch(tape, index[U(place + _AHEAD)] + 24)
+        _tally(tape, U(index[U(place)]), row)
+        place += 1
+    return place
+
+
+@helper
+def _add_tables(everyone: Array, recent: Array, older: Array, out: Array) -> None:
+    """Add one stratum's table for each later key. A key with no case adds nothing."""
+    last = everyone.size - 1
+    exposed_days, all_days = recent[last], everyone[last] - older[last]
+    for b in range(out.shape[1]):
+        compared = everyone[b] - older[b]
+        share = (exposed_days - (recent[b] & _CASE - 1)) / max(all_days - (compared & _CASE - 1), 1)
+        exposed_cases, cases = float(np.int32(recent[b] >> _BITS)), float(np.int32(compared >> _BITS))
+        out[0, b] += exposed_cases
+        out[1, b] += exposed_cases * (1 - share)
+        out[2, b] += (cases - exposed_cases) * share
+        out[3, b] += cases * share * (1 - share)
 
 
 def judged(both: Array, tested: Array, least: int, margin: float) -> dict[str, Array]:

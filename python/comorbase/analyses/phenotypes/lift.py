@@ -16,6 +16,7 @@ from comorbase.analyses.phenotypes.settings import Phenotypes
 from comorbase.engine.context import Context
 from comorbase.engine.steps import step
 from comorbase.udf import mnb
+from comorbase.udf.crossing import crossed
 
 
 def split(feature: str, places: Mapping[str, int], usable: Collection[str]) -> list[str]:
@@ -43,7 +44,7 @@ class Evidence:
         """For each feature, its persons with each target, and all its persons."""
 
     def add(self, features: Sequence[str], matrix: sparse.csc_array) -> None:
-        counts = zip(mnb.joint_counts(matrix, self.targets), np.diff(matrix.indptr), strict=True)
+        counts = zip(crossed(matrix, self.targets).astype(np.int32), np.diff(matrix.indptr), strict=True)
         self.counts.update(zip(features, counts, strict=True))
 
     def decibans(self, feature: str, targets: NDArray[np.int64]) -> mnb.Floats:
@@ -61,22 +62,23 @@ class Evidence:
     keys="synergy_min_persons synergy_min_decibans",
 )
 def find_lifts(ctx: Context[Phenotypes]) -> None:
-    section, cohort = ctx.settings, persons.load(ctx)
+    section, cohort = ctx.settings, persons.Persons(ctx)
     models = ctx.rows(
         "SELECT model_order, list(feature ORDER BY feature_key) FROM work.phenotype_model_features "
         "GROUP BY 1 ORDER BY 1"
     )
     held, assigned = Evidence(cohort.targets), Evidence(cohort.targets)
     same_category = {item: cohort.target_categories == category for item, category in cohort.item_categories.items()}
+    # Larger sets are assigned first, so those of a model's own order lead its list and depend on no others.
+    leading = [feature for order, features in models for feature in features if feature.count(" ") == order - 1]
+    if not leading:
+        return
+    candidates, sizes = cohort.candidates(leading), np.char.count(leading, " ") + 1
     found = []
     for order, features in models:
-        # Larger sets are assigned first, so those of the model's own order lead the list and depend on no others.
-        own = [feature for feature in features if feature.count(" ") == order - 1]
-        if not own:
-            continue
-        candidates = cohort.candidates(own)
-        held.add(own, candidates.holders(np.arange(len(own))))
-        assigned.add(own, candidates.assign(1).features)
+        own = [leading[place] for place in np.flatnonzero(sizes == order)]
+        held.add(own, candidates.holders(np.flatnonzero(sizes == order)))
+        assigned.add(own, candidates.assign(1, sizes == order).features)
         places = {feature: place for place, feature in enumerate(features)}
         for feature in own if order > 1 else ():
             both, support = held.counts[feature]

@@ -24,18 +24,16 @@ class SelectedModel:
     KEYS = "bins max_correlation backbone_level link_weights"
 
     def __init__(self, ctx: Context[Phenotypes]) -> None:
-        self.section, self.threads = ctx.settings, ctx.threads
+        self.section = ctx.settings
         [(self.alpha, self.size)] = ctx.rows("SELECT alpha, features FROM phenotypes.trials WHERE selected")
-        cohort = persons.load(ctx)
-        assigned = ctx.arrays("SELECT person_key, feature_key FROM work.phenotype_person_features")
-        self.features = cohort.matrix(assigned["person_key"], assigned["feature_key"], self.size)
-        self.targets = cohort.targets
+        cohort = persons.Persons(ctx)
+        assigned = cohort.matrix("SELECT person_key, feature_key FROM work.phenotype_person_features", self.size)
+        self.features, self.targets = assigned.tocsc(), cohort.targets
 
-    def edges(self, rows: np.ndarray | None = None) -> tuple[backbone.Edges, np.ndarray]:
-        """The backbone of the model fitted to these rows, or to everybody, and what its edges weigh in clustering."""
-        data = (self.features, self.targets) if rows is None else (self.features[rows], self.targets[rows])
-        coefficients = mnb.fit(*data, self.alpha, np.float32).coefficients
-        weights = backbone.similarity(coefficients, self.section.bins, self.section.max_correlation, self.threads)
+    def edges(self, threads: int, times: np.ndarray | None = None) -> tuple[backbone.Edges, np.ndarray]:
+        """The backbone, and what its edges weigh in clustering. Each person counts so many times, or once."""
+        coefficients = mnb.fit(self.features, self.targets, self.alpha, np.float32, times).coefficients
+        weights = backbone.similarity(coefficients, self.section.bins, self.section.max_correlation, threads)
         edges = backbone.backbone(weights, self.section.backbone_level)
         if self.section.link_weights == "bins":
             return edges, edges.weight
@@ -50,7 +48,7 @@ def find_edges(ctx: Context[Phenotypes]) -> None:
             f"too little data for a network: the model has {model.size} features, and {FEWEST_FEATURES} are needed. "
             + MORE_DATA
         )
-    edges, weights = model.edges()
+    edges, weights = model.edges(ctx.threads)
     if not len(edges.a):
         raise Skip(
             f"too little data for a network: no two of the {model.size:,} features are more alike than chance allows "

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,7 @@ from comorbase.udf.assignment import Candidates
 from comorbase.udf.new_diagnoses import Histories
 
 READS = "phenotypes.cohort work.phenotype_holdings work.phenotype_onsets work.phenotype_ranks phenotypes.targets"
-"""What a step that calls `load` reads."""
+"""What a step that makes `Persons` reads."""
 HISTORY_READS = (
     "work.phenotype_persons work.phenotype_onsets work.phenotype_category_keys work.overlapping_categories "
     "codes.dagger_pairs"
@@ -20,27 +21,51 @@ HISTORY_READS = (
 """What a step that calls `histories` reads."""
 
 
-@dataclass(frozen=True)
 class Persons:
-    keys: NDArray[np.int32]
-    folds: NDArray[np.int32]
-    columns: dict[str, int]
-    """Each frequent item's column in held, the rarest first."""
-    held: sparse.csr_array
-    """Persons by frequent items, in the feature period."""
-    targets: sparse.csr_array
-    """Persons by targets, up to the end of the target period."""
-    known: sparse.csr_array
-    """Persons by targets: whether they had the target's category, in either role, before the target period."""
-    item_categories: dict[str, str]
-    target_categories: NDArray[np.object_]
+    """The cohort. Each matrix is read when it is first asked for."""
+
+    def __init__(self, ctx: Context) -> None:
+        self._ctx = ctx
+        self.keys, self.folds = ctx.arrays(
+            "SELECT person_key, fold FROM phenotypes.cohort ORDER BY person_key"
+        ).values()
+        self.item_categories: dict[str, str] = dict(
+            ctx.rows("SELECT item, category FROM work.phenotype_ranks ORDER BY rank")
+        )
+        self.columns = {item: column for column, item in enumerate(self.item_categories)}
+        """Each frequent item's column in held, the rarest first."""
+        [self.target_categories] = ctx.arrays("SELECT category FROM phenotypes.targets ORDER BY target_key").values()
+
+    @cached_property
+    def held(self) -> sparse.csr_array:
+        """Persons by frequent items, in the feature period."""
+        query = """SELECT person_key, rank - 1 FROM work.phenotype_holdings
+                   JOIN work.phenotype_ranks USING (item_key) WHERE in_features"""
+        return self.matrix(query, len(self.columns))
+
+    @cached_property
+    def targets(self) -> sparse.csr_array:
+        """Persons by targets, up to the end of the target period."""
+        query = "SELECT person_key, target_key FROM work.phenotype_holdings JOIN phenotypes.targets USING (item_key)"
+        return self.matrix(query, len(self.target_categories))
+
+    @cached_property
+    def known(self) -> sparse.csr_array:
+        """Persons by targets: whether they had the target's category, in either role, before the target period."""
+        # The two roles of a category have the keys 2k and 2k + 1.
+        query = """SELECT person_key, target_key FROM work.phenotype_onsets
+                   SEMI JOIN phenotypes.cohort USING (person_key)
+                   JOIN phenotypes.targets ON category_key = item_key // 2 WHERE before_target"""
+        return self.matrix(query, len(self.target_categories))
 
     def candidates(self, itemsets: Sequence[str]) -> Candidates:
         """These itemsets, to be assigned in this order."""
         rows = [sorted(map(self.columns.__getitem__, itemset.split())) for itemset in itemsets]
         return Candidates(self.held, np.array([(*row, -1, -1, -1)[:4] for row in rows], dtype=np.int32))
 
-    def matrix(self, person_keys: NDArray[np.integer], columns: NDArray[np.integer], width: int) -> sparse.csr_array:
+    def matrix(self, query: str, width: int) -> sparse.csr_array:
+        """From a query of person keys and columns."""
+        person_keys, columns = self._ctx.arrays(query).values()
         return matrix_of(self.keys, person_keys, columns, width)
 
 
@@ -51,37 +76,6 @@ def matrix_of(
     row_of[keys] = np.arange(len(keys))
     places = (row_of[person_keys], columns.astype(np.int32, copy=False))
     return sparse.csr_array((np.ones(len(columns), np.int8), places), shape=(len(keys), width))
-
-
-def load(ctx: Context) -> Persons:
-    cohort = ctx.arrays("SELECT person_key, fold FROM phenotypes.cohort ORDER BY person_key")
-    items = ctx.rows("SELECT item, category FROM work.phenotype_ranks ORDER BY rank")
-    categories = ctx.arrays("SELECT category FROM phenotypes.targets ORDER BY target_key")["category"]
-
-    def matrix(query: str, width: int) -> sparse.csr_array:
-        person_keys, columns = ctx.arrays(query).values()
-        return matrix_of(cohort["person_key"], person_keys, columns, width)
-
-    held = """
-        SELECT person_key, rank - 1 FROM work.phenotype_holdings
-        JOIN work.phenotype_ranks USING (item_key) WHERE in_features
-    """
-    targets = "SELECT person_key, target_key FROM work.phenotype_holdings JOIN phenotypes.targets USING (item_key)"
-    # The two roles of a category have the keys 2k and 2k + 1.
-    known = """
-        SELECT person_key, target_key FROM work.phenotype_onsets SEMI JOIN phenotypes.cohort USING (person_key)
-        JOIN phenotypes.targets ON category_key = item_key // 2 WHERE before_target
-    """
-    return Persons(
-        keys=cohort["person_key"],
-        folds=cohort["fold"],
-        columns={item: column for column, (item, _) in enumerate(items)},
-        held=matrix(held, len(items)),
-        targets=matrix(targets, len(categories)),
-        known=matrix(known, len(categories)),
-        item_categories=dict(items),
-        target_categories=categories,
-    )
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,9 @@
 """Search the smoothing and the minIDP threshold of each model order, and store the best models."""
 
 import json
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from itertools import combinations
 from typing import Any
@@ -14,8 +17,9 @@ from comorbase.analyses.phenotypes.settings import Phenotypes
 from comorbase.engine.context import Context
 from comorbase.engine.steps import Skip, step
 from comorbase.errors import UserError
-from comorbase.udf import mnb
 from comorbase.udf.assignment import Assignment
+from comorbase.udf.crossing import crossed
+from comorbase.udf.mnb_scores import Confusion, CrossValidation
 
 FEWEST_TARGETS = 3
 """Over two targets, every correlation of coefficients is 1 or -1."""
@@ -43,7 +47,7 @@ class Search:
 
     def __init__(self, ctx: Context[Phenotypes]) -> None:
         self.ctx, self.section = ctx, ctx.settings
-        self.persons = cohort = persons.load(ctx)
+        self.persons = cohort = persons.Persons(ctx)
         self.itemsets = ctx.arrays(CANDIDATES, [self.section.min_idp_range[0]])
         if overlapping := set(ctx.rows("SELECT category, other FROM work.overlapping_categories")):
             # Two categories that share a code go together by definition.
@@ -51,17 +55,26 @@ class Search:
             apart = np.array([overlapping.isdisjoint(combinations(categories, 2)) for categories in sets])
             self.itemsets = {name: column[apart] for name, column in self.itemsets.items()}
         self.candidates = cohort.candidates(self.itemsets["itemset"])
-        self.validation = mnb.CrossValidation(cohort.targets, cohort.folds, cohort.known, ctx.threads)
-        self._last: tuple[int, int, Assignment] | None = None
+        threads = -(-ctx.threads // self.section.max_order)
+        self.validation = CrossValidation(cohort.targets, cohort.folds, cohort.known, threads)
+        self._hopeless: dict[int, np.ndarray] = {}
+        self._last: dict[int, tuple[int, Assignment]] = {}
 
     def assign(self, order: int, min_idp: float) -> tuple[int, Assignment]:
-        """The number of candidates of this order and threshold, and their assignment."""
+        """The number of candidates of this order and threshold, and their assignment. Ask for the lowest one first.
+
+        The largest sets lead the list by falling minIDP, so one that is dropped there is dropped at every threshold.
+        """
         size = self.itemsets["size"]
         chosen = (size == 1) | ((size <= order) & (self.itemsets["min_idp"] >= min_idp))
         offered = int(chosen.sum())
-        if self._last is None or self._last[:2] != (order, offered):
-            self._last = order, offered, self.candidates.assign(self.section.min_support, chosen)
-        features = len(self._last[2].kept)
+        if order not in self._last or self._last[order][0] != offered:
+            chosen[self._hopeless.get(order, [])] = False
+            self._last[order] = offered, self.candidates.assign(self.section.min_support, chosen)
+        kept = self._last[order][1].kept
+        if order not in self._hopeless:
+            self._hopeless[order] = np.setdiff1d(np.flatnonzero(size == order), kept)
+        features = len(kept)
         if features > self.section.max_features:
             raise UserError(
                 f"{self.ctx.study.path.name}: [phenotypes] gives {features:,} features at order {order} and min_idp "
@@ -69,10 +82,20 @@ class Search:
                 f"{self.section.min_support}) or the start of min_idp_range; or raise max_features, knowing that the "
                 "network's time and memory grow with its square."
             )
-        return self._last[1:]
+        return self._last[order]
 
-    def trials(self, order: int) -> list[Trial]:
-        """Run one order's trials. Those that a killed run finished are replayed from their files."""
+    def trials(self, pool: ThreadPoolExecutor) -> list[list[Trial]]:
+        """Each order's trials. An order's next trial depends on its last, but the orders can run side by side."""
+        done: list[list[Trial]] = [[] for _ in range(self.section.max_order)]
+        turns = deque(self._trials(order, pool, trials) for order, trials in enumerate(done, 1))
+        while turns:
+            self.ctx.progress(sum(map(len, done)), self.section.max_order * self.section.trials)
+            if next(turn := turns.popleft(), None):
+                turns.append(turn)
+        return done
+
+    def _trials(self, order: int, pool: ThreadPoolExecutor, done: list[Trial]) -> Iterator[Future[Trial]]:
+        """Start one order's trials in turn, and give way while each runs."""
         section = self.section
         ranges = {"alpha": section.alpha_range} | ({"min_idp": section.min_idp_range} if order > 1 else {})
         count = section.trials if any(low < high for low, high in ranges.values()) else 1
@@ -80,29 +103,36 @@ class Search:
             seed=self.ctx.study.seed + order, n_startup_trials=max(3, min(10, count // 3))
         )
         study = optuna.create_study(direction="maximize", sampler=sampler)
-        done = []
         for number in range(1, count + 1):
-            self.ctx.progress((order - 1) * count + number - 1, section.max_order * count, f"order {order}")
             asked = study.ask()
             values = {name: asked.suggest_float(name, *limits, log=True) for name, limits in ranges.items()}
-            file = self.ctx.checkpoints / f"trial_{order}_{number}.json"
-            if not file.exists():
-                trial = self._trial(order, number, **values)
-                file.with_suffix(".part").write_text(json.dumps(asdict(trial)), encoding="utf-8")
-                file.with_suffix(".part").replace(file)
-            done.append(Trial(**json.loads(file.read_text(encoding="utf-8"))))
+            yield (running := pool.submit(self._replayed, order, number, values))
+            done.append(running.result())
             study.tell(asked, done[-1].f1)
-        return done
+
+    def _replayed(self, order: int, number: int, values: dict[str, float]) -> Trial:
+        """A trial that a killed run finished is read from its file."""
+        file = self.ctx.checkpoints / f"trial_{order}_{number}.json"
+        if not file.exists():
+            trial = self._trial(order, number, **values)
+            file.with_suffix(".part").write_text(json.dumps(asdict(trial)), encoding="utf-8")
+            file.with_suffix(".part").replace(file)
+        return Trial(**json.loads(file.read_text(encoding="utf-8")))
 
     def _trial(self, order: int, number: int, alpha: float, min_idp: float = 0.0) -> Trial:
         offered, assignment = self.assign(order, min_idp)
         confusion = self.validation.confusion(assignment.features, alpha)
         return Trial(order, number, alpha, min_idp, offered, len(assignment.kept), confusion.f1, confusion.f1_new)
 
-    def store(self, best: Trial, selected: bool) -> dict[str, float]:
+    def refit(self, best: Trial) -> tuple[Assignment, Confusion, Confusion]:
+        """A trial's assignment, with its counts among held-out persons and among those whom it is trained on."""
+        assignment = self.assign(best.model_order, best.min_idp)[1]
+        held_out, trained = (self.validation.confusion(assignment.features, best.alpha, out) for out in (True, False))
+        return assignment, held_out, trained
+
+    def store(self, best: Trial, selected: bool, refitted: tuple[Assignment, Confusion, Confusion]) -> dict[str, float]:
         """Write an order's best model, and give its training scores. The selected one also gets persons and counts."""
-        ctx, (kept, features) = self.ctx, self.assign(best.model_order, best.min_idp)[1]
-        confusion = self.validation.confusion(features, best.alpha)
+        ctx, ((kept, features), confusion, trained) = self.ctx, refitted
         ctx.write("work.phenotype_confusion", _numbered(best, "target_key", confusion._asdict()))
         described = {name: column[kept] for name, column in self.itemsets.items()}
         described |= {"feature": described["itemset"], "persons": np.diff(features.indptr)}
@@ -111,10 +141,9 @@ class Search:
         if selected:
             rows, keys = features.tocoo().coords
             ctx.write("work.phenotype_person_features", {"person_key": self.persons.keys[rows], "feature_key": keys})
-            both = mnb.joint_counts(features, self.persons.targets)
+            both = crossed(features, self.persons.targets).astype(np.int32)
             keys, targets = both.nonzero()
             ctx.write("work.phenotype_counts", {"feature_key": keys, "target_key": targets, "persons": both[both > 0]})
-        trained = self.validation.confusion(features, best.alpha, held_out=False)
         return {"f1_train": trained.f1, "f1_new_train": trained.f1_new}
 
 
@@ -141,14 +170,15 @@ def search_models(ctx: Context[Phenotypes]) -> None:
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     search = Search(ctx)
     orders = range(1, section.max_order + 1)
-    # The lowest threshold gives the most features, so a model that is too large is refused before any trial.
-    for order in reversed(orders):
-        search.assign(order, section.min_idp_range[0])
-    trials = [search.trials(order) for order in orders]
-    best = [max(of_order, key=lambda trial: trial.f1) for of_order in trials]
-    selected = best[section.model_order - 1] if section.model_order else max(best, key=lambda trial: trial.f1)
+    with ThreadPoolExecutor(ctx.threads) as pool:
+        # The lowest threshold gives the most features, so a model that is too large is refused before any trial.
+        list(pool.map(lambda order: search.assign(order, section.min_idp_range[0]), reversed(orders)))
+        trials = search.trials(pool)
+        best = [max(of_order, key=lambda trial: trial.f1) for of_order in trials]
+        selected = best[section.model_order - 1] if section.model_order else max(best, key=lambda trial: trial.f1)
+        refitted = zip(best, pool.map(search.refit, best), strict=True)
+        trained = {trial: search.store(trial, trial is selected, fitted) for trial, fitted in refitted}
     rows = [trial for of_order in trials for trial in of_order]
-    trained = {trial: search.store(trial, trial is selected) for trial in best}
     ctx.write(
         "phenotypes.trials",
         [asdict(row) | trained.get(row, {}) | {"best": row in best, "selected": row is selected} for row in rows],

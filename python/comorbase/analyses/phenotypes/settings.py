@@ -8,7 +8,8 @@ from pydantic import Field, StringConstraints, model_validator
 
 from comorbase.sections import Keys, Section
 
-Range = tuple[Annotated[float, Field(gt=0, le=1e6)], Annotated[float, Field(gt=0, le=1e6)]]
+_Limit = Annotated[float, Field(ge=1e-25, le=1e6)]
+Range = tuple[_Limit, _Limit]
 Periods = Literal["calendar", "first_stay", "order"]
 Method = Literal["louvain", "greedy_modularity", "walktrap", "label_propagation"]
 

@@ -1,15 +1,20 @@
 """Cluster the network again under other seeds, and rebuild it from bootstrap samples of the persons."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
-from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from comorbase.analyses.phenotypes.network import SelectedModel, stored_graph
 from comorbase.analyses.phenotypes.settings import Phenotypes
 from comorbase.engine.context import Context
 from comorbase.engine.steps import step
 from comorbase.udf import communities
+
+PAIRS_AT_ONCE = 4 * 10**8
+"""Networks are rebuilt side by side while they have no more pairs of features than this between them."""
 
 
 @step(
@@ -23,9 +28,8 @@ def repeat_clustering(ctx: Context[Phenotypes]) -> None:
     labels = ctx.arrays("SELECT cluster FROM phenotypes.clusters ORDER BY feature_key")["cluster"].astype(np.int64)
     seeds = section.stability_seeds if section.clustering == "louvain" else 0
     summaries, recoveries = [], []
-    for done, (kind, number, graph, seed) in enumerate(_repeats(ctx, len(labels), seeds)):
+    for done, (kind, number, found) in enumerate(_repeats(ctx, len(labels), seeds)):
         ctx.progress(done, seeds + section.stability_resamples, f"{kind}s")
-        found = communities.clusters(graph, seed, section.clustering, section.resolution)
         rand, information = communities.agreement(labels, found)
         repeat = {"kind": kind, "run": number}
         measures = {"adjusted_rand": round(rand, 12), "normalized_mutual_information": round(information, 12)}
@@ -36,16 +40,21 @@ def repeat_clustering(ctx: Context[Phenotypes]) -> None:
     ctx.write("work.phenotype_recovery", recoveries)
 
 
-def _repeats(ctx: Context[Phenotypes], nodes: int, seeds: int) -> Iterator[tuple[str, int, sparse.csr_array, int]]:
-    """Each repeat's kind, number, network and seed. A resample keeps the model's features and smoothing."""
-    graph = stored_graph(ctx, nodes)
-    for number in range(1, seeds + 1):
-        yield "seed", number, graph, ctx.study.seed + number
-    if resamples := ctx.settings.stability_resamples:
-        model = SelectedModel(ctx)
+def _repeats(ctx: Context[Phenotypes], nodes: int, seeds: int) -> Iterator[tuple[str, int, communities.Labels]]:
+    """Each repeat's kind, number and clusters. A resample keeps the model's features and smoothing."""
+    section, seed = ctx.settings, ctx.study.seed
+    clusters = partial(communities.clusters, method=section.clustering, resolution=section.resolution)
+    graph, model = stored_graph(ctx, nodes), SelectedModel(ctx) if section.stability_resamples else None
+    workers = int(np.clip(2 * PAIRS_AT_ONCE // nodes**2, 1, ctx.threads))
+
+    def repeat(kind: str, number: int) -> tuple[str, int, communities.Labels]:
+        if kind == "seed" or model is None:
+            return kind, number, clusters(graph, seed + number)
         persons = model.features.shape[0]
-        for number in range(1, resamples + 1):
-            rows = np.sort(np.random.default_rng([ctx.study.seed, number]).integers(persons, size=persons))
-            edges, weights = model.edges(rows)
-            graph = communities.adjacency(nodes, edges.a, edges.b, weights)
-            yield "resample", number, graph, ctx.study.seed + number
+        drawn = np.random.default_rng([seed, number]).integers(persons, size=persons)
+        edges, weights = model.edges(ctx.threads // workers, np.bincount(drawn, minlength=persons))
+        return kind, number, clusters(communities.adjacency(nodes, edges.a, edges.b, weights), seed + number)
+
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(workers) as pool:
+        for kind, count in (("seed", seeds), ("resample", section.stability_resamples)):
+            yield from pool.map(partial(repeat, kind), range(1, count + 1))

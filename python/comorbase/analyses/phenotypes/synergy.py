@@ -41,7 +41,9 @@ def find_synergies(ctx: Context[Phenotypes]) -> None:
     if not len(targets):
         raise Skip(f"no diagnosis is new in {FEWEST_NEW} persons of the cohort, so no synergy can be measured.")
     rng = np.random.default_rng(ctx.study.seed)
-    found, passed, tests = interaction.synergies(cohort.histories, targets, section.min_support, cohort.related, rng)
+    found, passed, tests = interaction.synergies(
+        cohort.histories, targets, section.min_support, cohort.related, rng, ctx.threads
+    )
     if not found:
         return
     if passed > interaction.MOST_MODELS:
