@@ -11,8 +11,8 @@ pairs, and bounds from them settle the clear cases.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from comorbase.udf.machine import kernel
 from comorbase.udf.subgroup_model import OUTLIER
 
 NOT_DRAWN = -2
@@ -128,7 +128,7 @@ def _sums(resampled: np.ndarray) -> _Sums:
     return _Sums(agreement, partners, _add_pairs(np.ascontiguousarray(resampled), agreement, partners, same, both))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _sum_random_sets(
     resampled: np.ndarray,
     order: np.ndarray,
@@ -155,7 +155,7 @@ def _sum_random_sets(
             totals[turn] += (agreement[i] - index * partners[i]) / 2 - outside[order[i]]
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True)
 def _add_pairs(
     labels: np.ndarray, agreement: np.ndarray, partners: np.ndarray, same: np.ndarray, both: np.ndarray
 ) -> float:

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
+from comorbase.udf.machine import kernel
 from comorbase.udf.profiles import held
 from comorbase.udf.subgroup_model import posterior
 
@@ -139,7 +139,7 @@ def _step(data: _Data, parameters: np.ndarray) -> tuple[np.ndarray, float]:
     return following, float(log_likelihood + log_empty.max() * data.counts.sum())
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True)
 def _expect(
     starts: np.ndarray,
     columns: np.ndarray,

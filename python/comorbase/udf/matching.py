@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from comorbase.udf.machine import helper, kernel
 
 Integers = NDArray[np.int64]
 
@@ -32,13 +33,15 @@ def match(
     pool = pool[np.argsort(place[pool], kind="stable")]
     wanted = place[anchors, None] + group_span * np.arange(1, len(ratios) + 1)
     younger_first = rng.random(anchors.size) < 0.5
-    sets[anchors], sets[pool] = _take_nearest(
-        wanted, place[pool], np.asarray(ratios, dtype=np.int64), caliper, younger_first
-    )
+    starts, links = np.searchsorted(place[pool], wanted), np.tile(np.arange(pool.size + 2), (2, 1))
+    numbers, chosen = (sets[anchors], sets[pool]), np.empty(sum(ratios), np.int64)
+    taken = np.asarray(ratios, dtype=np.int64)
+    _take_nearest(wanted, starts, place[pool], taken, caliper, younger_first, *links, chosen, *numbers)
+    sets[anchors], sets[pool] = numbers
     return sets
 
 
-@njit(cache=True)
+@helper
 def _unused(links: Integers, slot: int) -> int:
     """The first unused slot from this one on, shortening the links on the way."""
     while links[slot] != slot:
@@ -47,22 +50,27 @@ def _unused(links: Integers, slot: int) -> int:
     return slot
 
 
-@njit(cache=True)
+@kernel
 def _take_nearest(
-    wanted: Integers, pool: Integers, ratios: Integers, caliper: int, younger_first: NDArray[np.bool_]
-) -> tuple[Integers, Integers]:
-    """The set numbers of the anchors and of the pool. Slot s is pool[s - 1]; the first and last slots are stops."""
-    anchor_sets = np.full(wanted.shape[0], UNMATCHED, dtype=np.int64)
-    pool_sets = np.full(pool.size, UNMATCHED, dtype=np.int64)
-    down = np.arange(pool.size + 2)
-    up = np.arange(pool.size + 2)
-    chosen = np.empty(ratios.sum(), dtype=np.int64)
+    wanted: Integers,
+    starts: Integers,
+    pool: Integers,
+    ratios: Integers,
+    caliper: int,
+    younger_first: NDArray[np.bool_],
+    down: Integers,
+    up: Integers,
+    chosen: Integers,
+    anchor_sets: Integers,
+    pool_sets: Integers,
+) -> None:
+    """Write the set numbers of the anchors and the pool. Slot s is pool[s - 1]; the first and last slots are stops."""
     made = 0
     for anchor in range(wanted.shape[0]):
         found = 0
         for group in range(ratios.size):
             target = wanted[anchor, group]
-            start = int(np.searchsorted(pool, target))
+            start = starts[anchor, group]
             below, above = _unused(down, start), _unused(up, start + 1)
             for _ in range(ratios[group]):
                 gap_below = target - pool[below - 1] if below > 0 else caliper + 1
@@ -80,4 +88,3 @@ def _take_nearest(
                 down[slot], up[slot] = slot - 1, slot + 1
             anchor_sets[anchor] = made
             made += 1
-    return anchor_sets, pool_sets

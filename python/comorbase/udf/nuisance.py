@@ -8,8 +8,9 @@ whereas kinds of patient have some diagnoses in place of others. The model is fi
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array, hstack
+
+from comorbase.udf.machine import kernel
 
 SEVERITIES = np.linspace(-3, 3, 9)
 PRIOR = np.exp(-(SEVERITIES**2) / 2) / np.exp(-(SEVERITIES**2) / 2).sum()
@@ -124,7 +125,7 @@ def _posterior(held: np.ndarray, fixed: np.ndarray, loadings: np.ndarray) -> tup
     return chances / total, float((top + np.log(total)).sum() + (held * fixed).sum())
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True)
 def _chance_of_none(odds: np.ndarray, factors: np.ndarray, none: np.ndarray) -> None:
     for i in range(len(odds)):
         for level in range(len(factors)):
@@ -134,7 +135,7 @@ def _chance_of_none(odds: np.ndarray, factors: np.ndarray, none: np.ndarray) -> 
             none[i, level] = 1 / min(product, 1e300)
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True)
 def _moments(
     held: np.ndarray, odds: np.ndarray, factors: np.ndarray, chances: np.ndarray, each: np.ndarray, total: np.ndarray
 ) -> None:

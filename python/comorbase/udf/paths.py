@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from comorbase.udf.histories import Array, Histories, grouped
+from comorbase.udf.machine import kernel
 
 Path = tuple[int, ...]
 SHORTEST = 3
@@ -27,7 +27,8 @@ class Walks:
 
     def __post_init__(self) -> None:
         starts, keys, _ = self.histories
-        self._at_risk = _at_risk(self.histories, self.periods)
+        self._at_risk = np.zeros(len(keys), np.bool_)
+        _mark_at_risk(self.histories, self.periods, self._at_risk)
         persons, entries = [np.empty(0, np.int32)], [np.empty(0, np.int32)]
         for first in range(0, len(starts) - 1, _BATCH):
             bounds = starts[first : first + _BATCH + 1]
@@ -41,7 +42,7 @@ class Walks:
         self._of_key, self._order = grouped(keys[self._entry], len(self.directed))
 
     def _steps(self, person: Array, entry: Array) -> Array:
-        arguments = self.histories, self._at_risk, self.directed, self.window, person, entry
+        arguments = self.histories, self._at_risk, self.directed, self.window, person, np.ascontiguousarray(entry)
         found = np.empty((2, 2 * len(entry)), np.int32)
         if (count := _steps(*arguments, found)) > found.shape[1]:
             _steps(*arguments, found := np.empty((2, count), np.int32))
@@ -92,17 +93,15 @@ class Walks:
             yield from follow((key,), person, entry[None])
 
 
-@njit(cache=True, nogil=True)
-def _at_risk(histories: Histories, periods: Array) -> Array:
+@kernel
+def _mark_at_risk(histories: Histories, periods: Array, found: Array) -> None:
     starts, _, days = histories
-    found = np.zeros(days.size, np.bool_)
     for row in range(len(periods)):
         for entry in range(starts[periods[row, 0]], starts[periods[row, 0] + 1]):
             found[entry] |= periods[row, 3] <= days[entry] <= periods[row, 4]
-    return found
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _steps(
     histories: Histories, at_risk: Array, directed: Array, window: int, person: Array, entry: Array, out: Array
 ) -> int:

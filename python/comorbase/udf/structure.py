@@ -8,9 +8,9 @@ rest as the model of `nuisance` has it.
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from comorbase.udf import lca, nuisance
+from comorbase.udf.machine import kernel
 from comorbase.udf.profiles import distinct
 
 ROUNDS = 30  # each person trades this many times
@@ -78,7 +78,7 @@ def _like(matrix: np.ndarray, model: nuisance.Nuisance, rng: np.random.Generator
     return np.vstack([shuffle(matrix[block], model.log_odds(matrix, block, rng), rng) for block in blocks])
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _trade(
     starts: np.ndarray,
     columns: np.ndarray,

@@ -8,9 +8,9 @@ All weights lie in one float32 vector; `layers` gives views of it.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
+from comorbase.udf.machine import helper, kernel
 from comorbase.udf.profiles import held
 
 F = np.float32
@@ -115,13 +115,14 @@ def gradient(net: Layers, profiles: np.ndarray, noise: np.ndarray) -> Layers:
 
 
 def _workspace(net: Layers, batch: int) -> tuple[np.ndarray, ...]:
-    """Each layer's values and their gradients. The ones that stay in a last row multiply a bias."""
+    """Each layer's values and gradients, and room to transpose. The ones that stay in a last row multiply a bias."""
     hidden, latent = len(net.expand), len(net.code) // 2
     shapes = [(batch, hidden), (2 * latent, batch), (latent + 1, batch), (hidden + 1, batch)]
-    return tuple(np.ones(shape, F) for shape in [*shapes, *shapes, (len(net.outputs), batch)])
+    turned = [shape[::-1] for shape in (*shapes, net.expand.shape, net.outputs.shape)]
+    return tuple(np.ones(shape, F) for shape in [*shapes, *shapes, (len(net.outputs), batch), *turned])
 
 
-@njit(cache=True, fastmath=EXACT, error_model="numpy")
+@helper(fastmath=EXACT)
 def _exp(x: np.float32) -> np.float32:
     """exp(x) for x within 16 of zero, to five digits. Unlike the library's, it runs on vector units."""
     x = min(max(x, F(-16)), F(16)) * F(1 / 32)
@@ -131,12 +132,12 @@ def _exp(x: np.float32) -> np.float32:
     return y
 
 
-@njit(cache=True, fastmath=EXACT | {"contract"})
+@helper(fastmath=EXACT | {"contract"})
 def _product(left: np.ndarray, right: np.ndarray, out: np.ndarray) -> None:
     """out = left @ right, with every sum in the order of its terms. Two rows take eight terms at a time."""
     rows, terms = left.shape
     width, whole = right.shape[1], terms - terms % 8
-    out[:] = 0
+    _clear(out)
     for i in range(0, rows - 1, 2):
         for k in range(0, whole, 8):
             a, b = _eight(left, i, k), _eight(left, i + 1, k)
@@ -154,32 +155,44 @@ def _product(left: np.ndarray, right: np.ndarray, out: np.ndarray) -> None:
                 out[i, j] += factor * right[k, j]
 
 
-@njit(cache=True, inline="always")
+@helper(forceinline=True)
 def _eight(m: np.ndarray, i: int, k: int) -> tuple:
     return m[i, k], m[i, k + 1], m[i, k + 2], m[i, k + 3], m[i, k + 4], m[i, k + 5], m[i, k + 6], m[i, k + 7]
 
 
-@njit(cache=True, fastmath=EXACT)
+@helper
+def _transpose(values: np.ndarray, out: np.ndarray) -> None:
+    for i in range(out.shape[0]):
+        for j in range(out.shape[1]):
+            out[i, j] = values[j, i]
+
+
+@helper
+def _clear(values: np.ndarray) -> None:
+    for i in range(values.size):
+        values.flat[i] = 0
+
+
+@helper(fastmath=EXACT)
 def _gate(values: np.ndarray, by: np.ndarray) -> None:
     """Zero `values` where `by` is not positive: a ReLU's gradient."""
-    flat, gate = values.ravel(), by.ravel()
-    for i in range(len(flat)):
-        flat[i] = flat[i] if gate[i] > 0 else F(0)
+    for i in range(values.size):
+        values.flat[i] = values.flat[i] if by.flat[i] > 0 else F(0)
 
 
-@njit(cache=True, fastmath=EXACT)
+@helper(fastmath=EXACT)
 def _rectify(values: np.ndarray) -> None:
-    flat = values.ravel()
-    for i in range(len(flat)):
-        flat[i] = max(flat[i], F(0))
+    for i in range(values.size):
+        values.flat[i] = max(values.flat[i], F(0))
 
 
-@njit(cache=True, nogil=True, fastmath=EXACT, error_model="numpy")
+@kernel(fastmath=EXACT)
 def _backpropagate(net: tuple, slope: tuple, sparse: tuple, batch: np.ndarray, noise: np.ndarray, work: tuple) -> None:
     """Write the gradient of one batch's mean loss into `slope`."""
     inputs, code, code_bias, expand, outputs = net
     d_inputs, d_code, d_code_bias, d_expand, d_outputs = slope
-    inner, moments, drawn, outer, d_inner, d_moments, d_drawn, d_outer, error = work
+    inner, moments, drawn, outer, d_inner, d_moments, d_drawn, d_outer, error = work[:9]
+    t_inner, t_moments, t_drawn, t_outer, t_expand, t_outputs = work[9:]
     starts, columns = sparse
     size, hidden = inner.shape
     latent, bias, share = len(noise), len(outputs), F(1 / size)
@@ -192,7 +205,8 @@ def _backpropagate(net: tuple, slope: tuple, sparse: tuple, batch: np.ndarray, n
             for h in range(hidden):
                 inner[b, h] += inputs[column, h]
     _rectify(inner)
-    _product(code, inner.T.copy(), moments)
+    _transpose(inner, t_inner)
+    _product(code, t_inner, moments)
     for k in range(latent):
         for b in range(size):
             moments[k, b] += code_bias[k, 0]
@@ -201,18 +215,21 @@ def _backpropagate(net: tuple, slope: tuple, sparse: tuple, batch: np.ndarray, n
     _product(expand, drawn, outer[:hidden])
     _rectify(outer)
     _product(outputs, outer, error)
-    flat = error.ravel()
-    for i in range(len(flat)):
-        flat[i] = share / (F(1) + _exp(-flat[i]))
+    for i in range(error.size):
+        error.flat[i] = share / (F(1) + _exp(-error.flat[i]))
     for b in range(size):
         for at in range(starts[batch[b]], starts[batch[b] + 1]):
             error[columns[at], b] -= share
 
-    _product(error, outer.T.copy(), d_outputs)
-    _product(outputs.T, error, d_outer)
+    _transpose(outer, t_outer)
+    _product(error, t_outer, d_outputs)
+    _transpose(outputs, t_outputs)
+    _product(t_outputs, error, d_outer)
     _gate(d_outer, outer)
-    _product(d_outer[:hidden], drawn.T.copy(), d_expand)
-    _product(expand.T, d_outer[:hidden], d_drawn)
+    _transpose(drawn, t_drawn)
+    _product(d_outer[:hidden], t_drawn, d_expand)
+    _transpose(expand, t_expand)
+    _product(t_expand, d_outer[:hidden], d_drawn)
     for k in range(latent):
         mean_total, spread_total = F(0), F(0)
         for b in range(size):
@@ -224,11 +241,10 @@ def _backpropagate(net: tuple, slope: tuple, sparse: tuple, batch: np.ndarray, n
             spread_total += d_spread
         d_code_bias[k, 0], d_code_bias[latent + k, 0] = mean_total, spread_total
     _product(d_moments, inner, d_code)
-    _product(d_moments.T, code, d_inner)
+    _transpose(d_moments, t_moments)
+    _product(t_moments, code, d_inner)
     _gate(d_inner, inner)
-    flat = d_inputs.ravel()
-    for i in range(len(flat)):
-        flat[i] = 0
+    _clear(d_inputs)
     for b in range(size):
         for h in range(hidden):
             d_inputs[bias, h] += d_inner[b, h]
@@ -238,7 +254,7 @@ def _backpropagate(net: tuple, slope: tuple, sparse: tuple, batch: np.ndarray, n
                 d_inputs[column, h] += d_inner[b, h]
 
 
-@njit(cache=True, nogil=True, fastmath=EXACT, error_model="numpy")
+@kernel(fastmath=EXACT)
 def _train(
     flat: np.ndarray,
     flat_slope: np.ndarray,
