@@ -41,13 +41,15 @@ def registry(
     seed: int,
     *,
     one_code: bool = False,
+    admitted: float = 0,
     families: int = 0,
     chains: tuple[tuple[int, ...], ...] = (),
 ) -> Registry:
     """Persons differ in age, sex, frailty, visit rate, entry, dropout and death, and codes in age, sex and trend.
 
-    A visit has independent codes or, with `one_code`, exactly one. The categories of a family share a lasting cause,
-    so they go together in no order. In a chain, a first record leads in 50% to the next category within three years.
+    A visit has independent codes or, with `one_code`, exactly one. A share is `admitted`, with eight codes more. The
+    categories of a family share a lasting cause, so they go together in no order. In a chain, a first record leads in
+    50% to the next category within three years.
     """
     rng = np.random.default_rng(seed)
     born = FIRST_DAY - (rng.uniform(15, 75, size) * YEAR).astype(int)
@@ -78,6 +80,11 @@ def registry(
         visit, key = np.arange(len(day)), (totals < rng.random((len(day), 1)) * totals[:, -1:]).sum(axis=1)
     else:
         visit, key = np.nonzero(rng.random(chance.shape) < chance)
+    if admitted:
+        long = np.flatnonzero(rng.random(len(day)) < admitted).repeat(8)
+        totals = chance[long].cumsum(axis=1)
+        drawn = (totals < rng.random((len(long), 1)) * totals[:, -1:]).sum(axis=1)
+        visit, key = np.append(visit, long), np.append(key, drawn)
     visits = pd.DataFrame({"person": person, "day": day})
     diagnoses = pd.DataFrame({"person": person[visit], "day": day[visit], "key": key, "visit": visit})
 
@@ -101,12 +108,16 @@ def findings(made: Registry, margin: float = 1.1) -> tuple[pd.DataFrame, pd.Data
     periods = np.column_stack([p.index, p.sex, p.born, p.first_day + 730, p.last_day])
     sums = succession.sums(held, periods, count, 1826, FIRST_DAY + 1826 * np.arange(4))
     ordered = succession.judged(sums, ~np.eye(count, count + 1, dtype=bool), 10, margin)
-    stays = made.visits.groupby("person").day.agg(["size", "mean"]).reindex(p.index, fill_value=0)
-    middle, usual = (p.first_day + p.last_day) / 2, stays["mean"]
+    middle, usual = (
+        (p.first_day + p.last_day) / 2,
+        made.visits.groupby("person").day.mean().reindex(p.index, fill_value=0),
+    )
     band, band_at_stays, period = (
         (days // (5 * YEAR)).to_numpy(int) for days in (middle - p.born, usual - p.born, usual - FIRST_DAY)
     )
     coarse = pairs.strata(p.sex.to_numpy(), band)
-    fine = pairs.strata(p.sex.to_numpy(), band_at_stays, period, pairs.levels(stays["size"].to_numpy()))
-    found = pairs.together(held, np.arange(len(p)), coarse, fine, np.ones((count, count), bool), 10, margin)
+    fine = pairs.strata(p.sex.to_numpy(), band_at_stays, period)
+    found = pairs.together(
+        held, np.arange(len(p)), coarse, fine, np.diff(held.starts), np.ones((count, count), bool), 10, margin
+    )
     return pd.DataFrame(ordered), pd.DataFrame(found)

@@ -23,17 +23,16 @@ declare_pairs("work.pair_estimates")
     columns={
         "sex": PERIOD["sex"],
         "band": "The number of the person's age band; -1 where unknown.",
-        "stays": "The person's stays in the feature and target periods.",
+        "categories": "The person's categories in the feature and target periods.",
     },
 )
 def persons() -> ir.Table:
     """What the persons of the cohort are stratified by."""
-    stays = ref("store.stays").join(ref("phenotypes.cohort"), "person_key")
-    within = ((stays.end_date >= stays.feature_start) & (stays.end_date < stays.target_end)).fill_null(True)
-    counts = stays.filter(within).group_by("person_key").aggregate(stays=_.count()).alias("stay_counts")
+    held = ref("work.phenotype_holdings").select("person_key", category=_.item_key - _.item_key % 2).distinct()
+    counts = held.group_by("person_key").aggregate(categories=_.count()).alias("category_counts")
     t = ref("work.comparison_persons").left_join(counts, "person_key").cross_join(ref("settings.pairs"))
     band = (t.age / t.pair_age_band).floor().fill_null(-1)
-    return t.select("person_key", sex=sex_number(t.sex), band=band, stays=t.stays.fill_null(0))
+    return t.select("person_key", sex=sex_number(t.sex), band=band, categories=t.categories.fill_null(0))
 
 
 @model(

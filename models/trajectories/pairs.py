@@ -93,7 +93,6 @@ def at_risk() -> ir.Table:
         "band": "The five-year age band in the middle of the person's coverage, from 0; -1 where unknown.",
         "band_at_stays": "The same on the mean day of the person's stays.",
         "period": "The calendar period of that day, counted from 1970.",
-        "stays": "The person's stays.",
     },
 )
 def persons() -> ir.Table:
@@ -113,7 +112,6 @@ def persons() -> ir.Table:
         band=band(middle),
         band_at_stays=band(usual),
         period=(usual / (365.25 * t.period_years)).floor().fill_null(0).cast("int16"),
-        stays=t.stays.fill_null(0).cast("int32"),
     )
 
 

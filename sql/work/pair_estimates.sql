@@ -6,14 +6,14 @@
 --   only_a [BIGINT] Persons who have category_a and not category_b.
 --   only_b [BIGINT] Persons who have category_b and not category_a.
 --   neither [BIGINT] Persons who have neither.
---   expected [DOUBLE] How many would have both by chance, given age, sex and the number of stays.
---   adjusted_odds_ratio [DOUBLE] Mantel-Haenszel odds ratio over strata of age, sex and the number of stays; null if 0 or infinite.
+--   expected [DOUBLE] How many would have both by chance, given age, sex and the number of other categories.
+--   adjusted_odds_ratio [DOUBLE] Mantel-Haenszel odds ratio over strata of age, sex and the number of other categories; null if 0 or infinite.
 --   adjusted_lower [DOUBLE] Its lower 95% limit (Robins, Breslow and Greenland).
 --   adjusted_upper [DOUBLE] Its upper 95% limit.
 --   age_sex_odds_ratio [DOUBLE] The same over age and sex alone, which leaves in how often a person is seen.
 --   age_sex_lower [DOUBLE] Its lower 95% limit.
 --   age_sex_upper [DOUBLE] Its upper 95% limit.
---   p_value [DOUBLE] Two-sided test that adjusted_odds_ratio lies beyond the margin around 1. One below 1 counts only if age_sex_odds_ratio is below 1 too.
+--   p_value [DOUBLE] Two-sided test that adjusted_odds_ratio lies beyond the margin around 1. It counts only if age_sex_odds_ratio lies on the same side.
 --   q_value [DOUBLE] Benjamini-Hochberg over all pairs of the categories; those that are not listed count as p = 1.
 --   a_first [BIGINT] Persons whose first day with category_a is before their first with category_b.
 --   b_first [BIGINT] Persons whose first day with category_b is before their first with category_a.

@@ -1,23 +1,25 @@
--- work.pair_persons: view, version 2, compiled from models/phenotypes/pairs.py
+-- work.pair_persons: view, version 3, compiled from models/phenotypes/pairs.py
 -- What the persons of the cohort are stratified by.
--- Reads: phenotypes.cohort, settings.pairs, store.stays, work.comparison_persons
+-- Reads: settings.pairs, work.comparison_persons, work.phenotype_holdings
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
 --   sex [TINYINT] 0 for F, 1 for M, 2 where unknown.
 --   band [BIGINT] The number of the person's age band; -1 where unknown.
---   stays [BIGINT] The person's stays in the feature and target periods.
+--   categories [BIGINT] The person's categories in the feature and target periods.
 
-WITH stay_counts AS (
-  SELECT stays.person_key, COUNT(*) AS stays
-  FROM store.stays
-  INNER JOIN phenotypes.cohort ON stays.person_key = cohort.person_key
-  WHERE COALESCE(stays.end_date >= cohort.feature_start AND stays.end_date < cohort.target_end, TRUE)
+WITH phenotype_holdings_with_category AS (
+  SELECT DISTINCT person_key, item_key - (item_key % 2) AS category
+  FROM work.phenotype_holdings
+),
+category_counts AS (
+  SELECT person_key, COUNT(*) AS categories
+  FROM phenotype_holdings_with_category
   GROUP BY 1
 )
 SELECT
   comparison_persons.person_key,
   CASE WHEN comparison_persons.sex = 'F' THEN 0 WHEN comparison_persons.sex = 'M' THEN 1 ELSE 2 END AS sex,
   COALESCE(CAST(FLOOR(comparison_persons.age / pairs.pair_age_band) AS BIGINT), -1) AS band,
-  COALESCE(stay_counts.stays, 0) AS stays
+  COALESCE(category_counts.categories, 0) AS categories
 FROM work.comparison_persons
-LEFT OUTER JOIN stay_counts ON comparison_persons.person_key = stay_counts.person_key
+LEFT OUTER JOIN category_counts ON comparison_persons.person_key = category_counts.person_key
 CROSS JOIN settings.pairs

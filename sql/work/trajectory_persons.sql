@@ -1,4 +1,4 @@
--- work.trajectory_persons: portable table, version 1, compiled from models/trajectories/pairs.py
+-- work.trajectory_persons: portable table, version 2, compiled from models/trajectories/pairs.py
 -- What the pairs that go together are stratified by.
 -- Reads: settings.trajectories, store.persons, store.stays, work.trajectory_entries
 --   person_key [INT] The person's number in store.persons.
@@ -6,7 +6,6 @@
 --   band [SMALLINT] The five-year age band in the middle of the person's coverage, from 0; -1 where unknown.
 --   band_at_stays [SMALLINT] The same on the mean day of the person's stays.
 --   period [SMALLINT] The calendar period of that day, counted from 1970.
---   stays [INT] The person's stays.
 
 WITH stay_counts AS (
   SELECT
@@ -80,7 +79,6 @@ SELECT
   CAST(COALESCE(
     CAST(FLOOR(stay_counts.days / stay_counts.stays / (persons_rows.period_years * 365.25)) AS BIGINT),
     0
-  ) AS SMALLINT) AS period,
-  CAST(COALESCE(stay_counts.stays, 0) AS INT) AS stays
+  ) AS SMALLINT) AS period
 FROM persons_rows
 LEFT OUTER JOIN stay_counts ON persons_rows.person_key = stay_counts.person_key

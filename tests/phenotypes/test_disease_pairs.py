@@ -14,8 +14,6 @@ from comorbase.udf.pairs import levels
 from support import build
 
 SIZE = 5000
-STAYS = """SELECT count(*) AS stays FROM core.stays JOIN phenotypes.cohort USING (person_id)
-           WHERE end_date >= feature_start AND end_date < target_end GROUP BY person_id ORDER BY person_id::INT"""
 
 
 @pytest.fixture(scope="module")
@@ -48,23 +46,28 @@ def built(tmp_path_factory):
         )
     with con:
         pairs = con.execute("FROM phenotypes.pairs").df().set_index(["category_a", "category_b"])
-        stays = con.execute(STAYS).df().stays.to_numpy()
-    coarse = pd.factorize(age // 5 * 3 + pd.factorize(sex)[0])[0]
-    return pairs, days, pd.factorize(coarse * 100 + levels(stays))[0], coarse
+    return pairs, days, pd.factorize(age // 5 * 3 + pd.factorize(sex)[0])[0]
 
 
 def tables(days, stratum, a, b):
     cell = 2 * days[a].isna().to_numpy() + days[b].isna().to_numpy()
-    return np.bincount(stratum * 4 + cell, minlength=4 * stratum.max() + 4).reshape(-1, 2, 2).transpose(1, 2, 0)
+    found = np.bincount(stratum * 4 + cell, minlength=4 * stratum.max() + 4).reshape(-1, 2, 2)
+    return found[found.any(axis=(1, 2))].transpose(1, 2, 0)
+
+
+def both_ways(days, stratum, counts, a, b):
+    """The tables at each number of categories other than a, and again other than b."""
+    ways = (stratum * 20 + levels(counts - days[own].notna().to_numpy()) for own in (a, b))
+    return np.dstack([tables(days, way, a, b) for way in ways])
 
 
 def test_counts_and_crude_measures(built):
-    pairs, days, stratum, _ = built
-    listed = 0
+    pairs, days, stratum = built
+    listed, counts = 0, days.count(axis=1).to_numpy()
     for a, b in combinations(sorted(days), 2):
-        by_stratum = tables(days, stratum, a, b)
-        expected = (by_stratum[0].sum(0) * by_stratum[:, 0].sum(0) / by_stratum.sum((0, 1))).sum()
-        (both, only_a), (only_b, neither) = by_stratum.sum(2)
+        by_stratum = both_ways(days, stratum, counts, a, b)
+        expected = (by_stratum[0].sum(0) * by_stratum[:, 0].sum(0) / by_stratum.sum((0, 1))).sum() / 2
+        (both, only_a), (only_b, neither) = by_stratum.sum(2) // 2
         assert ((a, b) in pairs.index) == (max(both, expected) >= 5)
         if (a, b) in pairs.index and b != "Z03":
             listed += 1
@@ -78,13 +81,16 @@ def test_counts_and_crude_measures(built):
     assert listed > 700
 
 
-@pytest.mark.parametrize(("name", "place"), [("adjusted", 2), ("age_sex", 3)])
-def test_adjusted_odds_ratios_equal_statsmodels(built, name, place):
-    pairs, days = built[:2]
+@pytest.mark.parametrize("name", ["adjusted", "age_sex"])
+def test_adjusted_odds_ratios_equal_statsmodels(built, name):
+    pairs, days, stratum = built
     finite = pairs[[f"{name}_odds_ratio", f"{name}_lower", f"{name}_upper"]].dropna()
     assert len(finite) > 700
+    counts = days.count(axis=1).to_numpy()
     for (a, b), row in finite[::7].iterrows():
-        oracle = StratifiedTable(tables(days, built[place], a, b).astype(float))
+        # Both ways hold each person twice, so each counts as half.
+        found = both_ways(days, stratum, counts, a, b) / 2 if name == "adjusted" else tables(days, stratum, a, b)
+        oracle = StratifiedTable(found.astype(float))
         assert row.tolist() == pytest.approx([oracle.oddsratio_pooled, *oracle.oddsratio_pooled_confint()], rel=1e-6)
 
 
@@ -105,8 +111,7 @@ def test_planted_pairs(built):
     pairs = built[0]
     assert pairs.age_sex_lower["E11", "N18"] < 6 < pairs.age_sex_upper["E11", "N18"]
     assert pairs.q_value["E11", "N18"] < 0.05
-    # Here each diagnosis makes a stay of its own, so the stays are a mediator and take much of the ratio.
-    assert 1 < pairs.adjusted_lower["E11", "N18"] < pairs.age_sex_lower["E11", "N18"]
+    assert pairs.adjusted_lower["E11", "N18"] < 6 < pairs.adjusted_upper["E11", "N18"], "though each makes a stay"
     assert pairs.index[pairs.dagger_asterisk].tolist() == [("F00", "G30")]
     same = pairs.loc["F00", "G30"]
     assert same.phi == pytest.approx(1) and np.isnan(same.adjusted_odds_ratio) and same.q_value < 1e-50

@@ -66,7 +66,14 @@ def test_frailty_and_uneven_visits_make_no_findings(seed):
     assert together.age_sex_odds_ratio.median() > 2 and ordered.age_sex_ratio.median() > 1.5 and len(ordered) > 1400
     assert ordered.rate_ratio.median() == pytest.approx(1, abs=0.03)
     assert 0.9 < ((ordered.lower < 1) & (ordered.upper > 1)).mean() < 0.97
+    assert together.adjusted_odds_ratio.median() == pytest.approx(1, abs=0.03)
     assert min(ordered.q_value.min(), together.q_value.min()) > 0.05 and not ordered.directed.any()
+
+
+def test_stays_with_far_more_codes_than_others_make_no_pair_go_together():
+    together = findings(registry(8000, 40, 0, one_code=True, admitted=0.1))[1]
+    assert together.adjusted_odds_ratio.median() == pytest.approx(1, abs=0.03) and together.q_value.min() > 0.05
+    assert 0.9 < ((together.adjusted_lower < 1) & (together.adjusted_upper > 1)).mean() < 0.98
 
 
 def test_a_common_cause_gives_no_direction_though_some_codes_are_recorded_far_more_often():

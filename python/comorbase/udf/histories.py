@@ -3,8 +3,9 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from comorbase.udf.machine import kernel
 
 Array = NDArray[Any]
 NEVER = 2**31 - 1
@@ -18,19 +19,22 @@ class Histories(NamedTuple):
     days: Array
 
 
-@njit(cache=True, nogil=True)
 def grouped(labels: Array, count: int) -> tuple[Array, Array]:
     """A counting sort: the rows with label i are order[starts[i] : starts[i + 1]], as they came."""
-    starts = np.zeros(count + 2, np.int64)
+    starts, order = np.zeros(count + 2, np.int64), np.empty(labels.size, np.uint32)
+    _group(np.ascontiguousarray(labels, np.int32), count, starts, order)
+    return starts[:-1], order
+
+
+@kernel
+def _group(labels: Array, count: int, starts: Array, order: Array) -> None:
     for label in labels:
         starts[label + 2] += 1
     for label in range(count):
         starts[label + 2] += starts[label + 1]
-    order = np.empty(labels.size, np.uint32)
     for row in range(labels.size):
         order[starts[labels[row] + 1]] = row
         starts[labels[row] + 1] += 1
-    return starts[:-1], order
 
 
 def first_records(persons: int, person: Array, code: Array, day: Array, stay: Array, members: Array) -> Histories:
@@ -47,7 +51,7 @@ def first_records(persons: int, person: Array, code: Array, day: Array, stay: Ar
     return Histories(found.starts, found.keys[:size].copy(), found.days[:size].copy())
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _first_records(
     of_person: Array,
     order: Array,
@@ -95,16 +99,3 @@ def joined(parts: list[Histories]) -> Histories:
     """The persons of all the parts, in turn."""
     starts = np.cumsum(np.concatenate([[0], *(np.diff(part.starts) for part in parts)]), dtype=np.int64)
     return Histories(starts, np.concatenate([part.keys for part in parts]), np.concatenate([p.days for p in parts]))
-
-
-@njit(cache=True, nogil=True)
-def gathered(values: Array, first: Array, end: Array) -> tuple[Array, Array, Array]:
-    """The runs values[first[i] : end[i]] side by side: where each starts, the values, and the run of each value."""
-    bounds = np.zeros(first.size + 1, np.int64)
-    for run in range(first.size):
-        bounds[run + 1] = bounds[run] + end[run] - first[run]
-    copied, owner = np.empty(bounds[-1], values.dtype), np.empty(bounds[-1], np.uint32)
-    for run in range(first.size):
-        for step in range(end[run] - first[run]):
-            copied[bounds[run] + step], owner[bounds[run] + step] = values[first[run] + step], run
-    return bounds, copied, owner

@@ -1,12 +1,13 @@
 """Which categories go together: Mantel-Haenszel odds ratios of all pairs at once, over many strata of persons."""
 
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import pairwise
 
 import numpy as np
-from numba import njit
 from scipy import special
 
-from comorbase.udf.histories import Array, Histories, gathered, grouped
+from comorbase.udf.histories import Array, Histories, grouped
+from comorbase.udf.machine import U, helper, kernel, prefetch
 from comorbase.udf.multiple_testing import benjamini_hochberg
 from comorbase.udf.wald import Z_95
 
@@ -48,6 +49,7 @@ def together(
     persons: Array,
     coarse: Array,
     fine: Array,
+    counts: Array,
     tested: Array,
     least: int,
     margin: float = MARGIN,
@@ -55,18 +57,23 @@ def together(
 ) -> dict[str, Array]:
     """The pairs a < b that `least` of these persons have, or would by chance, among those that `tested` marks.
 
-    `coarse` has each person's stratum of age and sex, and `fine` that of age, sex and stays. Where every stay has one
-    code, holding the stays fixed pushes all codes apart. So a pair is rarer than chance only if both strata say so.
+    `coarse` and `fine` have each person's stratum of age and sex, and `counts` their number of categories. Within
+    `fine`, those with and without b are compared at the same number of categories other than b. Whatever gives a person
+    more of every code then makes no ratio. The same is done for a, and the two sets of sums are averaged.
+
+    One category takes the place of others in that number, so a pair is a finding only if both strata say so.
     """
     categories = len(tested)
-    b, a = np.tril_indices(categories, -1)
-    holders, sums = _sums(histories, persons, fine, categories, threads)
-    both = sums[:, :3].sum(axis=1)
-    listed = np.flatnonzero(tested[a, b] & (np.maximum(both, sums[:, 3]) >= least - 1e-9))
-    a, b, both, sums = a[listed], b[listed], both[listed].astype(np.int64), sums[listed].T
-    by_age = _sums(histories, persons, coarse, categories, threads)[1][listed].T
-    few, many = tails(both, sums[3], sums[4], margin)
-    p = np.minimum(2 * np.minimum(many, np.maximum(few, tails(both, by_age[3], by_age[4], margin)[0])), 1)
+    turns = np.zeros((categories, 3, categories + 2), np.int64)
+    sums = _sums(histories, persons, fine, levels(counts), levels(np.maximum(counts - 1, 0)), turns, threads)
+    holders, (b, a) = turns[:, 1].diagonal(), np.tril_indices(categories, -1)
+    both = turns.sum(axis=1)[b, a]
+    listed = tested[a, b] & (np.maximum(both, (sums[b, 0, a] + sums[a, 0, b]) / 2) >= least - 1e-9)
+    a, b, both, alike = a[listed], b[listed], both[listed], np.zeros_like(counts, np.int32)
+    sums = (sums[b, :, a] + sums[a, :, b]).T / 2
+    by_age = _sums(histories, persons, coarse, alike, alike, np.empty((categories, 0, 0), np.int64), threads)[b, :, a].T
+    sides = np.maximum(tails(both, sums[0], sums[1], margin), tails(both, by_age[0], by_age[1], margin))
+    p = np.minimum(2 * sides.min(axis=0), 1)
     return {
         "a": a,
         "b": b,
@@ -74,12 +81,12 @@ def together(
         "only_a": holders[a] - both,
         "only_b": holders[b] - both,
         "neither": len(persons) - holders[a] - holders[b] + both,
-        "expected": sums[3],
-        **_odds_ratios("adjusted", *sums[5:]),
-        **_odds_ratios("age_sex", *by_age[5:]),
+        "expected": sums[0],
+        **_odds_ratios("adjusted", *sums[2:]),
+        **_odds_ratios("age_sex", *by_age[2:]),
         "p_value": p,
         "q_value": benjamini_hochberg(p, tests=int(np.triu(tested, 1).sum())),
-        **dict(zip(("a_first", "same_day", "b_first"), sums[:3].astype(np.int64), strict=True)),
+        **dict(zip(("a_first", "same_day", "b_first"), turns[b, :, a].T, strict=True)),
     }
 
 
@@ -91,51 +98,90 @@ def _odds_ratios(name: str, r: Array, pr: Array, s: Array, qs: Array) -> dict[st
     return {f"{name}_odds_ratio": r / s, f"{name}_lower": r / s / margin, f"{name}_upper": r / s * margin}
 
 
-def _sums(histories: Histories, persons: Array, stratum: Array, categories: int, threads: int) -> tuple[Array, Array]:
-    """Each category's holders, and each pair's sums. A thread takes its own pairs, so no sum depends on the threads."""
-    starts, order = grouped(stratum, int(stratum.max(initial=0)) + 1)
-    first, end = histories.starts[persons[order]], histories.starts[persons[order] + 1]
-    holders, sums = np.zeros(categories, np.int64), np.zeros((categories * (categories - 1) // 2, 9))
+def _sums(
+    histories: Histories, persons: Array, stratum: Array, own: Array, less: Array, turns: Array, threads: int
+) -> Array:
+    """By b, sum and a: the mean and variance of those with both, and the four sums of `_odds_ratios`.
+
+    A stratum has a table for each level. A person without b is in that of their `own` level, and one with b in that of
+    `less`, which is the same or the next below. If `turns` has room, it counts who has a before b, with it and after.
+    A thread takes its own keys, so no sum depends on the threads. Keys beyond the categories may be the next two.
+    """
+    categories, grade = len(turns), own + less
+    sums, by_grade = np.zeros((categories, 6, categories)), np.argsort(grade.astype(np.int16), kind="stable")
+    starts, order = grouped(stratum[by_grade], int(stratum.max(initial=0)) + 1)
+    width, rungs = categories + 2, int(own.max(initial=0)) + 1
+    rooms, running = np.zeros((threads, 2 * rungs + 1, width + 1), np.int32), list[Future[None]]()
     with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(lambda part: _add(histories, starts, first, end, part, threads, holders, sums), range(threads)))
-    return holders, sums
+        for begin, end in pairwise(starts):
+            rows = by_grade[order[begin:end]]
+            first = histories.starts[persons[rows]]
+            lengths = histories.starts[persons[rows] + 1] - first
+            bounds, owner = np.append(0, lengths.cumsum()), np.arange(len(rows), dtype=np.int32).repeat(lengths)
+            entries = np.arange(bounds[-1]) + (first - bounds[:-1])[owner]
+            keys, days = histories.keys[entries], histories.days[entries if turns.size else entries[:0]]
+            totals = np.bincount((own[rows] * (width + 1))[owner] + keys, minlength=rungs * (width + 1))
+            totals = totals.reshape(rungs, -1).astype(np.float64)
+            totals[:, -1] = np.bincount(own[rows], minlength=rungs)
+            of_key, held = grouped(keys, width)
+            given = bounds, keys, days, grade[rows], of_key, owner[held], days[held] if turns.size else days, totals
+            for part in running:
+                part.result()
+            running = [pool.submit(_add, *given, part, threads, rooms[part], turns, sums) for part in range(threads)]
+        for part in running:
+            part.result()
+    return sums
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def _add(
-    histories: Histories, starts: Array, first: Array, end: Array, part: int, parts: int, holders: Array, sums: Array
+    bounds: Array,
+    keys: Array,
+    days: Array,
+    grade: Array,
+    of_key: Array,
+    holders: Array,
+    since: Array,
+    totals: Array,
+    part: int,
+    parts: int,
+    met: Array,
+    turns: Array,
+    sums: Array,
 ) -> None:
-    """Keys beyond the categories may be the next two."""
-    categories = holders.size
-    met, present = np.zeros((categories + 2, 3), np.int64), np.empty(categories, np.uint32)
-    for stratum in range(starts.size - 1):
-        rows, n = slice(starts[stratum], starts[stratum + 1]), float(starts[stratum + 1] - starts[stratum])
-        bounds, keys, owner = gathered(histories.keys, first[rows], end[rows])
-        days = gathered(histories.days, first[rows], end[rows])[1]
-        of_key, order = grouped(keys, categories + 2)
-        found = 0
-        for b in range(categories):
-            y = of_key[b + 1] - of_key[b]
-            if y and b % parts == part:
-                holders[b] += y
-                for entry in order[of_key[b] : of_key[b + 1]]:
-                    day = days[entry]
-                    for other in range(np.uint64(bounds[owner[entry]]), np.uint64(bounds[owner[entry] + 1])):
-                        met[keys[other], np.uint8(days[other] >= day) + np.uint8(days[other] > day)] += keys[other] < b
-                each, spread = 1 / n, y * (n - y) / (n * n * max(n - 1, 1))
-                for a in present[:found]:
-                    pair, x, k = b * (b - 1) // 2 + a, of_key[a + 1] - of_key[a], 0
-                    for turn in range(3):
-                        k += met[a, turn]
-                        sums[pair, turn] += met[a, turn]
-                        met[a, turn] = 0
-                    r, s, q = k * (n - x - y + k) * each, (x - k) * (y - k) * each, (x + y - 2 * k) * each
-                    sums[pair, 3] += x * y * each
-                    sums[pair, 4] += x * (n - x) * spread
-                    sums[pair, 5] += r
-                    sums[pair, 6] += (1 - q) * r
-                    sums[pair, 7] += s
-                    sums[pair, 8] += q * s
-            if y:
-                present[found] = b
-                found += 1
+    """Add one stratum. Row grade + 1 of `met` counts the keys of b's holders of that grade, and last the holders."""
+    last = met.shape[1] - 1
+    for b in range(part, len(sums), parts):
+        for place in range(of_key[b], of_key[b + 1]):
+            coming = bounds[holders[min(place + 8, len(holders) - 1)]]
+            prefetch(keys, coming)
+            prefetch(days, coming)
+            person = holders[place]
+            row = U(grade[person] + 1)
+            met[row, last] += 1
+            for other in range(U(bounds[person]), U(bounds[person + 1])):
+                met[row, keys[other]] += 1
+                if days.size:
+                    turns[b, U(days[other] >= since[place]) + U(days[other] > since[place]), keys[other]] += 1
+        for level in range(len(totals)):
+            _add_tables(totals[level], met[2 * level], met[2 * level + 1], met[2 * level + 2], sums[b])
+        for used in range(len(met)):
+            for key in range(last + 1 if met[used, last] else 0):
+                met[used, key] = 0
+
+
+@helper
+def _add_tables(everyone: Array, leaving: Array, staying: Array, joining: Array, out: Array) -> None:
+    """Add one level's table for each a. Holders of b leave for the level below, stay, or join from the one above."""
+    last = everyone.size - 1
+    y, n = float(staying[last] + joining[last]), everyone[last] - leaving[last] + joining[last]
+    each, spread = 1 / n, y * (n - y) / (n * n * max(n - 1, 1))
+    for a in range(out.shape[1] if y else 0):
+        k, x = float(np.int32(staying[a] + joining[a])), everyone[a] + np.int32(joining[a] - leaving[a])
+        r, s, q = k * (n - x - y + k) * each, (x - k) * (y - k) * each, (x + y - 2 * k) * each
+        out[0, a] += x * y * each
+        out[1, a] += x * (n - x) * spread
+        out[2, a] += r
+        out[3, a] += (1 - q) * r
+        out[4, a] += s
+        out[5, a] += q * s

@@ -118,7 +118,8 @@ def _comparison(s: SimpleNamespace, data: Material) -> Iterator[str]:
     if s.pair_categories and len(data("phenotypes.pairs")):
         yield (
             f"Pairs were formed from up to {s.pair_categories:,} of the cohort's commonest categories, in both "
-            "periods. Their odds ratios are Mantel and Haenszel's, over strata of sex, age and number of stays."
+            "periods. Their odds ratios are Mantel and Haenszel's, over strata of sex, age and number of other "
+            "categories."
         )
 
 

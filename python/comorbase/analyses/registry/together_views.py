@@ -11,7 +11,7 @@ from comorbase.disclosure.rules import Count, Derived, Mean, Protection, PValue,
 from comorbase.panels import Chart, Query, Rows, Table
 
 MOST_PAIRS = 2000
-_ADJUSTED = {"adjusted": "For age, sex and stays", "age_sex": "For age and sex"}
+_ADJUSTED = {"adjusted": "For age, sex and other diagnoses", "age_sex": "For age and sex"}
 
 
 def _crude(rows: pd.DataFrame) -> tuple[pd.Series, pd.Series, pd.Series]:
@@ -60,12 +60,12 @@ def panels(view: str) -> tuple[Chart, Table]:
         "The closest pairs",
         "The 15 pairs with the highest correlation (phi), but for dagger pairs. Right of 1, the two occur together "
         "more often than by chance. "
-        "Those who are seen often get more of every code, and only the ratio for stays allows for that. Lines are 95% "
-        "limits.",
+        "Those who are seen often get more of every code, and only the ratio for other diagnoses allows for that. "
+        "Lines are 95% limits.",
         _closest,
     )
     columns = {"a": "Diagnosis", "b": "With", "persons_both": "Both", "phi": "Phi:.3f"}
-    columns |= {"adjusted_odds_ratio adjusted_lower adjusted_upper": "OR for age, sex and stays:.2f"}
+    columns |= {"adjusted_odds_ratio adjusted_lower adjusted_upper": "OR for age, sex and other diagnoses:.2f"}
     columns |= {"age_sex_odds_ratio": "OR for age and sex:.2f", "q_value": "q:.1e", "dagger_asterisk": "One disease"}
     caption = f"Up to {MOST_PAIRS:,} pairs, by phi. One disease marks a dagger pair."
     return chart, Table(query, "Pairs in figures", caption, columns, derive=ends)

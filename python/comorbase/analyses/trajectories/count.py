@@ -76,8 +76,8 @@ def count(ctx: Context[Trajectories]) -> None:
     if len(codes) < FEW_CATEGORIES:
         ctx.note(
             "trajectories",
-            f"The data have only {len(codes)} categories, so rate_ratio compares each with having one of a few others "
-            "instead: read age_sex_ratio beside it.",
+            f"The data have only {len(codes)} categories, so rate_ratio and adjusted_odds_ratio compare each with "
+            "having one of a few others instead: read the ratios for age and sex beside them.",
         )
     # Death has the key after the paired categories. The others follow, since they count towards a person's history.
     keyed = [*(codes[name] for name in names), [-1], *(codes[name] for name in sorted(codes.keys() - set(names)))]
@@ -101,11 +101,13 @@ def count(ctx: Context[Trajectories]) -> None:
 
 
 def _write_together(ctx: Context[Trajectories], everyone: Histories, names: list[str], tested: Array) -> None:
-    query = "SELECT person_key, sex, band, band_at_stays, period, stays FROM work.trajectory_persons"
-    persons, sex, band, *at_stays, stays = histories.matrix(ctx, query).T
-    strata = pairs.strata(sex, band), pairs.strata(sex, *at_stays, pairs.levels(stays))
+    query = "SELECT person_key, sex, band, band_at_stays, period FROM work.trajectory_persons"
+    persons, sex, band, *at_stays = histories.matrix(ctx, query).T
+    strata = pairs.strata(sex, band), pairs.strata(sex, *at_stays)
+    counts = np.diff(everyone.starts)
+    counts[np.searchsorted(everyone.starts, np.flatnonzero(everyone.keys == len(names)), "right") - 1] -= 1  # deaths
     s = ctx.settings
-    found = pairs.together(everyone, persons, *strata, tested, s.min_persons, s.margin, ctx.threads)
+    found = pairs.together(everyone, persons, *strata, counts[persons], tested, s.min_persons, s.margin, ctx.threads)
     together.write_pairs(ctx, "work.trajectory_together", found, names)
 
 

@@ -11,7 +11,7 @@ def _trajectories(s: SimpleNamespace, data: Material) -> Iterator[str]:
     among = f"the cohort {s.cohort}" if s.cohort else "all persons"
     yield (
         f"Up to {s.categories:,} of the most recorded categories were paired, among {among}. Odds ratios of having "
-        "both are Mantel and Haenszel's, over strata of sex, age, calendar period and number of stays."
+        "both are Mantel and Haenszel's, over strata of sex, age, calendar period and number of other categories."
     )
     if len(data("trajectories.pairs")):
         yield (

@@ -18,8 +18,9 @@ def count(ctx: Context[Phenotypes]) -> None:
     if len(names) < 2:
         return
     held = histories.whole(ctx, "work.pair_holdings", [(key, key) for key in range(len(names))], len(names))
-    persons, sex, band, stays = histories.matrix(ctx, "SELECT person_key, sex, band, stays FROM work.pair_persons").T
-    strata = pairs.strata(sex, band), pairs.strata(sex, band, pairs.levels(stays))
+    query = "SELECT person_key, sex, band, categories FROM work.pair_persons"
+    persons, sex, band, counts = histories.matrix(ctx, query).T
+    strata = pairs.strata(sex, band)
     tested, least = together.testable(ctx, names), ctx.settings.pair_min_persons
-    found = pairs.together(held, persons, *strata, tested, least, threads=ctx.threads)
+    found = pairs.together(held, persons, strata, strata, counts, tested, least, threads=ctx.threads)
     together.write_pairs(ctx, "work.pair_estimates", found, names)
