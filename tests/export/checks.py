@@ -34,7 +34,8 @@ def stated_rounding(sheet, rule, name):
         return np.where((size > 0) & np.isfinite(size), np.maximum(0.8 * size, two_digits / 1000), two_digits)
 
     def of_count(count):
-        return np.where(sheet.exact(count) < 1.4 * sheet.fewest(count), step / 2, 0.8 * step * per_person(count))
+        nearest = np.where(sheet.exact(count) < 1.4 * sheet.fewest(count), step / 2, 0.8 * step * per_person(count))
+        return np.maximum(nearest, (step - 1) * sheet.raised.get(count, 0))
 
     def per_person(count):
         return sheet.exact(count) / sheet.fewest(count)

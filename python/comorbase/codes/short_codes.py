@@ -77,9 +77,7 @@ def with_short_codes(index: Index, among: Collection[tuple[str, str]] | None = N
 def builtin_table() -> str:
     """The text of TABLE. Working it out takes longer than scoring a million rows, since it reads every known code."""
     rows = ("\t".join([name, *entry]) for name in BUILTIN for entry in _telling(builtin_index(name)))
-    heading = (
-        "# Written by python -m comorbase.codes.index_sql. Index, condition, system, short code."
-    )
+    heading = "# Written by python -m comorbase.codes.index_sql. Index, condition, system, short code."
     return "\n".join([heading, *rows, ""])
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from comorbase.disclosure.parts import to_raise
 from comorbase.disclosure.rounding import Flags, Floats, nice, significant, to_step
 from comorbase.disclosure.sheet import Columns, Sheet, names
 from comorbase.study.export import Export
@@ -47,10 +48,11 @@ class Count(Rule):
 
     def apply(self, sheet: Sheet) -> None:
         least = sheet.settings.min_count
-        for name in self.names:
-            exact = sheet.exact(name)
-            persons = np.minimum(exact, np.nan_to_num(sheet.exact(self.persons or name)))
-            (shown, slack), hidden = sheet.rounded(exact, persons), persons < least
+        counts = np.array([sheet.exact(name) for name in self.names]).reshape(len(self.names), len(sheet.rows))
+        behind = np.minimum(counts, np.nan_to_num(sheet.exact(self.persons) if self.persons else counts))
+        rounded = _as_parts(sheet, counts, behind)
+        for name, exact, persons, shown, slack, raised in zip(self.names, counts, behind, *rounded, strict=True):
+            hidden, sheet.raised[name] = persons < least, raised
             if self.among:
                 hidden |= self._covers(sheet, exact, persons, hidden)
             if self.of:
@@ -74,6 +76,18 @@ class Count(Rule):
         hidden = f"hidden if under {least} persons are behind it" + f", or under {least} are not" * bool(self.of)
         coarser = f", or to about what {step} persons add to it" * bool(self.persons)
         return f"count: {hidden}; else rounded to a multiple of {step}{coarser}"
+
+
+def _as_parts(sheet: Sheet, counts: Floats, persons: Floats) -> tuple[Floats, Floats, Flags]:
+    """Columns of counts as they are shown, their slack, and which went up. Rows may be parts, and so may columns."""
+    (shown, slack), few = sheet.rounded(counts, persons), persons < sheet.settings.min_count
+    step, raised = sheet.settings.round_to, np.zeros(counts.shape, bool)
+    if (few & (counts > 0)).any():
+        column, row = np.indices(counts.shape)
+        down = (np.where(groups > 0, groups * len(counts) + column, 0) for groups in sheet.divisions)
+        for groups in (*down, row + 1):
+            raised |= to_raise(groups, counts, shown + step * raised, slack, few, sheet.settings)
+    return shown + step * raised, np.where(raised, np.maximum(slack, shown + step - counts), slack), raised
 
 
 @dataclass(frozen=True)

@@ -48,6 +48,13 @@ class _Steady(Estimate):
         sheet.shown[value] = sign * sheet.by(sign * sheet.shown[value], self.keys).cummax().to_numpy() + 0.0
         slack = np.where(sheet.hidden[value], np.nan, sheet.slack[value])
         sheet.slack[value] = sheet.by(slack, self.keys).cummax().to_numpy()
+        for count, order in (("events_so_far", slice(None)), ("at_risk", slice(None, None, -1))):
+            if sheet.raised[count].any():  # a count that turned back would show that it had been raised
+                curves = sheet.by(slack, self.keys).ngroup().to_numpy()[order]
+                raised = pd.Series(np.where(sheet.raised[count], np.nan_to_num(sheet.shown[count]), 0)[order])
+                least = raised.groupby(curves).cummax().to_numpy()[order]
+                sheet.raised[count] |= least > sheet.shown[count]
+                sheet.shown[count] = np.maximum(sheet.shown[count], least)
 
 
 def _on_days(keys: list[str], own_days: bool, rows: pd.DataFrame, settings: Export) -> pd.DataFrame:

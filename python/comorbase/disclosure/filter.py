@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from comorbase.disclosure.rules import Order, Protection, names
+from comorbase.disclosure.rules import Count, Order, Protection, names
 from comorbase.disclosure.sheet import Sheet
 from comorbase.sqltext import spreadsheet_text
 from comorbase.study.export import Export
@@ -101,6 +101,8 @@ def worked(rows: pd.DataFrame, protection: Protection, settings: Export) -> Shee
     # The view's own order may follow the exact counts.
     rows = rows.sort_values(protection.keys, kind="stable", ignore_index=True)
     sheet = Sheet(rows, settings, np.ones(len(rows), bool), {key: rows[key] for key in protection.keys})
+    sheet.keys = protection.keys
+    sheet.sums = [names(rule.among) for rule in protection.rules if isinstance(rule, Count) and rule.among]
     sheet.listed = ~sheet.few(protection.listed)
     if isinstance(protection.always, str) and len(rows):
         sheet.listed |= pd.Series(rows.eval(protection.always, engine="python")).to_numpy(bool, na_value=False)

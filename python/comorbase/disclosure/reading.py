@@ -1,5 +1,6 @@
 """Read a view of a warehouse through the filter."""
 
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
@@ -63,9 +64,11 @@ def _protected(con: Connection, view: str, settings: Export, selection: dict[str
 
 
 def protected_tables(con: Connection, settings: Export) -> dict[str, Protected]:
-    """What may leave of every exportable view."""
-    with _as_today(con) as today:
-        return {view: _protected(today, view, settings, {}) for view in exportable(settings)}
+    """What may leave of every exportable view. A second thread reads the next views while one is protected."""
+    with _as_today(con) as today, ThreadPoolExecutor(1) as reader:
+        protections = {view: protection_of(today, view, settings) for view in exportable(settings)}
+        read = reader.map(lambda view: exact_rows(today, view, settings), protections)
+        return {view: protect(rows, protections[view], settings) for view, rows in zip(protections, read, strict=True)}
 
 
 def _as_today(con: Connection) -> AbstractContextManager[Connection]:

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from comorbase.disclosure.parts import Groups, divisions
 from comorbase.disclosure.rounding import Flags, Floats, last_digit, nice, significant, to_step
 from comorbase.study.export import Export
 
@@ -29,6 +31,15 @@ class Sheet:
     """The most by which rounding can have moved each number."""
     persons: dict[str, Floats] = field(default_factory=dict)
     """Those behind each count."""
+    raised: dict[str, Flags] = field(default_factory=dict)
+    """Where a count was rounded up for the sake of a hidden one."""
+    keys: list[str] = field(default_factory=list)
+    sums: list[list[str]] = field(default_factory=list)
+    """The `among` of each count."""
+
+    @cached_property
+    def divisions(self) -> list[Groups]:
+        return divisions(self.rows, self.keys, self.sums)
 
     def exact(self, name: str) -> Floats:
         return self.rows[name].to_numpy(np.float64, na_value=np.nan)
