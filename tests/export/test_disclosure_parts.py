@@ -23,7 +23,7 @@ def in_rows(splits):
 
 def in_columns(splits):
     frame = pd.DataFrame(splits).rename(columns=str)
-    protection = Protection("n", Count([*frame]), Count("all"), always=True)
+    protection = Protection("n", Count("all"), Count([*frame]), always=True)
     found = protect(frame.assign(all=frame.sum(axis=1), n=frame.index), protection, SETTINGS).frame
     return found[[*frame.columns[1:], "all"]].to_numpy()
 

@@ -1,14 +1,14 @@
 """The rules for counts and person-time, and for what is recomputed from them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from comorbase.disclosure.parts import to_raise
+from comorbase.disclosure.parts import Groups, to_raise
 from comorbase.disclosure.rounding import Flags, Floats, nice, significant, to_step
 from comorbase.disclosure.sheet import Columns, Sheet, names
 from comorbase.study.export import Export
@@ -48,9 +48,11 @@ class Count(Rule):
 
     def apply(self, sheet: Sheet) -> None:
         least = sheet.settings.min_count
-        counts = np.array([sheet.exact(name) for name in self.names]).reshape(len(self.names), len(sheet.rows))
+        if not self.names:
+            return
+        counts = np.array([sheet.exact(name) for name in self.names])
         behind = np.minimum(counts, np.nan_to_num(sheet.exact(self.persons) if self.persons else counts))
-        rounded = _as_parts(sheet, counts, behind)
+        rounded = self._rounded(sheet, counts, behind)
         for name, exact, persons, shown, slack, raised in zip(self.names, counts, behind, *rounded, strict=True):
             hidden, sheet.raised[name] = persons < least, raised
             if self.among:
@@ -61,6 +63,28 @@ class Count(Rule):
                 hidden |= sheet.hidden[self.of] & ~np.isnan(exact)
             sheet.persons[name] = persons
             sheet.put(name, shown, hidden, slack)
+
+    def _rounded(self, sheet: Sheet, counts: Floats, persons: Floats) -> tuple[Floats, Floats, Flags]:
+        """The columns as they are shown, their slack, and which counts went up for the sake of a hidden one."""
+        (shown, slack), few = sheet.rounded(counts, persons), persons < sheet.settings.min_count
+        step, raised = sheet.settings.round_to, np.zeros(counts.shape, bool)
+        for groups in self._parts(sheet, np.nan_to_num(counts)) if (few & (counts > 0)).any() else ():
+            raised |= to_raise(groups, counts, shown + step * raised, slack, few, sheet.settings)
+        return shown + step * raised, np.where(raised, np.maximum(slack, shown + step - counts), slack), raised
+
+    def _parts(self, sheet: Sheet, counts: Floats) -> Iterator[Groups]:
+        """The cells that add up to a total. Raising any other would set it apart from itself in another table."""
+        column, row = np.indices(counts.shape)
+        for rows, certain in sheet.divisions:
+            groups = np.where(rows > 0, rows * len(counts) + column, 0)
+            if certain:
+                yield groups
+            elif self.of:
+                yield groups * (np.bincount(groups.ravel(), counts.ravel())[groups] == sheet.exact(self.of))
+            elif not sheet.persons:  # the persons of the row
+                yield groups * (column == 0)
+        if any(np.array_equal(counts.sum(axis=0), sheet.exact(name)) for name in sheet.persons):
+            yield row + 1
 
     def _covers(self, sheet: Sheet, exact: Floats, persons: Floats, hidden: Flags) -> Flags:
         least = sheet.settings.min_count
@@ -76,18 +100,6 @@ class Count(Rule):
         hidden = f"hidden if under {least} persons are behind it" + f", or under {least} are not" * bool(self.of)
         coarser = f", or to about what {step} persons add to it" * bool(self.persons)
         return f"count: {hidden}; else rounded to a multiple of {step}{coarser}"
-
-
-def _as_parts(sheet: Sheet, counts: Floats, persons: Floats) -> tuple[Floats, Floats, Flags]:
-    """Columns of counts as they are shown, their slack, and which went up. Rows may be parts, and so may columns."""
-    (shown, slack), few = sheet.rounded(counts, persons), persons < sheet.settings.min_count
-    step, raised = sheet.settings.round_to, np.zeros(counts.shape, bool)
-    if (few & (counts > 0)).any():
-        column, row = np.indices(counts.shape)
-        down = (np.where(groups > 0, groups * len(counts) + column, 0) for groups in sheet.divisions)
-        for groups in (*down, row + 1):
-            raised |= to_raise(groups, counts, shown + step * raised, slack, few, sheet.settings)
-    return shown + step * raised, np.where(raised, np.maximum(slack, shown + step - counts), slack), raised
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """Apply a view's declared protection to its rows."""
 
-import csv
-import io
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -12,11 +11,12 @@ import pandas as pd
 
 from comorbase.disclosure.rules import Count, Order, Protection, names
 from comorbase.disclosure.sheet import Sheet
-from comorbase.sqltext import spreadsheet_text
+from comorbase.sqltext import quote, spreadsheet_text
 from comorbase.study.export import Export
 from comorbase.warehouse.database import Connection, open_memory
 
 HIDDEN = "[REDACTED]"
+_NEEDS_QUOTES = re.compile(r'[,"\r\n]')
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,9 @@ class Protected:
         """The rows that have these values, or one of a list of them."""
         if not values:
             return self
-        rows = np.all([self.frame[column].isin(choices(value)) for column, value in values.items()], axis=0)
-        return Protected(self.frame[rows], self.hidden[rows])
+        held = [self.frame[column].isin(choices(value)).to_numpy(bool) for column, value in values.items()]
+        rows = np.flatnonzero(np.all(held, axis=0))
+        return Protected(self.frame.take(rows), self.hidden.take(rows))
 
     def text(self) -> pd.DataFrame:
         """Every cell as it is written: marked if hidden, empty if it has no value."""
@@ -39,9 +40,10 @@ class Protected:
 
     def csv(self) -> bytes:
         """UTF-8, marked as such for Excel unless it is all ASCII. What would run as a formula gets an apostrophe."""
-        cells, file = self._cells(inert), io.StringIO()
-        csv.writer(file, lineterminator="\n").writerows([map(inert, cells), *zip(*cells.values(), strict=True)])
-        return (text := file.getvalue()).encode("ascii" if text.isascii() else "utf-8-sig")
+        cells = self._cells(_field)
+        lines = [map(_field, cells), *zip(*(column.tolist() for column in cells.values()), strict=True)]
+        text = "".join([(line or '""') + "\n" for line in map(",".join, lines)])
+        return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
     def _cells(self, words: Callable[[str], str]) -> dict[str, np.ndarray]:
         def written(value: Any) -> str:
@@ -55,6 +57,11 @@ class Protected:
             texts = np.array([*map(written, distinct.tolist()), HIDDEN, ""], object)
             cells[str(name)] = texts[np.where(hidden, -2, codes)]
         return cells
+
+
+def _field(text: str) -> str:
+    """A value in a CSV file. The csv module would look at every cell, and not at each distinct value once."""
+    return quote(text) if _NEEDS_QUOTES.search(text := inert(text)) else text
 
 
 def inert(text: str) -> str:

@@ -5,6 +5,7 @@ About 105 persons, of whom about 95 are women, would leave 6 or 7 men. So the wo
 """
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,12 +20,19 @@ Groups = NDArray[np.int64]
 """A number for each row that the parts of one total share. It is 0 for a row that is no part."""
 
 
-def divisions(rows: pd.DataFrame, keys: list[str], declared: Iterable[Sequence[str]]) -> list[Groups]:
+class Division(NamedTuple):
+    groups: Groups
+    certain: bool
+    """Whether every count of these rows adds up."""
+
+
+def divisions(rows: pd.DataFrame, keys: list[str], declared: Iterable[Sequence[str]]) -> list[Division]:
     """The ways in which rows may add up to a total that leaves, here or in another table.
 
-    Rows may do so that agree in the first keys, in all but one that has a TOTAL, or in the declared columns.
+    They do if they agree in the declared columns, or in all keys but one that has a TOTAL. They may if they agree in
+    the first keys.
     """
-    ways = {tuple(way) for way in declared} | {tuple(keys[:length]) for length in range(len(keys))}
+    ways, firsts = {tuple(way) for way in declared}, {tuple(keys[:length]) for length in range(len(keys))}
     coded = {name: pd.factorize(rows[name]) for name in {*keys}.union(*ways)}
     totals = {key: codes == found.get_loc(TOTAL) for key, (codes, found) in coded.items() if _has_total(found)}
     ways |= {tuple(other for other in keys if other != key) for key in totals}
@@ -39,7 +47,7 @@ def divisions(rows: pd.DataFrame, keys: list[str], declared: Iterable[Sequence[s
     def is_total(way: tuple[str, ...]) -> Flags:
         return np.any([np.zeros(len(rows), bool), *(totals[key] for key in totals if key not in way)], axis=0)
 
-    return [np.where(is_total(way), 0, number(way) + 1) for way in sorted(ways)]
+    return [Division(np.where(is_total(way), 0, number(way) + 1), way in ways) for way in sorted(ways | firsts)]
 
 
 def _has_total(values: pd.Index) -> bool:

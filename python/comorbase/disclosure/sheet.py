@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from comorbase.disclosure.parts import Groups, divisions
+from comorbase.disclosure.parts import Division, divisions
 from comorbase.disclosure.rounding import Flags, Floats, last_digit, nice, significant, to_step
 from comorbase.study.export import Export
 
@@ -38,7 +38,7 @@ class Sheet:
     """The `among` of each count."""
 
     @cached_property
-    def divisions(self) -> list[Groups]:
+    def divisions(self) -> list[Division]:
         return divisions(self.rows, self.keys, self.sums)
 
     def exact(self, name: str) -> Floats:

@@ -34,13 +34,17 @@ def under(value: Any, keys: Collection[str], place: str) -> Uses:
             yield from under(item, keys, f"{place} {key}")
 
 
+def range_text(low: str, high: str, excluded: bool) -> str:
+    return "!" * excluded + "-".join(dict.fromkeys((low, high)))
+
+
 def of_index(index: str, published: bool = False) -> Uses:
     """The conditions of a built-in index. Of any other name, nothing."""
     for condition in builtin_index(index).conditions if index in BUILTIN else ():
         spec: dict[str, list[str]] = {}
         for entry in condition.ranges:
             if entry.published or not published:
-                spec.setdefault(entry.system, []).append("!" * entry.excluded + "-".join(dict.fromkeys(entry.span)))
+                spec.setdefault(entry.system, []).append(range_text(*entry.span, entry.excluded))
         yield f"{'published.' * published}{index}.{condition.name}", spec
 
 
