@@ -39,11 +39,15 @@ def test_groups_of_ones_own(tmp_path):
 
 
 def test_ccsr_as_ahrq_writes_it(tmp_path):
+    """A code's default category, which may be none of its own, is no group."""
+    defaults = [f"Default CCSR CATEGORY{part} {setting}" for setting in ("IP", "OP") for part in ("", " DESCRIPTION")]
+    categories = [f"CCSR CATEGORY {number}{part}" for number in range(1, 7) for part in ("", " DESCRIPTION")]
+    names = ["ICD-10-CM CODE", "ICD-10-CM CODE DESCRIPTION", *defaults, *categories, "Rationale for Default Assignment"]
+    unfit, unused = "'XXX000',Unacceptable PDX," * 2, "' ',,"
     text = (
-        "'ICD-10-CM CODE','ICD-10-CM CODE DESCRIPTION','CCSR CATEGORY 1','CCSR CATEGORY 1 DESCRIPTION',"
-        "'CCSR CATEGORY 2','CCSR CATEGORY 2 DESCRIPTION'\n"
-        "'E1121',\"Diabetes, kidney\",'END003',Diabetes,'GEN003',Kidney disease\n"
-        "'E119',Diabetes,'END003',Diabetes,' ',\n"
+        ",".join(f"'{name}'" for name in names) + "\n"
+        f"'E1121',\"Diabetes, kidney\",{unfit}'END003',Diabetes,'GEN003',Kidney disease,{unused * 4}01 A reason\n"
+        f"'E119',Nobody's diabetes,{unfit}'END003',Diabetes,{unused * 5}\n"
     )
     found = groups(tmp_path, text, "icd10", ["E1121", "E11", "I10"])
     assert found == {"E1121": {"END003", "GEN003"}, "E11": {"END003"}, "I10": set()}
@@ -64,6 +68,17 @@ def test_phecodes_equal_their_file(shared):
     grouping = read_grouping(path)
     assert grouping.groups_of("icd10", expected) == expected
     assert grouping.groups["ID_023"][1:] == ("Vibrio", "Infections")
+    assert set(grouping.sexes) == set(rows.phecode[rows.sex != "Both"])
+
+
+def test_a_group_of_one_sex_is_left_out_where_the_other_has_its_codes(tmp_path):
+    (tmp_path / "groups.csv").write_text("group,code,sex\nbreast,N62,Female\ngland,N62,Both\novary,C56,Female\n")
+    persons = [{"person_id": str(number), "sex": "FM"[number == 0]} for number in range(101)]
+    diagnoses = [{"person_id": str(n), "code": code} for code, last in (("N62", 10), ("C56", 101)) for n in range(last)]
+    study = '[source]\npath = "data"\ngrouping = "groups.csv"'
+    with build(tmp_path, study, persons=persons, diagnoses=diagnoses) as con:
+        assert con.sql("SELECT category FROM codes.categories ORDER BY 1").fetchall() == [("gland",), ("ovary",)]
+        assert "the other's: breast." in con.sql("FROM meta.notes").df().to_csv()
 
 
 @pytest.mark.parametrize(

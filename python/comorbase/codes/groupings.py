@@ -23,8 +23,10 @@ _NAMES = {
     "system": "system flag vocabularyid",
     "title": "title phecodestring phenotype",
     "chapter": "chapter phecodecategory category",
+    "sex": "sex",
 }
 """What each column is called in the files of phecodes, without case and punctuation."""
+_SEXES = {"f": "F", "female": "F", "m": "M", "male": "M"}
 
 
 class Group(NamedTuple):
@@ -44,6 +46,8 @@ class Grouping:
     """By system: a group, its entry, and whether that is an exception."""
     complete: bool = False
     """Whether it lists every code of its classification."""
+    sexes: dict[str, str] = field(default_factory=dict)
+    """F or M, for each group that is defined for one sex."""
 
     @property
     def systems(self) -> set[str]:
@@ -149,6 +153,8 @@ def read_grouping(path: Path) -> Grouping:
     for place, row, entry, given in entries:
         system, name = given or default, grouping.add(row["group"] or "", row["title"], row["chapter"], place)
         span = parse_span(entry.removeprefix("!"), system)
+        if sex := _SEXES.get((row["sex"] or "").lower()):
+            grouping.sexes[name] = sex
         if "phecode" in rows[0][1]:
             if span and span.low == span.high:  # the maps also list blocks, which no record has
                 grouping.listed[system][span.low].add(name)

@@ -15,6 +15,21 @@ from comorbase.engine.context import Context
 from comorbase.engine.steps import step
 from comorbase.errors import UserError
 
+MISCODED = 0.01
+"""The share of the other sex among a group's diagnoses up to which they pass for slips, as under an ICD category."""
+
+
+def _of_both_sexes(ctx: Context, sexes: dict[str, str], held: dict[int, set[str]]) -> set[str]:
+    """The groups that are defined for one sex, but whose codes are also given to the other, as N62 is to men."""
+    keys = [key for key, names in held.items() if not names.isdisjoint(sexes)]
+    query = """SELECT code_key, sex, count(*) FROM store.diagnoses JOIN store.persons USING (person_key)
+        WHERE code_key IN (SELECT unnest(?::INT[])) AND sex IN ('F', 'M') GROUP BY ALL"""
+    records: dict[str, Counter[bool]] = defaultdict(Counter)
+    for key, sex, count in ctx.rows(query, [keys]) if keys else ():
+        for name in held[key] & sexes.keys():
+            records[name][sex == sexes[name]] += count
+    return {name for name, fitting in records.items() if fitting[False] > MISCODED * fitting.total()}
+
 
 def _write_groups(ctx: Context, path: Path) -> None:
     """A group stands in the chapter that its file gives, or else in the block and chapter of most of its codes."""
@@ -27,6 +42,13 @@ def _write_groups(ctx: Context, path: Path) -> None:
             "be missed. Use groups that cover both systems, or read one system only."
         )
     found = {own: grouping.groups_of(own, [code for _, system, code, _ in codes if system == own]) for own in systems}
+    if mixed := _of_both_sexes(ctx, grouping.sexes, {key: found[own][code] for key, own, code, _ in codes}):
+        found = {own: {code: names - mixed for code, names in found[own].items()} for own in found}
+        ctx.note(
+            "codes",
+            f"These groups are left out, since {path.name} defines each for one sex, but over {MISCODED:.0%} of its "
+            f"diagnoses are the other's: {', '.join(sorted(mixed))}. To count both sexes, write Both as its sex there.",
+        )
     rows = [{"code_key": key, "category": name} for key, own, code, _ in codes for name in sorted(found[own][code])]
     if codes and not rows:
         raise UserError(f"[source] grouping: no code of the data lies in a group of {path.name}.")
@@ -52,7 +74,7 @@ def _write_groups(ctx: Context, path: Path) -> None:
 
 @step(
     "codes.outline",
-    reads="store.codes store.source",
+    reads="store.codes store.source store.diagnoses store.persons",
     writes="codes.categories codes.dagger_pairs work.codes_groups",
     keys="study.source.titles study.source.grouping",
 )
