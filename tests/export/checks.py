@@ -115,14 +115,24 @@ def _changed_on_the_way(con, view, protection):
     return {prepared: found} if found else {}
 
 
-def told_apart(before, after, view, redrawn):
-    """How the exports of two registries, one person apart, differ by more than a step or a count that reaches 8.
+def redraw(con, view):
+    """The view as another random draw might give it: about half of its counts have one more, and its estimates move."""
+    rows, protection, rng = exact_rows(con, view, SETTINGS), declarations()[view], np.random.default_rng(1)
+    fixed = protection.keys + [rule.names[0] for rule in protection.rules if isinstance(rule, rules.Order)]
+    for name in rows.select_dtypes("integer").columns.difference(fixed):
+        rows[name] += rng.integers(2, size=len(rows), dtype="int8")
+    for name in rows.select_dtypes("floating").columns.difference(fixed):
+        rows[name] *= 0.97
+    return worked(rows, protection, SETTINGS)
+
+
+def told_apart(a, b, view, redrawn):
+    """How the sheets of two registries, one person apart, differ by more than a step or a count that reaches 8.
 
     A view is `redrawn` if it follows from a random draw, such as a split or a clustering, which one more person changes
     all over. Its numbers may differ by a step more than the warehouse's do.
     """
     protection = declarations()[view]
-    a, b = sheet_of(before, view), sheet_of(after, view)
     keys = protection.keys + [rule.names[0] for rule in protection.rules if isinstance(rule, rules.Order) and redrawn]
     pairs = _numbered(a, keys).merge(_numbered(b, keys), on="key", how="outer")
     alone = [(s, pairs[own][pairs[other].isna()].astype(int)) for s, own, other in [(a, *_SIDES), (b, *_SIDES[::-1])]]

@@ -58,7 +58,7 @@ def report_counts(folder):
                     found += [value for value in trace[axis] if value is not None]
             if trace.get("yaxis") == "y2":
                 found += [text for text in trace["text"] if text[:1].isdigit()]
-            found += re.findall(r"([\d,]+) persons", json.dumps(trace))
+            found += re.findall(r"(?<!than )\b([\d,]+) persons", json.dumps(trace))
     return [float(str(count).replace(",", "")) for count in found]
 
 

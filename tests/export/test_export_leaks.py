@@ -146,3 +146,13 @@ def test_every_view_in_the_warehouse_is_declared_or_holds_persons(con, tables):
     ).fetchall()
     assert [name for name, of_persons in views if name not in declarations() and not of_persons] == []
     assert [name for name, of_persons in views if of_persons and name in tables] == []
+
+
+def test_word_and_excel_have_the_odds_ratios_of_the_subgroups(out, tables):
+    rows = tables.get("subgroups.contingency")
+    logs = [] if rows is None else exported.numbers(rows.log10_odds_ratio[rows.significant == "true"]).dropna()
+    expected = sorted(float(f"{10**log:.2g}") for log in logs if np.isfinite(log))
+    for found in (exported.word_tables(out), exported.sheets(out)):
+        cells = [row[-2] for title, own in found.items() if "Odds ratios of what" in title for row in own[1:]]
+        ratios = [re.match(r"[\d,.]+(?= |$)", str(cell)) for cell in cells]
+        assert sorted(float(ratio[0].replace(",", "")) for ratio in ratios if ratio) == pytest.approx(expected)

@@ -26,7 +26,11 @@ data_end = 2020-12-31
 [codes]
 brain = {{ file = "brain.csv" }}
 
+[indices.mine]
+file = "mine.csv"
+
 [cohorts.failing]
+indices.published = true
 entry = {{ diagnosis = "heart_failure" }}
 merge_transfers = true
 transfer_gap_days = 1
@@ -57,6 +61,7 @@ def study(tmp_path_factory):
         ),
     )
     (path.parent / "brain.csv").write_text("code\nI63\nI64\n")
+    (path.parent / "mine.csv").write_text("condition,code,weight\nheart,I11.0 I30-I52 !I48,1\n")
     (path.parent / "views").mkdir()
     (path.parent / "views" / "labels.sql").write_text("SELECT region, count(*) AS persons FROM core.persons GROUP BY 1")
     comorbase.refresh(path, quiet=True)
@@ -121,7 +126,9 @@ def test_every_list_has_its_codes(out):
     codes = {name: codes for name, _, codes in titled(exported.word_tables(out), "Code lists")}
     assert codes["brain"] == "I63, I64" and codes["heart_failure"] == "I50"
     assert codes["cohorts failing exclude 1 diagnosis"] == ", ".join(LONG)
-    assert codes["charlson.myocardial_infarction"] == "I21, I22, I25.2"
+    assert codes["published.charlson.myocardial_infarction"] == "I21, I22, I25.2"
+    assert "C86" in codes["charlson.malignancy"] and "C86" not in codes["published.charlson.malignancy"]
+    assert codes["mine.heart"] == "I11.0, I30-I52, not I48"
 
 
 def test_the_checklist_points_to_what_is_there(out):

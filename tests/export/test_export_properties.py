@@ -1,11 +1,12 @@
 """Two properties of every declared view, on the synthetic demo. COMORBASE_DEMO can name one of another size or seed."""
 
+import re
 import shutil
 
 import duckdb
 import numpy as np
 import pytest
-from checks import EXPORTED, far_from_the_warehouse, sheet_of, told_apart
+from checks import EXPORTED, far_from_the_warehouse, redraw, sheet_of, told_apart
 
 from comorbase.engine.graph import build_graph
 from comorbase.study.file import load_study
@@ -34,16 +35,30 @@ def add_a_person(data, like):
                 con.table("t").write_parquet(str(path))
 
 
+def without_the_draws(study):
+    """The study less the analyses whose every table is drawn anew, and with a hasty clustering."""
+    hasty = {"methods": '["lca"]', "resamples": 2, "permutations": 1001, "shuffles": 3, "starts": 1}
+    kept = []
+    for section in re.split(r"(?m)^(?=\[)", study):
+        if section.startswith("[subgroups]"):
+            section = re.sub(rf"(?m)^({'|'.join(hasty)}) =.*\n", "", section)
+            section += "".join(f"{key} = {value}\n" for key, value in hasty.items())
+        kept += [] if re.match(r"\[(effects|phenotypes|risk)\b", section) else [section]
+    return "".join(kept)
+
+
 @pytest.fixture(scope="module")
 def pair(demo, tmp_path_factory):
     """The warehouses without the person and with, and the views that follow from a random draw."""
     folder = shutil.copytree(demo, tmp_path_factory.mktemp("pair") / "demo")
     with connect_as_today(demo) as before:
         add_a_person(folder / "data", before.execute(TEMPLATE).fetchall()[0][0])
+        study = folder / "study.toml"
+        study.write_text(without_the_draws(study.read_text(encoding="utf-8")), encoding="utf-8")
         done = command("refresh", folder)
         assert done.returncode == 0, done.stderr
         with connect_as_today(folder) as after:
-            yield before, after, drawn(folder)
+            yield before, after, drawn(demo)
 
 
 def drawn(study):
@@ -61,14 +76,16 @@ def test_the_person_is_in_the_warehouse_and_most_views_leave_rows(pair):
     query = "SELECT count(*), count(*) FILTER (level = 'Lone isle') FROM cohorts.table1"
     assert [con.execute(query).fetchall()[0][1] > 0 for con in (before, after)] == [False, True]
     assert not redrawn & {"quality.years", "cohorts.table1", "cohorts.rates", "cohorts.incidence"}
-    assert np.mean([sheet_of(after, view).listed.any() for view in EXPORTED]) > 0.7
+    assert np.mean([sheet_of(before, view).listed.any() for view in EXPORTED]) > 0.7
 
 
 @pytest.mark.parametrize("view", EXPORTED)
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_one_more_person_changes_an_export_by_a_step_or_where_a_count_reaches_8(pair, view):
     before, after, redrawn = pair
-    faults = told_apart(before, after, view, bool({view, f"work.export_{view.replace('.', '_')}"} & redrawn))
+    is_drawn = bool({view, f"work.export_{view.replace('.', '_')}"} & redrawn)
+    other = redraw(before, view) if is_drawn else sheet_of(after, view)
+    faults = told_apart(sheet_of(before, view), other, view, is_drawn)
     assert not faults, str(faults)
 
 

@@ -4,7 +4,25 @@ from typing import Any
 
 from comorbase.analyses.subgroups import panels
 from comorbase.charts.theme import titled
+from comorbase.disclosure.rounding import significant
+from comorbase.panels import Rows, Table
 from comorbase.report.page import MOST_PARTS, Material, Page
+
+
+def _ratios(rows: Rows) -> dict[str, Any]:
+    logs = {"odds_ratio": "log10_odds_ratio", "lower": "lower", "upper": "upper"}
+    return {name: significant(10 ** rows.frame[log].astype(float).to_numpy(), 2) for name, log in logs.items()}
+
+
+_ODDS_RATIOS = Table(
+    panels.ODDS_RATIOS.asking(only="significant").query,
+    "Odds ratios of what marks the clusters",
+    "Each cluster against all other persons with the disease, where the difference is significant. The clusters were "
+    "formed from these diagnoses, so the ratios describe them and test nothing.",
+    {"cluster": "Cluster", "variable": "Variable", "title": "Title", "prevalence": "In the cluster:.1%"}
+    | {"rest_prevalence": "In the rest:.1%", "odds_ratio lower upper": "Odds ratio:,.3f", "q_value": "q:.1e"},
+    derive=_ratios,
+)
 
 
 def write(page: Page, data: Material) -> None:
@@ -45,7 +63,7 @@ def _method(page: Page, data: Material, **own: Any) -> None:
     page.show_any(panels.CLUSTERS, panels.LATENT_MAP, **own)
     page.show(panels.PREVALENCE, **own)
     with page.folded("The same as odds ratios"):
-        page.show(panels.ODDS_RATIOS, **own)
+        page.show(panels.ODDS_RATIOS, _ODDS_RATIOS, most=500, **own)
     followed = (panels.SURVIVAL, panels.HAZARDS, panels.HAZARD_RATIOS, panels.PERIOD_HAZARDS)
     page.show_any(panels.LABS, *followed, **own, origin="landmark")
     if data("subgroups.hazards", **own, origin="landmark").empty:
