@@ -15,6 +15,8 @@ from numba.extending import intrinsic
 
 U = np.uint64
 """An unsigned index spares the check for a negative one."""
+LANES = 16
+"""Numbers of single precision in a cache line."""
 
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
@@ -43,3 +45,29 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
         return context.get_dummy_value()
 
     return types.void(array, types.int64), emit
+
+
+@intrinsic
+def add_lines(_: Any, out: Any, start: Any, table: Any, lines: Any) -> Any:
+    """add_lines(out, start, table, lines) does out[:] = start + table[lines[0]] + table[lines[1]] + ..., in that order.
+
+    Each is a contiguous run of LANES numbers of single precision. The result has a bit for each sum above 0. numba
+    would add so few numbers one at a time.
+    """
+    line = ir.VectorType(ir.FloatType(), LANES)
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        to, first, rows = (
+            builder.bitcast(context.make_array(kind)(context, builder, value).data, line.as_pointer())
+            for kind, value in zip((out, start, table), arguments, strict=False)
+        )
+        total = builder.load(first, align=4)
+        for place in cgutils.unpack_tuple(builder, arguments[3]):
+            total = builder.fadd(total, builder.load(builder.gep(rows, [place]), align=4))
+        builder.store(total, to, align=4)
+        above = builder.fcmp_ordered(">", total, ir.Constant(line, None))
+        return builder.zext(builder.bitcast(above, ir.IntType(LANES)), ir.IntType(64))
+
+    if all(kind.dtype == types.float32 and kind.layout == "C" for kind in (out, start, table)):
+        return types.uint64(out, start, table, lines), emit
+    return None

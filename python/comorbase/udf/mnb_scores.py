@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from comorbase.udf.machine import U, helper, kernel
+from comorbase.udf.machine import LANES, U, add_lines, helper, kernel
 
 Counts = NDArray[np.int64]
 Ints = NDArray[np.int32]
@@ -20,8 +20,9 @@ Singles = NDArray[np.float32]
 
 BLOCK = 128
 """Targets handled together. Their coefficients stay in the processor's cache, and blocks are the threads' tasks."""
-TILE = 32
-"""Persons whose odds are kept until their own targets have been looked up."""
+LINES = BLOCK // LANES
+TILE = 256
+"""Persons whose predictions are kept until their own targets have been looked up."""
 HAS, KNOWN = 1, 2
 F = np.float32
 
@@ -50,6 +51,20 @@ def _weighted_f1(persons: Counts, predicted: Counts, true_positives: Counts) -> 
     return float((f1 * persons).sum() / max(persons.sum(), 1))
 
 
+class _Block(NamedTuple):
+    """Persons and targets, in order of person: those with any state and their states, and the cases alone."""
+
+    persons: Unsigned
+    targets: Bytes
+    states: Bytes
+    cases: tuple[Unsigned, Bytes]
+
+    @classmethod
+    def of(cls, states: sparse.coo_array) -> "_Block":
+        persons, targets, has = states.row.astype(np.uint32), states.col.astype(np.uint8), states.data & HAS > 0
+        return cls(persons, targets, states.data.astype(np.uint8), (persons[has], targets[has]))
+
+
 class CrossValidation:
     """Targets and folds, laid out once so that many sets of features can be scored against them.
 
@@ -69,7 +84,7 @@ class CrossValidation:
             states = states + KNOWN * sparse.csr_array(known, dtype=np.int8)
         states = states[members]
         blocks = (states[:, start : start + BLOCK].tocoo() for start in range(0, self.targets, BLOCK))
-        self._blocks = [(b.row.astype(np.uint32), b.col.astype(np.uint8), b.data.astype(np.uint8)) for b in blocks]
+        self._blocks = [_Block.of(block) for block in blocks]
         self._rooms: list[NDArray[np.int32]] = []
 
     def confusion(self, features: sparse.sparray, alpha: float, held_out: bool = True) -> Confusion:
@@ -78,28 +93,39 @@ class CrossValidation:
         Several threads may ask at once.
         """
         width, fold_starts = features.shape[1], self._fold_starts if held_out else self._fold_starts[[0, -1]]
-        *taken, in_fold = self._in_fours(sparse.csc_array(features))
+        counts, fours, more, in_fold = self._in_fours(sparse.csc_array(features))
         trained = in_fold.sum(axis=0) - in_fold if held_out else in_fold.sum(axis=0, keepdims=True)
         persons = fold_starts[-1] - np.diff(fold_starts) * held_out
 
-        def score(block: tuple[NDArray[np.integer], ...]) -> Counts:
-            folds, bounds = len(trained), np.searchsorted(block[0], fold_starts.astype(np.uint32))
-            with self._room(TILE + (folds + 2) * (width + 1)) as room:
-                tables = room[TILE:].reshape(folds + 2, width + 1, BLOCK)
-                odds, both, coefficients = room[:TILE].view(F), tables[:-1], tables[-1].view(F)
-                sums = np.zeros((2, folds, BLOCK), np.int64)
-                _tally(*taken, *block, bounds, both, sums)
+        folds, edges = len(trained), fold_starts.astype(np.uint32)
+        halved = (in_fold if held_out else trained).max(initial=0) < 2**16  # so that twice as much stays in the cache
+        table = (width + 1) * BLOCK
+
+        def score(block: _Block) -> Counts:
+            with self._room(2 * table + table // LINES + folds * table // (1 + halved)) as room:
+                coefficients, everybody, tops, both = np.split(room, np.cumsum([table, table, table // LINES]))
+                coefficients, tops = coefficients.view(F).reshape(-1, BLOCK), tops.view(F).reshape(-1, LANES)
+                everybody = everybody.reshape(-1, BLOCK)
+                both = both.view("u2" if halved else "i4").reshape(folds, -1, BLOCK)
+                sums, bounds = np.zeros((2, folds, BLOCK), np.int64), np.searchsorted(block.persons, edges)
+                _tally(counts, fours, more, *block.cases, np.searchsorted(block.cases[0], edges), both, everybody, sums)
+                coefficients[-1] = tops[:] = 0
                 cases, among_cases = sums.sum(axis=1, keepdims=True) - sums * held_out
                 among_others = trained.sum(axis=1, keepdims=True) - among_cases
                 with np.errstate(divide="ignore", invalid="ignore"):
                     offsets = np.log((among_others + alpha * width) / (among_cases + alpha * width)).astype(F)
                     priors = np.log(cases / (persons[:, None] - cases)).astype(F)
-                predicted, met = np.zeros(BLOCK, np.int32), np.zeros((2, (HAS | KNOWN) + 1, BLOCK), np.int64)
+                priors = priors.reshape(folds, LINES, LANES)
+                top_priors = np.pad(priors.max(axis=2), ((0, 0), (0, LANES - LINES)))
+                patterns, met = np.zeros((2 * LINES, 256), np.int64), np.zeros((2, (HAS | KNOWN) + 1, BLOCK), np.int64)
+                scratch = np.empty(LANES, F), *np.empty((2, TILE * LINES + 1), np.uint16)
                 for fold in range(folds):
-                    _fit_block(both[-1], both[fold], int(held_out), trained[fold], alpha, offsets[fold], coefficients)
-                    own = (part[bounds[fold] : bounds[fold + 1]] for part in block)
-                    span = fold_starts[fold : fold + 2]
-                    _predict(*taken[1:], *span, *own, coefficients, priors[fold], odds, predicted, met)
+                    counted = everybody, both[fold], int(held_out), trained[fold]
+                    _fit_block(*counted, alpha, offsets[fold], coefficients, tops)
+                    own = (part[bounds[fold] : bounds[fold + 1]] for part in block[:3])
+                    model = coefficients, priors[fold], tops, top_priors[fold]
+                    _predict(fours, more, *fold_starts[fold : fold + 2], *own, *model, *scratch, patterns, met)
+            predicted = (patterns @ (np.arange(256)[:, None] >> np.arange(8) & 1)).ravel()
             (_, new, _, old), (_, new_hits, known_misses, old_hits) = met.sum(axis=0), met[1]
             new_predicted = predicted - known_misses - old_hits
             return np.array([new + old, predicted, new_hits + old_hits, new, new_predicted, new_hits])
@@ -107,33 +133,30 @@ class CrossValidation:
         with ThreadPoolExecutor(self.threads) as pool:
             return Confusion(*np.hstack(list(pool.map(score, self._blocks)))[:, : self.targets])
 
-    def _in_fours(self, features: sparse.csc_array) -> tuple[Counts, Unsigned, Unsigned, Unsigned, Counts]:
+    def _in_fours(self, features: sparse.csc_array) -> tuple[Counts, Unsigned, Unsigned, Counts]:
         """Each person's number of features, and those in rows of four, which spares branches; and the folds' counts.
 
         Row i has person i's first four, filled up with a blank. Their others are in the rows from more[i] up to
-        more[i + 1], and `whose` has each row's person.
+        more[i + 1].
         """
         (persons, width), holder = features.shape, self._place[features.indices]
         counts = np.bincount(holder, minlength=persons)
         further = np.maximum(counts - 1, 0) // 4
-        more, everybody = np.append(persons, further).cumsum().astype(np.uint32), np.arange(persons, dtype=np.uint32)
+        more = np.append(persons, further).cumsum().astype(np.uint32)
         fours, in_fold = np.full((more[-1], 4), width, np.uint32), np.zeros((len(self._fold_starts) - 1, width), int)
         _spread(features.indptr.astype(np.int64), holder, self._folds, more, np.zeros_like(more), fours, in_fold)
-        return counts, fours, more, np.append(everybody, everybody.repeat(further)), in_fold
+        return counts, fours, more, in_fold
 
     @contextmanager
-    def _room(self, rows: int) -> Iterator[Ints]:
-        """Zeros that start on a cache line. They are used again, since fresh memory costs more than the sums do."""
-        size = rows * BLOCK
+    def _room(self, size: int) -> Iterator[Ints]:
+        """Memory that starts on a cache line. It is used again, since fresh memory costs more than the sums do."""
         try:
             room = self._rooms.pop()
         except IndexError:
             room = np.empty(0, np.int32)
         if len(room) < size + 16:
             room = np.empty(2 * size + 16, np.int32)
-        zeros = room[-room.ctypes.data % 64 // 4 :][:size]
-        zeros[:] = 0
-        yield zeros.reshape(rows, BLOCK)
+        yield room[-room.ctypes.data % 64 // 4 :][:size]
         self._rooms.append(room)
 
 
@@ -155,30 +178,29 @@ def _tally(
     counts: Counts,
     fours: Unsigned,
     more: Unsigned,
-    whose: Unsigned,
     persons: Unsigned,
     targets: Bytes,
-    states: Bytes,
     bounds: Counts,
     both: Ints,
+    everybody: Ints,
     sums: Counts,
 ) -> None:
-    """Count the persons by feature and target in each fold, and last in all; and a fold's cases and their features."""
-    folds = len(bounds) - 1
-    for fold in range(folds):
+    """Count the cases by feature and target, in each fold and in all; and each fold's cases and their features."""
+    for fold in range(len(both)):
+        own = both[fold]
+        for cell in range(own.size):
+            own.flat[cell] = 0
         for entry in range(U(bounds[fold]), U(bounds[fold + 1])):
             person, target = persons[entry], targets[entry]
-            if states[entry] & HAS:
-                sums[0, fold, target] += 1
-                sums[1, fold, target] += counts[person]
+            sums[0, fold, target] += 1
+            sums[1, fold, target] += counts[person]
+            for place in range(4):
+                own[fours[person, place], target] += 1
+            for row in range(more[person], more[person + U(1)]):
                 for place in range(4):
-                    both[fold, fours[person, place], target] += 1
-                for row in range(more[person], more[person + U(1)]):
-                    for place in range(4):
-                        both[fold, fours[row, place], target] += 1
-        for feature in range(both.shape[1]):
-            for column in range(BLOCK):
-                both[folds, feature, column] += both[fold, feature, column]
+                    own[fours[row, place], target] += 1
+        for cell in range(own.size):
+            everybody.flat[cell] = own.flat[cell] + (everybody.flat[cell] if fold else 0)
 
 
 @helper(forceinline=True)
@@ -193,52 +215,79 @@ def _log(x: np.float32) -> np.float32:
     return F(np.int32(exponent)) * F(math.log(2)) + s * series
 
 
-@kernel
+@kernel(fastmath={"nnan", "nsz"})
 def _fit_block(
-    both: Ints, own: Ints, held_out: int, totals: Counts, alpha: float, offset: Singles, out: Singles
+    both: Ints, own: Ints, held_out: int, totals: Counts, alpha: float, offset: Singles, out: Singles, tops: Singles
 ) -> None:
-    """The coefficients, in natural logs, from everybody's counts less those of a fold that is held out."""
+    """The coefficients in natural logs, from everybody's counts less a fold's that is held out; and each line's top."""
     for feature in range(len(totals)):
         total = totals[feature]
         for target in range(BLOCK):
             count = np.int32(both[feature, target] - (own[feature, target] if held_out else 0))
             ratio = (F(count) + F(alpha)) / (F(np.int32(total - count)) + F(alpha))
             out[feature, target] = _log(ratio) + offset[target]
+        for line in range(LINES):
+            top = out[feature, line * LANES]
+            for lane in range(1, LANES):
+                top = max(top, out[feature, line * LANES + lane])
+            tops[feature, line] = top
+
+
+@helper(forceinline=True)
+def _above_zero(
+    fours: Unsigned, more: Unsigned, person: int, start: Singles, table: Singles, lines: int, line: int, sums: Singles
+) -> int:
+    """The bits of the sums of one line of a person's features, from a table with so many lines to a feature."""
+    row, further = U(person), U(more[person])
+    while True:
+        a, b, c, d = fours[row, 0], fours[row, 1], fours[row, 2], fours[row, 3]
+        bits: int = add_lines(
+            sums, start, table, (a * lines + line, b * lines + line, c * lines + line, d * lines + line)
+        )
+        if further == more[person + U(1)]:
+            return bits
+        row, further, start = further, further + U(1), sums
 
 
 @kernel
 def _predict(
     fours: Unsigned,
     more: Unsigned,
-    whose: Unsigned,
     first: int,
     last: int,
     persons: Unsigned,
     targets: Bytes,
     states: Bytes,
-    rows: Singles,
-    prior: Singles,
-    odds: Singles,
-    predicted: Ints,
+    coefficients: Singles,
+    priors: Singles,
+    tops: Singles,
+    top_priors: Singles,
+    sums: Singles,
+    hopeful: NDArray[np.uint16],
+    predicted: NDArray[np.uint16],
+    patterns: Counts,
     met: Counts,
 ) -> None:
-    """Count a range of persons' predictions, and their own targets by whether they are predicted and by state."""
+    """Count a range of persons' predictions, as patterns of 8 bits, and their own targets by prediction and state.
+
+    Few targets are predicted. So a line of them is summed only if the sum of its tops, which none exceeds, is above 0.
+    """
     entry = U(0)
     for tile in range(first, last, TILE):
-        size = min(TILE, last - tile)
+        size, count = min(TILE, last - tile), U(0)
         for row in range(size):
-            at = U(tile + row)
-            a, b, c, d = fours[at, 0], fours[at, 1], fours[at, 2], fours[at, 3]
-            for t in range(BLOCK):
-                odds[row, t] = prior[t] + rows[a, t] + rows[b, t] + rows[c, t] + rows[d, t]
-        for extra in range(more[tile], more[tile + size]):
-            own, a, b, c, d = U(whose[extra] - tile), fours[extra, 0], fours[extra, 1], fours[extra, 2], fours[extra, 3]
-            for t in range(BLOCK):
-                odds[own, t] = odds[own, t] + rows[a, t] + rows[b, t] + rows[c, t] + rows[d, t]
-        for row in range(size):
-            for t in range(BLOCK):
-                predicted[t] += np.int32(odds[row, t] > 0)
+            bits = _above_zero(fours, more, U(tile + row), top_priors, tops, 1, 0, sums)
+            for line in range(LINES):
+                hopeful[count], predicted[row * LINES + line] = row * LINES + line, 0
+                count += bits >> U(line) & U(1)
+        for place in range(count):
+            row, line = hopeful[place] // LINES, hopeful[place] % LINES
+            bits = _above_zero(fours, more, U(tile + row), priors[line], coefficients, LINES, line, sums)
+            predicted[hopeful[place]] = bits
+            patterns[2 * line, bits & U(255)] += 1
+            patterns[2 * line + 1, bits >> U(8)] += 1
         while entry < U(len(persons)) and persons[entry] < tile + size:
             target = targets[entry]
-            met[U(odds[U(persons[entry] - tile), target] > 0), states[entry], target] += 1
+            bit = predicted[U((persons[entry] - tile) * LINES + target // LANES)] >> target % LANES & 1
+            met[bit, states[entry], target] += 1
             entry += U(1)
