@@ -108,9 +108,9 @@ def loss(net: Layers, profiles: np.ndarray, noise: np.ndarray) -> float:
 def gradient(net: Layers, profiles: np.ndarray, noise: np.ndarray) -> Layers:
     """The gradient of `loss`, by the code that training uses."""
     _, slope = layers(profiles.shape[1], net.inputs.shape[1], noise.shape[1])
-    batch = np.arange(len(profiles), dtype=np.uint32)
-    noise = np.ascontiguousarray(noise.T, F)
-    _backpropagate(tuple(net), tuple(slope), held(csr_array(profiles)), batch, noise, _workspace(net, len(batch)))
+    batches, noise = np.arange(len(profiles), dtype=np.uint32)[None], np.ascontiguousarray(noise.T, F)[None]
+    given = tuple(net), tuple(slope), held(csr_array(profiles)), batches, noise, _workspace(net, len(profiles))
+    _train(*np.zeros((4, 0), F), np.zeros(1, F), *given)  # one step, with no weights to move
     return slope
 
 
@@ -186,7 +186,7 @@ def _rectify(values: np.ndarray) -> None:
         values.flat[i] = max(values.flat[i], F(0))
 
 
-@kernel(fastmath=EXACT)
+@helper(fastmath=EXACT)
 def _backpropagate(net: tuple, slope: tuple, sparse: tuple, batch: np.ndarray, noise: np.ndarray, work: tuple) -> None:
     """Write the gradient of one batch's mean loss into `slope`."""
     inputs, code, code_bias, expand, outputs = net
