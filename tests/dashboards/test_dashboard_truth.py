@@ -1,7 +1,9 @@
 """Pages say what is true: of stale results, of links, and of data that cannot give a result. No browser is needed."""
 
 import io
+import shutil
 
+import duckdb
 import pandas as pd
 import pytest
 from browsing import PAGES
@@ -10,6 +12,7 @@ from drawing import again, draw, every_tab, words
 import comorbase
 from comorbase.analyses.phenotypes import panels
 from comorbase.errors import UserError
+from comorbase.panels import Exact
 from comorbase.server import data, parts
 from comorbase.server.search import matching
 from support import write_table
@@ -76,6 +79,36 @@ def test_a_download_follows_the_selection_and_is_named_for_it(demo, monkeypatch)
     wanted = whole[whole[["category_a", "category_b"]].eq("E66").any(axis=1) | whole["export_note"].notna()]
     assert own.equals(wanted.reset_index(drop=True)) and 3 < len(own) < len(whole)
     assert parts.file_name(rows) == "phenotypes.pairs_E66.csv"
+
+
+def test_the_catalogue_shows_the_sql_of_the_version_that_it_names(thin, tmp_path):
+    def shown():
+        return app.selectbox("version").value, app.code[-1].value
+
+    file = shutil.copy(thin("small") / "warehouse.duckdb", tmp_path)
+    with duckdb.connect(file) as con:
+        con.execute(
+            """DELETE FROM meta.view_history WHERE name IN ('risk.roc', 'risk.splits');
+            INSERT INTO meta.view_history BY NAME
+            SELECT name, version, 1 AS run_id, name || ' ' || version AS sql
+            FROM unnest(['risk.roc', 'risk.splits']) AS _(name), range(1, 3) AS versions(version)"""
+        )
+    app = draw(file, "catalogue", view="risk.roc", version="1")
+    assert shown() == (1, "risk.roc 1")
+    app.selectbox("view").select("risk.splits")
+    again(app, file)
+    assert shown() == (2, "risk.splits 2")
+
+
+def test_an_unstable_phenotype_is_marked():
+    tables = {
+        "phenotypes.groups": pd.DataFrame({"cluster": [1, 2, 3, -1], "label": "", "name": "", "persons": 9, "arm": ""}),
+        "phenotypes.cluster_summary": pd.DataFrame({"cluster": [1, 2, 3], "stable": [True, False, None]}),
+        "meta.runs": pd.DataFrame({"settings": ['{"phenotypes": {"phenotypes_from": "network"}}']}),
+    }
+    source = Exact(lambda sql: tables[sql.partition("FROM ")[2].split()[0]])
+    cells, _ = panels.GROUPS.cells(panels.GROUPS.rows(source, index_code="E66"))
+    assert list(cells["Evidence"]) == ["Stable", "Unstable", "Not resampled", ""]
 
 
 def test_every_page_says_when_it_is_stale(thin):

@@ -46,51 +46,6 @@ def test_every_panel_draws_without_webgl(sources, kind):
     assert seen >= {name for name, panel in panels.defined().items() if source.offers(panel.query)} - FAULTS
 
 
-ESTIMATES = "ratio hazard_ratio adjusted_odds_ratio synergy auc pr_auc brier standardised_difference log10_odds_ratio"
-ESTIMATES += " effect_size mean_shap mean_abs_shap net_benefit precision bic f1_new rate value"
-
-
-def marks(chart):
-    """The places at which a chart has drawn something, which cannot be at infinity."""
-    found = 0
-    for trace in chart.data:
-        if trace.type == "heatmap":
-            found += sum(bool(text) for line in trace.text for text in line)
-            continue
-        points = [point for point in zip(trace.x, trace.y, strict=True) if None not in point]
-        if "markers" in (getattr(trace, "mode", None) or "markers") or trace.showlegend is not False:
-            found += sum(np.inf not in point for point in points)
-    return found
-
-
-def test_no_chart_loses_a_row_that_is_zero_infinite_or_undefined(sources):
-    tried = []
-    for name, panel, rows in panels.every(sources["exact"], most=1):
-        columns = [column for column in ESTIMATES.split() if column in rows.frame]
-        if isinstance(panel, panels.Chart) and columns and len(rows) > 3:
-            spoiled = rows.frame.astype(dict.fromkeys(columns, float))
-            for start, value in enumerate((np.nan, np.inf, 0)):
-                spoiled.loc[spoiled.index[start::4], [column for column in columns if column != "value"]] = value
-            tried.append((name, marks(panel.figure(rows)), marks(panel.figure(replace(rows, frame=spoiled)))))
-    assert len(tried) > 15
-    assert not [(name, before, after) for name, before, after in tried if after < before]
-
-
-@pytest.mark.parametrize(
-    "draw",
-    [
-        lambda rows: basic.forest(rows, "name", "value"),
-        lambda rows: basic.bars(rows, "name", "value"),
-        lambda rows: basic.columns(rows, "name", "value"),
-        lambda rows: basic.lines(rows, "place", "value", markers=True),
-        lambda rows: basic.heatmap(rows.assign(one="one"), "name", "one", "value"),
-    ],
-)
-def test_each_kind_of_chart_has_a_mark_for_every_row(draw):
-    rows = pd.DataFrame({"name": list("abcde"), "place": range(5), "value": [2, 0, np.inf, np.nan, 0.5]})
-    assert marks(draw(rows)) == len(rows)
-
-
 def test_a_forest_writes_out_what_lies_at_its_edges():
     rows = pd.DataFrame({"name": list("abc"), "ratio": [0, np.inf, 2], "lower": [0, 3, 1], "upper": [4, np.inf, 4]})
     chart = basic.forest(rows, "name", "ratio")

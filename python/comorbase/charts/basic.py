@@ -27,19 +27,32 @@ def finite(cells: pd.Series) -> pd.Series:
     return cells.astype(float).where(np.isfinite(cells.astype(float)))
 
 
+def on_axis(cells: pd.Series) -> pd.Series:
+    """A place for every value. Infinity lies just above the finite ones, and the rest just below."""
+    low, high = _span(cells.to_numpy(float, na_value=np.nan), log=False)
+    return cells.astype(float).clip(low, high).fillna(low)
+
+
 def mark_edges(chart: Figure, x: pd.Series, y: pd.Series) -> Figure:
-    """Mark the points that have no height: a cross at the foot for no value, and a triangle for an infinite one."""
+    """Mark the points that the axes cannot hold: a cross for no value, and a triangle for an infinite one."""
     y, known = y.astype(float), finite(y).dropna()
-    off = (~np.isfinite(y) & x.notna()).to_numpy()
-    if off.any():
+    numeric = pd.api.types.is_numeric_dtype(x)
+    level = np.isfinite(y).to_numpy()
+    cause = y.mask(level, x.astype(float)) if numeric else y
+    if (off := ~np.isfinite(cause).to_numpy()).any():
         low, high = min([0, *known]), max([0, *known])
+        symbols = np.where(
+            level,
+            _edge_symbols(cause, "triangle-left", "triangle-right"),
+            _edge_symbols(cause, "triangle-down", "triangle-up"),
+        )
         chart.add_scatter(
-            x=values(x[off]),
-            y=np.where(y[off] > 0, high + 0.08 * ((high - low) or 1), low).tolist(),
+            x=values((on_axis(x) if numeric else x)[off]),
+            y=values(y.clip(low, high + 0.08 * ((high - low) or 1)).fillna(low)[off]),
             mode="markers",
-            marker={"color": theme.GREY, "size": 8, "symbol": _edge_symbols(y[off], "triangle-down", "triangle-up")},
-            name=" or ".join(dict.fromkeys(map(number, y[off]))),
-            hovertext=list(map(number, y[off])),
+            marker={"color": theme.GREY, "size": 8, "symbol": symbols[off].tolist()},
+            name=" or ".join(dict.fromkeys(map(number, cause[off]))),
+            hovertext=list(map(number, cause[off])),
             hoverinfo="text",
             cliponaxis=False,
         )
@@ -104,7 +117,7 @@ def columns(
         return theme.nothing()
     chart, numeric = theme.figure(320, x_title, y_title), pd.api.types.is_numeric_dtype(rows[x])
     for _, name, colour, part in series(rows, by, colours):
-        along = values(part[x]) if numeric else [safe(cell) or "unknown" for cell in part[x]]
+        along = values(finite(part[x])) if numeric else [safe(cell) or "unknown" for cell in part[x]]
         chart.add_bar(x=along, y=values(finite(part[y])), name=safe(name), marker_color=colour)
     if not numeric:
         chart.update_xaxes(type="category", categoryarray=[safe(cell) or "unknown" for cell in dict.fromkeys(rows[x])])
@@ -130,7 +143,7 @@ def lines(
     for place, name, colour, part in series(rows, by, colours):
         part = part.sort_values([x, y])
         chart.add_scatter(
-            x=values(part[x]),
+            x=values(finite(part[x])),
             y=values(finite(part[y])),
             name=safe(name, 60),
             mode="lines+markers" if markers else "lines",
@@ -169,7 +182,7 @@ def _span(cells: np.ndarray, log: bool) -> tuple[float, float]:
     return low - room, high + room
 
 
-def _estimate(at: float, low: float, high: float) -> str:
+def estimate(at: float, low: float, high: float) -> str:
     at_text, low_text, high_text = (number(cell, ",.0f" if abs(cell) >= 100 else "#.3g") for cell in (at, low, high))
     at_text = "0" if at == 0 else at_text
     return at_text + (f" ({low_text} to {high_text})" if low < high and not np.isnan(at) else "")
@@ -210,7 +223,7 @@ def forest(
         heights = [round(places[cell] + shift, 3) for cell in part[label]]
         at = part[value].clip(low, high).fillna(high)
         edges = _edge_symbols(part[value] - low, "triangle-left", "triangle-right")
-        texts = list(map(_estimate, part[value], part[lower], part[upper]))
+        texts = list(map(estimate, part[value], part[lower], part[upper]))
         if note:
             texts = [f"{text}, {words}" if words else text for text, words in zip(texts, part[note], strict=True)]
         chart.add_scatter(

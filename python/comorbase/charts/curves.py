@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from comorbase.charts import theme
-from comorbase.charts.basic import Colours, series
+from comorbase.charts.basic import Colours, finite, mark_edges, series
 from comorbase.charts.theme import Figure, number, safe, values
 
 YEAR = 365.25
@@ -26,9 +26,10 @@ def curves(
     rows = rows.assign(
         **{name: rows[name].mask(start, float(value == "survival")) for name in (value, "lower", "upper")}
     )
-    rows = rows[rows[value].notna()]
-    rows = rows[rows[by].isin(rows[by][rows["days"] > 0])]
-    if rows.empty:
+    if coarse:
+        rows = rows[rows[value].notna()]
+        rows = rows[rows[by].isin(rows[by][rows["days"] > 0])]
+    if not (rows["days"] > 0).any():
         return theme.nothing("Too few events or too little follow-up to draw a curve")
     last = rows["days"].max()
     step = next((step for step in _TICK_DAYS if last <= 8 * step), _TICK_DAYS[-1])
@@ -47,11 +48,11 @@ def curves(
         common = {"x": x, "legendgroup": safe(name), "mode": "lines"}
         edge = {**common, "line": {"width": 0, "shape": shape}, "showlegend": False, "hoverinfo": "skip"}
         shade = theme.faint(colour, 0.1 if len(parts) <= MOST_BANDS else 0.04)
-        chart.add_scatter(y=values(part["lower"]), **edge)
-        chart.add_scatter(y=values(part["upper"]), fill="tonexty", fillcolor=shade, **edge)
+        chart.add_scatter(y=values(finite(part["lower"])), **edge)
+        chart.add_scatter(y=values(finite(part["upper"])), fill="tonexty", fillcolor=shade, **edge)
         style = {"color": colour, "shape": shape, "dash": theme.DASHES[place // 4 % 4]}
-        common["mode"] = "lines+markers" if coarse else "lines"
-        chart.add_scatter(y=values(part[value]), name=safe(name, 44), line=style, marker_size=4, **common)
+        common["mode"] = "lines+markers" if coarse or len(part) == 1 else "lines"
+        chart.add_scatter(y=values(finite(part[value])), name=safe(name, 44), line=style, marker_size=4, **common)
         days, at_risk = _at_risk(part, ticks, coarse)
         chart.add_scatter(
             x=values((days / unit).round(3)),
@@ -64,6 +65,7 @@ def curves(
             hoverinfo="skip",
             cliponaxis=False,
         )
+    mark_edges(chart, (rows["days"] / unit).round(3), rows[value])
     names = [
         f'{safe(name.partition(":")[0], 22)} <span style="color:{colour}">■</span>' for _, name, colour, _ in parts
     ]

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from comorbase.charts import theme
+from comorbase.charts import basic, theme
 from comorbase.charts.theme import Figure, hover, safe, titled, values
 
 ARMS = {"exposed": theme.colour(1), "comparator": theme.colour(0)}
@@ -47,22 +47,25 @@ def balance(rows: pd.DataFrame, notable: float) -> Figure:
 def overlap(rows: pd.DataFrame) -> Figure:
     """Columns arm, score and entries."""
     chart = theme.figure(340, "Propensity score", "Share of the arm")
+    shares = (rows["entries"].astype(float) / rows.groupby("arm")["entries"].transform("sum").astype(float)).round(4)
     for arm, colour in ARMS.items():
-        part = rows[rows["arm"] == arm]
+        own = rows["arm"] == arm
         chart.add_bar(
-            x=values(part["score"]),
-            y=values((part["entries"] / part["entries"].sum()).round(4)),
-            name=f"{arm} ({part['entries'].sum():,.0f})",
+            x=values(basic.finite(rows["score"][own])),
+            y=values(shares[own]),
+            name=f"{arm} ({rows['entries'][own].sum():,.0f})",
             marker_color=theme.faint(colour, 0.55),
             width=0.05,
         )
+    basic.mark_edges(chart, rows["score"], shares)
     return chart.update_layout(barmode="overlay", showlegend=True, xaxis_range=[0, 1], yaxis_tickformat=".0%")
 
 
 def scan(rows: pd.DataFrame, rate: float, median: float) -> Figure:
     """Columns category, title, chapter, hazard_ratio, lower, upper and q_value. 0 and infinity lie at the edge."""
     rows = rows.sort_values("category").reset_index(drop=True)
-    ratio = rows["hazard_ratio"].astype(float)
+    rows = rows.astype(dict.fromkeys(("hazard_ratio", "lower", "upper"), float))
+    ratio = rows["hazard_ratio"]
     finite = ratio[(ratio > 0) & np.isfinite(ratio)]
     if ratio.isna().all():
         return theme.nothing()
@@ -86,7 +89,7 @@ def scan(rows: pd.DataFrame, rate: float, median: float) -> Figure:
                 "symbol": values(part["symbol"]),
             },
             hovertext=[
-                hover(titled(row.category, row.title), f"{row.hazard_ratio:.3g} ({row.lower:.3g} to {row.upper:.3g})")
+                hover(titled(row.category, row.title), basic.estimate(row.hazard_ratio, row.lower, row.upper))
                 for row in part.itertuples()
             ],
             hoverinfo="text",
@@ -99,7 +102,8 @@ def scan(rows: pd.DataFrame, rate: float, median: float) -> Figure:
             taken.append(spot)
             chart.add_annotation(x=x, y=y, text=safe(category, 14), showarrow=False, yshift=12)
     if 0 < median < np.inf:
-        chart.add_scatter(x=[0, len(rows) - 1], y=[median] * 2, mode="lines", line={"color": theme.INK, "width": 1})
+        line = {"color": theme.INK, "width": 1}
+        chart.add_scatter(x=[0, len(rows) - 1], y=[median] * 2, mode="lines", line=line, hoverinfo="skip")
     ticks = [step * 10.0**power for power in range(-4, 5) for step in (1, 2, 5)]
     chart.update_yaxes(type="log", range=np.log10([low / 1.1, high * 1.1]).tolist(), tickvals=ticks, tickformat="~g")
     chart.update_xaxes(

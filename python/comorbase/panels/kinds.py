@@ -50,9 +50,12 @@ class Chart(Panel):
     _: KW_ONLY
     uses: Extra | None = None
     """Further arguments of `draw`, by name."""
+    needs: str = ""
+    """Columns without which a protected row is left out, as `protected` should say. Exact rows are never left out."""
 
     def figure(self, rows: Rows) -> theme.Figure:
-        return self.draw(rows.frame, **(self.uses(rows) if self.uses else {})) if len(rows) else theme.nothing()
+        frame = rows.frame if rows.exact else rows.frame.dropna(subset=self.needs.split())
+        return self.draw(frame, **(self.uses(rows) if self.uses else {})) if len(frame) else theme.nothing()
 
 
 @dataclass(frozen=True)
@@ -108,10 +111,14 @@ def defined() -> dict[str, Panel]:
     return found
 
 
-def every(source: Source, most: int | None = None) -> Iterator[tuple[str, Panel, Rows]]:
-    """Every panel that has rows in this source, once for each choice, up to `most` choices."""
+def every(source: Source, most: int | None = None, kind: type[Panel] = Panel) -> Iterator[tuple[str, Panel, Rows]]:
+    """Every panel of this kind that has rows in this source, once for each choice, up to `most` choices."""
     for name, panel in defined().items():
-        if source.offers(panel.query) and len(whole := panel.asking(by="", limit=0).rows(source)):
+        if (
+            isinstance(panel, kind)
+            and source.offers(panel.query)
+            and len(whole := panel.asking(by="", limit=0).rows(source))
+        ):
             by = panel.query.by.split()
             found = whole.frame[by].dropna().drop_duplicates().to_dict("records") if by else [{}]
             for choice in found[:most]:

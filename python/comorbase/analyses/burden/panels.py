@@ -13,7 +13,8 @@ MOST_DISEASES = 2000
 _EVERYONE = {"sex": "all", "age_band": "all"}
 _RATE: dict[str, Any] = {"title": "New cases per 100,000 person-years", "per": PER}
 _SHARE: dict[str, Any] = {"title": "Percent of persons", "per": 100}
-_LIMITS = "Upright lines are 95% limits. Those of unknown sex or age have no line or point of their own."
+_LIMITS = "Upright lines are 95% limits."
+_AGES = "age_band <> 'all'"
 _FEW = "A point with too few cases is left out, or is a cross at the foot."
 _RECORDED = "Only recorded diagnoses count, so the share also rises as the registry grows older."
 _BASIS = Query("burden.basis")
@@ -82,14 +83,14 @@ CRUDE = {
     )
 }
 BY_AGE = Chart(
-    Query("burden.by_age", by="disease"),
+    Query("burden.by_age", by="disease", only=_AGES),
     _named("Incidence by age of"),
     f"First diagnoses among those at risk, over all years. {_LIMITS}",
     partial(along, x="age_band", value="rate", **_RATE),
     protected=_FEW,
 )
 PREVALENCE_BY_AGE = Chart(
-    Query("burden.prevalence", by="disease year"),
+    Query("burden.prevalence", by="disease year", only=_AGES),
     "Prevalence by age at the end of {year}",
     f"Those who have ever had the diagnosis, among all who are covered. {_LIMITS}",
     partial(along, x="age_band", value="share", **_SHARE),
@@ -140,7 +141,7 @@ MULTIMORBID_TREND = Chart(
     protected=_FEW,
 )
 MULTIMORBID = Chart(
-    Query("burden.multimorbid", by="year"),
+    Query("burden.multimorbid", by="year", only=_AGES),
     "Two or more chronic conditions, by age, at the end of {year}",
     f"Among all who are covered. {_LIMITS}",
     partial(along, x="age_band", value="share", **_SHARE),

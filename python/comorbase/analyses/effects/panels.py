@@ -12,7 +12,7 @@ from comorbase.charts.curves import curves
 from comorbase.disclosure import HIDDEN
 from comorbase.panels import Chart, Query, Rows, Table, attrition
 from comorbase.panels.cells import shown
-from comorbase.panels.kinds import Extra
+from comorbase.panels.kinds import COARSE, Extra
 
 FALSE_DISCOVERY_RATE = 0.05
 NOTABLE = 0.1
@@ -125,6 +125,7 @@ CURVES = Chart(
     "The numbers at risk are not weighted.",
     partial(curves, by="arm", value="incidence", since="follow-up started", colours=two_arms.ARMS),
     uses=lambda rows: {"coarse": not rows.exact},
+    protected=COARSE,
 )
 RISKS = Table(
     Query("effects.risks", by="effect outcome", order="days"),
@@ -166,6 +167,7 @@ OVERLAP = Chart(
     "The chance of being in the exposed arm, given what is adjusted for. Arms can be compared only where they overlap.",
     two_arms.overlap,
     protected="A band that too few persons are in has no bar, and is not in the totals.",
+    needs="entries",
 )
 ATTRITION = replace(attrition("effects.attrition", "effect arm"), title="Who is in the {arm} arm")
 TABLE1 = Table(

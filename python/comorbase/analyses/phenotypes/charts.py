@@ -40,6 +40,7 @@ def network(
     """
     if nodes.empty:
         return theme.nothing()
+    nodes = nodes.assign(x=basic.on_axis(nodes["x"]), y=basic.on_axis(nodes["y"]))
     chart, places = theme.figure(640), nodes.set_index("feature")[["x", "y"]]
     edges = edges[edges["feature_a"].isin(places.index) & edges["feature_b"].isin(places.index)]
     near = edges[edges["feature_a"].isin(highlight) | edges["feature_b"].isin(highlight)]
@@ -75,7 +76,7 @@ def network(
             marker={
                 "color": colour,
                 "symbol": theme.SYMBOLS[place // len(theme.COLOURS) % 4],
-                "size": values((3.5 + most * np.sqrt(part["persons"] / largest) + 4 * lit).round(1)),
+                "size": values((3.5 + most * np.sqrt(part["persons"].fillna(0) / largest) + 4 * lit).round(1)),
                 "opacity": values(np.where(lit, 1, 0.25)) if len(highlight) else 0.85,
                 "line": {"color": "white", "width": 0.5},
             },

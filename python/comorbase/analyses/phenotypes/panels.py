@@ -61,6 +61,18 @@ def _arms(rows: Rows) -> dict[str, Any]:
     return {column: rows.frame[column].map(names) for column in ("arm", "versus")}
 
 
+def _evidence(rows: Rows) -> dict[str, Any]:
+    """A cluster of the network is judged by resamples, and a phenotype of a disease's own persons on held-out ones."""
+    clusters = rows.frame["cluster"]
+    if rows.source.settings["phenotypes"].get("phenotypes_from", "network") == "network":
+        stable = clusters.map(rows.beside(CLUSTERS).set_index("cluster")["stable"]).astype(object)
+        words = stable.map({True: "Stable", False: "Unstable"}).astype("string").fillna("Not resampled")
+    else:
+        words = pd.Series("Passed the test on held-out persons", clusters.index)
+    none = clusters < 0
+    return {"name": rows.frame["name"].astype("string").mask(none, "In none"), "evidence": words.mask(none)}
+
+
 def _titled(code: str) -> Extra:
     def derive(rows: Rows) -> dict[str, Any]:
         return {code: [titled(name, rows.source.titles.get(name)) for name in rows.frame[code]]}
@@ -188,9 +200,10 @@ GROUPS = Table(
     Query("phenotypes.groups", by="index_code", order="cluster < 0, persons DESC, cluster"),
     "Its phenotypes",
     "Each is named by the diagnoses that set its own members apart. Two are compared with each other and with controls "
-    "who lack the disease.",
-    {"cluster": "Phenotype", "label": "Codes", "name": "Their titles", "persons": "Persons", "arm": "Compared as"},
-    derive=lambda rows: {"name": rows.frame["name"].astype("string").mask(rows.frame["cluster"] < 0, "In none")},
+    "who lack the disease. Do not build on one that is unstable.",
+    {"cluster": "Phenotype", "label": "Codes", "name": "Their titles", "persons": "Persons", "arm": "Compared as"}
+    | {"evidence": "Evidence"},
+    derive=_evidence,
 )
 TRAITS = Table(
     Query("phenotypes.traits", by="index_code", only="rank <= 5 AND share > other_share", order="cluster, rank"),
@@ -226,7 +239,8 @@ BALANCE = Chart(
     Query("phenotypes.balance", by="index_code"),
     "Balance",
     "How far each arm is from the smaller phenotype. Age, sex and year should end up in the band. Stays, diagnoses "
-    "and days in hospital are not matched on, and a gap in stays can bias the ratios.",
+    "and days in hospital are not matched on, and a gap in stays can bias the ratios."
+    " Regions are only in the download.",
     comparison.balance,
     uses=_named,
 )
@@ -242,7 +256,7 @@ SHARES = {
     measure: Chart(
         Query("phenotypes.comparison", by="index_code", fixed={"measure": measure}),
         f"{title}: shares by arm",
-        f"The blocks of diagnoses in which the two phenotypes lie furthest apart. {reading}",
+        f"The {comparison.MOST_BLOCKS} blocks of diagnoses in which the two phenotypes lie furthest apart. {reading}",
         partial(comparison.shares, measure=measure),
         uses=_named,
     )
@@ -262,8 +276,9 @@ RATIOS = {
         SHARES[measure],
         query=replace(BLOCKS.query, by="index_code", fixed={"measure": measure}),
         title=f"{title}: ratios between the arms",
-        caption=f"{reading} Right of 1, the arm named first has more. Lines are 95% limits. These are the clearest of "
-        "many blocks, so judge them by their q-values. Ratios that bias would decide are not given.",
+        caption=f"{reading} Right of 1, the arm named first has more. Lines are 95% limits. These are the "
+        f"{comparison.MOST_BLOCKS} clearest of many blocks, so judge them by their q-values. Ratios that bias would "
+        "decide are not given.",
         draw=partial(comparison.contrasts, measure=measure),
         protected="A ratio with too few cases in either arm is not given.",
     )

@@ -6,6 +6,7 @@ from comorbase.charts import basic, theme
 from comorbase.charts.theme import Figure, values
 
 METRICS = {"auc": "AUC", "pr_auc": "Average precision", "brier": "Brier score"}
+MOST_FEATURES = 15
 _MODELS = ("full", "clinical", "administrative", "comorbidity", "demographics")
 
 
@@ -13,6 +14,10 @@ def _colours(rows: pd.DataFrame) -> dict[str, str]:
     """Each stage has its colour in every chart, and the baseline is grey."""
     known = {name: theme.colour(place) for place, name in enumerate(_MODELS)}
     return known | {name: theme.GREY for name in rows["model"].unique() if name not in known}
+
+
+def _highest(rows: pd.DataFrame, *columns: str) -> float:
+    return float(max([0, *basic.finite(pd.concat([rows[name] for name in columns])).dropna()]))
 
 
 def _diagonal(chart: Figure, end: float) -> Figure:
@@ -40,7 +45,7 @@ def roc(rows: pd.DataFrame) -> Figure:
     corners = pd.DataFrame(
         [(model, end, end) for model in rows["model"].unique() for end in (0.0, 1.0)], columns=["model", x, y]
     )
-    rows = pd.concat([rows.dropna(subset=[x, y]), corners])
+    rows = pd.concat([rows, corners], ignore_index=True)
     chart = basic.lines(rows, x, y, "False positive rate", "True positive rate", "model", _colours(rows))
     return _diagonal(chart, 1).update_xaxes(range=[0, 1]).update_yaxes(range=[0, 1.02])
 
@@ -52,15 +57,15 @@ def precision_recall(rows: pd.DataFrame) -> Figure:
 
 def calibration(rows: pd.DataFrame) -> Figure:
     """risk.calibration: observed against predicted, with limits where there is one model."""
-    rows = rows.dropna(subset=["predicted", "observed"]).sort_values("predicted")
+    rows = rows.sort_values(["predicted", "observed"])
     chart = basic.lines(
         rows, "predicted", "observed", "Mean predicted risk", "Observed share", "model", _colours(rows), markers=True
     )
-    if len(chart.data) == 1:
+    if chart.data and rows["model"].nunique() == 1:
         above, below = rows["observed_upper"] - rows["observed"], rows["observed"] - rows["observed_lower"]
         chart.data[0].error_y = {"array": values(above.round(6)), "arrayminus": values(below.round(6)), "width": 0}
     axis = {"tickformat": ".1~%", "rangemode": "tozero"}
-    return _diagonal(chart, rows[["predicted", "observed"]].max().max()).update_xaxes(axis).update_yaxes(axis)
+    return _diagonal(chart, _highest(rows, "predicted", "observed")).update_xaxes(axis).update_yaxes(axis)
 
 
 def decision_curve(rows: pd.DataFrame) -> Figure:
@@ -71,15 +76,14 @@ def decision_curve(rows: pd.DataFrame) -> Figure:
     everyone = rows.sort_values("threshold").drop_duplicates("threshold")
     line = {"color": theme.INK, "width": 1, "dash": "dash"}
     chart.add_scatter(
-        x=values(everyone["threshold"]),
-        y=values(everyone["treat_all"]),
+        x=values(basic.finite(everyone["threshold"])),
+        y=values(basic.finite(everyone["treat_all"])),
         name="act on everyone",
         mode="lines",
         line=line,
     )
-    top = max(float(rows[["net_benefit", "treat_all"]].max().max()), 1e-4)
-    useful = rows["threshold"][rows["net_benefit"] > 0.01 * top]
-    end = min(1.0, 1.5 * float(useful.max())) if len(useful) else float(rows["threshold"].max())
+    top = max(_highest(rows, "net_benefit", "treat_all"), 1e-4)
+    end = min(1.0, 1.5 * _highest(rows[rows["net_benefit"] > 0.01 * top], "threshold")) or _highest(rows, "threshold")
     return (
         theme.guide(chart, y=0)
         .update_xaxes(tickformat=".1~%", range=[0, end])
@@ -87,10 +91,10 @@ def decision_curve(rows: pd.DataFrame) -> Figure:
     )
 
 
-def importance(rows: pd.DataFrame, most: int = 15) -> Figure:
+def importance(rows: pd.DataFrame) -> Figure:
     """risk.importance of one model."""
     return basic.bars(
-        rows.sort_values("rank").head(most), "feature", "mean_abs_shap", "Mean absolute SHAP value", form=".3f"
+        rows.sort_values("rank").head(MOST_FEATURES), "feature", "mean_abs_shap", "Mean absolute SHAP value", form=".3f"
     )
 
 
@@ -102,8 +106,7 @@ def dependence(rows: pd.DataFrame) -> Figure:
     if not chart.data:
         return basic.columns(missing.assign(value="missing"), "value", "mean_shap", title, "Mean SHAP value (log-odds)")
     if len(missing):  # beyond the values, at the axis's left edge
-        low, high = known["value"].min(), known["value"].max()
-        x, y = pd.Series([low - 0.1 * ((high - low) or 1)]), missing["mean_shap"].reset_index(drop=True)
+        x, y = basic.on_axis(rows["value"].mask(rows["bin"] == 0))[missing.index], missing["mean_shap"]
         marker = {"color": theme.INK, "size": 10, "symbol": "diamond-open"}
         chart.add_scatter(x=values(x), y=values(basic.finite(y)), name="missing", mode="markers", marker=marker)
         basic.mark_edges(chart, x, y).update_layout(showlegend=True)
@@ -116,7 +119,6 @@ def fairness(rows: pd.DataFrame) -> Figure:
     rows = rows[rows["group_name"] != rows["reference_group"]].sort_values(["attribute", "group_name", "metric"])
     labels = [f"{row.attribute} {row.group_name} against {row.reference_group}" for row in rows.itertuples()]
     rows = rows.assign(label=labels, metric=rows["metric"].astype("string").str.replace("_", " "))
-    rows = rows[rows["verdict"].notna()]  # the others are hidden
     rows = rows.assign(note=rows["verdict"].where(rows["verdict"] == "flagged", ""))
     chart = basic.forest(rows, "label", "ratio", "Ratio to the reference group", "metric", note="note")
     if chart.data:

@@ -119,6 +119,7 @@ ROC = Chart(
     "The nearer the top left corner, the better the model.",
     charts.roc,
     protected="The curves come from rounded counts, so their area can differ a little from the AUC.",
+    needs="false_positive_rate true_positive_rate",
 )
 PRECISION_RECALL = replace(
     ROC,
@@ -133,6 +134,7 @@ CALIBRATION = Chart(
     "Above the diagonal the model promises too few events, and below it too many. Bars are 95% limits.",
     charts.calibration,
     protected="A tenth of the instances that has too few events gets no dot.",
+    needs="predicted observed",
 )
 DECISION_CURVES = Chart(
     Query("risk.decision_curve", by="outcome", order="model, step"),
@@ -143,7 +145,8 @@ DECISION_CURVES = Chart(
 IMPORTANCE = Chart(
     Query("risk.importance", by="outcome model", order="rank"),
     "What the {model} model relies on",
-    "The longer the bar, the more the feature moves a person's log-odds. This explains the model, not the disease.",
+    f"The first {charts.MOST_FEATURES} features. The longer the bar, the more the feature moves a person's log-odds. "
+    "This explains the model, not the disease.",
     charts.importance,
 )
 DEPENDENCE = Chart(
@@ -161,6 +164,7 @@ FAIRNESS = Chart(
     "A ratio of 0, or an undefined one, is drawn at the edge.",
     charts.fairness,
     protected="Ratios that rest on too few persons are left out.",
+    needs="verdict",
 )
 VERDICTS = Table(
     Query("risk.fairness", by="outcome model"),

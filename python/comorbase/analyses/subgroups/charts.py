@@ -10,6 +10,7 @@ from comorbase.charts.curves import curves
 from comorbase.charts.theme import Figure, hover, number, safe, titled, values
 
 MOST_POINTS = 6000
+MOST_ROWS = 25
 
 
 def _codes(label: object) -> str:
@@ -48,10 +49,7 @@ def nesting(rows: pd.DataFrame) -> Figure:
 def latent_map(rows: pd.DataFrame, summary: pd.DataFrame) -> Figure:
     """Columns x, y and cluster: one row per person, or per cell with a column persons."""
     binned = "persons" in rows
-    rows = rows.dropna(subset="persons") if binned else rows
-    if rows.empty:
-        return theme.nothing()
-    rows, colours = _named(rows, summary)
+    rows, colours = _named(rows.assign(x=basic.on_axis(rows["x"]), y=basic.on_axis(rows["y"])), summary)
     chart = theme.figure(460, "Latent dimension 1", "Latent dimension 2")
     for place, name, colour, part in basic.series(rows, "name", colours):
         chart.add_scatter(
@@ -73,22 +71,20 @@ def latent_map(rows: pd.DataFrame, summary: pd.DataFrame) -> Figure:
     return chart.update_layout(legend={"orientation": "v", "x": 1, "y": 1, "yanchor": "top", "itemsizing": "constant"})
 
 
-def _by_cluster(rows: pd.DataFrame, labels: list[str], strength: pd.Series, most: int) -> pd.DataFrame:
+def _by_cluster(rows: pd.DataFrame, labels: list[str], strength: pd.Series) -> pd.DataFrame:
     """The strongest rows of a heat map, those that mark the same cluster together."""
     rows = rows.assign(label=labels, strength=strength.astype(float)).query("cluster >= 0")
-    best = rows.dropna(subset="strength").sort_values("strength", ascending=False).drop_duplicates("label").head(most)
+    best = rows.sort_values("strength", ascending=False).drop_duplicates("label").head(MOST_ROWS)
     order = {label: place for place, label in enumerate(best.sort_values("cluster", kind="stable")["label"])}
     rows = rows[rows["label"].isin(order)].assign(place=lambda found: found["label"].map(order))
     return rows.sort_values(["place", "cluster"]).assign(name=lambda found: found["cluster"].astype(str))
 
 
-def diagnoses(rows: pd.DataFrame, value: str = "log10_odds_ratio", fdr: float = 0.001, most: int = 25) -> Figure:
+def diagnoses(rows: pd.DataFrame, value: str = "log10_odds_ratio", fdr: float = 0.001) -> Figure:
     """subgroups.contingency: a heat map of log10_odds_ratio or prevalence, with a star where q is under fdr."""
     rows = rows[rows["kind"] == "diagnosis"]
     labels = [titled(*pair) for pair in zip(rows["variable"], rows["title"], strict=True)]
-    rows = _by_cluster(
-        rows.assign(star=rows["q_value"] <= fdr), labels, rows["prevalence"] - rows["rest_prevalence"], most
-    )
+    rows = _by_cluster(rows.assign(star=rows["q_value"] <= fdr), labels, rows["prevalence"] - rows["rest_prevalence"])
     if value == "prevalence":
         chart = basic.heatmap(rows, "label", "name", value, "Prevalence", ".0%")
     else:
@@ -96,13 +92,13 @@ def diagnoses(rows: pd.DataFrame, value: str = "log10_odds_ratio", fdr: float = 
     return chart.update_xaxes(title="Cluster")
 
 
-def labs(rows: pd.DataFrame, most: int = 25) -> Figure:
+def labs(rows: pd.DataFrame) -> Figure:
     """subgroups.labs: effect sizes, with a star where significant."""
     labels = [
         f"{test} ({unit})" if unit else str(test)
         for test, unit in zip(rows["test"], rows["unit"].fillna(""), strict=True)
     ]
-    rows = _by_cluster(rows, labels, (rows["effect_size"] - 0.5).abs(), most)
+    rows = _by_cluster(rows, labels, (rows["effect_size"] - 0.5).abs())
     chart = basic.heatmap(rows, "label", "name", "effect_size", "Effect size", centre=0.5, mark="significant")
     return chart.update_xaxes(title="Cluster")
 

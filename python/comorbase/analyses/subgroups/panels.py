@@ -16,7 +16,10 @@ _LATENT = f"""SELECT index_code, method, x, y, cluster
 FROM subgroups.latent JOIN subgroups.members USING (index_code, person_key){{where}}
 QUALIFY row_number() OVER (PARTITION BY index_code, method ORDER BY hash(person_key)) <= {charts.MOST_POINTS}
 ORDER BY hash(person_key)"""
-_DESCRIBES = "The clusters were made from these diagnoses, so this describes them and tests nothing."
+_DESCRIBES = (
+    f"Up to {charts.MOST_ROWS} that differ most are drawn, and no outliers. The clusters were made from these "
+    "diagnoses, so this describes them and tests nothing."
+)
 
 
 def _named(rows: Rows) -> dict[str, Any]:
@@ -129,6 +132,7 @@ LATENT_MAP = Chart(
     charts.latent_map,
     uses=_named,
     protected="Cells with too few are left out.",
+    needs="persons",
 )
 ODDS_RATIOS = Chart(
     Query("subgroups.contingency", by=_OWN, order="cluster, q_value, variable"),
@@ -178,7 +182,8 @@ LABS = Chart(
     "Lab values by cluster",
     lambda rows: (
         f"How often a member's value is above that of another person, {_adjusted(rows)}: red is higher, blue is lower "
-        f"and 0.5 is the same. * is q < {_fdr(rows):g}. Labs played no part in making the clusters."
+        f"and 0.5 is the same. * is q < {_fdr(rows):g}. Up to {charts.MOST_ROWS} tests that differ most are drawn, and "
+        "no outliers. Labs played no part in making the clusters."
     ),
     charts.labs,
 )

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from comorbase.charts import theme
+from comorbase.charts import basic, theme
 from comorbase.charts.theme import Figure, hover, number, safe, titled
 
 MOST_NEIGHBOURS = 10
+MOST_PATHS = 15
 
 
 def flow(rows: pd.DataFrame, category: str | None = None) -> Figure:
@@ -20,7 +21,7 @@ def flow(rows: pd.DataFrame, category: str | None = None) -> Figure:
     }
     sides = {side: part.nlargest(MOST_NEIGHBOURS, "persons") for side, part in sides.items()}
     tallest = max(*map(len, sides.values()), 2)
-    widest = np.nanmax([1, *sides[-1]["persons"], *sides[1]["persons"]])
+    widest = max([1, *pd.concat(sides.values())["persons"].dropna()])
     chart, curve = theme.figure(70 + 48 * tallest), np.linspace(0, 1, 21)
     for side, part in sides.items():
         heights, colour = (len(part) - 1) / 2 - np.arange(len(part)), theme.colour(side > 0)
@@ -51,21 +52,26 @@ def flow(rows: pd.DataFrame, category: str | None = None) -> Figure:
     return chart.update_layout(showlegend=False, margin={"l": 250, "r": 250})
 
 
-def timelines(rows: pd.DataFrame, titles: Mapping[str, str], most: int = 15) -> Figure:
-    """trajectories.steps: the first paths, each with its categories at the sums of the steps' median times."""
-    paths = [part.sort_values("step") for _, part in rows.groupby("path", sort=False)]
-    paths = [part for part in paths if part["median_days"].notna().all()][:most]
+def timelines(rows: pd.DataFrame, titles: Mapping[str, str], exact: bool = True) -> Figure:
+    """trajectories.steps: the first paths, each with its categories at the sums of the steps' median times.
+
+    From a step without a time on, they are crosses at the right edge. A protected path with such a step is left out.
+    """
+    days = basic.finite(rows["median_days"])
+    rows = rows.assign(years=days.groupby(rows["path"]).transform(lambda own: own.cumsum(skipna=False)) / 365.25)
+    paths = [part for _, part in rows.groupby("path", sort=False) if exact or part["years"].notna().all()][:MOST_PATHS]
     if not paths:
         return theme.nothing()
     chart = theme.rows_figure([f"{number(part['persons'].iloc[0])} persons" for part in paths], "Years", 42)
+    edge = 1.1 * max([0.1, *pd.concat(paths)["years"].dropna()])
     for place, part in enumerate(paths):
         categories = [part["earlier"].iloc[0], *part["later"]]
         chart.add_scatter(
-            x=[0, *(part["median_days"].astype(float).cumsum() / 365.25).round(2)],
+            x=[0, *part["years"].fillna(edge).round(2)],
             y=[place] * len(categories),
             mode="lines+markers+text",
             line={"color": theme.colour(0)},
-            marker={"size": 9},
+            marker={"size": 9, "symbol": ["circle", *np.where(part["years"].isna(), "x", "circle").tolist()]},
             text=[safe(category, 12) for category in categories],
             textposition="top center",
             hovertext=[hover(titled(category, titles.get(category))) for category in categories],

@@ -76,9 +76,10 @@ PATHS = Table(
 TIMELINES = Chart(
     Query("trajectories.steps", order="persons DESC, path, step"),
     "The commonest paths over time",
-    "The distance between two diagnoses is the median time of that step, among those who took the whole path.",
+    f"Up to {charts.MOST_PATHS} paths. The distance between two diagnoses is the median time of that step, among those "
+    "who took the whole path.",
     charts.timelines,
-    uses=lambda rows: {"titles": rows.source.titles},
+    uses=lambda rows: {"titles": rows.source.titles, "exact": rows.exact},
 )
 GROUPS = Table(
     Query("trajectories.groups", order="path_group"),

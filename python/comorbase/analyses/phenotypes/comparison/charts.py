@@ -7,6 +7,7 @@ from comorbase.charts.curves import curves
 from comorbase.charts.theme import Figure, titled
 
 _COLOURS = {"smaller": theme.COLOURS[0], "larger": theme.COLOURS[1], "control": theme.GREY}
+MOST_BLOCKS = 10
 MEASURES = {
     "prevalence": "Share with a diagnosis in the feature period",
     "incidence": "Share with a first diagnosis in the target period",
@@ -57,22 +58,22 @@ def balance(rows: pd.DataFrame, groups: pd.DataFrame) -> Figure:
     )
 
 
-def shares(rows: pd.DataFrame, groups: pd.DataFrame, measure: str, most: int = 10) -> Figure:
+def shares(rows: pd.DataFrame, groups: pd.DataFrame, measure: str) -> Figure:
     """phenotypes.comparison: the outcomes whose shares differ most between the two phenotypes."""
-    phenotypes = (
-        rows[rows["arm"] != "control"].assign(share=lambda found: found["share"].fillna(0)).groupby("outcome")["share"]
-    )
-    gaps = (phenotypes.max() - phenotypes.min()).astype(float)
-    rows, colours = _named(_with_labels(rows[rows["persons"] != 0], gaps[gaps > 0].nlargest(most)), groups)
+    own = rows[rows["arm"] != "control"]
+    own = own[own.groupby("outcome")["share"].transform("count") > 0]
+    phenotypes = own["share"].astype(float).fillna(0).groupby(own["outcome"])
+    widest = (phenotypes.max() - phenotypes.min()).sort_values(ascending=False, kind="stable").head(MOST_BLOCKS)
+    rows, colours = _named(_with_labels(rows, widest), groups)
     counts = zip(rows["cases"], rows["persons"], strict=True)
     rows = rows.assign(of=["" if pd.isna(a) or pd.isna(b) else f"({a:,.0f} of {b:,.0f})" for a, b in counts])
     return basic.bars(rows, "label", "share", MEASURES[measure], "arm", ".1%", colours, "of")
 
 
-def contrasts(rows: pd.DataFrame, groups: pd.DataFrame, measure: str, most: int = 10) -> Figure:
+def contrasts(rows: pd.DataFrame, groups: pd.DataFrame, measure: str) -> Figure:
     """phenotypes.contrasts: the outcomes with the least p-values."""
     names = arm_names(groups)
-    rows = _with_labels(rows, rows.groupby("outcome")["p_value"].min().astype(float).sort_values().head(most))
+    rows = _with_labels(rows, rows.groupby("outcome")["p_value"].min().astype(float).sort_values().head(MOST_BLOCKS))
     short = {arm: name.partition(":")[0] for arm, name in names.items()}
     pairs = {("smaller", "control"): 0, ("larger", "control"): 1, ("smaller", "larger"): 2}
     named = {pair: f"{short.get(pair[0])} against {str(short.get(pair[1])).lower()}" for pair in pairs}
