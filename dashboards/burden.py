@@ -69,4 +69,5 @@ if len(basis) and data.has("burden.diseases"):
     ui.tabs({"One disease": one_disease, "All diseases": all_diseases, "Multimorbidity": multimorbidity})
     ui.notes("burden")
 else:
-    ui.absent("No burden of disease", "Add this section to the study file, and refresh.", "[burden]", "burden")
+    remedy = "Add this section to the study file, and refresh."
+    ui.absent("No burden of disease", remedy, "[burden]", "burden", needs_dates=True)

@@ -15,7 +15,7 @@ from comorbase.server import data
 from comorbase.server import parts as ui
 
 MOST_LINKS = 12
-titles = data.EXACT.titles
+titles, recorded = data.EXACT.titles, data.rows(registry.RECORDED).options("category")
 
 
 def onward(page: str, label: str, code: str, **more: str) -> None:
@@ -24,7 +24,9 @@ def onward(page: str, label: str, code: str, **more: str) -> None:
 
 def diseases(codes: list[str]) -> None:
     """Links to this page for other diseases."""
-    names = {code: titled(code, titles.get(code)) for code in list(dict.fromkeys(codes))[:MOST_LINKS]}
+    names = {
+        code: titled(code, titles.get(code)) for code in [c for c in dict.fromkeys(codes) if c in recorded][:MOST_LINKS]
+    }
     st.html(ui.links("disease", "code", names))
 
 
@@ -42,7 +44,7 @@ def how_common(code: str) -> None:
             ui.side_by_side(burden.CRUDE["incidence"], burden.BY_AGE, disease=code)
         ui.show_any(burden.YEARS["incidence"], burden.YEARS["prevalence"], disease=code)
     else:
-        lacking("No rates", "burden", "It has no new cases among the diseases of [burden].")
+        lacking("No rates", "burden", "It has no new cases among the diseases of [burden].", needs_dates=True)
     ui.show(registry.CODES, category=code)
 
 
@@ -71,9 +73,7 @@ def order(code: str) -> None:
         diseases([*before["earlier"][: MOST_LINKS // 2], *after["later"]])
         ui.show_any(trajectories.flow_through(code), category=code)
         ui.show(trajectories.BEFORE, trajectories.AFTER, **ends)
-    elif data.has("store.source", calendar="none"):
-        ui.undated("Nothing before or after")
-    else:
+    elif not ui.undated("Nothing before or after", order_serves=True):
         lacking("Nothing before or after", "trajectories", "No ordered pair with it has min_persons persons.")
     ui.show_any(effects.AS_OUTCOME, category=code)
 
@@ -84,7 +84,7 @@ def its_phenotypes(code: str) -> None:
         ui.show_any(phenotypes.GROUPS, phenotypes.TRAITS, phenotypes.HAZARDS, index_code=code)
     elif len(verdict := data.view("phenotypes.diseases", index_code=code)):
         ui.notice("No phenotypes", verdict.first().reason)
-    else:
+    elif not ui.undated("No phenotypes", order_serves=True):
         lacking("No phenotypes", "phenotypes", "It was not examined. Add it to index_codes under [phenotypes].")
     if len(data.rows(phenotypes.CODE_CLUSTERS, category=code)):
         onward("network", "Its features in the network", code)
@@ -105,7 +105,7 @@ def its_subgroups(code: str) -> None:
 
 
 ui.heading("A disease", "How common it is, what goes with it, what comes before and after, and its kinds of patient.")
-if chosen := ui.diagnosis(data.rows(registry.RECORDED).frame["category"], label="Disease", width=560):
+if chosen := ui.diagnosis(list(recorded), label="Disease", width=560):
     ui.figures(data.rows(registry.PERSONS_WITH, category=chosen).frame.iloc[0].to_dict())
     tabs = {"Burden": how_common, "Goes with": company, "Before and after": order}
     tabs |= {"Phenotypes": its_phenotypes, "Subgroups": its_subgroups}

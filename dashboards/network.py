@@ -102,5 +102,5 @@ if data.EXACT.settings.get("phenotypes"):
         }
     )
     ui.notes("phenotypes", "pairs")
-else:
+elif not ui.undated("No network", order_serves=True):
     ui.absent("No network", REMEDY, "[phenotypes]", "phenotypes")

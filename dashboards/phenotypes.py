@@ -19,7 +19,7 @@ def diagnoses(code: str) -> None:
 
 def mortality(code: str) -> None:
     if len(data.rows(panels.SURVIVAL, index_code=code)):
-        ui.show(panels.SURVIVAL, panels.HAZARDS, index_code=code)
+        ui.show(panels.SURVIVAL, panels.DEATHS, panels.HAZARDS, index_code=code)
     else:
         ui.absent(
             "No survival", "It needs dates, a known end of coverage, and deaths.", "", "comparison", needs_dates=True
@@ -55,7 +55,7 @@ if len(codes):
     disease(ui.diagnosis(names, next(iter(names)), "Disease", 480))
     if len(verdicts) > 1:
         ui.show(panels.DISEASES)
-else:
+elif not ui.undated("No phenotypes", order_serves=True):
     ui.absent(
         "No phenotypes",
         "Name diseases in index_codes, under [phenotypes] in the study file, and refresh.",

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from comorbase.analyses.subgroups import panels
+from comorbase.analyses.subgroups import charts, panels
 from comorbase.charts.theme import cluster_name, titled
 from comorbase.server import data
 from comorbase.server import parts as ui
@@ -38,7 +38,7 @@ def diagnoses(own: Selection) -> None:
 
 def age_and_sex(own: Selection) -> None:
     summary = data.rows(panels.CLUSTERS, **own).frame
-    names = {row.cluster: cluster_name(row.cluster, row.label) for row in summary.itertuples()}
+    names = {row.cluster: cluster_name(row.cluster, charts.spelled(row.label)) for row in summary.itertuples()}
     cluster = ui.choose("Cluster", "cluster", names, width=720)
     ui.side_by_side(panels.CLUSTER_AGE_AND_SEX, panels.AGE_AND_SEX, **own, cluster=cluster)
 

@@ -13,7 +13,7 @@ _ENDS = "earlier later"
 
 
 def ordered() -> bool:
-    if not (found := data.has("trajectories.pairs")):
+    if not (found := data.has("trajectories.pairs")) and not ui.undated("No ordered pairs", order_serves=True):
         said = data.of_steps("notes", ["trajectories"])["message"]
         ui.notice("No ordered pairs", *(said if len(said) else ["No pair has as many persons as min_persons."]))
     return found

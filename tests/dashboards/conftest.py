@@ -21,7 +21,7 @@ def browser():
 
 @pytest.fixture(scope="session")
 def thin(tmp_path_factory):
-    """A study of twelve persons, by its kind: small, with every analysis; undated; or any other, with a cohort."""
+    """A study of twelve persons, by its kind: small, with every analysis and a grouping; undated; or any other."""
 
     @cache
     def study(kind):
@@ -35,6 +35,9 @@ def thin(tmp_path_factory):
         else:
             tables = {"persons": persons.assign(birth_year=1950), "diagnoses": diagnoses.assign(date="2010-03-04")}
             source = "data_start = 2000-01-01\ndata_end = 2020-12-31"
+        if kind == "small":
+            source += '\ngrouping = "groups.csv"'
+            (folder / "groups.csv").write_text("group,code\nI50,I50\nType 2 diabetes,E11\n", encoding="utf-8")
         others = {"small": f"{UNDATED}[phenotypes]\n[risk]\n[trajectories]\n[burden]\n", "undated": UNDATED}
         write_study(folder, f'[source]\npath = "data"\n{source}\n{COHORT}{others.get(kind, "")}', **tables)
         comorbase.refresh(folder, quiet=True)

@@ -11,6 +11,7 @@ from drawing import again, draw, every_tab, words
 
 import comorbase
 from comorbase.analyses.phenotypes import panels
+from comorbase.analyses.phenotypes.charts import spelled
 from comorbase.errors import UserError
 from comorbase.panels import Exact
 from comorbase.server import data, parts
@@ -40,11 +41,11 @@ def test_search(typed, found):
 def test_every_tab_draws_on_thin_data(thin, kind, page):
     for text in every_tab(thin(kind), page or "overview", **({"code": "I50"} if page == "disease" else {})).values():
         assert "Stale" not in text
-        assert kind == "small" or "[risk]" not in text
+        assert kind == "small" or not any(advice in text for advice in ("[risk]", "[burden]", "under [phenotypes]"))
 
 
 def test_without_dates_that_is_the_reason_and_outcomes_are_counted(thin):
-    for page in ("risk", "effects"):
+    for page in ("risk", "effects", "burden", "phenotypes"):
         app = draw(thin("undated"), page)
         assert "The data have no dates" in words(app) and not app.code
     text = words(draw(thin("undated"), "cohorts", tab="Outcomes"))
@@ -59,6 +60,12 @@ def test_a_link_to_what_is_not_there_shows_nothing_else(demo):
     ]:
         app = draw(demo, page, **query)
         assert said in words(app) and not app.tabs
+
+
+def test_a_group_is_found_by_its_codes_and_named_once(thin):
+    app = draw(thin("small"), "disease", code="e11")
+    assert "Type 2 diabetes" in app.selectbox("code").options and app.selectbox("code").value == "Type_2_diabetes"
+    assert spelled("Low_moodp E66s", {"Low_mood": "Low mood", "E66": "Obesity"}) == "Low mood (p) + E66s Obesity"
 
 
 def test_a_disease(demo):

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from comorbase import panels
-from comorbase.charts import basic, curves
+from comorbase.charts import basic, curves, theme
 from comorbase.disclosure import HIDDEN, protected_tables, settings_for
 from comorbase.panels.cells import html_table, out_of, with_limits
 from comorbase.report.page import Material
@@ -62,6 +62,8 @@ def test_stars_are_drawn_among_many_clusters():
 def test_the_numbers_that_one_would_quote():
     assert with_limits(0, 0, 0, ".1%") == "0.0%"
     assert with_limits(0.0002, 0.0001, 0.0004, ".1%") == "0.02% (0.01% to 0.04%)"
+    assert with_limits(0.0003, -0.0001, 0.002, ".1%") == "0.03% (-0.01% to 0.20%)"
+    assert list(map(theme.chance, (0.0, 4.1e-39, 0.3))) == ["<1e-300", "4.1e-39", "0.3"]
     assert out_of(pd.DataFrame({"share": [3 / 7], "a": 3, "b": 7}), "share", "a", "b") == ["42.9% (3 of 7)"]
     steps = pd.DataFrame({"step": [1, 2], "rule": ["a", "b"], "persons": 10, "entries": [30, 12]})
     assert "12 entries (-18)" in basic.attrition(steps).data[0].text[1]

@@ -1,5 +1,6 @@
 """The kinds of chart that several analyses use. `by` names the column whose values become the series."""
 
+import textwrap
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -78,26 +79,27 @@ def bars(
     if rows.empty:
         return theme.nothing()
     places = {name: place for place, name in enumerate(dict.fromkeys(rows[label]))}
-    chart = theme.rows_figure(places, title, 12 + 15 * (rows[by].nunique() if by else 1), width=52)
+    two_lines = any("\n" in str(cell) for cell in (*places, *(rows[note] if note else ())))
+    chart = theme.rows_figure(places, title, max(12 + 15 * (rows[by].nunique() if by else 1), 44 * two_lines), width=52)
     known = finite(rows[value]).dropna()
     low, high, longest = min([0, *known]), max([0, *known]), 0
     for _, name, colour, part in series(rows, by, colours):
         notes = part[note] if note else [""] * len(part)
         texts = [f"{number(cell, form)} {safe(words)}".strip() for cell, words in zip(part[value], notes, strict=True)]
-        longest = max(longest, *map(len, texts))
+        longest = max(longest, *(len(line) for text in texts for line in text.split("\n")))
         chart.add_bar(
             y=[places[cell] for cell in part[label]],
             x=values(part[value].astype(float).fillna(0).clip(1.1 * low, 1.1 * high)),
             orientation="h",
             name=safe(name, 60),
             marker_color=colour,
-            text=texts,
+            text=[text.replace("\n", "<br>") for text in texts],
             textposition="outside",
             cliponaxis=False,
             hovertext=[hover(cell, name, text) for cell, text in zip(part[label], texts, strict=True)],
             hoverinfo="text",
         )
-    chart.update_xaxes(tickformat=".0%" if form.endswith("%") else ",~r", rangemode="tozero")
+    chart.update_xaxes(tickformat=".0%" if form.endswith("%") else ",~r", rangemode="tozero", nticks=4)
     if low < 0:
         chart.update_xaxes(range=[low - 0.1 * (high - low), high])
     return chart.update_layout(showlegend=by is not None, margin_r=max(60, 7 * longest), bargap=0.25)
@@ -141,7 +143,7 @@ def lines(
         return theme.nothing()
     chart = theme.figure(380, x_title, y_title)
     for place, name, colour, part in series(rows, by, colours):
-        part = part.sort_values([x, y])
+        part = part.sort_values(x, kind="stable")
         chart.add_scatter(
             x=values(finite(part[x])),
             y=values(finite(part[y])),
@@ -165,9 +167,12 @@ def attrition(rows: pd.DataFrame) -> Figure:
         if (rows[unit].astype(float) - rows["persons"].astype(float)).abs().sum():
             counts = zip(notes, rows[unit], lost(unit), strict=True)
             notes = [
-                own if pd.isna(left) else f"{own} · {left:,.0f} {unit} {gone}".strip() for own, left, gone in counts
+                own if pd.isna(left) else f"{own}\n{left:,.0f} {unit} {gone}".strip(" ") for own, left, gone in counts
             ]
-    steps = [f"{place}. {rule}" for place, rule in enumerate(rows["rule"], 1)]
+    steps = [
+        "\n".join(textwrap.wrap(f"{place}. {rule}", 52, max_lines=2, placeholder="…"))
+        for place, rule in enumerate(rows["rule"], 1)
+    ]
     return bars(rows.assign(rule=steps, note=notes), "rule", "persons", "Persons left", note="note")
 
 
@@ -176,7 +181,7 @@ def _span(cells: np.ndarray, log: bool) -> tuple[float, float]:
     held = cells[np.isfinite(cells) & (cells > (0 if log else -np.inf))]
     low, high = (float(held.min()), float(held.max())) if len(held) else (1.0, 1.0)
     if log:
-        room = max((high / low) ** 0.08, 1.15)
+        room = max((high / low) ** 0.08, 1.3)
         return low / room, high * room
     room = 0.08 * ((high - low) or 1)
     return low - room, high + room
@@ -219,6 +224,8 @@ def forest(
     low, high = _span(np.append(rows[[value, lower, upper]].to_numpy(), np.nan if null is None else null), log)
     written: list[dict[str, Any]] = []
     for turn, (place, name, colour, part) in enumerate(parts):
+        if by:  # the legend shows the symbol of a series' first point, which should not be one at the edge
+            part = part.sort_values(value, key=lambda cells: ~cells.between(low, high), kind="stable")
         shift = 0.86 * ((turn + 0.5) / len(parts) - 0.5)
         heights = [round(places[cell] + shift, 3) for cell in part[label]]
         at = part[value].clip(low, high).fillna(high)
@@ -250,16 +257,20 @@ def forest(
     chart.update_xaxes(range=[low, high])
     if log:
         steps = (1,) if high / low > 200 else (1, 2, 5) if high / low > 6 else (1, 1.25, 1.5, 2, 3, 4, 5, 6, 8)
-        ticks = [step * 10.0**power for power in range(-5, 6) for step in steps if low <= step * 10.0**power <= high]
+        ticks = [step * 10.0**power for power in range(-9, 10) for step in steps if low <= step * 10.0**power <= high]
+        ticks = [tick for tick in ticks if high / low < 1e5 or round(np.log10(tick)) % 2 == 0]
         chart.update_xaxes(
-            type="log", range=[np.log10(low), np.log10(high)], tickvals=ticks, ticktext=[f"{tick:g}" for tick in ticks]
+            type="log",
+            range=[np.log10(low), np.log10(high)],
+            tickvals=ticks,
+            ticktext=[f"{tick:,.9g}" for tick in ticks],
         )
     if null is not None:
         theme.guide(chart, x=null)
     beside = {"xref": "paper", "x": 1, "xanchor": "left", "xshift": 8, "showarrow": False, "font": {"size": 12}}
     return chart.update_layout(
         showlegend=by is not None,
-        height=chart.layout.height + 22 * len(parts) * (by is not None),  # on a narrow page the legend is a column
+        height=chart.layout.height + 12 * len(parts) * (by is not None),  # for the legend
         annotations=[beside | words for words in written],
         margin_r=20 + 6 * max(len(words["text"]) for words in written),
     )

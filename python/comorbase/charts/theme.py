@@ -33,12 +33,16 @@ _LAYOUT = {
     "plot_bgcolor": "white",
     "colorway": COLOURS,
     "margin": {"l": 10, "r": 20, "t": 16, "b": 10},
-    "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"},
+    # Held to the plot's top instead, a legend slides over the data when a wider window gives it fewer lines.
+    "legend": {"orientation": "h", "x": 0, "xref": "container", "y": 1, "yref": "container", "yanchor": "top"},
     "hoverlabel": {"align": "left"},
     "hovermode": "closest",
     "xaxis": _AXIS,
     "yaxis": _AXIS,
 }
+ON_THE_PLOT = {"xref": "paper", "yref": "paper", "itemsizing": "constant"}
+"""For a legend of dots that has a place of its own."""
+SEXES = {"Women": COLOURS[1], "Men": COLOURS[0]}
 
 
 def figure(height: int = 380, x: str = "", y: str = "") -> Figure:
@@ -90,8 +94,21 @@ def number(value: Any, form: str = ",.0f") -> str:
     return NOT_GIVEN if pd.isna(value) else format(value, form).replace("inf", "∞")
 
 
+def chance(value: Any) -> str:
+    """A p-value or q-value. One of 0 was too small for the computer's numbers."""
+    return "<1e-300" if pd.notna(value) and value == 0 else number(value, ".2g")
+
+
 def titled(code: Any, title: Any) -> str:
-    return str(code) if pd.isna(title) or title == code else f"{code} {title}"
+    """A code with its title. A group's name that only spells its title as one word is left out."""
+    if pd.isna(title):
+        return str(code)
+    return str(title) if _letters(str(code)) == _letters(str(title)) else f"{code} {title}"
+
+
+@lru_cache(maxsize=50_000)
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text))
 
 
 def colour(place: int) -> str:
@@ -118,4 +135,4 @@ def guide(chart: Figure, **at: float) -> Figure:
     ((axis, value),) = at.items()
     other = "y" if axis == "x" else "x"
     ends = {f"{axis}0": value, f"{axis}1": value, f"{other}0": 0, f"{other}1": 1, f"{other}ref": "paper"}
-    return chart.add_shape(type="line", line={"color": GREY, "width": 1, "dash": "dot"}, layer="below", **ends)
+    return chart.add_shape(type="line", line={"color": INK, "width": 1, "dash": "dot"}, **ends)

@@ -40,6 +40,7 @@ def balance(rows: pd.DataFrame, notable: float) -> Figure:
             },
             hovertext=[hover(row.label, theme.number(row.standardised_difference, ".3f")) for row in part.itertuples()],
             hoverinfo="text",
+            cliponaxis=False,
         )
     return theme.guide(chart, x=notable).update_layout(showlegend=True, xaxis_rangemode="tozero")
 

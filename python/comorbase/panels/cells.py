@@ -1,13 +1,16 @@
 """Values as text, and text as an HTML table. All of it is escaped here."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from html import escape
 from typing import Any
 
 import pandas as pd
 
 from comorbase.disclosure import HIDDEN
+
+P_VALUE = re.compile(r"(^|_)[pq]_value$|_p$")
+"""The names of columns of p-values and q-values."""
 
 
 def is_number(column: pd.Series) -> bool:
@@ -30,8 +33,8 @@ def with_limits(value: Any, lower: Any, upper: Any, form: str) -> str:
     """As in "1.20 (1.05 to 1.37)". Limits of no width, as with no events, are no limits and are left out."""
     if not all(map(pd.notna, (value, lower, upper))) or (lower == upper and form.endswith(("%", "f"))):
         return shown(value, form=form)
-    for _ in range(3):  # more digits, until the limits differ
-        if format(lower, form) == format(upper, form):
+    for _ in range(3):  # more digits, until the limits differ and a value that is not 0 does not read as 0
+        if format(lower, form) == format(upper, form) or (value and format(abs(value), form) == format(0.0, form)):
             form = re.sub(r"(?<=\.)\d(?=[%f])", lambda digits: str(int(digits[0]) + 1), form)
     return f"{shown(value, form=form)} ({shown(lower, form=form)} to {shown(upper, form=form)})"
 
@@ -45,14 +48,24 @@ def out_of(rows: pd.DataFrame, share: str, part: str, whole: str) -> list[str]:
     ]
 
 
-def html_table(cells: pd.DataFrame, numbers: Collection[str] = ()) -> str:
-    """`numbers` are the headings of the columns set to the right. A named index gives subheadings."""
+def in_pieces(number: str) -> str:
+    """HTML of a value with its limits or counts, which a narrow page may break before a bracket and nowhere else."""
+    lines = (re.split(r" (?=\()", line) for line in re.split(r"(?<=\),) ", number))
+    return "<br>".join(" ".join(f"<span>{escape(piece)}</span>" for piece in line) for line in lines)
+
+
+def html_table(cells: pd.DataFrame, numbers: Collection[str] = (), number: Callable[[str], str] = escape) -> str:
+    """`numbers` are the headings of the columns set to the right, and `number` makes HTML of their cells.
+
+    A named index gives subheadings.
+    """
 
     def line(tag: str, texts: Iterable[str]) -> str:
         row = ""
         for heading, text in zip(cells.columns, texts, strict=True):
             styles = {"number": heading in numbers, "hidden": text == HIDDEN, "short": len(text) < 20}
-            row += f'<{tag} class="{" ".join(name for name, on in styles.items() if on)}">{escape(text)}</{tag}>'
+            inner = number(text) if tag == "td" and styles["number"] else escape(text)
+            row += f'<{tag} class="{" ".join(name for name, on in styles.items() if on)}">{inner}</{tag}>'
         return f"<tr>{row}</tr>"
 
     body, last = [], None

@@ -8,7 +8,7 @@ import pandas as pd
 
 from comorbase import analyses
 from comorbase.charts import basic, theme
-from comorbase.panels.cells import is_number, shown, with_limits
+from comorbase.panels.cells import P_VALUE, is_number, shown, with_limits
 from comorbase.panels.rows import Query, Rows, Source
 
 Text = str | Callable[[Rows], str]
@@ -91,6 +91,8 @@ class Table(Panel):
         for key, name in zip(values, names, strict=True):
             heading, colon, form = self.columns[key].partition(":")
             cells[heading] = [shown(*cell, form) for cell in zip(values[key], hidden[name], strict=True)]
+            if rows.exact and P_VALUE.search(key):
+                cells[heading] = ["" if pd.isna(value) else theme.chance(value) for value in values[key]]
             numbers += [heading] * (bool(colon) or is_number(values[key]))
         return pd.DataFrame(cells, pd.Index(rows.frame[self.sections]) if self.sections else None), numbers
 

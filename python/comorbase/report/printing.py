@@ -5,8 +5,8 @@ import re
 import pandas as pd
 
 from comorbase.panels import Rows, Table
+from comorbase.panels.cells import P_VALUE
 
-_P_VALUE = re.compile(r"(^|_)[pq]_value$|_p$")
 _DECIMALS = re.compile(r"\.(\d+)")
 
 
@@ -17,7 +17,7 @@ def printed(panel: Table, rows: Rows) -> tuple[pd.DataFrame, list[str]]:
     for key, heading in panel.columns.items():
         if (heading := heading.partition(":")[0]) not in cells:
             continue
-        if _P_VALUE.search(key):
+        if P_VALUE.search(key):
             cells[heading] = list(map(bound, cells[heading]))
         elif " " in key and "lower" in key and "quartile" not in key:
             cells[heading] = list(map(trimmed, cells[heading]))

@@ -72,7 +72,7 @@ def search(label: str, key: str, options: Mapping[Any, str], hint: str, width: i
 
 
 def diagnosis(
-    codes: Iterable[str], default: str | None = None, label: str = "Diagnosis", width: int = 400, clears: str = ""
+    codes: Iterable[str], default: str | None = None, label: str = "Diagnosis", width: int = 330, clears: str = ""
 ) -> Any:
     """One of these codes, found by code or by words. Without a default it may be left empty."""
     titles = data.EXACT.titles
@@ -80,7 +80,7 @@ def diagnosis(
     asked, value = st.query_params.get("code", "").strip(), default
     if not asked:
         remember("code", None)
-    elif len(found := matching(asked, names)) == 1:
+    elif len(found := matching(asked, names) or [code for code in data.counted_under(asked) if code in names]) == 1:
         if (value := found[0]) != asked:
             remember("code", value)
     else:

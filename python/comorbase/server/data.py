@@ -24,6 +24,7 @@ from comorbase.engine.workspace import Workspace
 from comorbase.errors import UserError
 from comorbase.panels import Exact, Panel, Query, Rows
 from comorbase.panels.rows import where
+from comorbase.sqltext import literal
 from comorbase.study import load_study
 from comorbase.study.export import Export
 from comorbase.warehouse.connection import connect, warehouse_path
@@ -140,6 +141,14 @@ def categories(name: str, columns: str) -> list[str]:
     """Every value in these columns of a view."""
     held = query(f"SELECT DISTINCT unnest([{', '.join(columns.split())}]) AS category FROM {name} ORDER BY 1")
     return list(held.frame["category"].dropna())
+
+
+def counted_under(code: str) -> list[str]:
+    """The categories or groups of the recorded codes that start so."""
+    bare = literal(code.replace(".", "").upper())
+    codes = f"SELECT code_key FROM store.codes WHERE starts_with(replace(code, '.', ''), {bare})"
+    found = f"work.code_categories WHERE code_key IN ({codes})"
+    return categories(found, "category") if len(code) >= 3 else []
 
 
 def last_run() -> Any:

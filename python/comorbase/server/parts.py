@@ -12,7 +12,7 @@ import streamlit as st
 from comorbase.charts import theme
 from comorbase.disclosure import exportable
 from comorbase.panels import Chart, Panel, Rows, Table
-from comorbase.panels.cells import html_table
+from comorbase.panels.cells import html_table, in_pieces
 from comorbase.server import data
 from comorbase.server.choices import choose, controls, diagnosis, remember, search, slider, switch, tabs
 from comorbase.server.state import absent, notes, undated
@@ -126,19 +126,25 @@ def table(panel: Table, rows: Rows, title: str) -> None:
         st.html(tag("p", panel.empty, "empty"))
         return
     cells, numbers = panel.cells(rows)
+    cells = cells[[heading for heading in cells if heading in numbers or any(cells[heading])]]
     if len(cells) <= MOST_LINES or panel.sections:
-        st.html(html_table(cells, numbers))
+        st.html(html_table(cells, numbers, in_pieces))
         return
     found = _narrowed(panel, rows, cells, title)
-    st.html(f'<div class="long">{html_table(found.head(MOST_DRAWN), numbers)}</div>')
+    st.html(f'<div class="long">{html_table(found.head(MOST_DRAWN), numbers, in_pieces)}</div>')
     cut = f" The first {MOST_DRAWN} are shown: search or sort for the others." * (len(found) > MOST_DRAWN)
-    text(f"{len(found):,} of {len(cells):,} rows.{cut}")
+    text(f"{len(found):,} of " * (len(found) < len(cells)) + f"{len(cells):,} rows.{cut}")
 
 
 def _narrowed(panel: Table, rows: Rows, cells: pd.DataFrame, title: str) -> pd.DataFrame:
     """The rows that hold every word that the reader typed, in the reader's order."""
     keys = {heading.partition(":")[0]: key.split()[0] for key, heading in panel.columns.items()}
-    orders = {f"{name}, {way}": (keys[name], way == "rising") for name in keys for way in ("falling", "rising")}
+    orders = {
+        f"{name}, {way}": (keys[name], way == "rising")
+        for name in keys
+        if name in cells
+        for way in ("falling", "rising")
+    }
     with controls():
         quiet: dict[str, Any] = {"label_visibility": "collapsed", "width": 230}
         typed = st.text_input("Find", key=f"find {title}", placeholder="Find in the table", **quiet)

@@ -29,9 +29,10 @@ def warn_if_stale() -> None:
         notice("The last refresh failed", "{time} UTC: {message}".format(**status.failure), tone="warning")
 
 
-def undated(title: str) -> bool:
-    """Whether the data have no dates. If so it says that, since no setting can help."""
-    reasons = data.query("SELECT calendar FROM store.source").frame["calendar"].map(_UNDATED).dropna()
+def undated(title: str, order_serves: bool = False) -> bool:
+    """Whether the data have no dates, nor an order of stays where that serves. If so it says that no setting helps."""
+    calendars = data.query("SELECT calendar FROM store.source").frame["calendar"]
+    reasons = calendars[(calendars != "order") | (not order_serves)].map(_UNDATED).dropna()
     for reason in reasons:
         notice(title, reason)
     return bool(len(reasons))

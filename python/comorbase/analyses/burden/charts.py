@@ -10,7 +10,7 @@ from comorbase.charts import basic, theme
 from comorbase.charts.theme import Figure, hover, values
 
 SEXES = {"all": "Both sexes", "F": "Women", "M": "Men", "unknown": "Unknown sex"}
-_COLOURS = dict(zip(SEXES.values(), (theme.INK, theme.colour(1), theme.colour(0), theme.GREY), strict=True))
+_COLOURS = {"Both sexes": theme.INK, **theme.SEXES, "Unknown sex": theme.GREY}
 _SYMBOLS = (*theme.SYMBOLS[:3], "circle-open")
 _GAP = " "
 

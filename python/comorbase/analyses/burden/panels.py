@@ -84,7 +84,7 @@ CRUDE = {
 }
 BY_AGE = Chart(
     Query("burden.by_age", by="disease", only=_AGES),
-    _named("Incidence by age of"),
+    _named("Incidence by age:"),
     f"First diagnoses among those at risk, over all years. {_LIMITS}",
     partial(along, x="age_band", value="rate", **_RATE),
     protected=_FEW,
@@ -162,5 +162,5 @@ COMBINATIONS = {
         ),
         partial(basic.bars, label="combination", value="cases", title="Persons"),
     )
-    for name, size in (("twos", 2), ("threes", 3))
+    for name, size in (("pairs", 2), ("triples", 3))
 }

@@ -130,7 +130,10 @@ CURVES = Chart(
 RISKS = Table(
     Query("effects.risks", by="effect outcome", order="days"),
     "Risk of {outcome}",
-    "Weighted, with death competing and 95% limits. These are the risks of persons who could be in either arm.",
+    lambda rows: (
+        "Adjusted, with death competing and 95% limits."
+        + " These are the risks of persons who could be in either arm." * (_summary(rows).method == "overlap")
+    ),
     {"days": "By day", "risk_exposed lower_exposed upper_exposed": "Exposed:.1%"}
     | {"risk_comparator lower_comparator upper_comparator": "Comparators:.1%"}
     | {"difference lower upper": "Difference:+.1%"},

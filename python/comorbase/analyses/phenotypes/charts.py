@@ -18,7 +18,13 @@ Titles = Mapping[str, str]
 
 def item_titles(feature: str, titles: Titles) -> list[str]:
     """Each item of a feature with the title of its category."""
-    return [titled(item, titles.get(item) or titles.get(item[:-1])) for item in feature.split()]
+
+    def named(item: str) -> str:
+        category, role = (item, "") if item in titles else (item[:-1], item[-1])
+        title = titles.get(category)
+        return f"{title} ({role})" if role and titled(category, title) == title else titled(item, title)
+
+    return list(map(named, feature.split()))
 
 
 def spelled(feature: str, titles: Titles) -> str:
@@ -87,7 +93,7 @@ def network(
             hovertemplate=f"%{{hovertext}}<br>{hover(name).replace('%{', '% {')}<extra></extra>",
         )
     chart.update_xaxes(visible=False).update_yaxes(visible=False, scaleanchor="x")
-    legend = {"x": 0, "y": 0, "yanchor": "top", "maxheight": 100, "font_size": 11, "itemsizing": "constant"}
+    legend = {"x": 0, "y": 0, "yanchor": "top", "maxheight": 100, "font_size": 11} | theme.ON_THE_PLOT
     chart.update_layout(legend=legend, dragmode="pan")
     return _labelled(chart, nodes, feature, by == "cluster", titles)
 
@@ -134,5 +140,5 @@ def synergies(rows: pd.DataFrame, titles: Titles, most: int = 12) -> Figure:
 
     top = rows.head(most)
     labels = [f"{short(row.feature)}\nthen {short(row.target)}" for row in top.itertuples()]
-    top = top.assign(label=labels, q=[f"q {number(q, '.2g')}" for q in top["q_value"]])
+    top = top.assign(label=labels, q=[f"q {theme.chance(q)}" for q in top["q_value"]])
     return basic.forest(top, "label", "synergy", "Synergy in decibans", null=0, log=False, note="q")

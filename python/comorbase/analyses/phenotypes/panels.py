@@ -58,7 +58,7 @@ def _named(rows: Rows) -> dict[str, Any]:
 
 def _arms(rows: Rows) -> dict[str, Any]:
     names = {arm: name.partition(":")[0] for arm, name in comparison.arm_names(rows.beside(GROUPS)).items()}
-    return {column: rows.frame[column].map(names) for column in ("arm", "versus")}
+    return {column: rows.frame[column].map(names) for column in ("arm", "versus") if column in rows.frame}
 
 
 def _evidence(rows: Rows) -> dict[str, Any]:
@@ -68,7 +68,7 @@ def _evidence(rows: Rows) -> dict[str, Any]:
         stable = clusters.map(rows.beside(CLUSTERS).set_index("cluster")["stable"]).astype(object)
         words = stable.map({True: "Stable", False: "Unstable"}).astype("string").fillna("Not resampled")
     else:
-        words = pd.Series("Passed the test on held-out persons", clusters.index)
+        words = pd.Series("Passed its test", clusters.index)
     none = clusters < 0
     return {"name": rows.frame["name"].astype("string").mask(none, "In none"), "evidence": words.mask(none)}
 
@@ -173,8 +173,9 @@ SYNERGIES = Chart(
 )
 ALL_SYNERGIES = Table(
     SYNERGIES.query,
-    "The four cells",
-    "New cases among those who never had the diagnosis. Synergy and the paper's lift are in decibans.",
+    "Synergies in figures",
+    "New cases among those who never had the diagnosis, by which of the pair they had. Synergy and the paper's lift "
+    "are in decibans, and 3 double the odds. One with q above 0.05 may be chance.",
     {"feature": "Pair", "target": "New diagnosis", "synergy lower upper": "Synergy:.1f", "q_value": "q:.2g"}
     | {"persons": "Both", "persons_only_a": "First alone", "persons_only_b": "Second alone"}
     | {"persons_neither": "Neither", "lift": "Lift:.1f"},
@@ -200,7 +201,8 @@ GROUPS = Table(
     Query("phenotypes.groups", by="index_code", order="cluster < 0, persons DESC, cluster"),
     "Its phenotypes",
     "Each is named by the diagnoses that set its own members apart. Two are compared with each other and with controls "
-    "who lack the disease. Do not build on one that is unstable.",
+    "who lack the disease. One from the network must be stable in resamples to be built on; any other has passed a "
+    "test on held-out persons.",
     {"cluster": "Phenotype", "label": "Codes", "name": "Their titles", "persons": "Persons", "arm": "Compared as"}
     | {"evidence": "Evidence"},
     derive=_evidence,
@@ -292,6 +294,14 @@ SURVIVAL = Chart(
     comparison.survival,
     uses=lambda rows: _named(rows) | {"coarse": not rows.exact},
     protected=COARSE,
+)
+DEATHS = Table(
+    Query("phenotypes.comparison", by="index_code", fixed={"measure": "mortality"}, order="arm DESC"),
+    "Deaths",
+    "Among the matched persons, from the start of the target period.",
+    {"arm": "Arm", "persons": "Persons", "cases": "Deaths", "person_years": "Person-years:,.0f"}
+    | {"rate": "Per 1,000 person-years:.1f"},
+    derive=_arms,
 )
 HAZARDS = Table(
     Query("phenotypes.contrasts", by="index_code", fixed={"measure": "mortality"}, order="arm DESC, versus DESC"),

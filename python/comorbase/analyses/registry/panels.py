@@ -24,7 +24,8 @@ FROM {_DIAGNOSES} {{where}}"""
 
 def _through_queries(rows: Rows) -> dict[str, Any]:
     names = rows.frame["read_from"].astype("string")
-    return {"read_from": names.mask(rows.frame["source"].isin(rows.beside(QUERIES)["source"]), "the query's " + names)}
+    names = names.mask(rows.frame["source"].isin(rows.beside(QUERIES)["source"]), "the query's " + names)
+    return {"read_from": names.fillna("not given")}
 
 
 RECORDED = Query("", sql=f"SELECT DISTINCT category FROM {_CATEGORIES} ORDER BY 1")

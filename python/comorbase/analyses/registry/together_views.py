@@ -41,7 +41,7 @@ def _ends(rows: pd.DataFrame) -> dict[str, Any]:
 
 def _closest(rows: pd.DataFrame, most: int = 15) -> Figure:
     top = rows[~rows["dagger_asterisk"].astype(bool)].head(most)
-    top = top.assign(label=[f"{a}\n{b}" for a, b in zip(*_ends(top).values(), strict=True)])
+    top = top.assign(label=[f"{a}\nwith {b}" for a, b in zip(*_ends(top).values(), strict=True)])
     parts = [
         top.assign(by=by, **{column: top[f"{name}_{column}"] for column in ("odds_ratio", "lower", "upper")})
         for name, by in _ADJUSTED.items()
@@ -58,14 +58,14 @@ def panels(view: str) -> tuple[Chart, Table]:
     chart = Chart(
         query,
         "The closest pairs",
-        "The 15 pairs with the highest correlation (phi), but for dagger pairs. Right of 1, the two occur together "
-        "more often than by chance. "
-        "Those who are seen often get more of every code, and only the ratio for other diagnoses allows for that. "
-        "Lines are 95% limits.",
+        "The 15 pairs with the highest correlation (phi), except two codes for one disease. Right of 1, the two occur "
+        "together more often than by chance. Those who are seen often get more of every code, and only the ratio for "
+        "other diagnoses allows for that. Lines are 95% limits. Where one never occurs without the other, there may "
+        "be no ratio.",
         _closest,
     )
     columns = {"a": "Diagnosis", "b": "With", "persons_both": "Both", "phi": "Phi:.3f"}
     columns |= {"adjusted_odds_ratio adjusted_lower adjusted_upper": "OR for age, sex and other diagnoses:.2f"}
     columns |= {"age_sex_odds_ratio": "OR for age and sex:.2f", "q_value": "q:.1e", "dagger_asterisk": "One disease"}
-    caption = f"Up to {MOST_PAIRS:,} pairs, by phi. One disease marks a dagger pair."
+    caption = f"Up to {MOST_PAIRS:,} pairs, by phi. One disease marks a dagger code with its asterisk code."
     return chart, Table(query, "Pairs in figures", caption, columns, derive=ends)

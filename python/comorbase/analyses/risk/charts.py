@@ -45,13 +45,14 @@ def roc(rows: pd.DataFrame) -> Figure:
     corners = pd.DataFrame(
         [(model, end, end) for model in rows["model"].unique() for end in (0.0, 1.0)], columns=["model", x, y]
     )
-    rows = pd.concat([rows, corners], ignore_index=True)
+    rows = pd.concat([rows, corners], ignore_index=True).sort_values(y)
     chart = basic.lines(rows, x, y, "False positive rate", "True positive rate", "model", _colours(rows))
     return _diagonal(chart, 1).update_xaxes(range=[0, 1]).update_yaxes(range=[0, 1.02])
 
 
 def precision_recall(rows: pd.DataFrame) -> Figure:
-    """risk.roc."""
+    """risk.roc. At one recall, precision falls as more are flagged."""
+    rows = rows.sort_values("precision", ascending=False)
     return basic.lines(rows, "true_positive_rate", "precision", "Recall", "Precision", "model", _colours(rows))
 
 

@@ -59,7 +59,8 @@ class BySplit(Table):
 CHARACTERISTICS = BySplit(
     Query("risk.characteristics", order="family <> 'demographics', family, feature, split"),
     "Characteristics by split",
-    "Each person at their first instance: persons (share), or mean (standard deviation). What nobody has is left out.",
+    "Each person at their first instance, before any outcome leaves some out: persons (share), or mean (standard "
+    "deviation). What nobody has is left out.",
     {"feature": "Feature", "train": "Training", "validation": "Validation", "test": "Test"},
     sections="family",
 )

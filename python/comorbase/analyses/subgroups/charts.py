@@ -1,6 +1,7 @@
 """The clusters of one index disease by one method. `summary` is their rows of subgroups.summary, which name them."""
 
 import re
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,9 +14,19 @@ MOST_POINTS = 6000
 MOST_ROWS = 25
 
 
-def _codes(label: object) -> str:
-    """The codes of a label, without their titles."""
-    return ", ".join(re.findall(r"(?:^|; )([A-Z_]*\d[\w.]*)", label)) or label if isinstance(label, str) else ""
+def spelled(label: Any) -> Any:
+    """A cluster's label, which gives each code before its title, without the names that only repeat a title."""
+    if not isinstance(label, str):
+        return label
+    return "; ".join(titled(*part.split(" ", 1)) if " " in part else part for part in label.split("; "))
+
+
+def _codes(label: Any) -> str:
+    """The codes of a label without their titles, unless some of its parts are known by name."""
+    if not isinstance(label, str):
+        return ""
+    codes = re.findall(r"(?:^|; )([A-Z_]*\d[\w.]*)", label := spelled(label))
+    return ", ".join(codes) if len(codes) > label.count("; ") else str(label)
 
 
 def _names(summary: pd.DataFrame) -> dict[int, str]:
@@ -68,7 +79,7 @@ def latent_map(rows: pd.DataFrame, summary: pd.DataFrame) -> Figure:
             hovertext=[hover(name, f"{number(count)} persons") for count in part["persons"]] if binned else hover(name),
             hoverinfo="text",
         )
-    return chart.update_layout(legend={"orientation": "v", "x": 1, "y": 1, "yanchor": "top", "itemsizing": "constant"})
+    return chart.update_layout(legend={"orientation": "v", "x": 1, "y": 1, "yanchor": "top"} | theme.ON_THE_PLOT)
 
 
 def _by_cluster(rows: pd.DataFrame, labels: list[str], strength: pd.Series) -> pd.DataFrame:
@@ -107,7 +118,7 @@ def age_and_sex(rows: pd.DataFrame) -> Figure:
     """subgroups.demographics, or one cluster's rows of subgroups.cluster_demographics."""
     start = rows["age_band"].astype("string").str.extract(r"(\d+)")[0].astype(float)
     rows = rows.assign(start=start, sex=rows["sex"].map({"F": "Women", "M": "Men"})).sort_values(["start", "sex"])
-    colours = {"Women": theme.COLOURS[0], "Men": theme.COLOURS[1], "unknown": theme.GREY}
+    colours = theme.SEXES | {"unknown": theme.GREY}
     return basic.columns(rows, "age_band", "persons", "Age at the index date", "Persons", "sex", colours)
 
 

@@ -54,7 +54,7 @@ def _adjusted(rows: Rows) -> str:
 
 
 def _labels(rows: Rows) -> dict[str, Any]:
-    labels = rows.beside(CLUSTERS).set_index("cluster")["label"].astype("string")
+    labels = rows.beside(CLUSTERS).set_index("cluster")["label"].map(charts.spelled).astype("string")
     return {"label": labels.reindex(rows.frame["cluster"]).mask(lambda own: own.index < 0, "Outliers").array}
 
 
@@ -102,17 +102,14 @@ AGREEMENT = Chart(
     ),
     charts.nesting,
 )
-CLUSTERS = Table(
+CLUSTERS: Table = Table(
     Query("subgroups.summary", by=_OWN, order="cluster < 0, cluster"),
     "Clusters",
     "With a consensus near 1 the members stay together when the data are resampled, and with a Jaccard index near 1 "
     "they also stay apart from others. Clusters that differ mainly in their number of codes may reflect coding.",
     {"cluster": "Cluster", "label": "Marked by", "persons": "Persons", "women": "Women", "mean_age": "Mean age:.1f"}
     | {"codes_per_person": "Codes per person:.1f", "consensus": "Consensus:.2f", "jaccard": "Jaccard:.2f"},
-    derive=lambda rows: (
-        _newer(rows, "jaccard")
-        | {"label": rows.frame["label"].astype("string").mask(rows.frame["cluster"] < 0, "Outliers")}
-    ),
+    derive=lambda rows: _newer(rows, "jaccard") | _labels(rows),
 )
 STABILITY = Table(
     Query("subgroups.stability", by="index_code", order="method, cluster < 0, cluster, persons DESC"),
@@ -122,6 +119,7 @@ STABILITY = Table(
     | {"jaccard": "Jaccard:.2f", "resamples": "Subsamples"},
     derive=lambda rows: (
         _newer(rows, "jaccard", "resamples")
+        | {"method": rows.frame["method"].map(METHODS)}
         | {"cluster": rows.frame["cluster"].astype("string").replace("-1", "Unstable")}
     ),
 )
@@ -205,7 +203,7 @@ SURVIVAL = Chart(
     protected=COARSE,
 )
 HAZARDS = Chart(
-    Query("subgroups.hazards", by=f"{_OWN} origin", order="cluster"),
+    Query("subgroups.hazards", by=f"{_OWN} origin", order="cluster < 0, cluster"),
     "Hazard of death",
     lambda rows: f"Right of 1, a cluster dies sooner than the reference, {_adjusted(rows)}. Lines are 95% limits.",
     charts.hazards,

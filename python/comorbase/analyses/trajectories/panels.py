@@ -1,5 +1,6 @@
 """Pairs with a direction, paths, and pairs that go together."""
 
+from functools import partial
 from typing import Any
 
 from comorbase.analyses.registry import together_views
@@ -29,14 +30,14 @@ def _spelled(column: str) -> Any:
     return derive
 
 
-def _flow_title(rows: Rows) -> str:
-    category = rows.choice.get("category")
-    return f"Before and after {titled(category, rows.source.titles.get(category))}" if category else "Before and after"
+def _titled(words: str, key: str, rows: Rows) -> str:
+    category = rows.choice.get(key)
+    return f"{words} {titled(category, rows.source.titles.get(category))}" if category else words
 
 
 FLOW = Chart(
     Query("trajectories.pairs", only="directed", order="persons DESC, earlier, later"),
-    _flow_title,
+    partial(_titled, "Before and after", "category"),
     f"The directed pairs with the most persons, up to {charts.MOST_NEIGHBOURS} on each side. {_RATIO} {_NO_CAUSE}",
     charts.flow,
     uses=lambda rows: {"category": rows.choice.get("category")},
@@ -56,7 +57,7 @@ _RAISED = "Every pair whose ratio is clearly above 1. One that is not directed m
 BEFORE, AFTER = (
     Table(
         Query("trajectories.pairs", by=own, only="q_value <= 0.05 AND rate_ratio > 1", order=f"lower DESC, {other}"),
-        f"Recorded {word} {{{own}}}",
+        partial(_titled, f"Recorded {word}", own),
         _RAISED,
         {other: "Diagnosis"} | _NEIGHBOURS,
         derive=_ends,

@@ -78,7 +78,7 @@ def contrasts(rows: pd.DataFrame, groups: pd.DataFrame, measure: str) -> Figure:
     pairs = {("smaller", "control"): 0, ("larger", "control"): 1, ("smaller", "larger"): 2}
     named = {pair: f"{short.get(pair[0])} against {str(short.get(pair[1])).lower()}" for pair in pairs}
     rows = rows.assign(pair=[named[pair] for pair in zip(rows["arm"], rows["versus"], strict=True)])
-    rows = rows.assign(q=["" if pd.isna(q) else f"q {q:.2g}" for q in rows["q_value"]])
+    rows = rows.assign(q=["" if pd.isna(q) else f"q {theme.chance(q)}" for q in rows["q_value"]])
     title = "Risk ratio" if measure in ("prevalence", "incidence") else "Hazard ratio"
     return basic.forest(
         rows,
