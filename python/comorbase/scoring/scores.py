@@ -38,7 +38,7 @@ def _combine(con: duckdb.DuckDBPyConnection, source: Source, masks: Masks) -> No
     con.execute("SET disabled_optimizers = 'join_order,build_side_probe_side'")
     joined = f"score_rows LEFT JOIN cell_masks USING ({', '.join(source.columns.keys)})"
     con.execute(f"CREATE TABLE id_masks AS SELECT id{stay}, {selected} FROM {joined} GROUP BY ALL")
-    con.execute(f"RESET disabled_optimizers; RESET perfect_ht_threshold; SET threads = {threads}")
+    con.execute("RESET disabled_optimizers; RESET perfect_ht_threshold")
     if not source.integer_ids and _count(con, f"id_masks WHERE id IS DISTINCT FROM {tidy_sql('id')}"):
         selected = ", ".join([*packed, *(f"{function}({name}) AS {name}" for name, (function, _) in own.items())])
         tidied = f"SELECT {tidy_sql('id')} AS id{', stay' * bool(stay)}, {selected} FROM id_masks GROUP BY ALL"
