@@ -84,7 +84,7 @@ class Count(Rule):
             elif not sheet.persons:  # the persons of the row
                 yield groups * (column == 0)
         if any(np.array_equal(counts.sum(axis=0), sheet.exact(name)) for name in sheet.persons):
-            yield row + 1
+            yield np.asarray(row + 1)
 
     def _covers(self, sheet: Sheet, exact: Floats, persons: Floats, hidden: Flags) -> Flags:
         least = sheet.settings.min_count

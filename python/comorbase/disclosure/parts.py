@@ -64,7 +64,7 @@ def to_raise(groups: Groups, exact: Floats, shown: Floats, slack: Floats, few: F
     counts, seen = np.nan_to_num(exact), ~few & ~np.isnan(exact)
     whole, rest = np.bincount(groups, counts, 1), np.bincount(groups, np.where(seen, 0, counts), 1)
     most_seen = np.bincount(groups, np.where(seen, shown + np.ceil(slack) - 1, 0), 1)
-    least_rest = to_step(whole, np.array(step)) - step // 2 - most_seen
+    least_rest = to_step(whole.astype(np.float64), np.array(step)) - step // 2 - most_seen
     narrow = (rest < least) & (least_rest > max(least - step, 0))
     rows = np.flatnonzero(narrow[groups] & seen & (groups > 0))
     rows = rows[np.lexsort((-exact[rows], (shown - exact)[rows]))]
