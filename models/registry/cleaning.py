@@ -170,9 +170,9 @@ class Cleaning:
         return t.select(
             "row_id",
             "person_key",
-            "stay_id",
             "sequence",
             "kind",
+            stay_id=t.stay_id.cast("string"),
             age=t.age.cast("int32"),
             died=t.died == "true",
             start_date=(start < t.born_from).ifelse(t.born_from, start),
@@ -243,6 +243,8 @@ class Cleaning:
     def _link(self, rows: ir.Table, stays: ir.Table, stays_per_person: bool) -> ir.Table:
         """An event whose stay is unknown is kept if it has a person and a day of its own."""
         keys = ["person_key", "stay_id"] if stays_per_person else ["stay_id"]
+        if rows.stay_id.type().is_integer():
+            stays = stays.mutate(stay_id=stays.stay_id.cast("int64"))
         t = joined(rows, stays.select(*keys, "stay_key", stay_end=stays.end_date), *keys)
         owner = (t.stay_key // STAYS_PER_PERSON).cast("int32")
         lost = t.stay_id.notnull() & t.stay_key.isnull()

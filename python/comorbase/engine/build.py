@@ -13,6 +13,7 @@ import duckdb
 from comorbase.engine import records
 from comorbase.engine.context import Context, commented
 from comorbase.engine.fingerprints import Fingerprint, digest
+from comorbase.engine.head_start import HeadStart
 from comorbase.engine.planning import Plan, digests_of
 from comorbase.engine.progress import Progress
 from comorbase.engine.records import SKIPPED, Output, Record
@@ -38,7 +39,9 @@ NOT_SELECTED = "It was not selected."
 
 
 class Build:
-    def __init__(self, con: Connection, plan: Plan, workspace: Workspace, progress: Progress, run_id: int) -> None:
+    def __init__(
+        self, con: Connection, plan: Plan, workspace: Workspace, progress: Progress, run_id: int, start: HeadStart
+    ) -> None:
         self.con = con
         self.plan = plan
         self.study = plan.study
@@ -46,8 +49,7 @@ class Build:
         self.progress = progress
         self.run_id = run_id
         self.spark: SparkEngine | None = None
-        self.standing: dict[str, Record] = {}
-        """The steps whose results are in the file already, since it began as a copy."""
+        self.start = start
         self.relations: dict[str, Relation] = {}
         self.digests: dict[str, str] = {}
         self.records: list[Record] = []
@@ -69,8 +71,8 @@ class Build:
 
     def make(self, step: Step) -> None:
         self.progress.begin(step.name, len(self.records), len(self.plan.steps))
-        if step.name in self.standing:
-            record = self.standing[step.name]
+        if step.name in self.start.standing:
+            record = self.start.standing[step.name]
         elif self.plan.left_out(step):
             record = self._skipped(step, LEFT_OUT, NOT_SELECTED)
         else:

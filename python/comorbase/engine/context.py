@@ -52,6 +52,7 @@ class Context(Queries, Generic[Settings]):
         self.study = cast(Study, keys.declared(build.study, step))
         vars(self.study).update({key: getattr(build.study, key) for key in ALWAYS_IN_REACH})
         self.threads: int = build.study.threads or os.cpu_count() or 1
+        self.amending = step.name in build.start.amending
         self.defined: list[Relation] = []
         self.notes: list[tuple[str, str]] = []
         self._build = build

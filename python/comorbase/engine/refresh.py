@@ -17,10 +17,11 @@ from comorbase.engine import empty_warehouse, graph, head_start, history, publis
 from comorbase.engine.build import Build, own_skips
 from comorbase.engine.context import PUBLISHED
 from comorbase.engine.fingerprints import FileHashes
+from comorbase.engine.head_start import HeadStart
 from comorbase.engine.planning import Plan, Stale, worth_telling
 from comorbase.engine.progress import Progress, open_progress
 from comorbase.engine.provenance import HELD_BACK, Provenance, installed
-from comorbase.engine.steps import Step
+from comorbase.engine.steps import StartAfresh, Step
 from comorbase.engine.users import hand_made, queries
 from comorbase.engine.workspace import Workspace
 from comorbase.errors import OutOfResources, SourceChanged, UserError
@@ -79,7 +80,7 @@ def refresh(
     if dry_run:
         with database.open_memory() as con:
             plan = open_plan(con, loaded, workspace, patterns, recompute)
-            stale = _stale(con, plan, workspace)
+            stale = _to_tell(con, plan, workspace, plan.stale(con)[0])
             return Refreshed(workspace.warehouse, False, _since(started), stale, held=sorted(plan.selection.waiting))
     progress = open_progress(quiet)
     with _plain_failures(workspace), workspace.locked(), database.open_memory() as holder:
@@ -125,8 +126,8 @@ def _hash_deliveries(hashes: FileHashes, steps: Sequence[Step], threads: int | N
                 list(pending)
 
 
-def _stale(con: Connection, plan: Plan, workspace: Workspace) -> list[Stale]:
-    stale = worth_telling(plan.stale(con)[0], plan.steps)
+def _to_tell(con: Connection, plan: Plan, workspace: Workspace, outdated: list[Stale]) -> list[Stale]:
+    stale = worth_telling(outdated, plan.steps)
     if not stale and workspace.written_since_checked():
         stale = plan.edited(con)
     return stale or plan.unrecorded()
@@ -140,7 +141,8 @@ def _refresh(
     holder: Connection, plan: Plan, workspace: Workspace, allow_shrink: bool, progress: Progress, started: datetime
 ) -> Refreshed:
     before = workspace.stamp()
-    stale = _stale(holder, plan, workspace)
+    outdated = plan.stale(holder)[0]
+    stale = _to_tell(holder, plan, workspace, outdated)
     plan.hashes.save()
     held = sorted(plan.selection.waiting)
     if not stale:
@@ -156,21 +158,29 @@ def _refresh(
     workspace.resume_under([libraries, history.last_run(holder) if PUBLISHED in plan.records else None])
     sources = _resumable(holder, plan, workspace)
     workspace.record_start()
-    path, standing = workspace.new_build(), head_start.standing(holder, plan, workspace)
-    if standing:
-        head_start.copy(workspace.warehouse, path)
-    with _open_build(path, plan, workspace) as con:
-        for alias, source in sources.items():
-            database.attach(con, source, alias)
-        if standing:
-            head_start.clear(con, plan, standing)
-        else:
-            empty_warehouse.lay_out(con)
-        build = Build(con, plan, workspace, progress, history.begin(con, PUBLISHED in sources))
-        build.standing = standing
-        _make_all(build, allow_shrink)
-        history.finish(build, started, libraries)
-        con.execute("CHECKPOINT")
+
+    def built(start: HeadStart) -> Build:
+        if start:
+            head_start.copy(workspace.warehouse, path)
+        with _open_build(path, plan, workspace) as con:
+            for alias, source in sources.items():
+                database.attach(con, source, alias)
+            if start:
+                head_start.clear(con, plan, start)
+            else:
+                empty_warehouse.lay_out(con)
+            build = Build(con, plan, workspace, progress, history.begin(con, PUBLISHED in sources), start)
+            _make_all(build, allow_shrink)
+            history.finish(build, started, libraries)
+            con.execute("CHECKPOINT")
+        return build
+
+    path = workspace.new_build()
+    try:
+        build = built(head_start.find(holder, plan, workspace, {item.step for item in outdated}))
+    except StartAfresh:
+        workspace.discard(path)
+        build = built(HeadStart())
     publish.lock_again(workspace, before, holder)
     publish.swap(path, workspace.warehouse, holder)
     workspace.clean()
@@ -233,7 +243,7 @@ def _make_all(build: Build, allow_shrink: bool) -> None:
                 build.make(step)
                 if graph.ROW_COUNTS in step.writes and PUBLISHED in plan.records and not allow_shrink:
                     shrinkage.check(con, plan, build.records)
-            if PUBLISHED in plan.records and not build.standing:
+            if PUBLISHED in plan.records and not build.start:
                 hand_made.carry_over(con, [*build.relations, *(step.name for step in own_sql)])
             for step in own_sql:
                 build.make(step)

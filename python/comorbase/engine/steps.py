@@ -18,6 +18,10 @@ class Skip(Exception):
     """The data cannot support this step. Its tables stay empty, and the message tells the user why."""
 
 
+class StartAfresh(Exception):
+    """A step cannot amend its tables, so the refresh starts again from an empty file."""
+
+
 @dataclass(frozen=True)
 class Step:
     name: str
@@ -28,6 +32,7 @@ class Step:
     keys: Sequence[str] = ()
     portable: bool = False
     adapt: str = ""
+    amends: Sequence[str] = ()
     code: str = ""
     """A digest of what the function, and all that it imports, means."""
     settings: Any = None
@@ -74,6 +79,7 @@ def step(
     keys: Names = (),
     portable: bool = False,
     adapt: Callable[[Study, Step], Step | None] | None = None,
+    amends: Names = (),
 ) -> Callable[[Function], Function]:
     """Make a function a step of its analysis. It can reach what it declares, and runs again when any of that changes.
 
@@ -85,6 +91,7 @@ def step(
         portable: Whether the Ibis expressions that it stores may run on Spark.
         adapt: Fits the declaration to one study, or gives None to leave the step out. Every refresh calls it, so its
             module must import nothing slow.
+        amends: Those of its tables that it finds as the last refresh left them, where `ctx.amending` is true.
     """
 
     def address(function: Callable[..., Any] | None) -> str:
@@ -95,7 +102,7 @@ def step(
 
     def register(function: Function) -> Function:
         DECLARED[name] = Step(
-            name, address(function), split(reads), split(writes), split(keys), portable, address(adapt)
+            name, address(function), split(reads), split(writes), split(keys), portable, address(adapt), split(amends)
         )
         return function
 

@@ -20,13 +20,15 @@ def account(staged: Staged, checked: str, cells: Sequence[Cell] = (), repairs: b
     by_rule: Counter[int] = Counter()
     kept: Counter[int] = Counter()
     keys = f"rule, {'repair' if repairs else 'NULL'}, {'cell' if cells else 'NULL'}"
-    for rule, repair, cell, rows in staged.ask(f"SELECT {keys}, count(*) FROM {checked} GROUP BY 1, 2, 3"):
+    settled = [(None if cell is None else cells[cell].rule, None, cell, rows) for cell, rows in staged.settled.items()]
+    for rule, repair, cell, rows in staged.ask(f"SELECT {keys}, count(*) FROM {checked} GROUP BY 1, 2, 3") + settled:
         if rule is None:
             kept[cell] += rows
         for number in filter(None, [rule] if rule else [repair, cells[cell].repair if cells else None]):
             by_rule[number] += rows
     for column in sorted(column for column in staged.carried if column.startswith("mend_")):
-        mended = f"(FROM {staged.view} WHERE {column} IS NOT NULL) SEMI JOIN (FROM {checked} WHERE rule IS NULL)"
+        mended = f"FROM {staged.whole or staged.view} WHERE {column} IS NOT NULL{' AND verdict IS NULL' * bool(cells)}"
+        mended = f"({mended}) ANTI JOIN (FROM {checked} WHERE rule IS NOT NULL)"
         by_rule.update(dict(staged.ask(f"SELECT {column}, count(*) FROM {mended} USING (row_id) GROUP BY 1")))
     rejected = {rule: rows for rule, rows in by_rule.most_common() if intake.rules[rule][0] == REJECTED}
     if rejected:

@@ -10,6 +10,7 @@ from comorbase.codes.certainty import UNCONFIRMED
 from comorbase.codes.clean import clean, clean_other, procedure_codes
 from comorbase.codes.plausible import doubt
 from comorbase.codes.systems import row_system, well_formed
+from comorbase.engine.fingerprints import digest
 from comorbase.errors import UserError
 from comorbase.ingest.staged import Staged, missing_marks
 from comorbase.readers.files import tidy
@@ -98,18 +99,25 @@ _CLEANERS: dict[str, tuple[tuple[str, ...], Callable[[Staged, Values], list[Cell
 
 
 def clean_cells(staged: Staged) -> list[Cell]:
-    """Replace the table's coded columns by cell, which is a place in the list returned."""
+    """Replace the table's coded columns by cell, which is a place in the list returned.
+
+    With it come verdict, the cell's rule, and meaning, a hash of the cell that is the same in every refresh.
+    """
     columns, cleaner = _CLEANERS[staged.table]
-    present = [column for column in columns if column in staged.columns]
-    texts = ", ".join(f"coalesce({column}, '')" if column in present else "''" for column in columns)
+    present, rules = [column for column in columns if column in staged.columns], staged.intake.rules
+    texts = ", ".join(columns)
     raw = staged.ask(f"SELECT {texts}, count(*) FROM {staged.view} WHERE is_data GROUP BY ALL ORDER BY ALL")
     missing = [missing_marks(staged.section, column) for column in columns]
     cells = cleaner(staged, [(*map(tidy, row[:-1], missing), row[-1]) for row in raw])
-    types = dict.fromkeys(columns, "VARCHAR") | {"cell": "INTEGER", "verdict": "SMALLINT"}
-    rows = [(*row[:-1], number, cells[number].rule) for number, row in enumerate(raw)]
-    same = " AND ".join(f"coalesce(t.{column}, '') = cells.{column}" for column in present)
+    staged.rows_by_cell.update({number: row[-1] for number, row in enumerate(raw)})
+    types = dict.fromkeys(columns, "VARCHAR") | {"cell": "INTEGER", "verdict": "SMALLINT", "meaning": "BIGINT"}
+    rows = [
+        (*row[:-1], number, cell.rule, int(digest(repr([cell.records, cell.rule and rules[cell.rule]]))[:15], 16))
+        for number, (row, cell) in enumerate(zip(raw, cells, strict=True))
+    ]
+    same = " AND ".join(f"t.{column} IS NOT DISTINCT FROM cells.{column}" for column in present)
     staged.select(f"""
-        SELECT t.* EXCLUDE ({", ".join(columns)}) REPLACE (coalesce(t.rule, cells.verdict) AS rule), cells.cell
+        SELECT t.* EXCLUDE ({texts}), cell, verdict, meaning
         FROM {staged.view} t LEFT JOIN {staged.intake.lookup(staged.table, types, rows)} cells ON {same}""")
     return cells
 

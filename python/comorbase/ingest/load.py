@@ -11,6 +11,7 @@ from comorbase.engine.context import Context
 from comorbase.errors import UserError
 from comorbase.ingest import mapping, typed
 from comorbase.ingest.accounts import account
+from comorbase.ingest.amend import Amendment
 from comorbase.ingest.distinct_values import Cell, clean_cells, record_columns
 from comorbase.ingest.ids import question_strangers, question_twins, refuse_rounded
 from comorbase.ingest.layouts import combined
@@ -69,6 +70,7 @@ class Load:
         self.intake, self.ctx, self.source = intake, intake.ctx, intake.source
         self.calendar = settle_calendar(intake, tables)
         self.dated = self.calendar in ("shared", "shifted")
+        mapping.use_stay_numbers(tables)
         for staged in (staged for layouts in tables.values() for staged in layouts):
             typed.read_values(staged)
             if not self.dated:
@@ -83,12 +85,17 @@ class Load:
     def run(self) -> None:
         people = self._people()
         if "deaths" in self.tables:
-            _, people = self._scratch("people", with_deaths(people, self._life("deaths", people)))
-        stays = self._stays(people)
-        for table in EVENTS:
-            if table in self.tables:
-                self.ctx.progress(len(self.tables) + list(self.tables).index(table), 2 * len(self.tables), table)
-                self._events(self.tables[table], people, stays)
+            self.people, people = self._scratch("people", with_deaths(people, self._life("deaths", people)))
+        if "stays" in self.tables:
+            drop_with_stays(self.tables)
+            merge_repeats(self.tables["stays"])
+        cells = {table: clean_cells(self.tables[table]) for table in EVENTS if table in self.tables}
+        conditions = [self.calendar, [self._repeats_codes(self.tables[table], own) for table, own in cells.items()]]
+        amendment = Amendment(self.intake, self.tables, self.people, conditions)
+        stays = self._stays(people, amendment)
+        for table, own in cells.items():
+            self.ctx.progress(len(self.tables) + list(self.tables).index(table), 2 * len(self.tables), table)
+            self._events(self.tables[table], own, people, stays, amendment)
         self._persons(people)
         for table in KEEPING:
             self._define_core(table)
@@ -138,7 +145,7 @@ class Load:
         self.ctx.note("coverage", f"What is open-ended is censored on {last}, the last day in the data. Set data_end.")
         return last
 
-    def _checked(self, table: str, rows: ir.Table) -> ir.Table:
+    def _checked(self, table: str, rows: ir.Table) -> tuple[str, ir.Table]:
         """Account for the rows of persons or stays, and store the further columns of those that are kept."""
         staged, key = self.tables[table], IDS[table]
         name, checked = self._scratch(table, rows)
@@ -147,9 +154,9 @@ class Load:
             names = _free_names(list(staged.extras.values()), core_sql.core_view(table).columns)
             selected = ", ".join(f"{alias} AS {quote(new)}" for alias, new in zip(staged.extras, names, strict=True))
             left_out = f"SELECT row_id FROM {name} WHERE rule IS NOT NULL"
-            query = f"SELECT {key}, {selected} FROM {staged.view} ANTI JOIN ({left_out}) USING (row_id)"
-            self._store_extras(table, query, names)
-        return checked
+            kept = f"{staged.whole or staged.view} ANTI JOIN ({left_out}) USING (row_id)"
+            self._store_extras(table, f"SELECT {key}::VARCHAR AS {key}, {selected} FROM {kept}", names)
+        return name, checked
 
     def _store_extras(self, table: str, rows: ir.Table | str, names: Sequence[str]) -> None:
         comments = {column.name: column.comment for column in catalog()[f"store.{table}"].columns}
@@ -162,7 +169,7 @@ class Load:
         others = [self._rows(table) for table in naming]
         if "persons" in self.tables:
             merge_repeats(self.tables["persons"])
-            persons = self._checked("persons", self.cleaning.check_persons(self._rows("persons")))
+            _, persons = self._checked("persons", self.cleaning.check_persons(self._rows("persons")))
             if self.source.unknown_persons == "add" and others:
                 persons = self.cleaning.with_strangers(persons, self.cleaning.persons_seen(others))
         else:
@@ -189,13 +196,13 @@ class Load:
         account(self.tables[table], name)
         return checked.filter(checked.rule.isnull())
 
-    def _stays(self, people: ir.Table) -> ir.Table | None:
+    def _stays(self, people: ir.Table, amendment: Amendment) -> ir.Table | None:
         """The stays that events can name. None where each day with a diagnosis is a stay."""
         if "stays" in self.tables:
-            drop_with_stays(self.tables)
-            merge_repeats(self.tables["stays"])
             rows = self.cleaning.check_stays(self._rows("stays"), people, ordered=self.calendar == "order")
-            self.ctx.write("store.stays", self.cleaning.number_stays(self._checked("stays", rows)))
+            name, checked = self._checked("stays", rows)
+            amendment.note_troubles(self.tables["stays"], name)
+            self.ctx.write("store.stays", self.cleaning.number_stays(checked))
             self.intake.release("stays")
             refuse_rounded(self.tables, "store.stays", "stay_id")
             return self.ctx.table("store.stays")
@@ -214,9 +221,11 @@ class Load:
         refuse_rounded(self.tables, "store.stays", "stay_id")
         return stays
 
-    def _events(self, staged: Staged, people: ir.Table, stays: ir.Table | None) -> None:
+    def _events(
+        self, staged: Staged, cells: Sequence[Cell], people: ir.Table, stays: ir.Table | None, amendment: Amendment
+    ) -> None:
         table, cleaning = staged.table, self.cleaning
-        cells = clean_cells(staged)
+        staged.apply("verdict")
         names_stay = self._has(table, "stay_id") or (
             table == "diagnoses" and not self.dated and "stays" not in self.tables
         )
@@ -231,14 +240,15 @@ class Load:
         )
         name, checked = self._scratch("checked", rows)
         used = account(staged, name, cells, repairs="repair" in rows.columns)
+        amendment.note_troubles(staged, name)
         if not staged.extras:
             self.intake.release(table)  # the text of the file is the largest thing in memory
-        kept = cleaning.kept_events(checked, self.ctx.table(self._records(staged, cells, used)))
+        kept = cleaning.kept_events(checked, self.ctx.table(self._records(staged, cells, used, amendment)))
         by_day = table == "diagnoses" and stays is None
         if by_day:
             kept = cleaning.with_day_keys(kept)
         elif "stay_id" in TABLES[table] and self.dated and not (names_stay and stays is not None):
-            kept = cleaning.within_stays(kept, self.ctx.table("store.stays"))
+            kept = cleaning.within_stays(kept, amendment.own("stays"))
         stored = self.ctx.table(f"store.{table}")
         own = kept.select(*(column for column in stored.columns if column in kept.columns))
         if self._repeats_codes(staged, cells):
@@ -256,7 +266,7 @@ class Load:
             self.intake.release(table)
         self.intake.release("checked")
         if by_day:
-            self.ctx.write("store.stays", cleaning.day_stays(stored))
+            self.ctx.write("store.stays", cleaning.day_stays(amendment.own("diagnoses")))
 
     def _repeats_codes(self, staged: Staged, cells: Sequence[Cell]) -> bool:
         """Whether the layout gives a code again in each episode, or the primary one again in a cell that lists all."""
@@ -265,7 +275,7 @@ class Load:
         has_primary = staged.table == "diagnoses" and any(layout.primary for layout in self.source.diagnoses)
         return has_primary and any(len(cell.records) > 1 for cell in cells)
 
-    def _records(self, staged: Staged, cells: Sequence[Cell], used: Sequence[int]) -> str:
+    def _records(self, staged: Staged, cells: Sequence[Cell], used: Sequence[int], amendment: Amendment) -> str:
         """A table of what each cell stands for. Only the codes of kept rows enter store.codes."""
         records = [(cell, *record) for cell in used for record in cells[cell].records]
         if staged.table != "diagnoses":
@@ -274,7 +284,7 @@ class Load:
         pairs = {(str(system), str(code)) for _, system, code in records}
         codes, system = describe(pairs, self.source.crosswalk, self.source.titles)
         self.analysis_system = system if codes else "icd9" if self.source.system == "icd9" else "icd10"
-        self.ctx.write("store.codes", codes)
+        amendment.store_codes(codes)
         if len(codes) >= MANY_CODES and all(code["code"] == code["category"] for code in codes):
             self.ctx.note(
                 "codes",

@@ -49,8 +49,11 @@ def stage(intake: Intake, table: str, origin: Origin, shared: bool) -> Staged | 
             columns = _expressions(staged, file, found, paired, width) | _extras(staged, file, found, shared)
             texts = {column: _text(staged, file, column, own) for column, own in found.items() if own}
             columns |= queries.bookkeeping(file) if origin.query else deliveries.identity(staged, file, texts)
+            if numbered := _stay_number(staged, file, found):
+                columns["stay_number"] = numbered
             parts.append(Part(file, columns, number, file.least_width(found.get("code", []))))
     staged.select(intake.load(table, parts))
+    staged.numbers_stays = all("stay_number" in part.columns for part in parts)
     staged.numbers = range(first_number, len(intake.files))
     staged.rows = sum(file.rows for file in staged.files)
     if staged.section.by_line:
@@ -93,7 +96,22 @@ def _text(staged: Staged, file: TableFile, column: str, places: Sequence[int]) -
     """SQL for a column as trimmed text. The parts of an id are joined by slashes."""
     if column == "stay_id" and staged.section.by_line:
         return literal(file.name)
-    return " || '/' || ".join(map(file.value, places if column in IDS.values() else places[:1])) or _NOTHING
+    parts = places if column in IDS.values() else places[:1]
+    return " || '/' || ".join(file.text(p) if file.is_tidy(p) else file.value(p) for p in parts) or _NOTHING
+
+
+def _stay_number(staged: Staged, file: TableFile, found: Found) -> str:
+    """SQL for the stay's id where the file has it as one whole number; otherwise empty."""
+    own = [] if staged.section.by_line or "stay_id" in staged.section.constants else found.get("stay_id", [])
+    return f"{file.natives[own[0]]}::BIGINT" if len(own) == 1 and file.types[own[0]] in ("INTEGER", "BIGINT") else ""
+
+
+def use_stay_numbers(tables: Mapping[str, Sequence[Staged]]) -> None:
+    """If every file numbers its stays, they are linked by those numbers, which is twice as fast as by their text."""
+    naming = [staged for layouts in tables.values() for staged in layouts if "stay_id" in staged.columns]
+    if "stays" in tables and all(staged.numbers_stays for staged in naming):
+        for staged in naming:
+            staged.select(f"SELECT * REPLACE (stay_number AS stay_id) FROM {staged.view}")
 
 
 def _expressions(staged: Staged, file: TableFile, found: Found, paired: Sequence[str], width: int) -> dict[str, str]:

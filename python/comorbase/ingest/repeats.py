@@ -1,5 +1,7 @@
 """One row for each person or stay, from rows that repeat it, complete it or are its episodes."""
 
+import numpy as np
+
 from comorbase.ingest.staged import Staged
 from comorbase.readers.rules import EPISODE, REPEATED
 from comorbase.study.tables import IDS
@@ -13,11 +15,13 @@ def merge_repeats(staged: Staged) -> None:
     Of a stay's episodes the first is kept, with the last one's end.
     """
     rules, key = staged.intake.rules, IDS[staged.table]
-    repeated = staged.intake.stored(
-        staged.table, f"SELECT hash({key}) AS id FROM {staged.view} WHERE rule IS NULL GROUP BY 1 HAVING count(*) > 1"
-    )
-    if not staged.ask(f"SELECT 1 FROM {repeated} LIMIT 1"):
+    # Sorting the hashes takes a fifth of the time that grouping by them does.
+    [hashes] = staged.intake.ctx.arrays(f"SELECT hash({key}) FROM {staged.view} WHERE rule IS NULL").values()
+    hashes.sort()
+    if not len(twice := np.unique(hashes[1:][hashes[1:] == hashes[:-1]])):
         return
+    repeated = staged.intake.name(staged.table)
+    staged.intake.ctx.scratch(repeated, {"id": twice})
     columns = [*staged.columns, *staged.extras]
     gaps = " + ".join(f"({column} IS NULL)::INTEGER" for column in columns)
     order = f"{gaps}, {', '.join(columns)}, row_id"

@@ -1,5 +1,6 @@
 """A table on its way in: a stack of temporary views, each of which reads a little more of it."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count, groupby
@@ -130,12 +131,19 @@ class Staged:
     has the repair that a value needed."""
     numbers: range = range(0)
     """The numbers of its files in a row_id, with those that its query read."""
+    numbers_stays: bool = False
+    """Whether its views have stay_number, which is stay_id as the whole number that its files hold."""
     flawed: list[str] = field(default_factory=list)
     """Tables of the malformed lines of the files that its query read."""
     asked: list[int] = field(default_factory=list)
     """The rules by which its query drops rows."""
     layouts: list["Staged"] = field(default_factory=list)
     """What it is stacked from, where the table has several layouts."""
+    whole: str = ""
+    """The view with every row, where the top of the stack has only those that a delivery touches."""
+    rows_by_cell: Counter[int | None] = field(default_factory=Counter)
+    settled: Counter[int | None] = field(default_factory=Counter)
+    """By cell, the rows that need no check, since they are as at the last refresh."""
 
     @property
     def holds(self) -> str:

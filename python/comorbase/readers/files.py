@@ -25,6 +25,7 @@ from comorbase.readers.headers import is_pattern, matching
 from comorbase.sqltext import literal, quote
 
 MISSING = ("", "?", ".", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan", "<NA>", "\\N")
+LARGE_PARQUET = 10_000_000
 _SPACE = " \t\r\n\u00a0\u200b\ufeff"
 
 
@@ -86,6 +87,7 @@ class TableFile:
     """The columns whose times are those of the zone that the file names."""
     path: Path | None = None
     """Where a Parquet file is."""
+    _tidy: dict[int, bool] = field(default_factory=dict, init=False)
 
     def head(self) -> str:
         """A relation for a look at the first rows."""
@@ -121,6 +123,16 @@ class TableFile:
     def value(self, column: int) -> str:
         """SQL for a column as trimmed text, NULL where it is missing."""
         return tidy_sql(self.text(column), self.missing) if self.types[column] == "VARCHAR" else self.text(column)
+
+    def is_tidy(self, column: int) -> bool:
+        """Whether a large Parquet file's text() is its value(). The file is read in place, so each query would trim."""
+        if self.path is None or self.types[column] != "VARCHAR" or self.path.stat().st_size < LARGE_PARQUET:
+            return False
+        if column not in self._tidy:
+            query = f"SELECT 1 FROM {self.relation} WHERE {self.text(column)} IS DISTINCT FROM {self.value(column)}"
+            with self.reading():
+                self._tidy[column] = not self.con.execute(f"{query} LIMIT 1").fetchall()
+        return self._tidy[column]
 
     def flaw(self, least_width: int | None = None) -> str:
         """SQL for a row's Flaw, or NULL. A line may stop after least_width values; the default is all of them."""

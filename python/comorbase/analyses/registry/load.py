@@ -14,7 +14,12 @@ from comorbase.study.tables import EVENTS, KEEPING
         "store.source store.codes store.coverage store.persons store.stays",
         *(f"store.{table}" for table in EVENTS),
         "work.ingest_counts quality.rules quality.rejects quality.files quality.columns quality.queries",
+        "work.ingest_lots work.ingest_troubled",
         *(f"core.{table}" for table in KEEPING),
+    ],
+    amends=[
+        "store.codes store.persons store.stays work.ingest_lots work.ingest_troubled",
+        *(f"store.{table}" for table in EVENTS),
     ],
     keys="study.source",
     portable=True,
