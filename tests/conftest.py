@@ -1,3 +1,4 @@
+import gc
 import os
 from collections import Counter
 from pathlib import Path
@@ -10,6 +11,7 @@ from support import command
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+gc.set_threshold(20_000)  # as for the command, since Ibis makes very many objects
 
 
 def pytest_collection_modifyitems(items):

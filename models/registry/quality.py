@@ -26,14 +26,14 @@ declare(
 declare(
     "work.ingest_lots",
     "Digests of the cleaned rows, by which a refresh finds the persons whom a delivery touches.",
-    lot="INTEGER A group of persons, by a hash of their ids. Below zero, of stays whose rows name no person.",
-    digest="BIGINT A hash of the group's births, deaths, stays and events.",
+    lot="UBIGINT A group of persons, by a hash of their ids. An odd one is of stays whose rows name no person.",
+    digest="UBIGINT A hash of the group's births, deaths, stays and events.",
 )
 
 declare(
     "work.ingest_troubled",
     "Those with a rejected or repaired row, whose rows are checked again after every delivery.",
-    owner="BIGINT A hash of the person's id or, below zero, of a stay's.",
+    owner="UBIGINT A hash of the person's id or, if odd, of a stay's.",
 )
 
 declare(

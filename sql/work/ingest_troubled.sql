@@ -1,5 +1,5 @@
 -- work.ingest_troubled: table, version 1, compiled from models/registry/quality.py
 -- Those with a rejected or repaired row, whose rows are checked again after every delivery.
---   owner [BIGINT] A hash of the person's id or, below zero, of a stay's.
+--   owner [UBIGINT] A hash of the person's id or, if odd, of a stay's.
 
 -- A Python step fills this table.

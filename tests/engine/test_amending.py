@@ -135,7 +135,7 @@ def assert_as_rebuilt(folder):
 
 @pytest.mark.parametrize(("seed", "layout"), list(enumerate(LAYOUTS)))
 def test_a_changed_source_gives_what_a_rebuild_gives(tmp_path, monkeypatch, touched, seed, layout):
-    monkeypatch.setattr(amend, "LOT_SHIFT", 63 - 10)  # so that persons share lots
+    monkeypatch.setattr(amend, "LOT_MASK", 2**11 - 1)  # so that persons share lots
     monkeypatch.setattr(amend, "MOST_DEAD", 0.9)
     monkeypatch.setattr(files, "LARGE_PARQUET", 0)
     folder, registry = tmp_path / "study", Registry(seed)
@@ -158,7 +158,7 @@ def delivery(folder, name, stays):
 
 @pytest.fixture
 def delivered(tmp_path, monkeypatch):
-    monkeypatch.setattr(head_start, "MOST_FREE", 1)  # a tiny file is mostly its catalogue, which each refresh writes again
+    monkeypatch.setattr(head_start, "MOST_FREE", 1)  # a tiny file is mostly its catalogue, which is written again
     folder = tmp_path / "study"
     source = 'path = "data"\ndeliveries = "replace"\nstays.path = "*/stays.csv"\ndiagnoses.path = "*/diagnoses.csv"'
     write_study(folder, f'[cohorts.diabetes]\nentry = "E11"\n[source]\n{source}\ndata_end = 2016-01-01\n')

@@ -1,5 +1,7 @@
 """The comorbase command. Each subcommand is one thin function in a module of its name."""
 
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -50,6 +52,9 @@ def application(commands: tuple[str, ...] = COMMANDS) -> typer.Typer:
 
 
 def main() -> None:
+    # Imports and Ibis make millions of lasting objects. Looking them over takes a third of a small refresh.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     asked = tuple(name for name in sys.argv[1:2] if name in COMMANDS)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a pipe on Windows has a code page, which lacks most characters

@@ -5,13 +5,13 @@ import re
 import tomllib
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from comorbase import analyses
 from comorbase.engine import empty_warehouse
 from comorbase.engine.context import PUBLISHED
 from comorbase.engine.provenance import HELD_BACK
-from comorbase.engine.records import values
+from comorbase.engine.records import insert
 from comorbase.modeling.catalog import Relation, catalog
 from comorbase.sqltext import literal
 from comorbase.study import Study
@@ -50,7 +50,7 @@ def finish(build: "Build", started: datetime, libraries: dict[str, str]) -> None
     notes = [(record.step, *note) for record in build.records for note in record.notes]
     selection = build.plan.selection
     notes += [(step, section, HELD_BACK) for section, step in selection.waiting.items()]
-    _insert(build.con, "meta.notes", notes)
+    insert(build.con, "meta.notes", notes)
     for measure, query in (size for analysis in analyses.every().values() for size in analysis.sizes.items()):
         build.con.execute(f"INSERT INTO meta.size_history SELECT {build.run_id}, {literal(measure)}, * FROM ({query})")
     finished = datetime.now(UTC)
@@ -60,7 +60,7 @@ def finish(build: "Build", started: datetime, libraries: dict[str, str]) -> None
     text = without_secrets(build.study)
     if passed_over := selection.passed_over:
         text = f"# --select did not apply this text to {passed_over}. meta.runs.settings has what was used.\n{text}"
-    _insert(build.con, "meta.runs", [(build.run_id, *times, seconds, text, *map(json.dumps, details))])
+    insert(build.con, "meta.runs", [(build.run_id, *times, seconds, text, *map(json.dumps, details))])
 
 
 def without_secrets(study: Study) -> str:
@@ -74,11 +74,6 @@ def without_secrets(study: Study) -> str:
         return string[0]
 
     return _TOML_STRING.sub(blanked, study.text)
-
-
-def _insert(con: Connection, table: str, rows: list[Any]) -> None:
-    if rows:
-        con.execute(f"INSERT INTO {table} {values(rows)}")
 
 
 def _views(build: "Build") -> None:
@@ -96,5 +91,5 @@ def _views(build: "Build") -> None:
             history.append((relation.name, version, build.run_id, sql))
         upstream = json.dumps(list(relation.reads or reads.get(step or "", ())), ensure_ascii=False)
         views.append((relation.name, relation.kind, version, relation.description, sql, upstream, step, rows))
-    _insert(build.con, "meta.views", sorted(views))
-    _insert(build.con, "meta.view_history", history)
+    insert(build.con, "meta.views", sorted(views))
+    insert(build.con, "meta.view_history", history)

@@ -1,7 +1,7 @@
 """What is kept about each finished step, in meta.steps."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -43,15 +43,18 @@ class Record:
         return self.section or next(homes, "views")
 
 
-def values(rows: Iterable[Iterable[object]]) -> str:
-    """Rows as a VALUES list of text, which an INSERT casts to the table's types."""
-    return "VALUES " + ", ".join(f"({', '.join(map(literal, row))})" for row in rows)
+def insert(con: Connection, table: str, rows: Sequence[Sequence[object]]) -> None:
+    """Add rows as text, which is cast to the table's types. One JSON text is parsed far sooner than VALUES."""
+    if rows:
+        text = json.dumps([[None if value is None else str(value) for value in row] for row in rows])
+        columns = ", ".join(f"cells[{place + 1}]" for place in range(len(rows[0])))
+        cells = f"""unnest(from_json({literal(text)}, '[["VARCHAR"]]'))"""
+        con.execute(f"INSERT INTO {table} SELECT {columns} FROM (SELECT {cells} AS cells)")
 
 
 def save(con: Connection, records: list[Record]) -> None:
     rows = [(r.step, r.run_id, r.seconds, r.skipped, json.dumps(_as_json(r))) for r in records]
-    if rows:
-        con.execute(f"INSERT INTO meta.steps (step, run_id, seconds, skipped, record) {values(rows)}")
+    insert(con, "meta.steps (step, run_id, seconds, skipped, record)", rows)
 
 
 def _as_json(record: Record) -> dict[str, Any]:

@@ -35,6 +35,10 @@ from comorbase.warehouse.frozen import is_frozen
 SQL_SHARE_OF_MEMORY = 0.5
 """DuckDB's limit covers its buffers only, and the Python steps need room beside them."""
 
+SQL_MEMORY, SQL_MEMORY_PER_BYTE = 4 * 10**9, 3
+"""With no memory_limit, SQL gets the first, or the second for each byte of the source. Left to itself, DuckDB would
+keep every block that it has read or written until it has most of the machine."""
+
 SMALL_SOURCE = 50_000_000
 """Bytes of source files below which the warehouse gets small blocks, which make it about ten times smaller."""
 
@@ -218,7 +222,8 @@ def _resumable(con: Connection, plan: Plan, workspace: Workspace) -> dict[str, P
 def _open_build(path: Path, plan: Plan, workspace: Workspace) -> Connection:
     study = plan.study
     config = database.OFFLINE | database.READABLE_BY_OLDER_CLIENTS | {"temp_directory": str(workspace.spill / "sql")}
-    if sum(entry[0] for entry in plan.hashes.used.values()) < SMALL_SOURCE:
+    source_bytes = sum(entry[0] for entry in plan.hashes.used.values())
+    if source_bytes < SMALL_SOURCE:
         config["default_block_size"] = 16384
     if study.threads:
         config["threads"] = study.threads
@@ -226,6 +231,9 @@ def _open_build(path: Path, plan: Plan, workspace: Workspace) -> Connection:
         amount, unit = re.split(r"(?<=\d) ?(?=[A-Za-z])", study.memory_limit)
         config["memory_limit"] = f"{float(amount) * SQL_SHARE_OF_MEMORY}{unit}"
     con = duckdb.connect(path, config=config)
+    if not study.memory_limit and not any(step.volatile for step in plan.steps):
+        [(most,)] = con.execute("SELECT parse_formatted_bytes(current_setting('memory_limit'))").fetchall()
+        con.execute(f"SET memory_limit = '{min(most, max(SQL_MEMORY, SQL_MEMORY_PER_BYTE * source_bytes))} bytes'")
     con.execute(f"SET enable_progress_bar = false; SET file_search_path = {literal(study.folder)}")
     return con
 

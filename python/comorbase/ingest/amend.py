@@ -4,7 +4,7 @@ A person's stays and events follow from that person's own cleaned rows, birth an
 and each lot has a digest of all that. Where it is as at the last refresh, the stored rows stay. So it does not matter
 how the source changed: a file may be added, replaced or withdrawn, or be read in another way.
 
-A row's owner is a hash of its person_id or, below zero, of its stay_id where it names no person. An owner of a row that
+A row's owner is a hash of its person_id or, where it names no person, an odd one of its stay_id. An owner of a row that
 was rejected or repaired is checked at every refresh, since that verdict can depend on other persons' rows.
 """
 
@@ -24,19 +24,23 @@ from comorbase.study.tables import EVENTS, TABLES
 
 LOTS, TROUBLED = "work.ingest_lots", "work.ingest_troubled"
 LINKED = ("stays", *EVENTS)
-LOT_SHIFT = 63 - 18
+LOT_MASK = 2**19 - 1
 MOST_DEAD = 0.25
 """A deleted row keeps its place in the file. Past this share of them, the tables are written anew."""
 
-_OF_PERSON = "(hash(person_id) >> 1)::BIGINT"
-_OF_STAY = "-1 - (hash(stay_id::VARCHAR) >> 1)::BIGINT"
-_NOT_CONTENT = ("row_id", "rule", "is_data", "cell", "verdict")
+
+_OF_PERSON = f"(hash(person_id) & {2**64 - 2}::UBIGINT)"
+_OF_STAY = "(hash(stay_id::VARCHAR) | 1::UBIGINT)"
 
 
 def _owner(staged: Staged) -> str:
     if "stay_id" not in staged.columns or staged.table == "stays":
         return _OF_PERSON
     return f"CASE WHEN person_id IS NULL THEN {_OF_STAY} ELSE {_OF_PERSON} END"
+
+
+def _lot(owner: str) -> str:
+    return f"({owner} & {LOT_MASK}::UBIGINT)"
 
 
 class Amendment:
@@ -62,19 +66,20 @@ class Amendment:
         self.ctx.write(LOTS, f"FROM {self._lots}")
 
     def _digests(self, conditions: object) -> str:
-        life = "person_id, birth_date, birth_year, death_date"
-        parts = [(_OF_PERSON, life, self.people)]
+        parts = [(_OF_PERSON, "birth_date, birth_year, death_date", self.people)]
         for staged in self.tables.values():
-            content = (name for name in self.ctx.columns(staged.view) if name not in (*_NOT_CONTENT, *staged.extras))
-            own = ", ".join(sorted(name for name in content if not name.startswith("mend_")))
+            # The owner stands for person_id, and meaning for the coded columns. Dates may have become a sequence.
+            content = {*staged.columns, "meaning", "comparator", "sequence"} - {"person_id"}
+            own = ", ".join(sorted(content & self.ctx.columns(staged.view).keys()))
             parts.append((_owner(staged), own, f"{staged.view} WHERE rule IS NULL"))
         sums = " UNION ALL ".join(
-            f"SELECT {owner} >> {LOT_SHIFT} AS lot, hash({part}, sum(hash(hash({own})))) AS part FROM {rows} GROUP BY 1"
+            f"""SELECT {_lot("owner")} AS lot, hash({part}, sum(hash(hash(owner, {own})))) AS part
+                FROM (SELECT {owner} AS owner, * FROM {rows}) GROUP BY 1"""
             for part, (owner, own, rows) in enumerate(parts)
         )
         salt = digest(repr([conditions, [(table, sorted(staged.columns)) for table, staged in self.tables.items()]]))
-        total = f"(hash('{salt}', sum(hash(part))) >> 1)::BIGINT"
-        return self.intake.stored("amend", f"SELECT lot::INTEGER AS lot, {total} AS digest FROM ({sums}) GROUP BY 1")
+        total = f"hash('{salt}', sum(hash(part)))"
+        return self.intake.stored("amend", f"SELECT lot, {total} AS digest FROM ({sums}) GROUP BY 1")
 
     def _keep_the_settled(self) -> None:
         stored, ask = self.intake.stored, self.ctx.rows
@@ -91,9 +96,9 @@ class Amendment:
         changed = stored("amend", changed)
 
         def among(owner: str, owners: str) -> str:
-            return f"({owner} >> {LOT_SHIFT} IN (FROM {changed}) OR {owner} IN (FROM {owners}))"
+            return f"({_lot(owner)} IN (FROM {changed}) OR {owner} IN (FROM {owners}))"
 
-        through_stays = bool(ask(f"SELECT 1 FROM {LOTS} WHERE lot < 0 UNION ALL FROM {changed} WHERE lot < 0 LIMIT 1"))
+        through_stays = bool(ask(f"FROM (SELECT lot FROM {LOTS} UNION ALL FROM {changed}) WHERE lot % 2 = 1 LIMIT 1"))
         by_stay = f" OR person_key IN (SELECT person_key FROM store.stays WHERE {among(_OF_STAY, TROUBLED)})"
         before = f"SELECT person_key, person_id FROM store.persons WHERE {among(_OF_PERSON, TROUBLED)}"
         before = stored("amend", before + by_stay * (through_stays and "stays" in self.tables))

@@ -84,10 +84,24 @@ def settle(staged: Staged) -> None:
         _as_parts(staged)
 
 
+def _sizes(staged: Staged) -> list[int]:
+    return [sum(file.rows for file in files) for files in staged.deliveries]
+
+
+def _may_recur(staged: Staged, column: str) -> str:
+    """The rows that could share this column with another delivery. Most of a large first delivery's cannot."""
+    sizes = _sizes(staged)
+    if 2 * max(sizes) < sum(sizes):
+        return staged.view
+    others = f"SELECT {column} FROM {staged.view} WHERE delivery <> {sizes.index(max(sizes))}"
+    return f"(FROM {staged.view} SEMI JOIN {staged.intake.stored(staged.table, others)} USING ({column}))"
+
+
 def _by_key(staged: Staged, replace: bool) -> None:
     rule = staged.intake.rules.drop(REPLACED if replace else "delivered before")
     staged.mark(f"""
-        WITH live AS NOT MATERIALIZED (SELECT row_id, row_key, delivery FROM {staged.view} WHERE rule IS NULL),
+        WITH live AS NOT MATERIALIZED (
+            SELECT row_id, row_key, delivery FROM {_may_recur(staged, "row_key")} WHERE rule IS NULL),
         winners AS (
             SELECT row_key, {"max" if replace else "min"}(delivery) AS delivery
             FROM live GROUP BY row_key HAVING min(delivery) < max(delivery))
@@ -98,7 +112,8 @@ def _by_whole_row(staged: Staged) -> None:
     """A row with no key is kept as many times as the delivery that has it most often."""
     staged.mark(f"""
         WITH live AS NOT MATERIALIZED (
-            SELECT row_id, id_hash, row_hash, delivery FROM {staged.view} WHERE rule IS NULL AND row_key IS NULL),
+            SELECT row_id, id_hash, row_hash, delivery FROM {_may_recur(staged, "id_hash")}
+            WHERE rule IS NULL AND row_key IS NULL),
         repeated AS (SELECT id_hash, row_hash FROM live GROUP BY ALL HAVING min(delivery) < max(delivery)),
         numbered AS (
             SELECT *, row_number() OVER (PARTITION BY id_hash, row_hash, delivery ORDER BY row_id) AS copy
@@ -107,12 +122,12 @@ def _by_whole_row(staged: Staged) -> None:
         QUALIFY delivery > min(delivery) OVER (PARTITION BY id_hash, row_hash, copy)""")
 
 
-def _note_shared_stays(staged: Staged, step: int) -> None:
+def _note_shared_stays(staged: Staged, sampled: str) -> None:
     """Parts may split a stay, but a correction looks just the same."""
     if staged.section.deliveries is not None or staged.table != "diagnoses" or "stay_id" not in staged.columns:
         return
     for first, last in staged.ask(f"""
-        SELECT min(delivery), max(delivery) FROM {staged.view} WHERE stay_id IS NOT NULL AND id_hash % {step} = 0
+        SELECT min(delivery), max(delivery) FROM {staged.view} WHERE stay_id IS NOT NULL AND {sampled}
         GROUP BY id_hash, stay_id HAVING min(delivery) < max(delivery) ORDER BY ALL LIMIT 1"""):
         staged.intake.ctx.note(
             staged.table,
@@ -127,11 +142,10 @@ def _pair(staged: Staged, earlier: int, later: int) -> str:
 
 def _as_parts(staged: Staged) -> None:
     """A copy of a whole file is dropped. Files that overlap in any other way may or may not be meant to."""
-    sizes = [sum(file.rows for file in files) for files in staged.deliveries]
-    step = 1 + sum(sizes) // SAMPLED_ROWS
+    # DuckDB applies a comparison before it works out the other columns, but not a remainder, which could fail.
+    sampled = f"id_hash <= {(2**64 - 1) // (1 + sum(_sizes(staged)) // SAMPLED_ROWS)}::UBIGINT"
     overlaps = staged.ask(f"""
-        WITH sampled AS (
-            SELECT DISTINCT delivery, row_hash FROM {staged.view} WHERE rule IS NULL AND id_hash % {step} = 0),
+        WITH sampled AS (SELECT DISTINCT delivery, row_hash FROM {staged.view} WHERE rule IS NULL AND {sampled}),
         marked AS (SELECT *, min(delivery) OVER (PARTITION BY row_hash) AS earlier FROM sampled),
         sizes AS (SELECT delivery, count(*) AS size FROM sampled GROUP BY ALL),
         shared AS (SELECT earlier, delivery, count(*) AS shared FROM marked WHERE earlier < delivery GROUP BY ALL)
@@ -139,7 +153,7 @@ def _as_parts(staged: Staged) -> None:
         FROM shared JOIN sizes a ON a.delivery = earlier JOIN sizes b ON b.delivery = shared.delivery
         ORDER BY 3 DESC, 1, 2""")
     if not overlaps:
-        _note_shared_stays(staged, step)
+        _note_shared_stays(staged, sampled)
         return
     query = f"SELECT delivery, count(*), sum(row_hash) FROM {staged.view} WHERE rule IS NULL GROUP BY 1 ORDER BY 1"
     firsts: dict[tuple[int, int], int] = {}

@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal, cast, get_args, get_origin
 
@@ -95,10 +96,13 @@ def resolve(name: str) -> Relation:
     raise LookupError(f"No model is named {name}.{did_you_mean(name, [*catalog(), *DEFINITIONS])}")
 
 
+_type_of = cache(DuckDBType.from_string)
+
+
 def handle(name: str, columns: Iterable[tuple[str, str]]) -> ir.Table:
     """An Ibis table that compiles to this name, from column names and DuckDB types."""
     schema, _, table = name.rpartition(".")
-    types = {column: DuckDBType.from_string(sql_type) for column, sql_type in columns}
+    types = {column: _type_of(sql_type) for column, sql_type in columns}
     return ibis.table(types, name=table, database=schema or None)
 
 

@@ -4,7 +4,7 @@ A model gives a step a name of its own with `table.alias("name")`. Its columns a
 """
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from itertools import count
 from typing import Any
 
@@ -205,7 +205,12 @@ def _folded(block: re.Match[str]) -> str:
 
 def to_sql(expression: ir.Table) -> str:
     """DuckDB SQL in named steps, with quotes only where they are needed."""
-    tree = compiler.to_sqlglot(expression.unbind())
+    return _compiled(expression.op())
+
+
+@lru_cache(maxsize=1000)
+def _compiled(operation: Any) -> str:
+    tree = compiler.to_sqlglot(operation.to_expr().unbind())
     for node in tree.walk():  # sqlglot does not look into the tuples that Ibis leaves in the tree
         node.args.update({name: list(value) for name, value in node.args.items() if isinstance(value, tuple)})
     tree = tree.copy()
