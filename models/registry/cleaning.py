@@ -269,11 +269,8 @@ class Cleaning:
 
     def once_each(self, events: ir.Table) -> ir.Table:
         """One row for a code that a stay's episodes, or the columns of one line, repeat on a day."""
-        merged = (
-            {"role": events.role.min(), "present_on_admission": events.present_on_admission.max()}
-            if "role" in events.columns
-            else {}
-        )
+        ways = {"role": _.role.min(), "present_on_admission": _.present_on_admission.max()}
+        merged = {column: way for column, way in ways.items() if column in events.columns}
         return (
             events.group_by([c for c in events.columns if c not in merged]).aggregate(**merged)
             if merged

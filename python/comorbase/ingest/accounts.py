@@ -21,7 +21,8 @@ def account(staged: Staged, checked: str, cells: Sequence[Cell] = (), repairs: b
     kept: Counter[int] = Counter()
     keys = f"rule, {'repair' if repairs else 'NULL'}, {'cell' if cells else 'NULL'}"
     settled = [(None if cell is None else cells[cell].rule, None, cell, rows) for cell, rows in staged.settled.items()]
-    for rule, repair, cell, rows in staged.ask(f"SELECT {keys}, count(*) FROM {checked} GROUP BY 1, 2, 3") + settled:
+    found = staged.ask(f"SELECT {keys}, count(*) FROM {checked} GROUP BY 1, 2, 3")
+    for rule, repair, cell, rows in found + settled:
         if rule is None:
             kept[cell] += rows
         for number in filter(None, [rule] if rule else [repair, cells[cell].repair if cells else None]):
@@ -31,6 +32,8 @@ def account(staged: Staged, checked: str, cells: Sequence[Cell] = (), repairs: b
         mended = f"({mended}) ANTI JOIN (FROM {checked} WHERE rule IS NOT NULL)"
         by_rule.update(dict(staged.ask(f"SELECT {column}, count(*) FROM {mended} USING (row_id) GROUP BY 1")))
     rejected = {rule: rows for rule, rows in by_rule.most_common() if intake.rules[rule][0] == REJECTED}
+    repaired = any(repair for _, repair, *_ in found)
+    staged.troubled = " OR ".join([_among(rejected)] * bool(rejected) + ["repair IS NOT NULL"] * repaired)
     if rejected:
         for layout in staged.layouts or [staged]:  # a small layout could be lost whole among the rows of a large one
             _refuse_too_many(layout, f"(FROM {checked} WHERE {layout.holds} AND {_among(rejected)})")

@@ -176,8 +176,7 @@ class Amendment:
 
     def note_troubles(self, staged: Staged, checked: str) -> None:
         """Remember the owners of the rows that were rejected or repaired."""
-        repaired = " OR repair IS NOT NULL" * ("repair" in self.ctx.columns(checked))
-        faulty = f"SELECT row_id FROM {checked} WHERE rule IN {self.intake.rules.rejecting()}{repaired}"
-        if staged.table in self.tables and self.ctx.rows(f"{faulty} LIMIT 1"):
+        if staged.table in self.tables and staged.troubled:
+            faulty = f"SELECT row_id FROM {checked} WHERE {staged.troubled}"
             rows = f"(FROM {self._narrowed[staged.table]} WHERE rule IS NULL) SEMI JOIN ({faulty}) USING (row_id)"
             self.ctx.write(TROUBLED, f"SELECT {_owner(staged)} AS owner FROM {rows} EXCEPT FROM {TROUBLED}")

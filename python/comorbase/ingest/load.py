@@ -238,7 +238,8 @@ class Load:
             and (self._has_deaths or self._has("persons", "birth_date", "birth_year")),
             stays_per_person="stays" not in self.tables,
         )
-        name, checked = self._scratch("checked", rows)
+        lacking = {"present_on_admission"} - staged.columns.keys()
+        name, checked = self._scratch("checked", rows.drop(*lacking & set(rows.columns)))
         used = account(staged, name, cells, repairs="repair" in rows.columns)
         amendment.note_troubles(staged, name)
         if not staged.extras:

@@ -144,6 +144,8 @@ class Staged:
     rows_by_cell: Counter[int | None] = field(default_factory=Counter)
     settled: Counter[int | None] = field(default_factory=Counter)
     """By cell, the rows that need no check, since they are as at the last refresh."""
+    troubled: str = ""
+    """SQL on its checked rows for those that were rejected or repaired. Empty if there are none."""
 
     @property
     def holds(self) -> str:

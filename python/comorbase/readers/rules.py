@@ -28,9 +28,6 @@ class Rules:
     def repair(self, name: str) -> int:
         return self._number(REPAIRED, name)
 
-    def rejecting(self) -> tuple[int, ...]:
-        return tuple(number for (action, _), number in self._numbers.items() if action == REJECTED)
-
     def __getitem__(self, number: int) -> tuple[str, str]:
         """A rule's action and name."""
         return list(self._numbers)[number - 1]
