@@ -1,4 +1,4 @@
-"""A nation's registry: the first refresh, an edit, deliveries, and the analyses of the whole population added one by one."""
+"""A nation's registry: the first refresh, an edit, deliveries, and each analysis of the whole population."""
 
 import json
 import shutil

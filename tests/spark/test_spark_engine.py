@@ -1,5 +1,6 @@
 """The demo on a cluster of two executors on loopback, beside the demo on DuckDB."""
 
+import datetime
 import importlib.util
 import json
 import shutil
@@ -11,6 +12,8 @@ import pytest
 
 import comorbase
 from comorbase.engine import records
+from comorbase.engine.spark.runner import SparkEngine
+from comorbase.ingest.amend import LOTS, TROUBLED
 from comorbase.modeling.catalog import catalog
 from support import build, command, write_study
 
@@ -32,7 +35,8 @@ master = "{master}"
 
 def table_digests(con):
     finished = records.load(con, "warehouse").values()
-    return {out.relation.name: out.digest for record in finished for out in record.outputs if out.rows is not None}
+    tables = [out for record in finished for out in record.outputs if out.rows is not None]
+    return {out.relation.name: out.digest for out in tables if out.relation.name not in (LOTS, TROUBLED)}
 
 
 def rows(con, name):
@@ -72,6 +76,42 @@ def test_a_catalog_table_is_a_source(tmp_path):
     query = "SELECT person_id, code, date::VARCHAR FROM core.diagnoses"
     assert comorbase.connect(study, functions=False).execute(query).fetchall() == [("007", "I501", "2020-02-03")]
     assert "from a server" in comorbase.refresh(study, dry_run=True).stale[0].reason
+
+
+def test_the_executors_read_and_check_parquet_as_duckdb_does(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[1] / "engine")
+    amending = importlib.import_module("test_amending")
+    registry = amending.Registry(seed=1)
+    registry.change()
+    for row, date in zip(registry.tables["diagnoses"], ["1900-01-01", "1850-02-03", "2999-01-01"], strict=False):
+        row |= {"person_id": f"\u00a0{row['person_id']} ", "date": datetime.date.fromisoformat(date)}
+    labs = {"person_id": "p7", "date": datetime.date(2011, 1, 1), "test": "Hb"}
+    registry.tables["labs"] = [labs | {"value": value} for value in (7.5, 1e300, -float("inf"), float("nan"))]
+    files = {f"{table}.parquet": registry.tables[table] for table in ("stays", "labs")}
+    persons = registry.tables["persons"]  # some have dates as text, which only DuckDB reads
+    files |= {
+        "persons/0.parquet": persons[:50],
+        "persons/1.parquet": [p | {"birth_date": "23.2.1950"} for p in persons[50:]],
+    }
+    files |= {f"diagnoses/{part}.parquet": registry.tables["diagnoses"][part::2] for part in (0, 1)}
+    for name, own in files.items():
+        (tmp_path / "data" / name).parent.mkdir(parents=True, exist_ok=True)
+        pd.DataFrame(own).to_parquet(tmp_path / "data" / name)
+    through_the_driver, export = set(), SparkEngine._export
+
+    def watched(self, name):
+        through_the_driver.update({name.split("_")[1]} if name in self.source.definitions else ())
+        return export(self, name)
+
+    monkeypatch.setattr(SparkEngine, "_export", watched)
+    found = []
+    for engine in ("duckdb", "spark"):
+        text = f'engine = "{engine}"\n[source]\npath = "data"\nmax_rejects = 1\n' + SPARK.format(master="local[1]")
+        comorbase.refresh(write_study(tmp_path, text), quiet=True)
+        found.append({name: own for name, own in amending.stored(tmp_path).items() if name not in (LOTS, TROUBLED)})
+    assert len(found[0]["quality.rejects"]) > 10
+    assert [name for name in found[0] if found[0][name] != found[1][name]] == []
+    assert through_the_driver == {"persons"}
 
 
 RULES = """

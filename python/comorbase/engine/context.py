@@ -156,6 +156,22 @@ class Context(Queries, Generic[Settings]):
         """The names and types of a view's or table's columns."""
         return dict(database.describe(self._con, self._sql(f"FROM {qualified(name)}")))
 
+    @property
+    def on_spark(self) -> bool:
+        return self._build.spark is not None
+
+    def view(self, name: str, query: Any) -> None:
+        """A temporary view for the step that loads the source. Under Spark the executors work it out where they can."""
+        sql = self._computed(query, self._sql(query))
+        self.connection.execute(f"CREATE OR REPLACE TEMP VIEW {quote(name)} AS {sql}")
+        if self._build.spark:
+            self._build.spark.source.definitions[name] = sql
+
+    def ask(self, sql: str) -> list[tuple[Any, ...]]:
+        """The rows of a query on such views."""
+        found = self._build.spark.source.rows(sql) if self._build.spark else None
+        return self.rows(sql) if found is None else found
+
     def catalog_table(self, name: str) -> Path:
         """A table of Spark's catalog, as a private folder of Parquet files."""
         if self._build.spark is None:

@@ -54,9 +54,11 @@ def find(con: Connection, plan: Plan, workspace: Workspace, stale: Collection[st
 
 
 def _can_amend(plan: Plan, step: Step) -> bool:
-    """Only what the same code wrote, and not if an unfinished refresh has the new tables already."""
+    """Only what the same code wrote on DuckDB, and not if an unfinished refresh has the new tables already."""
+    if plan.study.engine == "spark" or plan.opt_outs_changed():
+        return False
     old, now = plan.published.get(step.name), plan.own_fingerprint(step)
-    if old is None or old.fingerprint.code != now.code or plan.outdated(old) or plan.opt_outs_changed():
+    if old is None or old.fingerprint.code != now.code or plan.outdated(old):
         return False
     return not any(step.name in records for name, records in plan.records.items() if name != PUBLISHED)
 

@@ -106,7 +106,8 @@ def clean_cells(staged: Staged) -> list[Cell]:
     columns, cleaner = _CLEANERS[staged.table]
     present, rules = [column for column in columns if column in staged.columns], staged.intake.rules
     texts = ", ".join(columns)
-    raw = staged.ask(f"SELECT {texts}, count(*) FROM {staged.view} WHERE is_data GROUP BY ALL ORDER BY ALL")
+    raw = staged.ask(f"SELECT {texts}, count(*) FROM {staged.view} WHERE is_data GROUP BY {texts}")
+    raw.sort(key=lambda row: [(text is not None, text) for text in row])
     missing = [missing_marks(staged.section, column) for column in columns]
     cells = cleaner(staged, [(*map(tidy, row[:-1], missing), row[-1]) for row in raw])
     staged.rows_by_cell.update({number: row[-1] for number, row in enumerate(raw)})

@@ -112,7 +112,10 @@ class Load:
 
     def _scratch(self, owner: str, rows: ir.Table) -> tuple[str, ir.Table]:
         name = self.intake.name(owner)
-        return name, self.ctx.scratch(name, rows)
+        if not self.ctx.on_spark:
+            return name, self.ctx.scratch(name, rows)
+        self.ctx.view(name, rows)  # of the files that the executors write, so the rows stay with them
+        return name, self.ctx.table(name)
 
     def _end_given(self) -> bool:
         """Whether the source says when each living person's coverage ends. The last day in the data does not."""
@@ -123,7 +126,7 @@ class Load:
         for staged in ends:
             living = " AND death_date IS NULL" * (staged.table == "persons")
             share = f"SELECT avg({is_open}::INTEGER) FROM {staged.view} WHERE rule IS NULL{living}"
-            if (self.ctx.rows(share)[0][0] or 0) <= FEW_OPEN:
+            if (staged.ask(share)[0][0] or 0) <= FEW_OPEN:
                 return True
         return False
 
@@ -133,7 +136,7 @@ class Load:
             return self.source.data_end
         ends = [("stays", "end_date"), ("persons", "observed_to"), ("coverage", "observed_to")]
         query = f"SELECT 1 FROM {{}} WHERE rule IS NULL AND {{}} >= DATE '{OPEN_END}' LIMIT 1"
-        if not any(self._has(t, c) and self.ctx.rows(query.format(self.tables[t].view, c)) for t, c in ends):
+        if not any(self._has(t, c) and self.ctx.ask(query.format(self.tables[t].view, c)) for t, c in ends):
             return None
         lasts = [
             f"SELECT max({column}) AS day FROM {staged.view} WHERE rule IS NULL AND {column} < DATE '{OPEN_END}'"
@@ -141,7 +144,7 @@ class Load:
             for column in staged.columns
             if staged.table not in ("persons", *LIVES) and TABLES[staged.table][column] == "date"
         ]
-        [(last,)] = self.ctx.rows(f"SELECT max(day) FROM ({' UNION ALL '.join(lasts)})")
+        [(last,)] = self.ctx.ask(f"SELECT max(day) FROM ({' UNION ALL '.join(lasts)})")
         self.ctx.note("coverage", f"What is open-ended is censored on {last}, the last day in the data. Set data_end.")
         return last
 

@@ -13,7 +13,7 @@ from comorbase.ingest.marks import marked_codes
 from comorbase.ingest.staged import CELL_BITS, Intake, Part, Staged
 from comorbase.readers import paths
 from comorbase.readers.dates import PLACEHOLDERS
-from comorbase.readers.files import TableFile, tidy_sql
+from comorbase.readers.files import MISSING, TableFile, tidy_sql
 from comorbase.readers.headers import fold
 from comorbase.sqltext import literal
 from comorbase.study.tables import IDS, KEEPING, LINE, PER_CODE, TABLES
@@ -33,7 +33,7 @@ def stage(intake: Intake, table: str, origin: Origin, shared: bool) -> Staged | 
         staged.deliveries = [[result]]
     elif origin.catalog_table:
         exported = paths.files_of(intake.ctx.catalog_table(origin.catalog_table))
-        staged.deliveries = [[intake.reader.open(part, name=origin.catalog_table) for part in exported]]
+        staged.deliveries = [[intake.reader.parquet_part(part, origin.catalog_table, MISSING) for part in exported]]
     else:
         staged.deliveries = deliveries.open_all(staged, origin.deliveries, expected(staged))
     places = _find_all(staged)
@@ -96,8 +96,9 @@ def _text(staged: Staged, file: TableFile, column: str, places: Sequence[int]) -
     """SQL for a column as trimmed text. The parts of an id are joined by slashes."""
     if column == "stay_id" and staged.section.by_line:
         return literal(file.name)
-    parts = places if column in IDS.values() else places[:1]
-    return " || '/' || ".join(file.text(p) if file.is_tidy(p) else file.value(p) for p in parts) or _NOTHING
+    parts, on_spark = places if column in IDS.values() else places[:1], staged.intake.ctx.on_spark
+    texts = (file.value(place) if on_spark or not file.is_tidy(place) else file.text(place) for place in parts)
+    return " || '/' || ".join(texts) or _NOTHING
 
 
 def _stay_number(staged: Staged, file: TableFile, found: Found) -> str:
@@ -147,6 +148,8 @@ def _typed(staged: Staged, file: TableFile, kind: str, place: int) -> tuple[str,
         typed, safe = _date(local_day(file, place, staged.section.time_zone), staged.section.date_format or "")
     else:
         typed, safe = _number(file.natives[place], text, file.types[place])
+        if file.types[place] == "DOUBLE":  # only an infinity is left over
+            return typed, f"CASE WHEN abs({typed}) = 'inf'::DOUBLE THEN 'INF' END"
     return typed, f"CASE WHEN {safe} THEN NULL ELSE {tidy_sql(text, file.missing)} END"
 
 

@@ -15,13 +15,16 @@ def merge_repeats(staged: Staged) -> None:
     Of a stay's episodes the first is kept, with the last one's end.
     """
     rules, key = staged.intake.rules, IDS[staged.table]
+    twice = f"SELECT 1 FROM {staged.view} WHERE rule IS NULL GROUP BY {key} HAVING count(*) > 1 LIMIT 1"
+    if staged.intake.ctx.on_spark and not staged.ask(twice):
+        return
     # Sorting the hashes takes a fifth of the time that grouping by them does.
     [hashes] = staged.intake.ctx.arrays(f"SELECT hash({key}) FROM {staged.view} WHERE rule IS NULL").values()
     hashes.sort()
-    if not len(twice := np.unique(hashes[1:][hashes[1:] == hashes[:-1]])):
+    if not len(found := np.unique(hashes[1:][hashes[1:] == hashes[:-1]])):
         return
     repeated = staged.intake.name(staged.table)
-    staged.intake.ctx.scratch(repeated, {"id": twice})
+    staged.intake.ctx.scratch(repeated, {"id": found})
     columns = [*staged.columns, *staged.extras]
     gaps = " + ".join(f"({column} IS NULL)::INTEGER" for column in columns)
     order = f"{gaps}, {', '.join(columns)}, row_id"

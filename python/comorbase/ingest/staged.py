@@ -29,6 +29,14 @@ class Part(NamedTuple):
     least_width: int | None = None
 
 
+def _delivery(parts: Sequence[Part]) -> str:
+    """SQL for the delivery of a row, from the number of its file among these."""
+    deliveries = [part.delivery for part in parts]
+    if deliveries == list(range(deliveries[0], deliveries[0] + len(parts))):
+        return f"({deliveries[0]} + _file)::INTEGER"
+    return str(deliveries[0]) if len(set(deliveries)) == 1 else f"('{deliveries}'::INTEGER[])[_file + 1]"
+
+
 class Intake:
     """What the tables of one ingest share."""
 
@@ -80,8 +88,10 @@ class Intake:
             if others:
                 file = replace(file, relation=parquet_scan([part.file.path for part in run if part.file.path]))
                 columns["_file"] = "file_index::BIGINT"
-                number, delivery = f"{number} + _file", f"('{[part.delivery for part in run]}'::INTEGER[])[_file + 1]"
-            file.load(name, columns, first.least_width)
+                number, delivery = f"{number} + _file", _delivery(run)
+            rows = file.load(name, columns, first.least_width)
+            if file.path and self.ctx.on_spark:
+                self.ctx.view(name, rows)
             self.files += [part.file for part in run]
             row_id = f"({number})::BIGINT * {1 << FILE_SHIFT} + _row * {1 << CELL_BITS}"
             added = f"({row_id})::BIGINT AS row_id, _flaw::SMALLINT AS rule, {delivery} AS delivery"
@@ -172,12 +182,14 @@ class Staged:
 
     def select(self, query: str, stored: bool = False) -> None:
         """Put a query on top of the stack."""
-        name = self.intake.name(self.table)
-        self.intake.con.execute(f"CREATE TEMP {'TABLE' if stored else 'VIEW'} {name} AS {query}")
-        self.view = name
+        if stored:
+            self.view = self.intake.stored(self.table, query)
+        else:
+            self.view = self.intake.name(self.table)
+            self.intake.ctx.view(self.view, query)
 
     def ask(self, query: str) -> list[tuple[Any, ...]]:
-        return self.intake.con.execute(query).fetchall()
+        return self.intake.ctx.ask(query)
 
     def distinct(self, expression: str) -> list[Any]:
         """The values that the rows still in play have."""

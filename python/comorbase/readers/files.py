@@ -137,7 +137,7 @@ class TableFile:
     def flaw(self, least_width: int | None = None) -> str:
         """SQL for a row's Flaw, or NULL. A line may stop after least_width values; the default is all of them."""
         if self.layout is None:
-            return "NULL::UTINYINT"
+            return "NULL::SMALLINT"
         width = len(self.columns)
         cells = ", ".join(f"c{place}" for place in range(width + 2))
         last, mark = f"c{width - 1}", "\\x{" + f"{ord(self.layout.delimiter):x}" + "}"
@@ -170,8 +170,11 @@ class TableFile:
             width -= 1
         return width
 
-    def load(self, name: str, columns: Mapping[str, str], least_width: int | None = None) -> None:
-        """Make a temporary view of these SQL expressions, with _row (from 0) and _flaw. Text is parsed only once."""
+    def load(self, name: str, columns: Mapping[str, str], least_width: int | None = None) -> str:
+        """Make a temporary view of these SQL expressions, with _row (from 0) and _flaw, and give its query.
+
+        Text is parsed only once.
+        """
         selected = ", ".join(f"{sql} AS {quote(alias)}" for alias, sql in columns.items())
         selected += f", {self.flaw(least_width)} AS _flaw"
         query = f"SELECT {selected}, {self.row_number} AS _row FROM {self.relation}"
@@ -193,6 +196,7 @@ class TableFile:
             [(self.rows,)] = self.con.execute(f"SELECT count(*) FROM {quote(name)}").fetchall()
         if self.layout is not None:
             self.refuse_malformed(name, Flaw.OPEN_QUOTE)
+        return query
 
     def lines(self, rows: Sequence[int]) -> list[int]:
         """The line of each _row, as an editor or a spreadsheet numbers it. Other formats count rows from 1."""

@@ -11,6 +11,7 @@ import ibis.expr.types as ir
 
 from comorbase.engine.fingerprints import digest
 from comorbase.engine.spark.dialect import to_spark_sql
+from comorbase.engine.spark.reading import Views, address
 from comorbase.engine.spark.session import start
 from comorbase.errors import UserError
 from comorbase.modeling import definitions
@@ -37,6 +38,7 @@ class SparkEngine:
     def __init__(self, build: "Build") -> None:
         self.views: dict[str, ir.Table] = {}
         """The Ibis behind views that were defined for this study."""
+        self.source = Views(build.con, lambda: self.session, self._share)
         self._build = build
         self._session: Any = None
         self._shared: dict[str, str] = {}
@@ -87,7 +89,7 @@ class SparkEngine:
 
     def _save(self, frame: Any) -> Path:
         folder = self._exchange / f"result_{next(self._numbers)}"
-        frame.write.parquet(f"file:///{folder.as_posix().lstrip('/')}")
+        frame.write.parquet(address(folder))
         return folder
 
     def _spark_sql(self, expression: ir.Table) -> str:
@@ -108,6 +110,8 @@ class SparkEngine:
         if fixed_view or name in self.views:
             expression = _expression(relation) if relation and fixed_view else self.views[name]
             self.session.sql(self._spark_sql(expression)).createOrReplaceTempView(alias)
+        elif (frame := self.source.whole(name)) is not None:
+            frame.createOrReplaceTempView(alias)
         else:
             content = content or database.content_digest(self._build.con, qualified(name))[1]
             if self._shared.get(name) != content:
@@ -122,4 +126,4 @@ class SparkEngine:
             for column, kind in database.describe(con, qualified(name))
         )
         con.execute(f"COPY (SELECT {columns} FROM {qualified(name)}) TO {literal(path)} (FORMAT parquet)")
-        return f"file:///{path.as_posix().lstrip('/')}"
+        return address(path)

@@ -1,5 +1,6 @@
 """Start Spark as the study's [spark] section asks."""
 
+import logging
 import os
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ EVERYWHERE = {
     "spark.ui.enabled": "false",
     "spark.ui.showConsoleProgress": "false",
     "spark.log.level": "ERROR",
+    "spark.sql.variable.substitute": "false",  # ${...} in a user's text is text
     "spark.sql.session.timeZone": "UTC",
     "spark.sql.timestampType": "TIMESTAMP_NTZ",
     "spark.sql.parquet.datetimeRebaseModeInRead": "CORRECTED",
@@ -28,6 +30,7 @@ def start(study: Study, private: Path) -> Any:
         raise UserError(
             f'{study.path.name}: engine = "spark" needs pyspark. Install comorbase with its extra: comorbase[spark].'
         ) from None
+    logging.getLogger("SQLQueryContextLogger").disabled = True  # it prints each error, also those that we expect
     config = EVERYWHERE | {"spark.master": study.spark.master}
     if study.spark.master.startswith("local"):
         config |= {
