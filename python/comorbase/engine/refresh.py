@@ -184,6 +184,7 @@ def _refresh(
         build = built(head_start.find(holder, plan, workspace, {item.step for item in outdated}))
     except StartAfresh:
         workspace.discard(path)
+        workspace.empty_spill()
         build = built(HeadStart())
     publish.lock_again(workspace, before, holder)
     publish.swap(path, workspace.warehouse, holder)

@@ -45,12 +45,15 @@ class Workspace:
                 "`warehouse` to a folder that you may write in."
             ) from None
         try:
-            shutil.rmtree(self.spill, ignore_errors=True)
-            self.spill.mkdir(exist_ok=True)
+            self.empty_spill()
             yield
         finally:
             shutil.rmtree(self.spill, ignore_errors=True)
             lock.release()
+
+    def empty_spill(self) -> None:
+        shutil.rmtree(self.spill, ignore_errors=True)
+        self.spill.mkdir(exist_ok=True)
 
     def builds(self) -> list[Path]:
         """The files that unfinished refreshes left, newest first."""
