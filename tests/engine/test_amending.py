@@ -192,10 +192,10 @@ def test_no_byte_stays_of_a_person_who_leaves_the_source(delivered, touched):
     assert not [path for path in delivered.rglob("*") if path.is_file() and b"leaves9" in path.read_bytes()]
 
 
-def test_deleted_rows_do_not_pile_up(delivered, touched):
+def test_the_file_stops_growing_and_a_large_delivery_is_stored_whole(delivered, touched):
     sizes = []
-    for code in CODES[:4]:
-        delivery(delivered, "2", [(f"s{n}", f"person{n}", f"{code} C50") for n in range(10)])
+    for code, persons in zip(CODES, (10, 10, 10, 40), strict=False):
+        delivery(delivered, "2", [(f"s{n}", f"person{n}", f"{code} C50") for n in range(persons)])
         refresh(delivered)
         sizes.append((delivered / "warehouse.duckdb").stat().st_size)
-    assert 10 in touched and None in touched and max(sizes) < 1.5 * sizes[0]
+    assert touched == [10, 10, 10, None] and max(sizes) < 1.5 * sizes[0]

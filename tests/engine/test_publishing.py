@@ -126,8 +126,10 @@ def test_readers_neither_block_a_refresh_nor_lose_their_file(folder):
 
 
 def test_where_the_swap_is_prevented_the_finished_file_is_kept(folder, monkeypatch):
-    def refuse(*_):
-        raise PermissionError("in use")
+    def refuse(source, target, replace=os.replace):
+        if os.path.basename(target) == "warehouse.duckdb":
+            raise PermissionError("in use")
+        replace(source, target)
 
     toy.study(folder, rows=240)
     with monkeypatch.context() as windows:
