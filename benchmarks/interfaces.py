@@ -26,6 +26,9 @@ def run(bench: Bench) -> None:
     bench.report("export", size, bench.command("export", folder / "tables", "--study", folder), via="command")
     bench.report("predict", size, bench.command("predict", folder, "--as-of", "2020-12-31"), via="command")
     bench.report("freeze", size, bench.command("freeze", "copy", "--study", folder), via="command")
+    study = folder / "study.toml"
+    study.write_text(study.read_text(encoding="utf-8").replace("min_age = 75", "min_age = 70"), encoding="utf-8")
+    bench.report("one cohort rule changed", size, bench.command("refresh", folder), via="command")
     bench.report("refresh with nothing to do", size, bench.call(partial(comorbase.refresh, folder, quiet=True), 3))
     bench.report("connect", size, bench.call(partial(comorbase.connect, folder), 3))
 

@@ -28,7 +28,8 @@ class Study(Section):
     memory_limit: str | None = Field(
         None,
         pattern=r"(?i)^\d+(\.\d+)? ?[MGT]i?B$",
-        description='Memory for the whole refresh, such as "4GB". SQL spills to disk to stay within it.',
+        description='Memory for the whole refresh, such as "4GB". SQL spills to disk to stay within it. Default: '
+        "SQL gets 4 GB, or three times the size of the source's files.",
     )
     max_shrink: float = Field(
         0.2, ge=0, le=1, description="A refresh stops if a source table has lost more than this share of its rows."

@@ -32,9 +32,10 @@ class Views:
 
     def whole(self, name: str) -> Any:
         """A view with every column that it has in DuckDB and in that order, or None."""
-        frame = self._view(name) if name in self.definitions else None
-        columns = [column for column, _ in database.describe(self._con, name)] if frame is not None else []
-        return frame.select(*columns) if columns and set(columns) <= set(frame.columns) else None
+        if name not in self.definitions or (frame := self._view(name)) is None:
+            return None
+        columns = [column for column, _ in database.describe(self._con, name)]
+        return frame.select(*columns) if set(columns) <= set(frame.columns) else None
 
     def _view(self, name: str) -> Any:
         if name not in self._frames:

@@ -32,12 +32,12 @@ class Untranslatable(Exception):
     """DuckDB has to run this."""
 
 
-def _spark(template: str, argument: exp.Expression) -> exp.Expression:
+def _spark(template: str, argument: exp.Expr) -> exp.Expr:
     before, _, after = template.partition("(x")
     return exp.var(f"{before}({_text(argument)}{after}")
 
 
-def _node(node: exp.Expression) -> exp.Expression:
+def _node(node: exp.Expr) -> exp.Expr:
     if isinstance(node, exp.Anonymous) and node.name.lower() in _REWRITTEN:
         return _spark(_REWRITTEN[node.name.lower()], node.expressions[0])
     if isinstance(node, exp.Bracket) and [index.sql() for index in node.expressions] == ["-1"]:
@@ -54,11 +54,11 @@ def _node(node: exp.Expression) -> exp.Expression:
     return node
 
 
-def _text(tree: exp.Expression) -> str:
+def _text(tree: exp.Expr) -> str:
     return tree.transform(_node).sql("databricks")
 
 
-def _reads_alike(column: exp.Expression, types: Mapping[str, str]) -> bool:
+def _reads_alike(column: exp.Expr, types: Mapping[str, str]) -> bool:
     for cast in column.find_all(exp.Cast):
         value = cast.this.unnest()
         known = isinstance(value, exp.Column) and types.get(value.name, "BIGINT") in _CASTS.get(cast.to.this.name, ())
@@ -67,11 +67,11 @@ def _reads_alike(column: exp.Expression, types: Mapping[str, str]) -> bool:
     return True
 
 
-def parsed(sql: str) -> exp.Expression:
+def parsed(sql: str) -> exp.Expr:
     return parse_one(sql, "duckdb")
 
 
-def parquet_files(tree: exp.Expression) -> list[str]:
+def parquet_files(tree: exp.Expr) -> list[str]:
     """The files of a SELECT that reads Parquet and nothing else."""
     scan = tree.find(exp.ReadParquet)
     return [file.name for file in scan.expressions[0].find_all(exp.Literal, bfs=False)] if scan else []
@@ -88,14 +88,14 @@ def over_files(select: exp.Select, table: str, types: Mapping[str, str]) -> str:
     return f"SELECT {', '.join(columns)} FROM {table}"
 
 
-def stacked(tree: exp.Expression) -> list[exp.Expression]:
+def stacked(tree: exp.Expr) -> list[exp.Expr]:
     """The parts of a union by name, which Spark's SQL lacks."""
     if isinstance(tree, exp.Union) and tree.args.get("by_name"):
         return [*stacked(tree.this), *stacked(tree.expression)]
     return [tree]
 
 
-def over_tables(tree: exp.Expression, share: Callable[[str], object]) -> str:
+def over_tables(tree: exp.Expr, share: Callable[[str], object]) -> str:
     """A query on temporary tables and views, each of which `share` makes visible to Spark."""
     text, tables = _text(tree), list(tree.find_all(exp.Table))
     # Here * has its columns in another order, and perhaps not all of them.
