@@ -44,7 +44,7 @@ function paint(pen, { lines, dots, labels }, at, zoom) {
     if (radius > 4 || zoom > 3) pen.stroke();
   }
   Object.assign(pen, { globalAlpha: 1, textAlign: "center", textBaseline: "middle", strokeStyle: "#1F2933" });
-  for (const label of labels) {
+  for (const label of [...labels].reverse()) { // the chosen dot's is the first, and lies on top
     const [x, y] = at(label.x, label.y), [left, top] = [x + (label.ax ?? 0), y + (label.ay ?? -label.yshift)];
     pen.stroke(new Path2D(label.ax ? `M${x} ${y}L${left} ${top}` : ""));
     pen.font = (label.ax ? "bold " : "") + FONT;
