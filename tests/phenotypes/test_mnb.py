@@ -67,6 +67,18 @@ def test_counts_do_not_overflow_the_bytes_that_hold_the_matrices():
     assert crossed(ones, ones).item() == 70_000
 
 
+def test_training_scores_equal_the_fitted_model_where_a_count_passes_two_bytes():
+    random = np.random.default_rng(2)
+    features = random.random((80_000, 3)) < [0.98, 0.3, 0.1]
+    targets = random.random((80_000, 2)) < np.where(features[:, 1:], [0.5, 0.9], [0.99, 0.2])
+    features, folds = sparse.csr_array(features.astype(np.int8)), np.arange(80_000) % 2
+    sparse_targets = sparse.csr_array(targets.astype(np.int8))
+    predicted = mnb.fit(features, sparse_targets).score(features) > 0
+    found = CrossValidation(sparse_targets, folds).confusion(features, 1.0, held_out=False)
+    assert crossed(features, sparse_targets).max() > 2**16
+    assert np.array_equal([found.predicted, found.true_positives], [predicted.sum(0), (predicted & targets).sum(0)])
+
+
 def test_evidence_is_the_printed_ratio_and_no_cases_are_never_evidence_for_a_rare_target():
     ratio = (400 / 1000) / (900 / 9000)
     assert mnb.evidence(np.array([400]), 1300, np.array([1000]), 10_000) == pytest.approx(

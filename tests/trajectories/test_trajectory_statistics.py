@@ -37,6 +37,18 @@ def test_sums_equal_a_count_day_by_day():
             assert sums[a, b] == pytest.approx(expected) and d1.sum() > 5
 
 
+def test_cutting_a_period_of_centuries_in_two_changes_no_sum():
+    person, key, day = np.array([[0, 0, 10], [0, 1, 90_000], [1, 1, 80_000], [2, 0, 20]], np.int32).T.copy()
+    held = histories.narrowed(histories.first_records(3, person, key, day, 0 * key - 1, np.arange(2).repeat(2)), 3)
+    whole, cut = (
+        succession.sums(
+            held, np.array([(p, 0, -(10**6), *part) for p in range(3) for part in parts]), 2, 10**5, np.array([], int)
+        )
+        for parts in ([(0, 95_000)], [(0, 49_999), (50_000, 95_000)])
+    )
+    assert whole == pytest.approx(cut) and whole[1, 0, 1].all()
+
+
 def test_the_ratio_and_its_limits_equal_statsmodels_in_one_stratum():
     from statsmodels.stats.rates import confint_poisson_2indep
 

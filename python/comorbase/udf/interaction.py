@@ -187,7 +187,7 @@ class _Models:
 
 def _logistic(design: Floats, case: Floats, offset: Floats, penalty: Floats) -> tuple[Floats, Floats]:
     """Newton's method with a ridge for each term, in steps of at most 1 so that it cannot overshoot."""
-    terms = np.zeros(design.shape[1])
+    terms, design = np.zeros(design.shape[1]), np.asfortranarray(design)
     for _ in range(100):
         risk = special.expit(design @ terms + offset)
         covariance = np.linalg.inv((design.T * (risk * (1 - risk))) @ design + np.diag(penalty))

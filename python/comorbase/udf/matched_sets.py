@@ -1,6 +1,7 @@
 """Outcomes compared within matched sets, for every outcome and pair of arms at once."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +34,7 @@ def compare(
     outcomes: int,
     last_day: Integers | None,
     sets: int,
+    threads: int = 1,
 ) -> dict[str, NDArray[np.generic]]:
     """One test per outcome and contrast, in that order: ratio, lower, upper, p_value, proportional_p and cases.
 
@@ -53,7 +55,7 @@ def compare(
     if last_day is None:
         estimates = np.column_stack([stratified.risk_ratios(starts, tables, exposed_cases), np.full(tests, np.nan)])
     else:
-        estimates = _hazard_ratios(arm, contrasts, events, outcomes, last_day.reshape(sets, arm.size))
+        estimates = _hazard_ratios(arm, contrasts, events, outcomes, last_day.reshape(sets, arm.size), threads)
     return dict(zip(("ratio", "lower", "upper", "proportional_p"), estimates.T, strict=True)) | {
         "p_value": stratified.matched_p_values(starts, tables, exposed_cases),
         "cases": np.bincount(test, cases * repeats, tests),
@@ -61,12 +63,13 @@ def compare(
 
 
 def _hazard_ratios(
-    arm: Integers, contrasts: Sequence[tuple[int, int]], events: Events, outcomes: int, last_day: Integers
+    arm: Integers, contrasts: Sequence[tuple[int, int]], events: Events, outcomes: int, last_day: Integers, threads: int
 ) -> NDArray[np.float64]:
     """Cox models stratified by set, of the sets that have a case. `last_day` is sets by their members."""
     found = np.full((outcomes, len(contrasts), 4), np.nan)
     by_outcome = np.argsort(events.outcome, kind="stable")
-    for outcome, rows in enumerate(np.split(by_outcome, np.bincount(events.outcome, minlength=outcomes).cumsum()[:-1])):
+
+    def fit(outcome: int, rows: Integers) -> None:
         rows = rows[events.day[rows] <= last_day.ravel()[events.person[rows]]]
         (of_set, member), day = np.divmod(events.person[rows], arm.size), events.day[rows]
         for place, (a, b) in enumerate(contrasts):
@@ -82,6 +85,10 @@ def _hazard_ratios(
             at_risk = stratum, members = np.nonzero(inside & (days >= 0))
             columns = cox.fit(days[at_risk], case[at_risk], arm[members] == a, strata=stratum).columns()
             found[outcome, place] = [columns[name][0] for name in ("hazard_ratio", "lower", "upper", "proportional_p")]
+
+    ends = np.bincount(events.outcome, minlength=outcomes).cumsum()
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(fit, range(outcomes), np.split(by_outcome, ends[:-1])))
     return found.reshape(-1, 4)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from comorbase.udf.histories import Array, Histories, grouped
-from comorbase.udf.machine import kernel
+from comorbase.udf.machine import kernel, prefetch
 
 Path = tuple[int, ...]
 SHORTEST = 3
@@ -79,12 +79,13 @@ class Walks:
 
     def taken(self, paths: list[Path]) -> Iterator[tuple[Path, Array, Array]]:
         """Each path with its persons, and the days of their steps as steps by persons."""
-        wanted, begun = set(paths), {path[:length] for path in paths for length in range(1, len(path) + 1)}
+        wanted, unfinished = set(paths), {path[:length] for path in paths for length in range(1, len(path))}
+        begun = wanted | unfinished
 
         def follow(path: Path, person: Array, entries: Array) -> Iterator[tuple[Path, Array, Array]]:
             if path in wanted:
                 yield path, person, self.histories.days[entries]
-            for key, rows, entry in self._longer(person, entries[-1], 1):
+            for key, rows, entry in self._longer(person, entries[-1], 1) if path in unfinished else ():
                 if (*path, key) in begun:
                     yield from follow((*path, key), person[rows], np.vstack([entries[:, rows], entry]))
 
@@ -109,6 +110,10 @@ def _steps(
     starts, keys, days = histories
     count = 0
     for row in range(entry.size):
+        coming = min(row + 12, entry.size - 1)
+        prefetch(starts, person[coming] + 1)
+        prefetch(keys, entry[coming])
+        prefetch(days, entry[coming])
         key, day = keys[entry[row]], days[entry[row]]
         for later in range(entry[row] + 1, starts[person[row] + 1]):
             if days[later] > day + window:

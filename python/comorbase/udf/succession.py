@@ -19,6 +19,8 @@ from comorbase.udf.multiple_testing import benjamini_hochberg
 from comorbase.udf.pairs import levels, tails
 from comorbase.udf.wald import Z_95
 
+Periods = tuple[Array, Array, Array]
+"""Persons, first days and last days."""
 PERIOD = ("person", "sex", "born", "at_risk_from", "last_day")
 """The columns of the periods of coverage, which are in order of person and day."""
 AGES = np.ceil(365.25 * np.array([0, 1, *range(5, 100, 5), 1000, 10_000])).astype(np.int64)
@@ -47,8 +49,8 @@ def sums(histories: Histories, periods: Array, categories: int, window: int, tur
     shape = (categories, 2, 4, categories + 1)
 
     def block(choice: tuple[Array, tuple[int, int]]) -> Array | None:
-        (person, _, born, *days), (youngest, too_old) = choice
-        of_age = _within(person, *days, born + int(youngest), born + int(too_old - 1))
+        (person, _, born, first, last), (youngest, too_old) = choice
+        of_age = _within(person, first, last, born + int(youngest), born + int(too_old - 1))
         if not len(of_age[0]):
             return None
         found = np.zeros(shape)
@@ -65,7 +67,7 @@ def sums(histories: Histories, periods: Array, categories: int, window: int, tur
     return total.transpose(1, 0, 3, 2)
 
 
-def _within(person: Array, first: Array, last: Array, begin: Array | int, end: Array | int) -> tuple[Array, ...]:
+def _within(person: Array, first: Array, last: Array, begin: Array | int, end: Array | int) -> Periods:
     """The parts of these periods that lie from `begin` to `end`."""
     first, last = np.maximum(first, begin), np.minimum(last, end)
     kept = np.flatnonzero(first <= last)
@@ -135,6 +137,7 @@ def _spells(
 def _record(keys: Array, spells: Array, places: Array, tape: Array) -> None:
     """Write each spell's last four numbers and then its keys."""
     for spell in range(len(spells)):
+        prefetch(keys, spells[min(spell + _AHEAD, len(spells) - 1), 1])
         shelf, first, length = spells[spell, 0], spells[spell, 1], spells[spell, 4]
         place = U(places[shelf])
         places[shelf] += _HEAD + length
@@ -175,7 +178,10 @@ def _tally(tape: Array, spell: int, row: Array) -> None:
 
 @kernel
 def _add(tape: Array, bounds: Array, totals: Array, held: Array, index: Array, rows: Array, out: Array) -> None:
-    """`rows` is room for the tallies of the stratum and of the whole, each where A is recent and where it is older."""
+    """Add each stratum's tables, and those of the period as one stratum, whose totals come last.
+
+    `rows` is room for the tallies of the stratum and of the period, each where A is recent and where it is older.
+    """
     for a in range(len(out)):
         recent, older = held[2 * a], held[2 * a + 1]
         if recent == older:

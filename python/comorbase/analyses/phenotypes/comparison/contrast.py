@@ -51,7 +51,7 @@ def contrast(ctx: Context[Phenotypes]) -> None:
         )
         sizes = np.bincount(persons["arm"])
         for measure, outcomes, events, last_day in _measures(ctx, code, persons, blocks):
-            tests = compare(sizes // sizes[0], CONTRASTS, events, len(outcomes), last_day, int(sizes[0]))
+            tests = compare(sizes // sizes[0], CONTRASTS, events, len(outcomes), last_day, int(sizes[0]), ctx.threads)
             cases = tests.pop("cases")
             bias = np.full(len(CONTRASTS), np.nan)
             if measure != "prevalence" and not ctx.settings.later_stay:
