@@ -26,7 +26,6 @@ declare(
     arm=ARM,
     entry_key=ENTRY_KEY,
     set_id="INTEGER The set drawn from the population, from 1; null against a cohort.",
-    cohort_entry_key="INTEGER The entry's number in cohorts.members; null for a comparator from the population.",
     person_key="INTEGER The person's number in this build. Not stable.",
     person_id="VARCHAR The person's id, exactly as given.",
     index_date="DATE Day of entry. A comparator from the population has that of the set's exposed entry.",
@@ -35,6 +34,13 @@ declare(
     sex="VARCHAR F, M, or null where unknown.",
     age="INTEGER Age in completed years at entry.",
     exposed_on="DATE The day on which a comparator from the population becomes exposed, and is censored.",
+)
+
+declare(
+    "work.effect_index_stays",
+    "The index stays of each entry that comes from a cohort, as in cohorts.index_stays.",
+    entry_key=ENTRY_KEY,
+    stay_key="BIGINT The stay's number in store.stays.",
 )
 
 declare(

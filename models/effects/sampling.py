@@ -90,15 +90,12 @@ def drawn(cohort: str, sets: ir.Table, chosen: ir.Table) -> ir.Table:
     """Both arms of the sets that have a comparator."""
     filled = sets.filter(_.set_id.isin(chosen.set_id)).select("entry_key", "set_id")
     exposed = members(cohort).join(filled, "entry_key")
-    exposed = exposed.select(
-        *CARRIED, "set_id", cohort_entry_key=_.entry_key, arm=ibis.literal("exposed"), exposed_on=ibis.null("date")
-    )
+    exposed = exposed.select(*CARRIED, "set_id", arm=ibis.literal("exposed"), exposed_on=ibis.null("date"))
     others = chosen.join(sets.select("set_id", "index_date"), "set_id")
     others = others.join(ref("store.persons").select("person_key", "person_id", "sex"), "person_key")
     others = others.mutate(
         stay_key=ibis.null("int64"),
         index_sequence=ibis.null("int32"),
-        cohort_entry_key=ibis.null("int32"),
         arm=ibis.literal("comparator"),
     )
     return ibis.union(exposed, others.select(*exposed.columns).cast(exposed.schema()))
@@ -112,10 +109,16 @@ def first_entered(cohort: str, other: str, arm: str) -> ir.Table:
     return rows.select(
         *CARRIED,
         set_id=ibis.null("int32"),
-        cohort_entry_key=_.entry_key,
         arm=ibis.literal(arm),
         exposed_on=ibis.null("date"),
     )
+
+
+def index_stays(entries: ir.Table, cohort: str) -> ir.Table:
+    """Those of an arm's entries in their cohort. The cohort's own keys are not kept: they change with other cohorts."""
+    stays = members(cohort).join(ref("cohorts.index_stays").rename(index_stay="stay_key"), "entry_key")
+    stays = stays.select("person_key", "index_date", "index_stay")
+    return entries.join(stays, ["person_key", "index_date"]).select("entry_key", stay_key=_.index_stay)
 
 
 def numbered(rows: ir.Table, effect: str, first_key: int) -> ir.Table:

@@ -1,4 +1,4 @@
--- effects.members: view, version 1, compiled from models/effects/members.py
+-- effects.members: view, version 2, compiled from models/effects/members.py
 -- One row per entry that is compared. Matching on the propensity score leaves out those who find no match.
 -- Reads: work.effect_entries, work.effect_weights
 --   effect [TEXT] The comparison's name in the study file.
@@ -21,7 +21,6 @@ effect_entries_joined AS (
     effect_entries_rows.effect,
     effect_entries_rows.arm,
     effect_entries_rows.entry_key,
-    effect_entries_rows.cohort_entry_key,
     effect_entries_rows.person_key,
     effect_entries_rows.person_id,
     effect_entries_rows.index_date,

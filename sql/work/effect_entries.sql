@@ -1,10 +1,9 @@
--- work.effect_entries: table, version 1, compiled from models/effects/members.py
+-- work.effect_entries: table, version 2, compiled from models/effects/members.py
 -- Both arms of each comparison, before any weighting. Keys run set by set, with the exposed entry first.
 --   effect [VARCHAR] The comparison's name in the study file.
 --   arm [VARCHAR] exposed or comparator.
 --   entry_key [INTEGER] The entry's number in this build, unique over all comparisons. Not stable.
 --   set_id [INTEGER] The set drawn from the population, from 1; null against a cohort.
---   cohort_entry_key [INTEGER] The entry's number in cohorts.members; null for a comparator from the population.
 --   person_key [INTEGER] The person's number in this build. Not stable.
 --   person_id [VARCHAR] The person's id, exactly as given.
 --   index_date [DATE] Day of entry. A comparator from the population has that of the set's exposed entry.

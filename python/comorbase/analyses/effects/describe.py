@@ -20,9 +20,7 @@ _ENTRIES = "FROM work.effect_entries"
 _ARMS = {
     "cohorts.members": f"(SELECT effect AS cohort, * {_ENTRIES})",
     "cohorts.strata": f"(SELECT effect AS cohort, entry_key, 'arm' AS variable, arm AS stratum {_ENTRIES})",
-    "cohorts.index_stays": f"""(
-        SELECT e.entry_key, s.stay_key {_ENTRIES} AS e
-        JOIN cohorts.index_stays AS s ON s.entry_key = cohort_entry_key)""",
+    "cohorts.index_stays": "work.effect_index_stays",
     "cohorts.covariates": f"""(
         SELECT effect AS cohort, entry_key, person_id, variable AS covariate, value > 0 AS present
         {_ENTRIES} JOIN work.effect_covariates USING (entry_key) WHERE NOT is_index)""",
@@ -64,7 +62,7 @@ class _Replay:
 
 @step(
     "effects.describe",
-    reads="work.effect_entries indices.weights work.indices_hierarchy",
+    reads="work.effect_entries work.effect_index_stays indices.weights work.indices_hierarchy",
     writes="work.effect_covariates work.effect_table1",
     keys="exposed comparator study.codes",
     adapt=with_replayed,

@@ -76,5 +76,8 @@ def upstream(*names: str) -> list[str]:
 def with_replayed(study: Study, step: Step) -> Step:
     names = upstream(TABLE1, TO_SCORE)
     files = [SQL / f"{name.replace('.', '/')}.sql" for name in names]
-    step = with_macros(study, with_events(study, step)).also(reads=names)
+    # The arms stand in for whatever has the cohorts' entries, so a change to another cohort reruns nothing.
+    keyed = {name for name in names if any(column.name == "entry_key" for column in catalog()[name].columns)}
+    reads = [name for name in names if keyed.isdisjoint(upstream(name))]
+    step = with_macros(study, with_events(study, step)).also(reads=[*reads, "store.source", "store.stays"])
     return replace(step, files=[*step.files, *files])

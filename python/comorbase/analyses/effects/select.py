@@ -31,9 +31,9 @@ Steps = list[tuple[str, int, int | None]]
     reads=[
         "store.source store.persons store.coverage work.code_categories",
         extent.READS,
-        "cohorts.members cohorts.attrition work.cohort_listed",
+        "cohorts.members cohorts.index_stays cohorts.attrition work.cohort_listed",
     ],
-    writes="work.effect_entries work.effect_attrition work.effect_obstacles work.effect_defining",
+    writes="work.effect_entries work.effect_index_stays work.effect_attrition work.effect_obstacles work.effect_defining",
     keys="exposed comparator ratio study.seed study.codes",
     portable=True,
     adapt=with_events,
@@ -49,6 +49,8 @@ def select(ctx: Context[dict[str, Effect]]) -> None:
             for arm, cohort in {EXPOSED: effect.exposed, COMPARATOR: effect.comparator}.items():
                 entry = None if cohort == POPULATION else ctx.study.cohorts[cohort].entry
                 entries = history.entries(name).filter(_.arm == arm)
+                if entry:
+                    ctx.write("work.effect_index_stays", sampling_sql.index_stays(entries, cohort))
                 verdict = verdict or extent.chosen_by_later_records(ctx, entries, entry) or ""
             ctx.write("work.effect_defining", [{"effect": name} | row for row in _defining(ctx, effect)])
         if verdict:
