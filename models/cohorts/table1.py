@@ -67,11 +67,22 @@ def facts(
     )
 
 
+@model("work.cohort_repeated_entries")
+def repeated_entries() -> ir.Table:
+    """The entries whose person has another in the cohort."""
+    members = ref("cohorts.members")
+    repeated = members.group_by("cohort", "person_key").aggregate(entries=_.count()).filter(_.entries > 1)
+    return members.semi_join(repeated, ["cohort", "person_key"]).select("entry_key")
+
+
 def summarised(rows: ir.Table, *by: str) -> ir.Table:
     """Rows of Table 1 from `facts`, for each group of these columns."""
+    # Telling persons apart costs more than all the rest, and is needed only for those with several entries.
+    repeats = rows.counts & rows.entry_key.isin(ref("work.cohort_repeated_entries").entry_key)
+    rows = rows.mutate(repeater=repeats.ifelse(rows.person_id, None))
     return rows.group_by(*by, *ROW).aggregate(
         entries=_.count(where=_.counts),
-        persons=_.person_id.nunique(where=_.counts),
+        persons=_.count(where=_.counts) - _.repeater.count() + _.repeater.nunique(),
         # Sums of doubles depend on the order in which threads add them, in the last digits.
         mean=_.value.mean().round(6),
         sd=_.value.std().round(6),

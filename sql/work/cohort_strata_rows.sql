@@ -1,6 +1,6 @@
--- work.cohort_strata_rows: view, version 1, compiled from models/cohorts/table1.py
+-- work.cohort_strata_rows: view, version 2, compiled from models/cohorts/table1.py
 -- Each row of Table 1 in each stratum, beside the whole cohort's.
--- Reads: cohorts.strata, work.cohort_facts, work.cohort_table1
+-- Reads: cohorts.strata, work.cohort_facts, work.cohort_repeated_entries, work.cohort_table1
 --   cohort [TEXT] The cohort's name in the study file.
 --   variable [TEXT] What the stratum is formed by.
 --   stratum [TEXT] The variable and its level, such as sex F or age 65-74.
@@ -27,25 +27,45 @@ WITH strata_by_stratum AS (
   FROM cohorts.strata
   GROUP BY 1, 2, 3
 ),
-cohort_facts_by_row_order AS (
+cohort_facts_with_repeater AS (
   SELECT
     cohort_facts.cohort,
-    strata.stratum,
     cohort_facts.section,
     cohort_facts.characteristic,
     cohort_facts.level,
     cohort_facts.section_order,
     cohort_facts.row_order,
-    COUNT(*) FILTER(WHERE cohort_facts.counts) AS entries,
-    COUNT(DISTINCT cohort_facts.person_id) FILTER(WHERE cohort_facts.counts) AS persons,
-    CAST(ROUND(AVG(cohort_facts.value), 6) AS DOUBLE) AS mean,
-    CAST(ROUND(STDDEV_SAMP(cohort_facts.value), 6) AS DOUBLE) AS sd,
-    QUANTILE_CONT(cohort_facts.value, 0.25) AS q1,
-    QUANTILE_CONT(cohort_facts.value, 0.5) AS median,
-    QUANTILE_CONT(cohort_facts.value, 0.75) AS q3
+    cohort_facts.counts,
+    cohort_facts.value,
+    strata.stratum,
+    CASE
+      WHEN cohort_facts.counts
+      AND cohort_facts.entry_key IN (
+        SELECT *
+        FROM work.cohort_repeated_entries
+      ) THEN cohort_facts.person_id
+    END AS repeater
   FROM work.cohort_facts
   INNER JOIN cohorts.strata
     ON cohort_facts.cohort = strata.cohort AND cohort_facts.entry_key = strata.entry_key
+),
+cohort_facts_by_row_order AS (
+  SELECT
+    cohort,
+    stratum,
+    section,
+    characteristic,
+    level,
+    section_order,
+    row_order,
+    COUNT(*) FILTER(WHERE counts) AS entries,
+    COUNT(*) FILTER(WHERE counts) - COUNT(repeater) + COUNT(DISTINCT repeater) AS persons,
+    CAST(ROUND(AVG(value), 6) AS DOUBLE) AS mean,
+    CAST(ROUND(STDDEV_SAMP(value), 6) AS DOUBLE) AS sd,
+    QUANTILE_CONT(value, 0.25) AS q1,
+    QUANTILE_CONT(value, 0.5) AS median,
+    QUANTILE_CONT(value, 0.75) AS q3
+  FROM cohort_facts_with_repeater
   GROUP BY 1, 2, 3, 4, 5, 6, 7
 )
 SELECT

@@ -1,6 +1,6 @@
--- work.cohort_table1: table, version 2, compiled from models/cohorts/table1.py
+-- work.cohort_table1: table, version 3, compiled from models/cohorts/table1.py
 -- The rows of Table 1, with an index's name as its section.
--- Reads: indices.settings, work.cohort_facts
+-- Reads: indices.settings, work.cohort_facts, work.cohort_repeated_entries
 --   cohort [TEXT] The cohort's name in the study file.
 --   section [TEXT] Size, Demographics, Covariates, or the title of a comorbidity index.
 --   characteristic [TEXT] What is described.
@@ -19,7 +19,25 @@
 --   position [BIGINT] The row's place in the cohort's table, from 1.
 --   cohort_entries [BIGINT] All entries of the cohort.
 
-WITH summaries AS (
+WITH cohort_facts_with_repeater AS (
+  SELECT
+    cohort,
+    section,
+    characteristic,
+    level,
+    section_order,
+    row_order,
+    counts,
+    value,
+    CASE
+      WHEN counts AND entry_key IN (
+        SELECT *
+        FROM work.cohort_repeated_entries
+      ) THEN person_id
+    END AS repeater
+  FROM work.cohort_facts
+),
+summaries AS (
   SELECT
     cohort,
     section,
@@ -28,13 +46,13 @@ WITH summaries AS (
     section_order,
     row_order,
     COUNT(*) FILTER(WHERE counts) AS entries,
-    COUNT(DISTINCT person_id) FILTER(WHERE counts) AS persons,
+    COUNT(*) FILTER(WHERE counts) - COUNT(repeater) + COUNT(DISTINCT repeater) AS persons,
     CAST(ROUND(AVG(value), 6) AS DOUBLE) AS mean,
     CAST(ROUND(STDDEV_SAMP(value), 6) AS DOUBLE) AS sd,
     QUANTILE_CONT(value, 0.25) AS q1,
     QUANTILE_CONT(value, 0.5) AS median,
     QUANTILE_CONT(value, 0.75) AS q3
-  FROM work.cohort_facts
+  FROM cohort_facts_with_repeater
   GROUP BY 1, 2, 3, 4, 5, 6
 ),
 summaries_with_definition AS (

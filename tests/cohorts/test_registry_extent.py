@@ -86,11 +86,6 @@ def test_nor_do_they_get_a_risk_model(patients):
     assert one(patients, "SELECT DISTINCT event_rate FROM risk.splits") == (None,)
 
 
-def test_a_whole_population_keeps_its_rates(tmp_path):
-    with build(tmp_path, SOURCE + STUDY.partition("[cohorts.seen]")[0], **registry(3000)) as con:
-        assert one(con, "SELECT rate FROM cohorts.rates") == pytest.approx((0.1,), rel=0.07)
-
-
 def test_comparators_are_not_drawn_among_those_who_are_not_yet_patients(patients):
     query = "SELECT hazard_ratio, verdict FROM effects.estimates WHERE model = 'crude' AND effect = "
     ratio, verdict = one(patients, query + "'plain'")

@@ -93,7 +93,7 @@ def test_users_from_before_the_drug_register_are_not_new(short):
     assert one(short, "SELECT count(*) FROM meta.notes WHERE message LIKE 'new_users: %drugs only from 2005-01-01%'")[0]
 
 
-def test_an_outcome_is_followed_only_while_its_register_runs(short):
+def test_a_whole_population_has_rates_for_as_long_as_each_register_runs(short):
     rates = dict(short.execute("SELECT outcome, rate FROM cohorts.rates").fetchall())
     assert rates == pytest.approx(dict.fromkeys(["death", "fracture", "tested"], 0.1), rel=0.07)
     assert one(short, "SELECT withheld FROM cohorts.follow_up WHERE outcome = 'treated'")[0]

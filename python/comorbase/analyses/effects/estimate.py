@@ -10,6 +10,7 @@ from scipy import sparse, special
 from comorbase.analyses.effects import design as designs
 from comorbase.analyses.effects import outcomes, scan, variables, verdicts
 from comorbase.analyses.effects.design import Design
+from comorbase.analyses.effects.discharge import DischargeCodes
 from comorbase.analyses.effects.plan import with_cohort_keys
 from comorbase.analyses.effects.settings import COUNTS, DEMOGRAPHICS, Effect
 from comorbase.analyses.effects.variables import Baseline
@@ -77,10 +78,9 @@ def _estimate(ctx: Context, name: str, effect: Effect) -> dict[str, Any]:
             ctx.note("effects", f"{name}: so little else is on record that how ill persons are cannot be adjusted for.")
     _write_adjustment(ctx, name, effect, base, design)
     unfollowed = dict(ctx.rows("SELECT outcome, verdict FROM work.effect_unfollowed WHERE effect = ?", [name]))
-    without = None if design.verdict else _without_discharge_codes(ctx, name, effect, base)
-    for outcome in (outcome for outcome in cohort.outcomes if without and outcome not in unfollowed):
-        times = _times(ctx, {"effect": name, "outcome": outcome}, base)
-        if outcomes.moved(*(outcomes.ratio(one, "adjusted", times, check=False) for one in (design, without) if one)):
+    doubt = DischargeCodes(ctx, name, effect, base)
+    for outcome in (outcome for outcome in cohort.outcomes if outcome not in unfollowed and not design.verdict):
+        if doubt.decide(design, _times(ctx, {"effect": name, "outcome": outcome}, base)):
             unfollowed[outcome] = verdicts.AT_DISCHARGE
     levels = _strata(base, effect, ctx.study.seed) if cohort.outcomes and not design.verdict else {}
     for outcome in cohort.outcomes:
@@ -96,19 +96,8 @@ def _estimate(ctx: Context, name: str, effect: Effect) -> dict[str, Any]:
     if effect.scan and None in unfollowed:
         summary["scan_verdict"] = unfollowed[None]
     elif effect.scan and not design.verdict:
-        summary |= scan.write(ctx, name, base, design, without, effect.scan_min_events)
+        summary |= scan.write(ctx, name, base, design, doubt, effect.scan_min_events)
     return summary
-
-
-def _without_discharge_codes(ctx: Context, name: str, effect: Effect, base: Baseline) -> Design | None:
-    """The design if the index stay's undated codes came from the exposure, and not before it. None if there are no
-    such codes, or the user has chosen what to adjust for."""
-    keys = [base.first_key, base.first_key + base.exposed.size - 1]
-    query = "SELECT 1 FROM work.effect_firsts WHERE doubtful AND entry_key BETWEEN ? AND ? LIMIT 1"
-    if effect.adjust is not None or not ctx.rows(query, keys):
-        return None
-    sure = variables.load(ctx, name, effect, ctx.study.cohorts[effect.exposed], doubtful=False)
-    return designs.build(replace(sure, adjust=base.adjust), effect, ctx.study.seed)
 
 
 def _without_estimates(ctx: Context, name: str, outcome: str, verdict: str) -> None:

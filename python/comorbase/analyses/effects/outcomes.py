@@ -19,7 +19,6 @@ Row = dict[str, Any]
 _RATIO = ("hazard_ratio", "lower", "upper", "p_value")
 _ARMS = ("exposed", "comparator")
 _POINTS = 100
-_MARGIN = 1.1
 
 
 class Times(NamedTuple):
@@ -64,14 +63,6 @@ def ratio(design: Design, model: str, times: Times, check: bool = True) -> Row:
     if row.get("proportional_p", 1) < cox.NOT_PROPORTIONAL_BELOW:
         row["verdict"] = verdicts.NOT_PROPORTIONAL
     return row
-
-
-def moved(own: Row, other: Row) -> bool:
-    """Whether another design's ratio lies beyond this one's limits, and differs from it by enough to matter."""
-    if not all(np.isfinite(row.get("upper", np.nan)) for row in (own, other)):
-        return False
-    ratio = own["hazard_ratio"]
-    return not min(own["lower"], ratio / _MARGIN) <= other["hazard_ratio"] <= max(own["upper"], ratio * _MARGIN)
 
 
 def periods(design: Design, model: str, times: Times) -> Iterator[Row]:

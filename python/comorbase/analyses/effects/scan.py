@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from comorbase.analyses.effects import outcomes, verdicts
+from comorbase.analyses.effects import discharge, verdicts
 from comorbase.analyses.effects.design import Design
 from comorbase.analyses.effects.variables import Baseline
 from comorbase.engine.context import Context
@@ -17,10 +17,9 @@ FROM work.effect_categories LEFT JOIN codes.categories USING (category) GROUP BY
 
 
 def write(
-    ctx: Context, name: str, base: Baseline, design: Design, without: Design | None, min_events: int
+    ctx: Context, name: str, base: Baseline, design: Design, doubt: discharge.DischargeCodes, min_events: int
 ) -> dict[str, Any]:
-    """Fill effects.scan, and give the scan's columns of effects.summary. A category has no ratio if the design
-    `without` the index stay's undated codes gives it another."""
+    """Fill effects.scan, and give the scan's columns of effects.summary."""
     size, first = base.exposed.size, base.first_key
     followed = ctx.arrays(f"FROM work.effect_follow_up WHERE entry_key BETWEEN {first} AND {first + size - 1}")
     start, last_day = np.zeros(size, np.int32), np.full(size, two_arms.BEFORE)
@@ -29,16 +28,21 @@ def write(
     day = base.firsts.day - start[base.firsts.entry]
     day[day <= 0] = two_arms.BEFORE
 
-    def fitted(one: Design) -> dict[int, dict[str, Any]]:
+    def fitted(one: Design, firsts: two_arms.Firsts) -> dict[int, dict[str, Any]]:
         crude, adjusted = one.models.values()
         found = two_arms.scan(crude, adjusted, base.person, last_day, firsts, min_events, ctx.threads)
         return {row["outcome"]: row for row in found}
 
     firsts = base.firsts._replace(day=day)
-    if not (own := fitted(design)):
+    if not (own := fitted(design, firsts)):
         return {"scan_verdict": verdicts.NO_CATEGORY}
-    others, rows = fitted(without) if without else {}, pd.DataFrame(own.values())
-    moved = np.array([outcomes.moved(row, others.get(outcome, {})) for outcome, row in own.items()])
+    events = (day > 0) & (day <= last_day[firsts.entry])
+    again = np.intersect1d(doubt.could_move(firsts.outcome[events], firsts.entry[events]), list(own))
+    others, rows = {}, pd.DataFrame(own.values())
+    if again.size:
+        chosen = np.isin(firsts.outcome, again)
+        others = fitted(doubt.without, two_arms.Firsts(*(part[chosen] for part in firsts)))
+    moved = np.array([discharge.moved(row, others.get(outcome, {})) for outcome, row in own.items()])
     if moved.all():
         return {"scan_verdict": verdicts.AT_DISCHARGE}
     rows["verdict"] = np.where(moved, verdicts.AT_DISCHARGE, rows.status.map(verdicts.OF_FIT))

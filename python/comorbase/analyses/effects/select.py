@@ -33,7 +33,7 @@ Steps = list[tuple[str, int, int | None]]
         extent.READS,
         "cohorts.members cohorts.index_stays cohorts.attrition work.cohort_listed",
     ],
-    writes="work.effect_entries work.effect_index_stays work.effect_attrition work.effect_obstacles work.effect_defining",
+    writes=[f"work.effect_{part}" for part in ["entries", "index_stays", "attrition", "obstacles", "defining"]],
     keys="exposed comparator ratio study.seed study.codes",
     portable=True,
     adapt=with_events,
