@@ -62,7 +62,7 @@ def survival(own: Selection) -> None:
         if data.has("subgroups.period_hazards", **chosen):
             ui.show(panels.PERIOD_HAZARDS, **chosen)
     else:
-        absent("No survival curves", "Nobody with this disease is followed from the index date.", "subgroups.follow")
+        absent("No survival curves", "Nobody with this disease is followed past the window.", "subgroups.follow")
     ui.show(panels.DEATHS, **own)
 
 

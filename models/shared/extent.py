@@ -105,7 +105,6 @@ def registers() -> ir.Table:
         "nothing of a person's history.",
         "records_begin": "That day, or the day on which the diagnoses begin if they begin later than another register.",
         "records_end": "The last diagnosis's day, if the diagnoses end sooner than another register.",
-        "last_death": "The last death's day, if the deaths end sooner than another register.",
         "patients_alone": "Whether nearly every covered person has a stay.",
     },
 )
@@ -118,7 +117,6 @@ def extent() -> ir.Table:
     short = short.aggregate(
         begins=short.begins.max(where=short.register == "diagnoses"),
         records_end=short.ends.min(where=short.register == "diagnoses"),
-        last_death=short.ends.min(where=short.register == "deaths"),
     )
     t = ref("store.source").cross_join(days.aggregate(day=_.day.min()).alias("first_day"))
     t = t.cross_join(seen.alias("with_a_stay")).cross_join(stays.aggregate(stays=_.count()).alias("all_stays"))
@@ -128,7 +126,6 @@ def extent() -> ir.Table:
         first_record=first,
         records_begin=ibis.greatest(first, t.begins),
         records_end=t.records_end,
-        last_death=t.last_death,
         patients_alone=(t.seen > 0) & (t.seen >= NEARLY_ALL * t.periods),
     )
 

@@ -22,6 +22,8 @@ declare_settings(
     "index_start index_end washout_months window_months min_prevalence age_band_years",
     dated="BOOLEAN Whether the source has dates. Without them, all of a person's diagnoses count.",
     last_day="DATE Last day that the registry covers; null where the calendar is not shared.",
+    records_begin="DATE The day on which the diagnoses begin, if that is known. No coverage counts before it.",
+    last_death="DATE The last death's day, if the deaths end sooner than another register.",
     **DEATH_RULE,
 )
 declare(
@@ -82,7 +84,7 @@ def candidates() -> ir.Table:
     """Everyone with an index disease, and the first rule that leaves them out."""
     persons = ref("store.persons").select("person_key", "person_id", "sex", "birth_date", "age")
     t = with_period(ref("work.subgroup_onsets"), "index_date").alias("onsets_in_periods")
-    t = t.join(persons, "person_key").cross_join(ref("settings.subgroups")).cross_join(ref("work.extent"))
+    t = t.join(persons, "person_key").cross_join(ref("settings.subgroups"))
     recorded_from = (t.records_begin > t.observed_from).ifelse(t.records_begin, t.observed_from)
     from_birth = (recorded_from <= add_days(t.birth_date, REGISTERED_WITHIN)).fill_null(False)
     washed_out = (recorded_from <= add_months(t.index_date, -t.washout_months)).fill_null(False)

@@ -78,7 +78,7 @@ def follow_up() -> ir.Table:
     known = deaths_known(ref("work.subgroup_eligible").cross_join(rule), "index_date").alias("deaths_known")
     t = t.select(*ref("work.subgroup_eligible").columns, "death_date", "followed_to", "last_stay")
     t = t.left_join(known, ["person_key", t.index_date == known.day])
-    t = t.cross_join(ref("settings.subgroup_follow_up")).cross_join(ref("work.extent"))
+    t = t.cross_join(ref("settings.subgroup_follow_up")).cross_join(ref("settings.subgroups").select("last_death"))
     covered = t.followed_to.notnull().ifelse(ibis.least(t.followed_to, t.known_to, t.last_death), None)
     encounter = t.death_date.fill_null(ibis.greatest(t.last_stay, t.index_date))
     end = (t.follow_to == "last_encounter").ifelse(encounter, covered)

@@ -1,4 +1,4 @@
--- settings.subgroups: table, version 3, compiled from models/subgroups/cohorts.py
+-- settings.subgroups: table, version 4, compiled from models/subgroups/cohorts.py
 -- One row with the settings of the subgroups' cohorts and profiles.
 -- Keys: index_start, index_end, washout_months, window_months, min_prevalence, age_band_years
 --   index_start [DATE] First day on which a first-ever index code may lie.
@@ -9,6 +9,8 @@
 --   age_band_years [INTEGER] Width of the age bands.
 --   dated [BOOLEAN] Whether the source has dates. Without them, all of a person's diagnoses count.
 --   last_day [DATE] Last day that the registry covers; null where the calendar is not shared.
+--   records_begin [DATE] The day on which the diagnoses begin, if that is known. No coverage counts before it.
+--   last_death [DATE] The last death's day, if the deaths end sooner than another register.
 --   death_follow_up_days [INTEGER] The source's days after the last stay for which a death is known.
 --   deaths_end [DATE] The source's last day on which any death is known.
 

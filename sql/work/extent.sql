@@ -1,10 +1,9 @@
--- work.extent: table, version 2, compiled from models/shared/extent.py
+-- work.extent: table, version 3, compiled from models/shared/extent.py
 -- One row: what the records say of the registry as a whole.
 -- Reads: store.coverage, store.drugs, store.labs, store.procedures, store.source, store.stays, work.registers
 --   first_record [DATE] The first record's day, where the study gives no data_start. Coverage before it shows nothing of a person's history.
 --   records_begin [DATE] That day, or the day on which the diagnoses begin if they begin later than another register.
 --   records_end [DATE] The last diagnosis's day, if the diagnoses end sooner than another register.
---   last_death [DATE] The last death's day, if the deaths end sooner than another register.
 --   patients_alone [BOOLEAN] Whether nearly every covered person has a stay.
 
 WITH all_stays AS (
@@ -14,8 +13,7 @@ WITH all_stays AS (
 short_registers AS (
   SELECT
     MAX(begins) FILTER(WHERE register = 'diagnoses') AS begins,
-    MIN(ends) FILTER(WHERE register = 'diagnoses') AS records_end,
-    MIN(ends) FILTER(WHERE register = 'deaths') AS last_death
+    MIN(ends) FILTER(WHERE register = 'diagnoses') AS records_end
   FROM work.registers
 ),
 with_a_stay AS (
@@ -60,7 +58,6 @@ SELECT
     short_registers.begins
   ) AS records_begin,
   short_registers.records_end,
-  short_registers.last_death,
   with_a_stay.seen > 0 AND with_a_stay.seen >= with_a_stay.periods * 0.99 AS patients_alone
 FROM store.source
 CROSS JOIN first_day

@@ -1,6 +1,6 @@
--- work.subgroup_candidates: view, version 3, compiled from models/subgroups/cohorts.py
+-- work.subgroup_candidates: view, version 4, compiled from models/subgroups/cohorts.py
 -- Everyone with an index disease, and the first rule that leaves them out.
--- Reads: settings.subgroups, store.coverage, store.persons, work.extent, work.subgroup_onsets
+-- Reads: settings.subgroups, store.coverage, store.persons, work.subgroup_onsets
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
 --   person_id [TEXT] The person's id, exactly as given.
@@ -44,7 +44,7 @@ SELECT
     WHEN NOT (
       COALESCE(
         CASE
-          WHEN extent.records_begin > onsets_in_periods.observed_from THEN extent.records_begin
+          WHEN subgroups.records_begin > onsets_in_periods.observed_from THEN subgroups.records_begin
           ELSE onsets_in_periods.observed_from
         END <= CAST(CAST(onsets_in_periods.index_date AS TIMESTAMP) + TO_MONTHS(-(
           subgroups.washout_months
@@ -53,7 +53,7 @@ SELECT
       )
       OR COALESCE(
         CASE
-          WHEN extent.records_begin > onsets_in_periods.observed_from THEN extent.records_begin
+          WHEN subgroups.records_begin > onsets_in_periods.observed_from THEN subgroups.records_begin
           ELSE onsets_in_periods.observed_from
         END <= CAST(CAST(persons.birth_date AS TIMESTAMP) + INTERVAL '31' DAY AS DATE),
         FALSE
@@ -68,4 +68,3 @@ SELECT
 FROM onsets_in_periods
 INNER JOIN store.persons ON onsets_in_periods.person_key = persons.person_key
 CROSS JOIN settings.subgroups
-CROSS JOIN work.extent

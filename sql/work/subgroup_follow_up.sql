@@ -1,6 +1,6 @@
--- work.subgroup_follow_up: view, version 3, compiled from models/subgroups/outcomes.py
+-- work.subgroup_follow_up: view, version 4, compiled from models/subgroups/outcomes.py
 -- Where follow-up ends: with the period of coverage that holds the index date, or at the last encounter.
--- Reads: settings.subgroup_follow_up, settings.subgroups, store.coverage, store.persons, store.stays, work.coverage_end, work.extent, work.subgroup_eligible
+-- Reads: settings.subgroup_follow_up, settings.subgroups, store.coverage, store.persons, store.stays, work.coverage_end, work.subgroup_eligible
 --   index_code [TEXT] The index disease: a code, or the name of a code list or cohort.
 --   person_key [INT] The person's number in this build, from 0 in the order of person_id. Not stable.
 --   person_id [TEXT] The person's id, exactly as given.
@@ -87,7 +87,7 @@ SELECT
   CASE
     WHEN subgroup_follow_up.follow_to = 'last_encounter' THEN COALESCE(persons.death_date, GREATEST(last_stays.last_stay, periods.index_date))
     ELSE CASE
-      WHEN periods.followed_to IS NOT NULL THEN LEAST(periods.followed_to, deaths_known.known_to, extent.last_death)
+      WHEN periods.followed_to IS NOT NULL THEN LEAST(periods.followed_to, deaths_known.known_to, subgroups.last_death)
     END
   END AS followed_to
 FROM periods
@@ -97,4 +97,4 @@ LEFT OUTER JOIN deaths_known
   ON periods.person_key = deaths_known.person_key
   AND periods.index_date = deaths_known.day
 CROSS JOIN settings.subgroup_follow_up
-CROSS JOIN work.extent
+CROSS JOIN settings.subgroups

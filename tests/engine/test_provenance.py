@@ -90,7 +90,8 @@ def analysed(analysed_once, tmp_path):
         ([("[subgroups]", "prior_coverage_days = 9\n[subgroups]")], "risk", []),
         ([FLAT, EPSILON], "risk", ["cohorts"]),
         ([("[cohorts.failure]", "[cohorts.other]"), ('"failure"', '"other"')], "risk", []),
-        ([('path = "data"', 'path = "data"\ndeath_follow_up_days = 365')], "cohorts", ["source"]),
+        ([('path = "data"', 'path = "data"\ndeath_follow_up_days = 365')], "cohorts", []),
+        ([('path = "data"', 'path = "data"\ncertainty = "none"')], "cohorts", ["source"]),
     ],
 )
 def test_what_sections_share_changes_for_all_or_for_none(analysed, changes, select, held):

@@ -21,6 +21,7 @@ STUDY = f"""
 index_codes = ["J45", "I48"]
 exclude_codes = ["K11.9"]
 lab_tests = 3
+complete_registers = ["diagnoses"]
 follow_from_index = true
 {QUICK}
 [source]

@@ -47,7 +47,7 @@ class Span(NamedTuple):
     @property
     def remedy(self) -> str:
         names = ", ".join(f'"{name}"' for name, _ in self.short)
-        return f"If nothing is missing, as with a new drug, give the cohort complete_registers = [{names}]."
+        return f"If nothing is missing, as with a new drug, add complete_registers = [{names}]."
 
 
 def registers(*events: Event) -> set[str]:

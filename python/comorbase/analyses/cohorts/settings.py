@@ -31,7 +31,11 @@ StayKinds = Annotated[bool | list[str], BeforeValidator(_stay_kinds)]
 Days = Annotated[int, Field(ge=0, le=MAX_DAYS)]
 Offset = Annotated[int, Field(ge=-MAX_DAYS, le=MAX_DAYS)]
 Limit = Annotated[float, Field(allow_inf_nan=False)]
-Register = Literal["stays", "diagnoses", "procedures", "labs", "drugs", "deaths"]
+CompleteRegisters = Annotated[
+    list[Literal["stays", "diagnoses", "procedures", "labs", "drugs", "deaths"]],
+    BeforeValidator(_listed),
+    Field(description="Registers that lack nothing, although their records begin later or end sooner than the others."),
+]
 
 
 class Limits(Section):
@@ -257,9 +261,7 @@ class Cohort(Section):
     max_age: int | None = Field(None, ge=0, le=150, description="Highest age at entry, in completed years.")
     sex: Literal["F", "M"] | None = Field(None, description="Only persons of this sex.")
     prior_coverage_days: Days = Field(0, description="Days of coverage required before the index day.")
-    complete_registers: Annotated[list[Register], BeforeValidator(_listed)] = Field(
-        [], description="Registers that lack nothing, although their records begin later or end sooner than the others."
-    )
+    complete_registers: CompleteRegisters = Field([])
     discharged_alive: bool = Field(False, description="Leave out entries whose index stay ended in death.")
     include: Rules = Field([], description="Rules that an entry must all meet.")
     exclude: Rules = Field([], description="Rules of which an entry must meet none.")

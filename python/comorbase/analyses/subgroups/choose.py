@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from comorbase.analyses.codes.members import members
+from comorbase.analyses.cohorts.extent import span as recorded
 from comorbase.analyses.subgroups.plan import with_cohort
 from comorbase.analyses.subgroups.settings import Subgroups, index_name
 from comorbase.codes.catalogue import look_up
@@ -27,14 +28,17 @@ class Code(NamedTuple):
 
 @step(
     "subgroups.choose",
-    reads="store.source store.persons store.codes store.diagnoses codes.categories work.code_categories work.extent",
+    reads=[
+        "store.source store.persons store.codes store.diagnoses codes.categories work.code_categories",
+        "work.extent work.registers",
+    ],
     writes=[
         "settings.subgroups settings.subgroup_diseases settings.subgroup_index_codes",
         "settings.subgroup_entries settings.subgroup_features settings.subgroup_rules",
     ],
     keys=[
         "index_codes commonest cohort all_chapters exclude_codes split_codes profile_commonest study.codes",
-        "study.source.death_follow_up_days study.source.deaths_end",
+        "complete_registers study.source.death_follow_up_days study.source.deaths_end",
     ],
     adapt=with_cohort,
 )
@@ -154,6 +158,9 @@ def _write_diseases(ctx: Context, options: Subgroups, system: str, codes: list[C
 def _write_rules(ctx: Context, options: Subgroups, calendar: str) -> None:
     """The steps' numbers are those that work.subgroup_candidates gives."""
     dated, last_day = calendar in ("shared", "shifted"), None
+    diagnoses, deaths = (recorded(ctx, [([name], 0)], options.complete_registers) for name in ("diagnoses", "deaths"))
+    for short in (short for short in (diagnoses, deaths) if short.short):
+        ctx.note("subgroups", f"Since {short.why}, no time outside that counts. {short.remedy}")
     rules = ["Has the index disease"]
     if dated:
         start, end = options.index_start, options.index_end
@@ -163,9 +170,10 @@ def _write_rules(ctx: Context, options: Subgroups, calendar: str) -> None:
     else:
         ctx.note("subgroups", "The source has no dates, so all of a person's diagnoses count, with no washout.")
     if calendar == "shared":
-        query = """SELECT least(coalesce(data_end, (SELECT max(observed_to) FROM store.persons)), records_end)
-            FROM store.source, work.extent"""
-        [(last_day,)] = ctx.rows(query)
+        query = "SELECT least(coalesce(data_end, (SELECT max(observed_to) FROM store.persons)), ?) FROM store.source"
+        [(last_day,)] = ctx.rows(query, [diagnoses.last])
         rules.append(f"The data run for {options.window_months} months from it")
     ctx.write("settings.subgroup_rules", [{"step": step, "rule": rule} for step, rule in enumerate(rules, 1)])
-    ctx.write_settings("settings.subgroups", dated=dated, last_day=last_day, **vars(ctx.study.source))
+    [(begin,)] = ctx.rows("SELECT greatest(first_record, ?) FROM work.extent", [diagnoses.first])
+    known = {"last_day": last_day, "records_begin": begin, "last_death": deaths.last}
+    ctx.write_settings("settings.subgroups", dated=dated, **known, **vars(ctx.study.source))

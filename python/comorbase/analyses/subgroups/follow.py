@@ -34,7 +34,8 @@ def follow(ctx: Context[Subgroups]) -> None:
         raise Skip("Survival is left out: nobody with an index disease has a date of death within their coverage.")
     if (unknown := extent.unknown_end(ctx, death=True)) and ctx.settings.follow_to == "coverage":
         raise Skip(f"Survival is left out. {unknown}")
-    if (name := ctx.settings.cohort) in diseases and (reason := _chosen_by_the_future(ctx, name)):
+    name = ctx.settings.cohort
+    if name and name in diseases and (reason := _chosen_by_the_future(ctx, name)):
         diseases.remove(name)
         if not diseases:
             raise Skip(f"Survival is left out. {reason}")

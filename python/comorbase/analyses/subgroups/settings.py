@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, StringConstraints, field_validator, model_validator
 
+from comorbase.analyses.cohorts.settings import CompleteRegisters
 from comorbase.codes.spec import CodeSpec
 from comorbase.sections import Keys, Section
 
@@ -103,6 +104,7 @@ class Subgroups(Clustering):
     window_months: int = Field(
         48, ge=1, le=1200, description="Diagnoses count for this long from the index date. The landmark is its end."
     )
+    complete_registers: CompleteRegisters = Field([])
     all_chapters: bool = Field(
         False, description="Also use chapters O to Z (pregnancy, symptoms, injuries, contacts), or ICD-9's."
     )
