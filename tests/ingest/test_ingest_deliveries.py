@@ -86,10 +86,16 @@ def test_a_snapshot_and_an_append_with_a_key(tmp_path):
     assert rows(con, "SELECT atc FROM core.drugs") == [("A10BA02",), ("A10BA02",)]
 
 
-def test_parts_that_share_a_stay_are_kept_and_told_of(tmp_path):
-    con = ingest(tmp_path, files={"diagnoses/1.csv": JANUARY, "diagnoses/2.csv": MARCH})
-    assert len(rows(con, CODES)) == 5
-    assert rows(con, "SELECT count(*) FROM meta.notes WHERE message LIKE '%same stays%replace%'") == [(1,)]
+def test_parts_may_split_one_stay_but_corrections_need_the_study_to_say_so(tmp_path):
+    first = "person_id,stay_id,code,date\n1,a,I20,2019-01-05\n2,b,I20,2019-01-06\n"
+    files = {"diagnoses/1.csv": first, "diagnoses/2.csv": first.replace("I20", "I21")}
+    assert "diagnoses/2.csv have diagnoses of the same stays. Set deliveries" in refusal(tmp_path, files=files)
+    files["diagnoses/2.csv"] = files["diagnoses/2.csv"].replace("1,a,", "1,c,")
+    assert len(rows(ingest(tmp_path, files=files), CODES)) == 4
+    files |= {"persons/1.csv": "person_id,sex\n1,F\n2,\n", "persons/2.csv": "person_id,sex\n1,M\n2,M\n"}
+    assert "persons/2.csv give one person_id different values" in refusal(tmp_path, files=files)
+    con = ingest(tmp_path, 'persons.deliveries = "replace"', files)
+    assert rows(con, "SELECT sex FROM core.persons") == [("M",), ("M",)]
 
 
 def test_deliveries_that_overlap_need_the_study_to_say_how(tmp_path):

@@ -121,7 +121,7 @@ DX = "pid,date,dx\n1,2019-01-01,I50\n2,2019-01-02,J45"
         ({"d": DX, "d_copy": DX}, "count twice"),
         ({"d": DX, "migrations": "pid,date\n1,2020-01-01"}, "Which way"),
         ({"d": "study_id,patient_id,dx\n1,a,I50\n2,a,J45"}, '"patient_id" identify a person, rather than'),
-        ({"d": "pid,visit_id,dx1,dx2,disposition\n1,1,I50,,1\n2,2,J45,,20"}, "What do 1, 20 mean"),
+        ({"d": "pid,visit_id,dx1,dx2,disposition\n1,1,I50,,1\n2,2,J45,,20"}, "What is meant by 1, 20"),
     ],
 )
 def test_a_doubt_stops_the_study(written, files, doubt):

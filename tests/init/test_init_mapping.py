@@ -111,7 +111,7 @@ def test_doubts_become_questions(tmp_path):
 def test_a_danish_referral_is_not_taken_for_a_primary_diagnosis(tmp_path):
     source, questions = drafted(tmp_path, {"d.csv": "pnr,c_diag,c_diagtype\n1,DI50,A\n1,DI10,B\n1,DR06,H"})
     assert source["diagnoses"]["values"]["role"] == {"A": "primary", "B": "secondary", "*": ""}
-    assert "What do H mean" in questions
+    assert "What is meant by H" in questions
 
 
 def test_mistakes_are_explained_and_write_nothing(tmp_path):

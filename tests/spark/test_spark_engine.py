@@ -106,7 +106,8 @@ def test_the_executors_read_and_check_parquet_as_duckdb_does(tmp_path, monkeypat
     monkeypatch.setattr(SparkEngine, "_export", watched)
     found = []
     for engine in ("duckdb", "spark"):
-        text = f'engine = "{engine}"\n[source]\npath = "data"\nmax_rejects = 1\n' + SPARK.format(master="local[1]")
+        text = f'engine = "{engine}"\n[source]\npath = "data"\nmax_rejects = 1\ndeliveries = "parts"\n'
+        text += SPARK.format(master="local[1]")
         comorbase.refresh(write_study(tmp_path, text), quiet=True)
         found.append({name: own for name, own in amending.stored(tmp_path).items() if name not in (LOTS, TROUBLED)})
     assert len(found[0]["quality.rejects"]) > 10

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from comorbase.errors import UserError
-from comorbase.ingest.staged import MANY_FILES, Staged, missing_marks
+from comorbase.ingest.staged import FILE_SHIFT, MANY_FILES, Staged, missing_marks
 from comorbase.readers.files import TableFile
 from comorbase.readers.headers import fold
 from comorbase.readers.paths import PARQUET
@@ -122,18 +122,36 @@ def _by_whole_row(staged: Staged) -> None:
         QUALIFY delivery > min(delivery) OVER (PARTITION BY id_hash, row_hash, copy)""")
 
 
-def _note_shared_stays(staged: Staged, sampled: str) -> None:
-    """Parts may split a stay, but a correction looks just the same."""
-    if staged.section.deliveries is not None or staged.table != "diagnoses" or "stay_id" not in staged.columns:
+def _unsettled(staged: Staged, earlier: int, later: int, how: str) -> UserError:
+    return UserError(
+        f"{_pair(staged, earlier, later)} {how}. Set deliveries in [source] or "
+        f'[source.{staged.table.partition("_")[0]}]: "snapshot" reads only the last file, "append" drops rows that '
+        'were delivered before, "replace" lets later files correct earlier ones, and "parts" keeps every row.'
+    )
+
+
+def _question_shared_stays(staged: Staged, sampled: str) -> None:
+    """Parts may split the stay at which one ends and the next begins. More than that looks just like a correction."""
+    if staged.table != "diagnoses" or "stay_id" not in staged.columns:
         return
-    for first, last in staged.ask(f"""
-        SELECT min(delivery), max(delivery) FROM {staged.view} WHERE stay_id IS NOT NULL AND {sampled}
-        GROUP BY id_hash, stay_id HAVING min(delivery) < max(delivery) ORDER BY ALL LIMIT 1"""):
-        staged.intake.ctx.note(
-            staged.table,
-            f"{_pair(staged, first, last)} have diagnoses of the same stays, and all are kept. If later files correct "
-            'earlier ones, set deliveries = "replace" in [source]; if not, "parts".',
-        )
+    for first, last, _ in staged.ask(f"""
+        SELECT first, last, count(*) AS stays FROM (
+            SELECT min(delivery) AS first, max(delivery) AS last FROM {staged.view}
+            WHERE rule IS NULL AND stay_id IS NOT NULL AND {sampled} GROUP BY id_hash, stay_id)
+        WHERE first < last GROUP BY ALL HAVING stays > 1 OR last > first + 1 ORDER BY ALL LIMIT 1"""):
+        raise _unsettled(staged, first, last, "have diagnoses of the same stays")
+
+
+def question_conflicts(staged: Staged, conflicts: str) -> None:
+    """`conflicts` has pairs of rows for one person or stay that disagree. In two files, one may correct the other."""
+    files = f"SELECT DISTINCT row_id >> {FILE_SHIFT}, other >> {FILE_SHIFT} FROM {conflicts} ORDER BY ALL"
+    for layout in staged.layouts or [staged]:
+        if layout.section.deliveries is None and len(layout.deliveries) > 1:
+            numbers = (number for number, own in enumerate(layout.deliveries) for _ in own)
+            delivery = dict(zip(layout.numbers, numbers, strict=True))
+            for pair in staged.ask(files):
+                if len(both := sorted({delivery[file] for file in pair if file in delivery})) == 2:
+                    raise _unsettled(layout, both[0], both[1], f"give one {IDS[staged.table]} different values")
 
 
 def _pair(staged: Staged, earlier: int, later: int) -> str:
@@ -152,24 +170,18 @@ def _as_parts(staged: Staged) -> None:
         SELECT earlier, shared.delivery, shared / least(a.size, b.size)
         FROM shared JOIN sizes a ON a.delivery = earlier JOIN sizes b ON b.delivery = shared.delivery
         ORDER BY 3 DESC, 1, 2""")
-    if not overlaps:
-        _note_shared_stays(staged, sampled)
-        return
+    copies = _drop_copies(staged) if overlaps else []
+    if staged.section.deliveries is None and staged.table not in IDS:
+        for earlier, later, share in (overlap for overlap in overlaps if overlap[1] not in copies):
+            raise _unsettled(staged, earlier, later, f"repeat each other in {share:.1%} of the smaller one's rows")
+        _question_shared_stays(staged, sampled)
+
+
+def _drop_copies(staged: Staged) -> list[int]:
     query = f"SELECT delivery, count(*), sum(row_hash) FROM {staged.view} WHERE rule IS NULL GROUP BY 1 ORDER BY 1"
     firsts: dict[tuple[int, int], int] = {}
     copies = [number for number, rows, total in staged.ask(query) if firsts.setdefault((rows, total), number) != number]
     if copies:
         rule = staged.intake.rules.drop("copy of an earlier file")
         staged.apply(f"CASE WHEN delivery IN ({', '.join(map(str, copies))}) THEN {rule} END")
-    overlaps = [overlap for overlap in overlaps if overlap[1] not in copies]
-    if overlaps and staged.section.deliveries is None and staged.table not in IDS:
-        earlier, later, share = overlaps[0]
-        pair = _pair(staged, earlier, later)
-        advice = (
-            f'Set deliveries in [source] or [source.{staged.table.partition("_")[0]}]: "snapshot" reads only the last '
-            'file, "append" drops rows that were delivered before, "replace" lets later files correct earlier ones, '
-            'and "parts" keeps every row.'
-        )
-        if share >= 0.25:
-            raise UserError(f"{pair} repeat each other in {share:.0%} of the smaller one's rows. {advice}")
-        staged.intake.ctx.note(staged.table, f"{pair} have some rows in common, which are kept twice. {advice}")
+    return copies

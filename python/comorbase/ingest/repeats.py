@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from comorbase.ingest.deliveries import question_conflicts
 from comorbase.ingest.staged import Staged
 from comorbase.readers.rules import EPISODE, REPEATED
 from comorbase.study.tables import IDS
@@ -47,13 +48,15 @@ def merge_repeats(staged: Staged) -> None:
         values |= {column: f"coalesce({sql}, {values[column]})" for column, sql in whole.items()}
     conflict = rules.reject(f"another row has this {key} with other values")
     verdict = f"CASE WHEN row_number() OVER same = 1 THEN NULL {fates} ELSE {conflict} END"
+    fate = ["row_id", "first_value(row_id) OVER same AS other", f"{verdict} AS rule"]
     merged = staged.intake.stored(
         staged.table,
-        f"""SELECT {", ".join(["row_id", f"{verdict} AS rule", *(f"{sql} AS {c}" for c, sql in values.items())])}
+        f"""SELECT {", ".join([*fate, *(f"{sql} AS {c}" for c, sql in values.items())])}
         FROM (FROM {staged.view} SEMI JOIN {repeated} ON id = hash({key}) WHERE rule IS NULL)
         WINDOW same AS (
             PARTITION BY {key} ORDER BY {order} ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)""",
     )
+    question_conflicts(staged, f"(FROM {merged} WHERE rule = {conflict})")
     replaced = [f"CASE WHEN m.row_id IS NULL THEN t.{c} ELSE m.{c} END AS {c}" for c in ("rule", *values)]
     staged.select(
         f"SELECT t.* REPLACE ({', '.join(replaced)}) FROM {staged.view} t LEFT JOIN {merged} m USING (row_id)"

@@ -83,9 +83,20 @@ def refuse_unread(locator: Locator, origins: Mapping[str, Sequence[Origin]]) -> 
         for table, files in names.items()
     ]
     table, (first, *_) = next(iter(names.items()))
+    read = {_family(file) for layouts in origins.values() for origin in layouts for file in origin.files}
+    if _family(found[table][0]) in read:
+        pattern = re.sub(r"\d+([-_]\d+)*", "*", first)
+        advice = (
+            f'If they are a further delivery, write path = "{pattern}" in [source.{table}], and likewise for each '
+            'other table. If later deliveries correct earlier ones, add deliveries = "replace" under [source]. '
+        )
+    else:
+        advice = (
+            f'To read one, write path = "{first}" in [source.{table}], or in a further [[source.{table}]] if the '
+            "table has other files too. "
+        )
     raise UserError(
         f"{locator.study.path.name}: nothing reads these files, and results would be wrong without them.\n"
         + "\n".join(lines)
-        + f'\nTo read one, write path = "{first}" in [source.{table}], or in a further [[source.{table}]] if the table '
-        f'has other files too. To leave it out, write ignore = ["{first}"] in [source].'
+        + f'\n{advice}To leave one out, write ignore = ["{first}"] in [source].'
     )

@@ -41,10 +41,12 @@ def explain_words(block: Block, sample: Sample) -> None:
             block.questions.append(Question(text, [{"values.system": dict.fromkeys(strange[:8], "")}], assumed=True))
         elif column == "direction":
             answers = [_lines(column, guess) for guess in _guesses(column, strange)]
-            block.questions.append(Question(f'What do {", ".join(strange)} mean in "{name}"?', answers, assumed=True))
+            block.questions.append(
+                Question(f'What is meant by {", ".join(strange)} in "{name}"?', answers, assumed=True)
+            )
         else:
             block.keys |= _lines(column, {value: word for value, word in meant.items() if word} | {"*": ""})
-            text = f'What do {", ".join(strange)} mean in "{name}"? A value with no line leaves {column} unknown.'
+            text = f'What is meant by {", ".join(strange)} in "{name}"? A value with no line leaves {column} unknown.'
             text += ' Write "true" for those that mean yes.' * (column in ("died", "present_on_admission"))
             block.questions.append(Question(text, [_lines(column, guess) for guess in _guesses(column, strange)]))
 

@@ -190,6 +190,7 @@ class Source(Reading):
         description="The code system of diagnoses; mixed tells ICD-9 from ICD-10 by form. A column overrides it.",
     )
     check_codes: bool = Field(True, description="Stop where many diagnosis codes seem to be something else.")
+    check_gaps: bool = Field(True, description="Stop where persons are covered in months that have no records.")
     certainty: str | None = Field(
         None,
         description='The marks of the German outpatient diagnoses that count: "G" (confirmed) or "GZ" (past ones too). '
