@@ -42,9 +42,11 @@ def describe_warehouse() -> None:
 
 
 logo = (DASHBOARDS / "logo.svg").read_text(encoding="utf-8")
+# Before the navigation: a sidebar that is drawn before its width has arrived keeps Streamlit's own.
+st.set_page_config(page_icon=logo, layout="wide", initial_sidebar_state=220)
 # The pages have no icons: Streamlit would fetch the open one from Google, for the browser's tab.
 page = st.navigation([st.Page(f"{name}.py", title=title) for name, title in PAGES.items()], expanded=True)
-st.set_page_config(page_title=f"{page.title} · comorbase", page_icon=logo, layout="wide", initial_sidebar_state=220)
+st.set_page_config(page_title=f"{page.title} · comorbase")
 st.logo(logo)
 st.html(DASHBOARDS / "style.css")
 drawn_from, staleness = data.stamps(), st.container()
