@@ -59,7 +59,7 @@ def _treat_all(rows: pd.DataFrame) -> pd.Series:
 
 NOTES = (
     "is no better than chance",
-    "is skipped, since the end of coverage is not known",
+    "is skipped, since the data cannot tell its risk",
     "rests on diagnoses alone",
     "so an entry counts only after them",
 )

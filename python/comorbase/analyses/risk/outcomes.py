@@ -150,7 +150,9 @@ def screen_outcomes(ctx: Context[Risk]) -> None:
             "skipped": skipped,
         }
         ctx.write("risk.outcomes", [row])
-        if skipped:
+        if outcome in obstacles:
+            ctx.note("risk", f"The outcome {outcome} is skipped, since the data cannot tell its risk. {skipped}")
+        elif skipped:
             ctx.note("risk", f"The outcome {outcome} is skipped. {skipped}")
         else:
             ctx.write("work.risk_targets", [{"outcome": outcome}])
