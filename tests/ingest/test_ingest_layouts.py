@@ -121,7 +121,7 @@ def test_jumps_are_marked_and_part_years_are_not(tmp_path):
     per_day = {2015: 1, 2016: 1, 2017: 2, 2019: 2, 2020: 2}
     days = pd.date_range("2015-10-01", "2020-02-15")
     table = [{"person_id": n, "code": "I50", "date": day} for day in days for n in range(per_day.get(day.year, 0))]
-    con = ingest(tmp_path, diagnoses=table)
+    con = ingest(tmp_path, "check_gaps = false", diagnoses=table)
     assert rows(con, "SELECT year, rows, jump FROM quality.years WHERE source = 'diagnoses'") == [
         (2015, 92, False),
         (2016, 366, False),

@@ -52,7 +52,6 @@ class Context(Queries, Generic[Settings]):
         self.study = cast(Study, keys.declared(build.study, step))
         vars(self.study).update({key: getattr(build.study, key) for key in ALWAYS_IN_REACH})
         self.threads: int = build.study.threads or os.cpu_count() or 1
-        self.amending = step.name in build.start.amending
         self.defined: list[Relation] = []
         self.notes: list[tuple[str, str]] = []
         self._build = build
@@ -155,6 +154,11 @@ class Context(Queries, Generic[Settings]):
     def columns(self, name: str) -> dict[str, str]:
         """The names and types of a view's or table's columns."""
         return dict(database.describe(self._con, self._sql(f"FROM {qualified(name)}")))
+
+    @property
+    def amending(self) -> bool:
+        """Whether the tables that the step amends hold the rows of the last refresh."""
+        return self._step.name in self._build.start.amending
 
     @property
     def on_spark(self) -> bool:

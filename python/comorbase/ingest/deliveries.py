@@ -131,8 +131,9 @@ def _unsettled(staged: Staged, earlier: int, later: int, how: str) -> UserError:
 
 
 def _question_shared_stays(staged: Staged, sampled: str) -> None:
-    """Parts may split the stay at which one ends and the next begins. More than that looks just like a correction."""
-    if staged.table != "diagnoses" or "stay_id" not in staged.columns:
+    """Parts may split episodes, or the stay at which one ends and the next begins. More looks like a correction."""
+    episodes = any(layout.episodes for layout in staged.intake.source.stays)
+    if staged.table != "diagnoses" or "stay_id" not in staged.columns or episodes:
         return
     for first, last, _ in staged.ask(f"""
         SELECT first, last, count(*) AS stays FROM (

@@ -8,6 +8,7 @@ _ROWS = Count("rows", persons="persons")
 NOTES = (
     "count as observed only until their last record",
     "What is open-ended is censored",
+    "Records after data_end",
 )
 
 VIEWS: Declarations = {

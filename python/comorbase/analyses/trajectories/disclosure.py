@@ -37,4 +37,4 @@ VIEWS: Declarations = {
     "trajectories.steps": Protection("path step earlier later", Count("persons"), Quantile("median_days")),
     "trajectories.groups": Protection("commonest_path", Count("persons"), Label("path_group"), Figure("paths")),
 }
-NOTES = ("read age_sex_ratio beside it", "There are no directed pairs or paths", "Directed pairs and paths need dates")
+NOTES = ("read the ratios for age and sex beside them", "There are no directed pairs or paths", "Directed pairs and paths need dates")
