@@ -21,7 +21,6 @@ def diagnoses(missing=()):
     ("years", "missing", "said"),
     [
         ((2018, 2021), (), ["no records from 2021-01-01 to 2021-12-31", "set data_end"]),
-        ((2016, 2020), (), ["no records from 2016-01-01 to 2017-12-31", "set data_start"]),
         ((2018, 2020), ("2019-07", "2019-08"), ["no diagnoses from 2019-07-01 to 2019-08-31", "31 a month"]),
     ],
 )
@@ -35,7 +34,12 @@ def test_they_pass_where_nobody_is_covered_or_the_study_says_so(tmp_path):
     coverage = [{"person_id": f"p{n}", "observed_from": a, "observed_to": b} for n in range(1, 32) for a, b in periods]
     tables = {"diagnoses": diagnoses(("2019-07", "2019-08"))}
     assert len(rows(ingest(tmp_path / "a", coverage=coverage, **tables), "FROM core.coverage")) == 62
-    con = ingest(tmp_path / "b", SPAN.format(2010, 2019) + "check_gaps = false", **tables)
+    assert rows(ingest(tmp_path / "b", "check_gaps = false", **tables), "SELECT count(*) FROM core.persons") == [(31,)]
+
+
+def test_records_that_begin_after_data_start_or_go_on_after_data_end_are_told_of(tmp_path):
+    con = ingest(tmp_path, SPAN.format(2010, 2019), diagnoses=diagnoses())
+    assert len(rows(con, "FROM meta.notes WHERE message LIKE '%no records, from 2010-01-01 to 2017-12-31%'")) == 1
     assert len(rows(con, "FROM meta.notes WHERE message LIKE 'Records after data_end, 2019-12-31%'")) == 1
 
 

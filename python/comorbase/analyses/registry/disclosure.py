@@ -9,6 +9,7 @@ NOTES = (
     "count as observed only until their last record",
     "What is open-ended is censored",
     "Records after data_end",
+    "The first years of coverage have no records",
 )
 
 VIEWS: Declarations = {

@@ -13,7 +13,6 @@ STEADY_MONTHS, STEADY_SHARE = 12, 0.25
 """Records are expected in a month if so many beside it each have this share of their median."""
 STRAY_SHARE = 0.02
 FEWEST_USUAL, FEWEST_MISSING = 10, 50
-OTHERWISE = "If there truly were none, write check_gaps = false under [source]."
 
 
 def _number(day: date) -> int:
@@ -41,17 +40,19 @@ def empty_months(records: Mapping[int, int], months: range, step: int = 1) -> It
             yield ordered[place:reached][::step], usual
 
 
-def _stop_if_covered(ctx: Context, what: str, gap: range, usual: float, step: int, remedy: str) -> None:
-    inside = gap[::step][0]
-    days = [_first_day(month) + timedelta(14) for month in (inside, inside - 2 * step)]
+def _span(gap: range) -> str:
+    return f"from {_first_day(gap.start)} to {_first_day(gap.stop) - timedelta(1)}"
+
+
+def _stop_if_covered(ctx: Context, what: str, gap: range, usual: float, remedy: str) -> None:
+    days = [_first_day(month) + timedelta(14) for month in (gap.start, gap.start - 2)]
     query = "SELECT count(*) FROM store.coverage WHERE ? BETWEEN observed_from AND observed_to"
-    during, beside = (ctx.rows(query, [day])[0][0] for day in days)
-    if 2 * during > beside:
-        first, last = _first_day(gap.start), _first_day(gap.stop) - timedelta(1)
+    during, before = (ctx.rows(query, [day])[0][0] for day in days)
+    if 2 * during > before:
         raise UserError(
-            f"The source has next to no {what} from {first} to {last}, against about {usual:,.0f} a month "
-            f"{'before' if step > 0 else 'after'}. {during:,} persons count as covered then, so rates would be too "
-            f"low.\nAdd the files of those months, or {remedy}. {OTHERWISE}"
+            f"The source has next to no {what} {_span(gap)}, against about {usual:,.0f} a month before. {during:,} "
+            f"persons count as covered then, so rates would be too low.\nAdd the files of those months, or {remedy}. "
+            "If there truly were none, write check_gaps = false under [source]."
         )
 
 
@@ -80,10 +81,12 @@ def check_gaps(ctx: Context) -> None:
     for register, records in registers.items():
         for gap, usual in empty_months(records, covered):
             if gap.stop < covered.stop:
-                _stop_if_covered(ctx, register, gap, usual, 1, "leave them out of a table of coverage")
+                _stop_if_covered(ctx, register, gap, usual, "leave them out of a table of coverage")
     for gap, usual in () if ends else empty_months(everything, covered):
         if gap.stop == covered.stop:
-            _stop_if_covered(ctx, "records", gap, usual, 1, "set data_end to the last day that is complete")
-    for gap, usual in empty_months(everything, covered, -1) if data_start and not begins else ():
+            _stop_if_covered(ctx, "records", gap, usual, "set data_end to the last day that is complete")
+    # An extract of new cases alone rightly has nothing in its first years.
+    for gap, _ in empty_months(everything, covered, -1) if data_start and not begins else ():
         if gap.start == covered.start:
-            _stop_if_covered(ctx, "records", gap, usual, -1, "set data_start to the first day that is complete")
+            advice = "Unless there truly were none, move data_start, or old cases will count as new."
+            ctx.note("coverage", f"The first years of coverage have no records, {_span(gap)}. {advice}")

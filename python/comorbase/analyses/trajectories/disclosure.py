@@ -37,4 +37,8 @@ VIEWS: Declarations = {
     "trajectories.steps": Protection("path step earlier later", Count("persons"), Quantile("median_days")),
     "trajectories.groups": Protection("commonest_path", Count("persons"), Label("path_group"), Figure("paths")),
 }
-NOTES = ("read the ratios for age and sex beside them", "There are no directed pairs or paths", "Directed pairs and paths need dates")
+NOTES = (
+    "read the ratios for age and sex beside them",
+    "There are no directed pairs or paths",
+    "Directed pairs and paths need dates",
+)
