@@ -5,6 +5,7 @@ import ibis.expr.types as ir
 from ibis import _
 
 from comorbase.modeling.definitions import model, ref
+from comorbase.models.shared.expressions import days_between
 
 NEARLY_ALL = 0.99
 ENOUGH_STAYS = 1000
@@ -15,7 +16,8 @@ RUNNING, STRAYS = 0.1, 0.01
 BUSY, FEWEST_BUSY = 0.5, 10
 """A month is busy if some register has this share of its usual records in it, and so many."""
 FEWEST_MONTHS, FEWEST_MISSING = 2, 30
-"""A register is short if it misses so many busy months, in which it would usually have had so many records."""
+"""A register is short if it misses so many busy months for each month that usually lies between its records, and would
+usually have had so many records in them."""
 
 NOT_YET_PATIENTS = (
     "The data look like patients alone, so those who enter before their first stay are known to live until it, and to "
@@ -71,7 +73,10 @@ def registers() -> ir.Table:
     months = months.select(*every.columns).mutate(usual=_.records.mean().over(group_by="register")).alias("months")
     running = months.records >= RUNNING * months.usual
     spans = months.group_by("register").aggregate(
-        first=months.month.min(where=running), last=months.last_day.max(where=running), usual=months.usual.max()
+        first=months.month.min(where=running),
+        last=months.last_day.max(where=running),
+        usual=months.usual.max(),
+        running=months.count(where=running),
     )
     rows = months.select("register", "month", "records").join(spans, "register")
     spans = rows.group_by(*spans.columns).aggregate(
@@ -87,7 +92,12 @@ def registers() -> ir.Table:
     )
 
     def lacks(missed: ir.IntegerValue, strays: ir.NumericValue) -> ir.BooleanValue:
-        return (missed >= FEWEST_MONTHS) & (missed * t.usual >= FEWEST_MISSING) & (strays < STRAYS)
+        spacing = (days_between(t["first"], t["last"]) / (30.4 * t.running)).round()  # 12 where dates are only years
+        return (
+            (missed >= FEWEST_MONTHS * ibis.greatest(spacing, 1))
+            & (missed * t.usual >= FEWEST_MISSING)
+            & (strays < STRAYS)
+        )
 
     t = t.select(
         "register",

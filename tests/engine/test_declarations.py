@@ -44,7 +44,7 @@ def test_a_step_depends_on_the_code_lists_that_its_keys_reach(tmp_path):
     study = load_study(toy.study(tmp_path, text))
     steps = {step.name: step for step in build_graph(study)}
     assert list(keys.declared(study, steps["cohorts.select"]).codes) == ["heart", "rare"]
-    assert list(keys.declared(study, steps["cohorts.follow"]).codes) == ["lungs"]
+    assert list(keys.declared(study, steps["cohorts.follow"]).codes) == ["heart", "lungs", "rare"]
 
 
 def test_a_settings_table_takes_its_types_and_comments_from_the_fields(tmp_path):

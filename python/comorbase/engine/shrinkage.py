@@ -86,7 +86,7 @@ def check(con: Connection, plan: Plan, finished: Iterable[Record]) -> None:
 
 
 def _settings(records: Iterable[Record]) -> dict[str, object]:
-    return {record.step: record.fingerprint.settings for record in records if record.step.startswith("ingest.")}
+    return {record.step: record.fingerprint.settings for record in records if record.step == "ingest.load"}
 
 
 def _dropping(con: Connection, source: str) -> str:
