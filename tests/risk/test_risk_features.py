@@ -24,6 +24,7 @@ drugs = 3
 path = "data"
 data_start = 2005-01-01
 data_end = 2019-12-31
+check_gaps = false
 """
 ENDS = [date(2015 + quarter // 4, quarter % 4 * 3 + 1, 1) for quarter in range(8)]
 # The other categories, and Elixhauser's heart failure, would repeat a list.
