@@ -127,7 +127,8 @@ def extent() -> ir.Table:
     short = short.aggregate(
         begins=short.begins.max(where=short.register == "diagnoses"),
         records_end=short.ends.min(where=short.register == "diagnoses"),
-    )
+        registers=short.count(),
+    ).filter(_.registers > 0)  # as every stored model, it is empty until what it reads is filled
     t = ref("store.source").cross_join(days.aggregate(day=_.day.min()).alias("first_day"))
     t = t.cross_join(seen.alias("with_a_stay")).cross_join(stays.aggregate(stays=_.count()).alias("all_stays"))
     t = t.cross_join(short.alias("short_registers"))

@@ -1,4 +1,4 @@
--- work.extent: table, version 3, compiled from models/shared/extent.py
+-- work.extent: table, version 4, compiled from models/shared/extent.py
 -- One row: what the records say of the registry as a whole.
 -- Reads: store.coverage, store.drugs, store.labs, store.procedures, store.source, store.stays, work.registers
 --   first_record [DATE] The first record's day, where the study gives no data_start. Coverage before it shows nothing of a person's history.
@@ -9,12 +9,6 @@
 WITH all_stays AS (
   SELECT COUNT(*) AS stays
   FROM store.stays
-),
-short_registers AS (
-  SELECT
-    MAX(begins) FILTER(WHERE register = 'diagnoses') AS begins,
-    MIN(ends) FILTER(WHERE register = 'diagnoses') AS records_end
-  FROM work.registers
 ),
 with_a_stay AS (
   SELECT
@@ -38,6 +32,22 @@ first_days AS (
   UNION ALL
   SELECT MIN(date) AS day
   FROM store.drugs
+),
+registers_with_registers AS (
+  SELECT
+    MAX(begins) FILTER(WHERE register = 'diagnoses') AS begins,
+    MIN(ends) FILTER(WHERE register = 'diagnoses') AS records_end,
+    COUNT(*) AS registers
+  FROM work.registers
+),
+short_registers AS (
+  SELECT *
+  FROM registers_with_registers
+  WHERE
+    (
+      SELECT COUNT(*) AS "CountStar(registers)"
+      FROM work.registers
+    ) > 0
 ),
 first_day AS (
   SELECT MIN(day) AS day

@@ -8,6 +8,7 @@ STUDY = """
 path = "data"
 data_start = 1997-01-01
 data_end = 2014-12-31
+check_gaps = false
 
 [phenotypes]
 washout_start = 1997-01-01

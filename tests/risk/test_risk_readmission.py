@@ -31,6 +31,7 @@ lungs = { icd10 = ["J44"] }
 path = "data"
 data_start = 2014-01-01
 data_end = 2018-12-31
+check_gaps = false
 """
 
 
