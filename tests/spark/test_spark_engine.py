@@ -1,9 +1,11 @@
-"""The demo on a cluster of two executors on loopback, beside the demo on DuckDB."""
+"""Spark, in one process and on a cluster of two executors on loopback, beside DuckDB."""
 
 import datetime
 import importlib.util
 import json
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import duckdb
@@ -33,10 +35,23 @@ master = "{master}"
 """
 
 
+def analyse_on_spark(study):
+    """Refresh a study that DuckDB has built, and keep its registry: reading one on Spark has tests of its own."""
+    study.write_text(f'engine = "spark"\n{study.read_text("utf-8")}{SPARK.format(master="local[1]")}', "utf-8")
+    script = """import comorbase.cli
+from comorbase.engine.planning import Plan
+own, kept = Plan.own_fingerprint, "ingest.load"
+Plan.own_fingerprint = lambda plan, step: plan.published[kept].fingerprint if step.name == kept else own(plan, step)
+comorbase.cli.main()"""
+    line = [sys.executable, "-c", script, "refresh", study, "--json"]
+    done = subprocess.run(line, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr[-3000:]
+    return set(json.loads(done.stdout)["ran"])
+
+
 def table_digests(con):
     finished = records.load(con, "warehouse").values()
-    tables = [out for record in finished for out in record.outputs if out.rows is not None]
-    return {out.relation.name: out.digest for out in tables if out.relation.name not in (LOTS, TROUBLED)}
+    return {out.relation.name: out.digest for record in finished for out in record.outputs if out.rows is not None}
 
 
 def rows(con, name):
@@ -48,14 +63,8 @@ def rows(con, name):
 def test_every_portable_model_gives_the_same_rows_on_spark(demo, tmp_path):
     """A fit runs again only if what it reads came out differently, and is otherwise carried over."""
     study = shutil.copytree(demo, tmp_path / "demo") / "study.toml"
-    text = study.read_text(encoding="utf-8")
-    study.write_text('engine = "spark"\n' + text + SPARK.format(master="local-cluster[2,1,1024]"), encoding="utf-8")
-    done = command("refresh", study, "--json")
-    assert done.returncode == 0, done.stderr[-3000:]
-    ran = json.loads(done.stdout)["ran"]
-    assert {"ingest.load", "cohorts.select", "work.indices_found", "phenotypes.mine", "work.risk_labs_values"} < set(
-        ran
-    )
+    ran = analyse_on_spark(study)
+    assert {"cohorts.select", "work.indices_found", "phenotypes.mine", "work.risk_labs_values"} < ran
 
     on_duckdb, on_spark = (comorbase.connect(folder, functions=False) for folder in (demo, study))
     outputs = [table_digests(con) for con in (on_duckdb, on_spark)]
@@ -70,7 +79,7 @@ def test_a_catalog_table_is_a_source(tmp_path):
         str(tmp_path / "t.pq")
     )
     text = f'engine = "spark"\n[source]\n[source.diagnoses]\ncatalog_table = "parquet.`{tmp_path.as_posix()}/t.pq`"'
-    study = write_study(tmp_path, text + SPARK.format(master="local[1]"))
+    study = write_study(tmp_path, text + SPARK.format(master="local-cluster[2,1,1024]"))
     done = command("refresh", study)
     assert done.returncode == 0, done.stderr[-3000:]
     query = "SELECT person_id, code, date::VARCHAR FROM core.diagnoses"
@@ -157,9 +166,8 @@ def test_every_index_gives_the_same_scores_on_spark(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(Path(__file__).parents[1] / "indices")
     cases = importlib.import_module("test_more_indices")
     on_duckdb = build(tmp_path / "duckdb", cases.STUDY, **cases.TABLES)
-    text = 'engine = "spark"\n' + cases.STUDY + SPARK.format(master="local[1]")
-    done = command("refresh", study := write_study(tmp_path / "spark", text, **cases.TABLES))
-    assert done.returncode == 0, done.stderr[-3000:]
+    study = shutil.copytree(tmp_path / "duckdb", tmp_path / "spark") / "study.toml"
+    assert "work.indices_found" in analyse_on_spark(study)
     on_spark = comorbase.connect(study, functions=False)
     assert set(rows(on_spark, "indices.scores").index_name) == set(cases.BUILTIN)
     for name in ("indices.scores", "indices.conditions"):
