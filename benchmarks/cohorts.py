@@ -115,6 +115,7 @@ DIALYSIS = """
 [source]
 path = "data"
 data_end = 2099-12-31
+check_gaps = false
 
 [cohorts.sessions]
 entry = { diagnosis = "Z49", occurrence = "every" }

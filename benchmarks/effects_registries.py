@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 START, DAYS = np.datetime64("2000-01-01"), 7305
-SOURCE = '[source]\npath = "data"\nsystem = "icd10"\ndata_start = 2000-01-01\ndata_end = 2019-12-31\n'
+SOURCE = (
+    '[source]\npath = "data"\nsystem = "icd10"\ndata_start = 2000-01-01\ndata_end = 2019-12-31\ncheck_gaps = false\n'
+)
 CATEGORIES = [f"{letter}{number:02}" for letter in "HKLMRST" for number in range(100)]
 
 

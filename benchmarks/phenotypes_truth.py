@@ -60,7 +60,7 @@ def synergies(persons):
 
 KINDS = [(["I10", "E78", "K76"], "I50"), (["M54", "M19", "I83"], "T84")]
 UNRELATED = "A09 B02 C18 D50 G40 H25 H66 J06 J18 J44 K21 K35 K57 L03 L40 N20 N39 R10 S06 S52 S72 S82".split()  # noqa: SIM905
-SOURCE = '[source]\npath = "data"\ndata_start = 2000-01-01\ndata_end = 2019-12-31\n'
+SOURCE = '[source]\npath = "data"\ndata_start = 2000-01-01\ndata_end = 2019-12-31\ncheck_gaps = false\n'
 SECTION = """[phenotypes]
 index_codes = ["E66"]
 pair_categories = 0
@@ -138,7 +138,7 @@ def planted(bench, persons):
     folder = bench.folder / f"phenotypes_planted_{persons}"
     if not (folder / "data").exists():
         write_registry(folder, persons, labs=False, drugs=False, enrich="phenotypes")
-    study = '[source]\npath = "data"\ndata_end = 2020-12-31\n'
+    study = '[source]\npath = "data"\ndata_end = 2020-12-31\ncheck_gaps = false\n'
     study += SECTION.replace('"E66"', '"E66", "J45", "I48", "K35", "H25", "S06", "K40", "C50"')
     study += "feature_start = 2003-01-01\ntarget_start = 2006-01-01\ntarget_end = 2009-01-01\n"
     (folder / "study.toml").write_text(study, encoding="utf-8")

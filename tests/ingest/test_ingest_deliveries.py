@@ -98,6 +98,17 @@ def test_parts_may_split_one_stay_but_corrections_need_the_study_to_say_so(tmp_p
     assert rows(con, "SELECT sex FROM core.persons") == [("M",), ("M",)]
 
 
+@pytest.mark.parametrize("shared", [1, 11])
+def test_a_few_rows_in_two_parts_are_told_of_and_more_are_questioned(tmp_path, shared):
+    lines = [f"{person},I10,2019-01-05\n" for person in range(200)]
+    parts = lines[:100], lines[100 - shared :]
+    files = {f"diagnoses/{n}.csv": "person_id,code,date\n" + "".join(part) for n, part in enumerate(parts)}
+    if shared == 1:
+        assert len(rows(ingest(tmp_path, files=files), "FROM meta.notes WHERE message LIKE '%kept twice%'")) == 1
+    else:
+        assert "repeat each other in 11.0%" in refusal(tmp_path, files=files)
+
+
 def test_deliveries_that_overlap_need_the_study_to_say_how(tmp_path):
     later = JANUARY + "3,c,C50,2019-03-05\n"
     message = refusal(tmp_path, files={"diagnoses/1.csv": JANUARY, "diagnoses/2.csv": later})

@@ -11,6 +11,8 @@ from comorbase.readers.paths import PARQUET
 from comorbase.study.tables import IDS
 
 REPLACED = "replaced by a later delivery"
+ALIKE_BY_CHANCE = 10
+"""So many rows may stand in two parts without a question."""
 SAMPLED_ROWS = 1_000_000
 """About how many rows are compared to see whether parts repeat each other."""
 
@@ -168,14 +170,19 @@ def _as_parts(staged: Staged) -> None:
         marked AS (SELECT *, min(delivery) OVER (PARTITION BY row_hash) AS earlier FROM sampled),
         sizes AS (SELECT delivery, count(*) AS size FROM sampled GROUP BY ALL),
         shared AS (SELECT earlier, delivery, count(*) AS shared FROM marked WHERE earlier < delivery GROUP BY ALL)
-        SELECT earlier, shared.delivery, shared / least(a.size, b.size)
+        SELECT earlier, shared.delivery, shared / least(a.size, b.size), shared
         FROM shared JOIN sizes a ON a.delivery = earlier JOIN sizes b ON b.delivery = shared.delivery
         ORDER BY 3 DESC, 1, 2""")
     copies = _drop_copies(staged) if overlaps else []
     if staged.section.deliveries is None and staged.table not in IDS:
-        for earlier, later, share in (overlap for overlap in overlaps if overlap[1] not in copies):
-            raise _unsettled(staged, earlier, later, f"repeat each other in {share:.1%} of the smaller one's rows")
+        overlaps = [overlap for overlap in overlaps if overlap[1] not in copies]
+        for earlier, later, share, rows in overlaps:
+            if share >= 0.25 or rows > ALIKE_BY_CHANCE:
+                raise _unsettled(staged, earlier, later, f"repeat each other in {share:.1%} of the smaller one's rows")
         _question_shared_stays(staged, sampled)
+        for earlier, later, *_ in overlaps[:1]:
+            told = _unsettled(staged, earlier, later, "have a few rows in common, which are kept twice")
+            staged.intake.ctx.note(staged.table, str(told))
 
 
 def _drop_copies(staged: Staged) -> list[int]:
