@@ -25,19 +25,17 @@ def _refuse_near_misses(intake: Intake, ids: str, tables: list[Staged]) -> None:
     """An id that a spreadsheet has respelled would leave its person in the warehouse."""
     everyone = " UNION ".join(f"SELECT DISTINCT person_id FROM {staged.view}" for staged in tables)
 
-    [(near, example, matched, listed)] = intake.ctx.rows(f"""
+    [(near, matched, listed)] = intake.ctx.rows(f"""
         WITH everyone AS ({everyone}), unmatched AS (SELECT id FROM {ids} ANTI JOIN everyone ON id = person_id)
-        SELECT count(*), min(id), (SELECT count(*) FROM {ids} SEMI JOIN everyone ON id = person_id),
-            (SELECT count(*) FROM {ids})
+        SELECT count(*), (SELECT count(*) FROM {ids} SEMI JOIN everyone ON id = person_id), (SELECT count(*) FROM {ids})
         FROM unmatched
         WHERE {loosely("id")} IN (SELECT {loosely("person_id")} FROM everyone ANTI JOIN {ids} ON id = person_id)
             OR regexp_full_match(id, '[0-9][.,][0-9]+E\\+[0-9]+')""")
-    if near:
-        file = f"{intake.source.opt_out}, the list of [source] opt_out,"
+    if near:  # with no example, since a failure's message is kept and the pages show it
         raise UserError(
-            f'{file} has {near:,} ids, such as "{example}", that match a person only if leading zeros, case, '
-            "punctuation or number formats are ignored. Write the ids exactly as the registry does, one on each "
-            "line."
+            f"{intake.source.opt_out}, the list of [source] opt_out, has {near:,} ids that match a person only if "
+            "leading zeros, case, punctuation or number formats are ignored. Write the ids exactly as the registry "
+            "does, one on each line."
         )
     if listed and not matched:
         intake.ctx.note("persons", f"None of the {listed:,} ids of opt_out is in the data. Are they of the same kind?")
