@@ -51,7 +51,7 @@ def test_an_analysis_is_one_package_its_models_its_page_and_one_line(tmp_path):
         diagnoses=[{"person_id": n % 40, "code": "I10", "date": f"{2010 + n // 40}-01-01"} for n in range(57)],
     ).parent
     python("-m", "comorbase.modeling.compiler", "models/frequent")
-    assert ">17<" in python("-c", USE, str(study))
+    assert ">17</span></td>" in python("-c", USE, str(study))
     with duckdb.connect(study / "warehouse.duckdb") as con:
         assert con.execute("FROM frequent.counts").fetchall() == [("F", 40, 17)]
         [limits] = con.execute("SELECT lower, upper FROM frequent.limits").fetchall()

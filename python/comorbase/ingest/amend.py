@@ -50,9 +50,9 @@ class Amendment:
         """`conditions` is whatever else decides how all rows are stored."""
         self.intake, self.ctx, self.con, self.people = intake, intake.ctx, intake.con, people
         # Events with further columns are stored twice, and the second table is written whole.
-        self.tables = {t: tables[t] for t in LINKED if t in tables and (t == "stays" or not tables[t].extras)}
-        if self.ctx.on_spark:  # the digests would take every row through this machine
-            self.tables = {}
+        # Under Spark, the digests would take every row through this machine.
+        linked = () if self.ctx.on_spark else LINKED
+        self.tables = {t: tables[t] for t in linked if t in tables and (t == "stays" or not tables[t].extras)}
         self.touched = ""
         """The table of the persons whose rows are stored anew. Empty where that is everyone."""
         self._lots = self._digests(conditions)

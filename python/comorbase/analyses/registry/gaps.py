@@ -72,7 +72,7 @@ def check_gaps(ctx: Context) -> None:
         registers.setdefault(register, {})[_number(month)] = records
     everything = sum(map(Counter, registers.values()), Counter[int]())
     if data_end and sum(records for month, records in everything.items() if month > _number(data_end)) > FEWEST_MISSING:
-        ctx.note("coverage", f"Records after data_end, {data_end}, are in no analysis. Move it if they are complete.")
+        ctx.note("coverage", f"Records after data_end, {data_end}, are outside coverage. Move it if they are complete.")
     if not ctx.study.source.check_gaps:
         return
     covered = range(_number(since - timedelta(1)) + 1, _number(until + timedelta(1)))
